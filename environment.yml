@@ -1,0 +1,25 @@
+name: tfcap
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - meson
+  - pkg-config
+  - glib
+  - gstreamer=1.28
+  - gst-plugins-base
+  - gst-plugins-good
+  - gst-plugins-bad
+  # GStreamer's pkg-config files ask for these.
+  - zlib
+  - expat
+  - libgl-devel
+  - libegl-devel
+  - cuda-version=13.0
+  - cuda-cudart-dev
+  - cuda-nvrtc-dev
+  - cuda-nvcc
+  - libcublas-dev
+  - libcufft-dev

@@ -1,0 +1,91 @@
+#include "base.h"
+
+#include "config.h"
+#include "embedded.h"
+
+#include <string.h>
+
+static GPrivate last_error = G_PRIVATE_INIT(g_free);
+
+const char *tfcap_last_error(void) {
+  const char *message = g_private_get(&last_error);
+  return message ? message : "";
+}
+
+void error_set(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  g_autofree char *message = g_strdup_vprintf(format, args);
+  va_end(args);
+  g_private_replace(&last_error, g_utf8_make_valid(message, -1));
+}
+
+void error_prefix(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  g_autofree char *place = g_strdup_vprintf(format, args);
+  va_end(args);
+  error_set("%s: %s", place, tfcap_last_error());
+}
+
+const char *tfcap_version(void) { return TFCAP_VERSION; }
+
+void tfcap_text_free(char *text) { g_free(text); }
+
+static tfcap_status check_size(const void *theirs, const char *type, size_t *size) {
+  enum { MOST_BYTES = 4096 };
+  if (!theirs) return FAIL(TFCAP_ERROR_INVALID, "the %s is NULL", type);
+  *size = *(const size_t *)theirs;
+  if (*size <= sizeof(size_t) || *size > MOST_BYTES)
+    return FAIL(TFCAP_ERROR_INVALID, "set the size field of a %s to sizeof(%s)", type, type);
+  return TFCAP_OK;
+}
+
+tfcap_status sized_read(void *ours, size_t our_size, const void *theirs, const char *type) {
+  size_t size = 0;
+  memset(ours, 0, our_size);
+  TRY(check_size(theirs, type, &size));
+  memcpy(ours, theirs, MIN(size, our_size));
+  *(size_t *)ours = our_size;
+  return TFCAP_OK;
+}
+
+tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const char *type) {
+  size_t size = 0;
+  TRY(check_size(theirs, type, &size));
+  memset(theirs, 0, size);
+  memcpy(theirs, ours, MIN(size, our_size));
+  *(size_t *)theirs = size;
+  return TFCAP_OK;
+}
+
+const char *embedded_text(const char *path) {
+  g_autofree char *name = g_strconcat("/tfcap/", path, NULL);
+  /* Uncompressed resources point into the library's own image, and end in a zero byte. */
+  g_autoptr(GBytes) bytes = g_resource_lookup_data(embedded_get_resource(), name, 0, NULL);
+  return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
+}
+
+GStrv embedded_list(const char *folder) {
+  g_autofree char *name = g_strconcat("/tfcap/", folder, NULL);
+  return g_resource_enumerate_children(embedded_get_resource(), name, 0, NULL);
+}
+
+void append_c_string(GString *out, const char *text) {
+  g_string_append_c(out, '"');
+  for (const char *c = text; *c; c++) {
+    if (*c == '"' || *c == '\\') g_string_append_c(out, '\\');
+    g_string_append_c(out, g_ascii_iscntrl(*c) ? ' ' : *c);
+  }
+  g_string_append_c(out, '"');
+}
+
+void append_dot_string(GString *out, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_autoptr(GString) escaped = g_string_new(valid);
+  g_string_replace(escaped, "\\", "\\\\", 0);
+  g_string_replace(escaped, "\"", "\\\"", 0);
+  g_string_replace(escaped, "&", "&amp;", 0);
+  g_string_replace(escaped, "\n", "\\n", 0);
+  g_string_append_printf(out, "\"%s\"", escaped->str);
+}

@@ -1,0 +1,46 @@
+/* What every part of the library uses: errors, sized structs and embedded files. */
+#pragma once
+
+#include <glib.h>
+#include <tfcap/device.h>
+
+void error_set(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void error_prefix(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* `return FAIL(status, format, ...)` is the one way to report an error. */
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+
+#define REQUIRE(pointer)                                                                    \
+  do {                                                                                      \
+    if (!(pointer)) return FAIL(TFCAP_ERROR_INVALID, "%s: %s is NULL", __func__, #pointer); \
+  } while (0)
+
+#define TRY(call)                        \
+  do {                                   \
+    tfcap_status tried = (call);         \
+    if (tried != TFCAP_OK) return tried; \
+  } while (0)
+
+/* As TRY, and puts "PLACE: " before the message. */
+#define TRY_AT(call, ...)                                           \
+  do {                                                              \
+    tfcap_status tried = (call);                                    \
+    if (tried != TFCAP_OK) return error_prefix(__VA_ARGS__), tried; \
+  } while (0)
+
+/* Copy a caller's struct, which begins with its size, to or from this release's layout. Fields
+ * that the caller's layout lacks read as zero. */
+tfcap_status sized_read(void *ours, size_t our_size, const void *theirs, const char *type);
+tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const char *type);
+
+#define SIZED_READ(type, name, theirs) \
+  type name;                           \
+  TRY(sized_read(&name, sizeof name, theirs, #type))
+
+/* A file of lib/embedded.xml by its path under lib/, or NULL. The text is never freed. */
+const char *embedded_text(const char *path);
+GStrv embedded_list(const char *folder);
+
+/* Appends `text` in double quotes, as a C string literal or as a DOT string. */
+void append_c_string(GString *out, const char *text);
+void append_dot_string(GString *out, const char *text);

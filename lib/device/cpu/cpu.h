@@ -1,0 +1,42 @@
+/* The CPU device: the same graphs and kernel text as on a GPU, as asynchronous and as strict. */
+#pragma once
+
+#include "device/device.h"
+
+typedef struct {
+  tfcap_device base;
+  GThreadPool *helpers; /* They share each kernel's blocks with the stream that runs it. */
+} cpu_device;
+
+typedef struct cpu_event cpu_event;
+
+/* One node's parameters. Counted with g_atomic_rc_box and never changed, so that a launch keeps
+ * the ones it started with. */
+typedef struct {
+  node_params params;
+} cpu_work;
+
+cpu_work *cpu_work_new(const node_params *params);
+void cpu_work_unref(void *work);
+
+/* Runs the works, in order, after all that the stream already has. */
+void cpu_stream_push(tfcap_stream stream, cpu_work *const *works, size_t count);
+
+cpu_event *cpu_event_ref(cpu_event *event);
+void cpu_event_unref(cpu_event *event);
+
+GThreadPool *cpu_helpers_new(void);
+void cpu_run_kernel(const node_params *params);
+
+/* What prelude.hpp exports for each kernel. */
+typedef struct {
+  size_t num_params;
+  const size_t *param_bytes;
+  void (*run)(void **args, const unsigned *grid, const unsigned *block, uint64_t first_block,
+              uint64_t end_block);
+} cpu_entry;
+
+/* Each file fills in its part of the interface. */
+void cpu_code_ops(device_ops *ops);
+void cpu_graph_ops(device_ops *ops);
+void cpu_stream_ops(device_ops *ops);

@@ -1,0 +1,217 @@
+/* The CPU device's graphs. They refuse what CUDA's refuse, so that the same update steps run. */
+#include "device/cpu/cpu.h"
+
+#include <string.h>
+
+typedef struct {
+  GPtrArray *nodes;
+} cpu_graph;
+
+typedef struct {
+  cpu_graph *graph;
+  guint index;
+  cpu_work *work;
+  GPtrArray *deps;
+} cpu_node;
+
+typedef struct {
+  cpu_graph *origin;
+  GPtrArray *works; /* By node. */
+  bool *disabled;   /* By node. */
+  GArray *order;
+} cpu_exec;
+
+static bool has_event(const node_params *params) {
+  return params->kind == NODE_RECORD || params->kind == NODE_WAIT;
+}
+
+cpu_work *cpu_work_new(const node_params *params) {
+  cpu_work *work = g_atomic_rc_box_new(cpu_work);
+  work->params = *params;
+  if (params->kind == NODE_KERNEL)
+    work->params.kernel.args = g_memdup2(params->kernel.args, params->kernel.function->args_bytes);
+  if (has_event(params)) cpu_event_ref((cpu_event *)params->event);
+  return work;
+}
+
+static void work_clear(void *data) {
+  node_params *params = &((cpu_work *)data)->params;
+  if (params->kind == NODE_KERNEL) g_free(params->kernel.args);
+  if (has_event(params)) cpu_event_unref((cpu_event *)params->event);
+}
+
+void cpu_work_unref(void *work) { g_atomic_rc_box_release_full(work, work_clear); }
+
+static void node_free(void *data) {
+  cpu_node *node = data;
+  cpu_work_unref(node->work);
+  g_ptr_array_unref(node->deps);
+  g_free(node);
+}
+
+static tfcap_status graph_new(tfcap_device *device G_GNUC_UNUSED, device_graph **out) {
+  cpu_graph *graph = g_new(cpu_graph, 1);
+  graph->nodes = g_ptr_array_new_with_free_func(node_free);
+  *out = (device_graph *)graph;
+  return TFCAP_OK;
+}
+
+static void graph_free(tfcap_device *device G_GNUC_UNUSED, device_graph *graph) {
+  g_ptr_array_unref(((cpu_graph *)graph)->nodes);
+  g_free(graph);
+}
+
+static tfcap_status check_params(const node_params *params) {
+  if ((params->kind == NODE_COPY && !params->copy.bytes) ||
+      (params->kind == NODE_FILL && !params->fill.bytes) ||
+      (params->kind == NODE_KERNEL && !params->kernel.grid[0]))
+    return FAIL(TFCAP_ERROR_DEVICE, "a node cannot have a size of zero");
+  return TFCAP_OK;
+}
+
+static tfcap_status node_add(tfcap_device *device G_GNUC_UNUSED, device_graph *handle,
+                             const GPtrArray *deps, const node_params *params, device_node **out) {
+  cpu_graph *graph = (cpu_graph *)handle;
+  TRY(check_params(params));
+  cpu_node *node = g_new(cpu_node, 1);
+  *node = (cpu_node){graph, graph->nodes->len, cpu_work_new(params),
+                     g_ptr_array_copy((GPtrArray *)deps, NULL, NULL)};
+  g_ptr_array_add(graph->nodes, node);
+  *out = (device_node *)node;
+  return TFCAP_OK;
+}
+
+static tfcap_status find_in_exec(const node_target *target, guint *index) {
+  const cpu_node *node = (cpu_node *)target->exec_node;
+  if (node->graph != ((cpu_exec *)target->exec)->origin)
+    return FAIL(TFCAP_ERROR_DEVICE, "the node is not of the graph that was instantiated");
+  *index = node->index;
+  return TFCAP_OK;
+}
+
+static void replace_work(void **slot, cpu_work *work) {
+  cpu_work_unref(*slot);
+  *slot = g_atomic_rc_box_acquire(work);
+}
+
+static tfcap_status node_set(tfcap_device *device G_GNUC_UNUSED, const node_target *target,
+                             const node_params *params) {
+  cpu_node *node = (cpu_node *)target->node;
+  guint index = 0;
+  TRY(find_in_exec(target, &index));
+  TRY(check_params(params));
+  if (params->kind != node->work->params.kind)
+    return FAIL(TFCAP_ERROR_DEVICE, "a node cannot change its kind");
+  cpu_work_unref(node->work);
+  node->work = cpu_work_new(params);
+  replace_work(&((cpu_exec *)target->exec)->works->pdata[index], node->work);
+  return TFCAP_OK;
+}
+
+static tfcap_status node_enable(tfcap_device *device G_GNUC_UNUSED, const node_target *target,
+                                bool enabled) {
+  node_kind kind = ((cpu_node *)target->node)->work->params.kind;
+  guint index = 0;
+  TRY(find_in_exec(target, &index));
+  if (kind != NODE_COPY && kind != NODE_FILL && kind != NODE_KERNEL)
+    return FAIL(TFCAP_ERROR_DEVICE, "only copies, fills and kernels can be disabled");
+  ((cpu_exec *)target->exec)->disabled[index] = !enabled;
+  return TFCAP_OK;
+}
+
+static tfcap_status node_inspect(tfcap_device *device G_GNUC_UNUSED, device_node *handle,
+                                 node_kind *kind, GPtrArray *deps) {
+  const cpu_node *node = (cpu_node *)handle;
+  *kind = node->work->params.kind;
+  g_ptr_array_set_size(deps, 0);
+  g_ptr_array_extend(deps, node->deps, NULL, NULL);
+  return TFCAP_OK;
+}
+
+/* The newest node first, each behind what it depends on. That is far from the order in which they
+ * were added, so a missing edge gives a wrong result here as it may on a GPU. */
+static GArray *running_order(const GPtrArray *nodes) {
+  GArray *order = g_array_sized_new(FALSE, FALSE, sizeof(guint), nodes->len);
+  g_autofree guint *steps_taken = g_new0(guint, nodes->len);
+  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+  g_ptr_array_extend(stack, (GPtrArray *)nodes, NULL, NULL);
+  while (stack->len > 0) {
+    const cpu_node *node = stack->pdata[stack->len - 1];
+    guint step = steps_taken[node->index]++;
+    if (step == node->deps->len) g_array_append_val(order, node->index);
+    if (step < node->deps->len)
+      g_ptr_array_add(stack, node->deps->pdata[step]);
+    else
+      g_ptr_array_set_size(stack, (int)stack->len - 1);
+  }
+  return order;
+}
+
+static void *ref_work(const void *node, void *unused G_GNUC_UNUSED) {
+  return g_atomic_rc_box_acquire(((const cpu_node *)node)->work);
+}
+
+static tfcap_status instantiate(tfcap_device *device G_GNUC_UNUSED, device_graph *handle,
+                                device_exec **out) {
+  cpu_graph *graph = (cpu_graph *)handle;
+  cpu_exec *exec = g_new(cpu_exec, 1);
+  *exec = (cpu_exec){graph, g_ptr_array_new_with_free_func(cpu_work_unref),
+                     g_new0(bool, graph->nodes->len), running_order(graph->nodes)};
+  g_ptr_array_extend(exec->works, graph->nodes, ref_work, NULL);
+  *out = (device_exec *)exec;
+  return TFCAP_OK;
+}
+
+static bool same_place(const cpu_node *a, const cpu_node *b) {
+  if (a->work->params.kind != b->work->params.kind || a->deps->len != b->deps->len) return false;
+  for (guint i = 0; i < a->deps->len; i++)
+    if (((cpu_node *)a->deps->pdata[i])->index != ((cpu_node *)b->deps->pdata[i])->index)
+      return false;
+  return true;
+}
+
+static tfcap_status exec_update(tfcap_device *device G_GNUC_UNUSED, device_exec *handle,
+                                device_graph *graph) {
+  cpu_exec *exec = (cpu_exec *)handle;
+  const GPtrArray *old = exec->origin->nodes, *fresh = ((cpu_graph *)graph)->nodes;
+  bool same = old->len == fresh->len;
+  for (guint i = 0; same && i < old->len; i++) same = same_place(old->pdata[i], fresh->pdata[i]);
+  if (!same) return FAIL(TFCAP_ERROR_DEVICE, "the topology changed");
+  for (guint i = 0; i < fresh->len; i++)
+    replace_work(&exec->works->pdata[i], ((cpu_node *)fresh->pdata[i])->work);
+  return TFCAP_OK;
+}
+
+static void exec_free(tfcap_device *device G_GNUC_UNUSED, device_exec *handle) {
+  cpu_exec *exec = (cpu_exec *)handle;
+  g_ptr_array_unref(exec->works);
+  g_array_unref(exec->order);
+  g_free(exec->disabled);
+  g_free(exec);
+}
+
+static tfcap_status launch(tfcap_device *device G_GNUC_UNUSED, device_exec *handle,
+                           tfcap_stream stream) {
+  const cpu_exec *exec = (cpu_exec *)handle;
+  g_autofree cpu_work **works = g_new(cpu_work *, exec->order->len);
+  size_t count = 0;
+  for (guint i = 0; i < exec->order->len; i++) {
+    guint index = g_array_index(exec->order, guint, i);
+    if (!exec->disabled[index]) works[count++] = exec->works->pdata[index];
+  }
+  cpu_stream_push(stream, works, count);
+  return TFCAP_OK;
+}
+
+void cpu_graph_ops(device_ops *ops) {
+  ops->graph_new = graph_new;
+  ops->graph_free = graph_free;
+  ops->node_add = node_add;
+  ops->node_set = node_set;
+  ops->node_enable = node_enable;
+  ops->node_inspect = node_inspect;
+  ops->instantiate = instantiate;
+  ops->exec_update = exec_update;
+  ops->exec_free = exec_free;
+  ops->launch = launch;
+}

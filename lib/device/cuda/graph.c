@@ -1,0 +1,253 @@
+/* The CUDA device's graphs, nodes and stream capture. */
+#include "device/cuda/driver.h"
+
+#include <cuda_runtime_api.h>
+#include <string.h>
+
+static tfcap_status graph_new(tfcap_device *device, device_graph **out) {
+  return CU(device, GraphCreate(out, 0));
+}
+
+static void graph_free(tfcap_device *device, device_graph *graph) {
+  CU_QUIET(device, GraphDestroy(graph));
+}
+
+static size_t count_args(const node_params *params) {
+  return params->kind == NODE_KERNEL ? params->kernel.function->params->len : 0;
+}
+
+static void translate_kernel(tfcap_device *device, const node_params *params, void **args,
+                             CUDA_KERNEL_NODE_PARAMS_v3 *out) {
+  const tfcap_function *function = params->kernel.function;
+  const unsigned *grid = params->kernel.grid, *block = params->kernel.block;
+  if (params->kernel.shared_bytes > function->default_shared)
+    CU_QUIET(device,
+             FuncSetAttribute(function->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                              (int)function->max_shared));
+  function_arg_pointers(function, params->kernel.args, args);
+  out->func = function->handle;
+  out->gridDimX = grid[0], out->gridDimY = grid[1], out->gridDimZ = grid[2];
+  out->blockDimX = block[0], out->blockDimY = block[1], out->blockDimZ = block[2];
+  out->sharedMemBytes = params->kernel.shared_bytes;
+  out->kernelParams = args;
+}
+
+/* `args` has room for count_args() pointers. CUDA wants the unused bytes of `out` to be zero. */
+static void translate(tfcap_device *device, const node_params *params, void **args,
+                      CUgraphNodeParams *out) {
+  memset(out, 0, sizeof *out);
+  switch (params->kind) {
+  case NODE_COPY: {
+    CUDA_MEMCPY3D *copy = &out->memcpy.copyParams;
+    out->type = CU_GRAPH_NODE_TYPE_MEMCPY;
+    out->memcpy.copyCtx = device->context;
+    copy->srcMemoryType = copy->dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+    copy->srcDevice = (CUdeviceptr)params->copy.src;
+    copy->dstDevice = (CUdeviceptr)params->copy.dst;
+    copy->WidthInBytes = params->copy.bytes;
+    copy->Height = copy->Depth = 1;
+    break;
+  }
+  case NODE_FILL:
+    out->type = CU_GRAPH_NODE_TYPE_MEMSET;
+    out->memset.ctx = device->context;
+    out->memset.dst = (CUdeviceptr)params->fill.dst;
+    out->memset.value = params->fill.value;
+    out->memset.width = params->fill.bytes;
+    out->memset.elementSize = 1;
+    out->memset.height = 1;
+    break;
+  case NODE_HOST:
+    out->type = CU_GRAPH_NODE_TYPE_HOST;
+    out->host.fn = params->host.fn;
+    out->host.userData = params->host.data;
+    break;
+  case NODE_KERNEL:
+    out->type = CU_GRAPH_NODE_TYPE_KERNEL;
+    translate_kernel(device, params, args, &out->kernel);
+    break;
+  case NODE_RECORD:
+    out->type = CU_GRAPH_NODE_TYPE_EVENT_RECORD;
+    out->eventRecord.event = params->event;
+    break;
+  case NODE_WAIT:
+    out->type = CU_GRAPH_NODE_TYPE_WAIT_EVENT;
+    out->eventWait.event = params->event;
+    break;
+  default: out->type = CU_GRAPH_NODE_TYPE_EMPTY;
+  }
+}
+
+static const CUgraphNode *node_list(const GPtrArray *nodes) {
+  return nodes->len ? (const CUgraphNode *)nodes->pdata : NULL;
+}
+
+static tfcap_status node_add(tfcap_device *device, device_graph *graph, const GPtrArray *deps,
+                             const node_params *params, device_node **out) {
+  CUgraphNodeParams native;
+  translate(device, params, g_newa(void *, count_args(params) + 1), &native);
+  return CU(device, GraphAddNode(out, graph, node_list(deps), deps->len, &native));
+}
+
+static tfcap_status set_native(tfcap_device *device, const node_target *target,
+                               CUgraphNodeParams *native) {
+  TRY(CU(device, GraphExecNodeSetParams(target->exec, target->exec_node, native)));
+  return CU(device, GraphNodeSetParams(target->node, native));
+}
+
+static tfcap_status node_set(tfcap_device *device, const node_target *target,
+                             const node_params *params) {
+  CUgraphNodeParams native;
+  translate(device, params, g_newa(void *, count_args(params) + 1), &native);
+  return set_native(device, target, &native);
+}
+
+static tfcap_status node_enable(tfcap_device *device, const node_target *target, bool enabled) {
+  return CU(device, GraphNodeSetEnabled(target->exec, target->exec_node, enabled));
+}
+
+/* Launch attributes belong to the node: new parameters do not bring them along. */
+static bool same_attributes(tfcap_device *device, CUgraphNode a, CUgraphNode b) {
+  static const CUlaunchAttributeID attributes[] = {
+      CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+      CU_LAUNCH_ATTRIBUTE_PRIORITY, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW};
+  bool same = true;
+  driver_enter(device);
+  for (size_t i = 0; same && i < G_N_ELEMENTS(attributes); i++) {
+    CUlaunchAttributeValue first = {{0}}, second = {{0}};
+    same = cu.GraphKernelNodeGetAttribute(a, attributes[i], &first) ==
+               cu.GraphKernelNodeGetAttribute(b, attributes[i], &second) &&
+           memcmp(first.pad, second.pad, sizeof first.pad) == 0;
+  }
+  driver_leave(CUDA_SUCCESS);
+  return same;
+}
+
+/* The structs that the getters fill are the leading fields of the ones in CUgraphNodeParams. */
+static tfcap_status node_copy(tfcap_device *device, const node_target *target, device_node *from) {
+  CUgraphNodeParams native;
+  memset(&native, 0, sizeof native);
+  TRY(CU(device, GraphNodeGetType(from, &native.type)));
+  switch (native.type) {
+  case CU_GRAPH_NODE_TYPE_EMPTY: return TFCAP_OK;
+  case CU_GRAPH_NODE_TYPE_KERNEL:
+    if (!same_attributes(device, target->node, from))
+      return FAIL(TFCAP_ERROR_UNSUPPORTED, "the kernel's launch attributes changed");
+    TRY(CU(device, GraphKernelNodeGetParams(from, (CUDA_KERNEL_NODE_PARAMS_v2 *)&native.kernel)));
+    break;
+  case CU_GRAPH_NODE_TYPE_MEMCPY:
+    native.memcpy.copyCtx = device->context;
+    TRY(CU(device, GraphMemcpyNodeGetParams(from, &native.memcpy.copyParams)));
+    break;
+  case CU_GRAPH_NODE_TYPE_MEMSET:
+    native.memset.ctx = device->context;
+    TRY(CU(device, GraphMemsetNodeGetParams(from, (CUDA_MEMSET_NODE_PARAMS *)&native.memset)));
+    break;
+  case CU_GRAPH_NODE_TYPE_HOST:
+    TRY(CU(device, GraphHostNodeGetParams(from, (CUDA_HOST_NODE_PARAMS *)&native.host)));
+    break;
+  default: return FAIL(TFCAP_ERROR_UNSUPPORTED, "a node of type %d cannot be patched", native.type);
+  }
+  return set_native(device, target, &native);
+}
+
+static node_kind kind_of(CUgraphNodeType type) {
+  switch (type) {
+  case CU_GRAPH_NODE_TYPE_EMPTY: return NODE_EMPTY;
+  case CU_GRAPH_NODE_TYPE_MEMCPY: return NODE_COPY;
+  case CU_GRAPH_NODE_TYPE_MEMSET: return NODE_FILL;
+  case CU_GRAPH_NODE_TYPE_HOST: return NODE_HOST;
+  case CU_GRAPH_NODE_TYPE_KERNEL: return NODE_KERNEL;
+  case CU_GRAPH_NODE_TYPE_EVENT_RECORD: return NODE_RECORD;
+  case CU_GRAPH_NODE_TYPE_WAIT_EVENT: return NODE_WAIT;
+  default: return NODE_OTHER;
+  }
+}
+
+static tfcap_status node_inspect(tfcap_device *device, device_node *node, node_kind *kind,
+                                 GPtrArray *deps) {
+  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+  size_t count = 0;
+  TRY(CU(device, GraphNodeGetType(node, &type)));
+  TRY(CU(device, GraphNodeGetDependencies(node, NULL, NULL, &count)));
+  *kind = kind_of(type);
+  g_ptr_array_set_size(deps, (int)count);
+  if (count == 0) return TFCAP_OK;
+  g_autofree CUgraphEdgeData *edges = g_new0(CUgraphEdgeData, count);
+  TRY(CU(device, GraphNodeGetDependencies(node, (CUgraphNode *)deps->pdata, edges, &count)));
+  for (size_t i = 0; i < count; i++)
+    if (edges[i].type || edges[i].from_port) *kind = NODE_OTHER;
+  return TFCAP_OK;
+}
+
+static tfcap_status instantiate(tfcap_device *device, device_graph *graph, device_exec **out) {
+  return CU(device, GraphInstantiateWithFlags(out, graph, 0));
+}
+
+static tfcap_status exec_update(tfcap_device *device, device_exec *exec, device_graph *graph) {
+  CUgraphExecUpdateResultInfo info;
+  return CU(device, GraphExecUpdate(exec, graph, &info));
+}
+
+static void exec_free(tfcap_device *device, device_exec *exec) {
+  CU_QUIET(device, GraphExecDestroy(exec));
+}
+
+static tfcap_status launch(tfcap_device *device, device_exec *exec, tfcap_stream stream) {
+  return CU(device, GraphLaunch(exec, stream));
+}
+
+static void read_capture_ends(tfcap_stream stream, GPtrArray *nodes) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUgraphNode *ends = NULL;
+  const CUgraphEdgeData *edges = NULL;
+  size_t count = 0;
+  g_ptr_array_set_size(nodes, 0);
+  cu.StreamGetCaptureInfo(stream, &status, NULL, NULL, &ends, &edges, &count);
+  for (size_t i = 0; status == CU_STREAM_CAPTURE_STATUS_ACTIVE && i < count; i++)
+    g_ptr_array_add(nodes, ends[i]);
+}
+
+/* Thread-local capture catches what the callback may not do, and leaves other threads alone. */
+static tfcap_status capture_in_context(tfcap_device *device, tfcap_stream stream,
+                                       device_graph **graph, GPtrArray *nodes, tfcap_stream_fn fn,
+                                       void *data) {
+  TRY(driver_status(device,
+                    cu.StreamBeginCaptureToGraph(stream, *graph, node_list(nodes), NULL, nodes->len,
+                                                 CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
+                    "StreamBeginCaptureToGraph"));
+  int code = fn(stream, data);
+  read_capture_ends(stream, nodes);
+  CUresult ended = cu.StreamEndCapture(stream, graph);
+  /* The callback's failed calls are reported here, so they must not surface again later. */
+  if (code != 0 || ended != CUDA_SUCCESS) (void)cudaGetLastError();
+  if (ended == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
+    return FAIL(TFCAP_AGAIN, "its stream capture was broken: a callback must not synchronize, "
+                             "allocate or use the default stream");
+  if (code != 0) return FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code);
+  tfcap_status status = driver_status(device, ended, "StreamEndCapture");
+  return status == TFCAP_ERROR_DEVICE ? TFCAP_ERROR_CALLBACK : status;
+}
+
+static tfcap_status capture(tfcap_device *device, tfcap_stream stream, device_graph **graph,
+                            GPtrArray *nodes, tfcap_stream_fn fn, void *data) {
+  TRY(driver_status(device, cu.CtxPushCurrent(device->context), "CtxPushCurrent"));
+  tfcap_status status = capture_in_context(device, stream, graph, nodes, fn, data);
+  cu.CtxPopCurrent(NULL);
+  return status;
+}
+
+void cuda_graph_ops(device_ops *ops) {
+  ops->graph_new = graph_new;
+  ops->graph_free = graph_free;
+  ops->node_add = node_add;
+  ops->node_set = node_set;
+  ops->node_enable = node_enable;
+  ops->node_inspect = node_inspect;
+  ops->node_copy = node_copy;
+  ops->instantiate = instantiate;
+  ops->exec_update = exec_update;
+  ops->exec_free = exec_free;
+  ops->launch = launch;
+  ops->capture = capture;
+}

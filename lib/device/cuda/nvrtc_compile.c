@@ -1,0 +1,72 @@
+#include "device/cuda/nvrtc_compile.h"
+
+#include "config.h"
+
+#include <nvrtc.h>
+
+static void program_clear(nvrtcProgram *program) { nvrtcDestroyProgram(program); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(nvrtcProgram, program_clear)
+
+char *nvrtc_id(int architecture) {
+  int major = 0, minor = 0;
+  nvrtcVersion(&major, &minor);
+  return g_strdup_printf("tfcap " TFCAP_VERSION " nvrtc %d.%d sm_%d", major, minor, architecture);
+}
+
+/* The newest architecture that NVRTC knows and the GPU can run. */
+static int nearest_known(int architecture) {
+  int count = 0, nearest = 0;
+  nvrtcGetNumSupportedArchs(&count);
+  g_autofree int *known = g_new0(int, (size_t)count);
+  nvrtcGetSupportedArchs(known);
+  for (int i = 0; i < count; i++)
+    if (known[i] <= architecture) nearest = MAX(nearest, known[i]);
+  return nearest;
+}
+
+static tfcap_status compile_failure(nvrtcProgram program, nvrtcResult result) {
+  size_t bytes = 0;
+  nvrtcGetProgramLogSize(program, &bytes);
+  g_autofree char *log = g_malloc0(bytes + 1);
+  nvrtcGetProgramLog(program, log);
+  return FAIL(TFCAP_ERROR_COMPILE, "the kernel does not compile:\n%s",
+              *log ? g_strchomp(log) : nvrtcGetErrorString(result));
+}
+
+tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary *out) {
+  int target = nearest_known(architecture);
+  if (!target)
+    return FAIL(TFCAP_ERROR_UNSUPPORTED, "this CUDA toolkit is too new for a GPU of sm_%d",
+                architecture);
+  /* For a GPU newer than the toolkit, the driver finishes the job from PTX. */
+  bool native = target == architecture;
+  g_autofree char *target_option =
+      g_strdup_printf("-arch=%s_%d", native ? "sm" : "compute", target);
+  g_autoptr(GPtrArray) options = g_ptr_array_new();
+  g_ptr_array_add(options, target_option);
+  for (const char *const *option = source->options; *option; option++)
+    g_ptr_array_add(options, (void *)*option);
+
+  g_auto(nvrtcProgram) program = NULL;
+  nvrtcResult result = nvrtcCreateProgram(&program, source->text, source->name, 0, NULL, NULL);
+  for (const char *const *name = source->kernels; *name && result == NVRTC_SUCCESS; name++)
+    result = nvrtcAddNameExpression(program, *name);
+  if (result == NVRTC_SUCCESS)
+    result = nvrtcCompileProgram(program, (int)options->len, (const char *const *)options->pdata);
+  if (result != NVRTC_SUCCESS) return compile_failure(program, result);
+
+  size_t bytes = 0;
+  (native ? nvrtcGetCUBINSize : nvrtcGetPTXSize)(program, &bytes);
+  char *image = g_malloc(bytes);
+  (native ? nvrtcGetCUBIN : nvrtcGetPTX)(program, image);
+  out->image = g_bytes_new_take(image, bytes);
+
+  g_autoptr(GStrvBuilder) symbols = g_strv_builder_new();
+  for (const char *const *name = source->kernels; *name; name++) {
+    const char *symbol = *name;
+    nvrtcGetLoweredName(program, *name, &symbol);
+    g_strv_builder_add(symbols, symbol);
+  }
+  out->symbols = g_strv_builder_end(symbols);
+  return TFCAP_OK;
+}

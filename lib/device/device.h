@@ -1,0 +1,168 @@
+/* The device interface. It is as low as CUDA's own: every decision is made above it. */
+#pragma once
+
+#include "base.h"
+
+#include <tfcap/tfcap.h>
+
+/* The handles are CUDA's. The CPU device casts its own objects to them. */
+typedef struct CUgraph_st device_graph;
+typedef struct CUgraphExec_st device_exec;
+typedef struct CUgraphNode_st device_node;
+typedef struct CUevent_st device_event;
+
+typedef struct {
+  size_t offset, bytes;
+} param_slot;
+
+struct tfcap_function {
+  tfcap_device *device;
+  tfcap_module *module; /* NULL for a kernel of the caller's program. */
+  void *handle;
+  GArray *params; /* Of param_slot: where each argument goes in a block of `args_bytes`. */
+  size_t args_bytes;
+  unsigned max_threads;
+  size_t default_shared, max_shared;
+};
+
+typedef enum {
+  NODE_EMPTY,
+  NODE_COPY,
+  NODE_FILL,
+  NODE_HOST,
+  NODE_KERNEL,
+  NODE_RECORD,
+  NODE_WAIT,
+  NODE_OTHER, /* Only ever captured. */
+} node_kind;
+
+typedef struct {
+  node_kind kind;
+  union {
+    struct {
+      void *dst;
+      const void *src;
+      size_t bytes;
+    } copy;
+    struct {
+      void *dst;
+      unsigned char value;
+      size_t bytes;
+    } fill;
+    struct {
+      void (*fn)(void *data);
+      void *data;
+    } host;
+    struct {
+      tfcap_function *function;
+      unsigned grid[3], block[3], shared_bytes;
+      char *args;
+    } kernel;
+    device_event *event;
+  };
+} node_params;
+
+/* One node, as the present graph and the executable know it. An executable goes by the nodes of the
+ * graph that it was instantiated from, even after it has been updated from another. */
+typedef struct {
+  device_node *node;
+  device_exec *exec;
+  device_node *exec_node;
+} node_target;
+
+/* A compiler's output. `symbols` matches the source's `kernels`. */
+typedef struct {
+  GBytes *image;
+  GStrv symbols;
+} binary;
+
+typedef struct {
+  void (*close)(tfcap_device *);
+
+  tfcap_status (*alloc)(tfcap_device *, tfcap_memory, size_t bytes, void **out);
+  void (*free)(tfcap_device *, tfcap_memory, void *memory);
+  tfcap_status (*pin)(tfcap_device *, void *memory, size_t bytes);
+  void (*unpin)(tfcap_device *, void *memory);
+
+  /* Names all that decides the compiler's output besides the source and its options. */
+  tfcap_status (*compiler_id)(tfcap_device *, char **out);
+  tfcap_status (*compile)(tfcap_device *, const tfcap_source *, binary *out);
+  tfcap_status (*module_load)(tfcap_device *, GBytes *image, void **out);
+  void (*module_unload)(tfcap_device *, void *module);
+  /* These two fill in a function from its handle on. */
+  tfcap_status (*function_find)(tfcap_device *, void *module, const char *symbol, tfcap_function *);
+  tfcap_status (*function_wrap)(tfcap_device *, struct CUkern_st *, tfcap_function *);
+
+  tfcap_status (*stream_new)(tfcap_device *, tfcap_stream *out);
+  void (*stream_free)(tfcap_device *, tfcap_stream);
+  tfcap_status (*stream_wait)(tfcap_device *, tfcap_stream, device_event *);
+  /* Fails for a stream that cannot take a launch. */
+  tfcap_status (*stream_check)(tfcap_device *, tfcap_stream);
+  tfcap_status (*event_new)(tfcap_device *, unsigned tfcap_flags, device_event **out);
+  void (*event_free)(tfcap_device *, device_event *);
+  tfcap_status (*event_record)(tfcap_device *, device_event *, tfcap_stream);
+  tfcap_status (*event_poll)(tfcap_device *, device_event *);
+  tfcap_status (*event_wait)(tfcap_device *, device_event *);
+  tfcap_status (*event_elapsed)(tfcap_device *, device_event *from, device_event *to, uint64_t *ns);
+
+  tfcap_status (*graph_new)(tfcap_device *, device_graph **out);
+  void (*graph_free)(tfcap_device *, device_graph *);
+  tfcap_status (*node_add)(tfcap_device *, device_graph *, const GPtrArray *deps,
+                           const node_params *, device_node **out);
+  tfcap_status (*node_set)(tfcap_device *, const node_target *, const node_params *);
+  tfcap_status (*node_enable)(tfcap_device *, const node_target *, bool enabled);
+  /* Replaces the contents of `deps`. A node behind an edge of a special type is NODE_OTHER. */
+  tfcap_status (*node_inspect)(tfcap_device *, device_node *, node_kind *kind, GPtrArray *deps);
+  tfcap_status (*instantiate)(tfcap_device *, device_graph *, device_exec **out);
+  tfcap_status (*exec_update)(tfcap_device *, device_exec *, device_graph *);
+  void (*exec_free)(tfcap_device *, device_exec *);
+  tfcap_status (*launch)(tfcap_device *, device_exec *, tfcap_stream);
+
+  /* The GPU alone has these. `capture` adds what `fn` does to `*graph` behind `nodes`, which it
+   * replaces by the nodes that end it. TFCAP_AGAIN means that the capture was broken, by `fn` or by
+   * another thread. It sets `*graph` to NULL if CUDA has destroyed it. */
+  tfcap_status (*capture)(tfcap_device *, tfcap_stream, device_graph **graph, GPtrArray *nodes,
+                          tfcap_stream_fn fn, void *data);
+  tfcap_status (*node_copy)(tfcap_device *, const node_target *, device_node *from);
+} device_ops;
+
+struct tfcap_device {
+  const device_ops *ops;
+  tfcap_backend backend;
+  int index;
+  char *name;
+  struct CUctx_st *context;
+  unsigned max_block[3], max_grid[3];
+
+  /* device.c fills in the rest. */
+  int refs;
+  tfcap_release_fn release;
+  void *release_data;
+
+  GMutex lock; /* Guards what follows, and the modules' counts and functions. */
+  GCond compiled;
+  char *compiler_id;
+  GHashTable *modules;      /* By cache key; not owned. */
+  GHashTable *wrapped;      /* Functions by cudaKernel_t. */
+  GPtrArray *spare_streams; /* Never destroyed early: a cuBLAS handle may still name one. */
+};
+
+/* Each makes a device, with the fields above `refs` filled in. */
+tfcap_status cpu_open(tfcap_device **out);
+tfcap_status cuda_open(int index, tfcap_device **out);
+tfcap_status cuda_wrap(struct CUctx_st *context, tfcap_device **out);
+bool cuda_present(void);
+
+/* Streams on loan from the device. */
+tfcap_status device_take_stream(tfcap_device *device, tfcap_stream *out);
+void device_return_stream(tfcap_device *device, tfcap_stream stream);
+
+/* Refuses, by name, what the CPU device cannot do. */
+tfcap_status device_need_gpu(const tfcap_device *device, const char *what);
+
+void binary_clear(binary *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(binary, binary_clear)
+
+void function_free(void *function);
+/* Points `pointers[i]` at argument i in `args`. */
+void function_arg_pointers(const tfcap_function *function, char *args, void **pointers);

@@ -1,0 +1,180 @@
+/* Brings the executable up to date by the cheapest step that is right:
+ *   1. set the task's node;  2. capture the task again and patch its nodes;
+ *   3. update the executable from a whole new graph;  4. instantiate. */
+#include "graph/graph.h"
+
+#include <string.h>
+
+/* A graph or an executable on its way out. */
+typedef struct {
+  tfcap_device *device;
+  device_graph *graph;
+  device_exec *exec;
+} leftover;
+
+static void leftover_free(void *data) {
+  g_autofree leftover *self = data;
+  if (self->exec) self->device->ops->exec_free(self->device, self->exec);
+  if (self->graph) self->device->ops->graph_free(self->device, self->graph);
+}
+
+static void retire_leftover(tfcap_graph *graph, device_graph *old_graph, device_exec *old_exec) {
+  if (!old_graph && !old_exec) return;
+  graph_retire(graph, g_memdup2(&(leftover){graph->device, old_graph, old_exec}, sizeof(leftover)),
+               leftover_free);
+}
+
+static void unref_module(void *module) { tfcap_module_unref(module); }
+
+static node_target target_of(const tfcap_graph *graph, uint32_t node) {
+  return (node_target){graph->current->nodes->pdata[node], graph->exec,
+                       graph->origin->nodes->pdata[node]};
+}
+
+static bool enable(tfcap_graph *graph, uint32_t node, bool enabled) {
+  node_target target = target_of(graph, node);
+  if (graph->disabled[node] == enabled &&
+      graph->device->ops->node_enable(graph->device, &target, enabled) != TFCAP_OK)
+    return false;
+  graph->disabled[node] = !enabled;
+  return true;
+}
+
+/* CUDA refuses work of size zero, so a node with nothing to do is disabled. */
+static bool set_node(tfcap_graph *graph, const tfcap_task *task) {
+  placement *place = &graph->current->placed[task->index];
+  node_target target = target_of(graph, place->first_node);
+  if (task->node.kind == NODE_EMPTY) {
+    if (place->kind == NODE_EMPTY) return true;
+    if (place->kind == NODE_HOST || place->kind == NODE_OTHER) return false;
+  } else {
+    if (place->kind != task->node.kind ||
+        graph->device->ops->node_set(graph->device, &target, &task->node) != TFCAP_OK)
+      return false;
+    if (place->module != task->module) {
+      graph_retire(graph, place->module, unref_module);
+      place->module = tfcap_module_ref(task->module);
+    }
+  }
+  if (!enable(graph, place->first_node, task->node.kind != NODE_EMPTY)) return false;
+  graph->counters.node_updates++;
+  return true;
+}
+
+static bool patch_nodes(tfcap_graph *graph, const placement *place) {
+  const fragment *made = &graph->scratch;
+  gsize bytes = 0;
+  const void *shape = g_bytes_get_data(place->shape, &bytes);
+  if (made->num_ends != place->num_ends || made->shape->len * sizeof(uint32_t) != bytes ||
+      (bytes && memcmp(made->shape->data, shape, bytes) != 0))
+    return false;
+  for (guint i = 0; i < made->nodes->len; i++) {
+    node_target target = target_of(graph, place->first_node + i);
+    if (graph->device->ops->node_copy(graph->device, &target, made->nodes->pdata[i]) != TFCAP_OK)
+      return false;
+  }
+  return true;
+}
+
+/* TFCAP_AGAIN leaves the task to the whole new graph, which also retries a broken capture. */
+static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
+  static const GPtrArray no_deps;
+  placement *place = &graph->current->placed[task->index];
+  device_graph *patch = NULL;
+  if (!place->shape) return TFCAP_AGAIN;
+  TRY(graph->device->ops->graph_new(graph->device, &patch));
+  tfcap_status status = fragment_capture(task, place->lane, &patch, &no_deps);
+  if (status == TFCAP_OK && !patch_nodes(graph, place)) status = TFCAP_AGAIN;
+  if (status != TFCAP_OK) {
+    retire_leftover(graph, patch, NULL);
+    return status;
+  }
+  retire_leftover(graph, place->patch, NULL);
+  place->patch = patch;
+  graph->counters.recaptures++;
+  return TFCAP_OK;
+}
+
+void graph_drop_executable(tfcap_graph *graph) {
+  retire_leftover(graph, NULL, graph->exec);
+  if (graph->current != graph->origin) graph_retire(graph, graph->current, native_free);
+  graph_retire(graph, graph->origin, native_free);
+  graph->current = graph->origin = NULL;
+  graph->exec = NULL;
+  g_clear_pointer(&graph->disabled, g_free);
+}
+
+static bool update_executable(tfcap_graph *graph, const native *built) {
+  if (!graph->exec || built->nodes->len != graph->origin->nodes->len) return false;
+  /* The nodes are paired by their order, so each has to be the same task's. */
+  if (memcmp(built->node_tasks->data, graph->origin->node_tasks->data,
+             built->nodes->len * sizeof(uint32_t)) != 0)
+    return false;
+  /* The update leaves a node disabled, and a new graph has none that should be. */
+  for (guint node = 0; node < built->nodes->len; node++)
+    if (!enable(graph, node, true)) return false;
+  return graph->device->ops->exec_update(graph->device, graph->exec, built->graph) == TFCAP_OK;
+}
+
+static tfcap_status rebuild(tfcap_graph *graph) {
+  g_autoptr(native) built = NULL;
+  TRY(native_build(graph, &built));
+  if (update_executable(graph, built)) {
+    if (graph->current != graph->origin) graph_retire(graph, graph->current, native_free);
+    graph->counters.exec_updates++;
+  } else {
+    graph_drop_executable(graph);
+    TRY(graph->device->ops->instantiate(graph->device, built->graph, &graph->exec));
+    graph->origin = built;
+    graph->disabled = g_new0(bool, built->nodes->len);
+    graph->counters.instantiations++;
+  }
+  graph->current = g_steal_pointer(&built);
+  graph->reshaped = false;
+  for (guint i = 0; i < graph->changes->len; i++)
+    ((tfcap_task *)graph->changes->pdata[i])->changed = false;
+  g_ptr_array_set_size(graph->changes, 0);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_prepare(tfcap_graph *graph) {
+  REQUIRE(graph);
+  if (tfcap_empty(graph)) return TFCAP_OK;
+  while (!graph->reshaped && graph->changes->len > 0) {
+    tfcap_task *task = graph->changes->pdata[graph->changes->len - 1];
+    tfcap_status status = TFCAP_AGAIN;
+    if (task->kind == TFCAP_KIND_ON)
+      status = recapture(graph, task);
+    else if (set_node(graph, task))
+      status = TFCAP_OK;
+    if (status == TFCAP_AGAIN)
+      graph->reshaped = true;
+    else
+      TRY(task_blame(task, status));
+    task->changed = false;
+    g_ptr_array_set_size(graph->changes, (int)graph->changes->len - 1);
+  }
+  return graph->reshaped ? rebuild(graph) : TFCAP_OK;
+}
+
+static tfcap_status prepare_on_gpu(tfcap_graph *graph) {
+  REQUIRE(graph);
+  TRY(device_need_gpu(graph->device, "a CUDA graph"));
+  return tfcap_prepare(graph);
+}
+
+tfcap_status tfcap_native_graph(tfcap_graph *graph, struct CUgraph_st **out) {
+  REQUIRE(out);
+  *out = NULL;
+  TRY(prepare_on_gpu(graph));
+  if (graph->current) *out = graph->current->graph;
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_native_executable(tfcap_graph *graph, struct CUgraphExec_st **out) {
+  REQUIRE(out);
+  *out = NULL;
+  TRY(prepare_on_gpu(graph));
+  *out = graph->exec;
+  return TFCAP_OK;
+}

@@ -1,0 +1,158 @@
+/* The setters. They check and remember; update.c applies. */
+#include "graph/graph.h"
+
+#include <string.h>
+
+void task_replace_work(tfcap_task *task, tfcap_kind kind) {
+  while (task->owned) {
+    g_autofree owned *item = task->owned->data;
+    task->owned = g_slist_delete_link(task->owned, task->owned);
+    graph_retire(task->graph, item->data, item->release);
+  }
+  g_clear_pointer(&task->module, tfcap_module_unref);
+  task->kind = kind;
+  task->node.kind = NODE_EMPTY;
+  if (!task->changed) g_ptr_array_add(task->graph->changes, task);
+  task->changed = true;
+}
+
+tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn release) {
+  REQUIRE(task);
+  REQUIRE(release);
+  task->owned = g_slist_prepend(task->owned, g_memdup2(&(owned){data, release}, sizeof(owned)));
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_noop(tfcap_task *task) {
+  REQUIRE(task);
+  task_replace_work(task, TFCAP_KIND_NOOP);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_memcpy(tfcap_task *task, void *dst, const void *src, size_t bytes) {
+  REQUIRE(task);
+  if (bytes && (!dst || !src))
+    return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the copy's %s is NULL",
+                     dst ? "source" : "destination");
+  task_replace_work(task, TFCAP_KIND_MEMCPY);
+  if (bytes) task->node = (node_params){NODE_COPY, .copy = {dst, src, bytes}};
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_copy(tfcap_task *task, void *dst, const void *src, size_t count,
+                        size_t element_bytes) {
+  REQUIRE(task);
+  gsize bytes = 0;
+  if (!g_size_checked_mul(&bytes, count, element_bytes))
+    return TASK_FAIL(task, TFCAP_ERROR_INVALID, "%zu elements of %zu bytes overflow a size_t",
+                     count, element_bytes);
+  return tfcap_memcpy(task, dst, src, bytes);
+}
+
+tfcap_status tfcap_memset(tfcap_task *task, void *dst, int value, size_t bytes) {
+  REQUIRE(task);
+  if (bytes && !dst) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the memory to set is NULL");
+  task_replace_work(task, TFCAP_KIND_MEMSET);
+  if (bytes) task->node = (node_params){NODE_FILL, .fill = {dst, (unsigned char)value, bytes}};
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_host(tfcap_task *task, void (*fn)(void *data), void *data) {
+  REQUIRE(task);
+  if (!fn) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the host function is NULL");
+  task_replace_work(task, TFCAP_KIND_HOST);
+  task->node = (node_params){NODE_HOST, .host = {fn, data}};
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_on(tfcap_task *task, tfcap_stream_fn fn, void *data) {
+  REQUIRE(task);
+  if (!fn) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the stream callback is NULL");
+  TRY(task_blame(task, device_need_gpu(task->graph->device, "a stream callback")));
+  task_replace_work(task, TFCAP_KIND_ON);
+  task->on = fn;
+  task->on_data = data;
+  return TFCAP_OK;
+}
+
+tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out) {
+  if (!args) return FAIL(TFCAP_ERROR_INVALID, "the arguments are NULL");
+  TRY(sized_read(out, sizeof *out, (const char *)args + index * args->size, "tfcap_arg"));
+  if (!out->value) return FAIL(TFCAP_ERROR_INVALID, "argument %zu has no value", index + 1);
+  return TFCAP_OK;
+}
+
+static tfcap_status check_args(const tfcap_launch *launch) {
+  const GArray *params = launch->function->params;
+  if (launch->num_args != params->len)
+    return FAIL(TFCAP_ERROR_INVALID, "the kernel takes %u arguments, not %zu", params->len,
+                launch->num_args);
+  for (guint i = 0; i < params->len; i++) {
+    tfcap_arg arg;
+    TRY(read_arg(launch->args, i, &arg));
+    size_t wanted = g_array_index(params, param_slot, i).bytes;
+    if (arg.bytes != wanted)
+      return FAIL(TFCAP_ERROR_INVALID, "argument %u has %zu bytes, and the kernel takes %zu", i + 1,
+                  arg.bytes, wanted);
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status check_launch(const tfcap_device *device, const tfcap_launch *launch,
+                                 node_params *out) {
+  tfcap_function *function = launch->function;
+  if (!function) return FAIL(TFCAP_ERROR_INVALID, "the launch has no function");
+  if (function->device != device)
+    return FAIL(TFCAP_ERROR_INVALID, "the kernel is another device's");
+  *out = (node_params){NODE_KERNEL, .kernel = {function}};
+  unsigned *grid = out->kernel.grid, *block = out->kernel.block;
+  for (int axis = 0; axis < 3; axis++) {
+    grid[axis] = MAX(launch->grid[axis], axis > 0);
+    block[axis] = MAX(launch->block[axis], axis > 0);
+    if (block[axis] == 0 || block[axis] > device->max_block[axis])
+      return FAIL(TFCAP_ERROR_INVALID, "the block's %c size is %u, outside 1 to %u", 'x' + axis,
+                  block[axis], device->max_block[axis]);
+    if (grid[axis] > device->max_grid[axis])
+      return FAIL(TFCAP_ERROR_INVALID, "the grid's %c size is %u, past the limit of %u", 'x' + axis,
+                  grid[axis], device->max_grid[axis]);
+  }
+  if (block[0] * block[1] * block[2] > function->max_threads)
+    return FAIL(TFCAP_ERROR_INVALID, "a block of %u threads is past this kernel's limit of %u",
+                block[0] * block[1] * block[2], function->max_threads);
+  if (launch->shared_bytes) TRY(device_need_gpu(device, "shared memory"));
+  if (launch->shared_bytes > function->max_shared)
+    return FAIL(TFCAP_ERROR_INVALID,
+                "%zu bytes of shared memory is past this kernel's limit of %zu",
+                launch->shared_bytes, function->max_shared);
+  out->kernel.shared_bytes = (unsigned)launch->shared_bytes;
+  return check_args(launch);
+}
+
+tfcap_status task_set_kernel(tfcap_task *task, tfcap_kind kind, const tfcap_launch *launch) {
+  node_params node;
+  TRY(task_blame(task, check_launch(task->graph->device, launch, &node)));
+  const tfcap_function *function = launch->function;
+  if (task->args_capacity < function->args_bytes) {
+    task->args_capacity = function->args_bytes;
+    task->args = g_realloc(task->args, task->args_capacity);
+  }
+  for (guint i = 0; i < function->params->len; i++) {
+    tfcap_arg arg;
+    TRY(read_arg(launch->args, i, &arg));
+    memcpy(task->args + g_array_index(function->params, param_slot, i).offset, arg.value,
+           arg.bytes);
+  }
+  node.kernel.args = task->args;
+  tfcap_module *module = tfcap_module_ref(function->module);
+  task_replace_work(task, kind);
+  task->module = module;
+  if (node.kernel.grid[0]) task->node = node;
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *given) {
+  REQUIRE(task);
+  tfcap_launch launch;
+  TRY(task_blame(task, sized_read(&launch, sizeof launch, given, "tfcap_launch")));
+  return task_set_kernel(task, TFCAP_KIND_KERNEL, &launch);
+}

@@ -1,0 +1,136 @@
+/* Errors, devices, memory and compiled code: what task graphs and filters are made from.
+ * Everything here may be called from any thread. */
+#ifndef TFCAP_DEVICE_H
+#define TFCAP_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TFCAP_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Conventions
+ *
+ * - A call that can fail returns a status, and tfcap_last_error() then names the cause. No call
+ *   prints, aborts, or changes the calling thread's current CUDA device or context.
+ * - A struct that you fill begins with its own size, so that later releases can add fields. Zero
+ *   is the default of every other field: `tfcap_source source = {sizeof source, .text = text};`
+ * - Calls that free or unref accept NULL. */
+
+typedef enum tfcap_status {
+  TFCAP_OK = 0,
+  TFCAP_AGAIN = 1,               /* Not an error: not ready yet, or no room yet. */
+  TFCAP_ERROR_INVALID = 2,       /* A bad argument, graph, graph text or file content. */
+  TFCAP_ERROR_UNSUPPORTED = 3,   /* This device cannot do it. */
+  TFCAP_ERROR_NO_DEVICE = 4,     /* No such GPU, or no driver. */
+  TFCAP_ERROR_OUT_OF_MEMORY = 5, /* Of device or pinned memory. */
+  TFCAP_ERROR_COMPILE = 6,       /* The message holds the compiler's log. */
+  TFCAP_ERROR_CALLBACK = 7,      /* A stream callback failed, or did what capture forbids. */
+  TFCAP_ERROR_LIMIT = 8,         /* Past a documented limit. */
+  TFCAP_ERROR_FILE = 9,          /* A file could not be read. */
+  TFCAP_ERROR_DEVICE = 10,       /* CUDA refused a call. The device is still usable. */
+  TFCAP_ERROR_DEVICE_LOST = 11,  /* A kernel faulted. Only freeing works from now on. */
+} tfcap_status;
+
+/* The message of this thread's latest failure, valid until its next one. Never NULL. */
+TFCAP_API const char *tfcap_last_error(void);
+
+/* The library's version, such as "1.0.0". */
+TFCAP_API const char *tfcap_version(void);
+
+/* Frees text that a call handed over to you. */
+TFCAP_API void tfcap_text_free(char *text);
+
+typedef void (*tfcap_release_fn)(void *data);
+
+/* Devices */
+
+typedef struct tfcap_device tfcap_device;
+typedef struct CUstream_st *tfcap_stream; /* A cudaStream_t. The CPU device takes NULL. */
+
+typedef enum tfcap_backend {
+  TFCAP_BACKEND_AUTO = 0, /* CUDA where the machine has a GPU, else the CPU. */
+  TFCAP_BACKEND_CUDA = 1,
+  TFCAP_BACKEND_CPU = 2,
+} tfcap_backend;
+
+/* Opens GPU number `index` in its primary context, the one that the CUDA runtime and PyTorch use.
+ * The CPU ignores `index`. Opening a device twice gives the same device. */
+TFCAP_API tfcap_status tfcap_device_open(tfcap_backend backend, int index, tfcap_device **out);
+
+/* A device that works in your CUcontext. `release(data)`, unless NULL, is called once the device
+ * and all that was made from it are gone. It is not called if this call fails. */
+struct CUctx_st;
+TFCAP_API tfcap_status tfcap_device_wrap(struct CUctx_st *context, tfcap_release_fn release,
+                                         void *data, tfcap_device **out);
+
+/* Graphs, modules, filters and memory each hold a reference of their own. */
+TFCAP_API tfcap_device *tfcap_device_ref(tfcap_device *device);
+TFCAP_API void tfcap_device_unref(tfcap_device *device);
+
+TFCAP_API tfcap_backend tfcap_device_backend(const tfcap_device *device); /* Never AUTO. */
+TFCAP_API int tfcap_device_index(const tfcap_device *device);
+TFCAP_API const char *tfcap_device_name(const tfcap_device *device);
+TFCAP_API struct CUctx_st *tfcap_device_context(const tfcap_device *device); /* CPU: NULL. */
+
+/* Memory */
+
+typedef enum tfcap_memory {
+  TFCAP_MEMORY_PAGEABLE = 0, /* Ordinary host memory, as from malloc. */
+  TFCAP_MEMORY_PINNED = 1,   /* Host memory that the GPU copies at full speed. */
+  TFCAP_MEMORY_DEVICE = 2,
+} tfcap_memory;
+
+/* Allocates zeroed PINNED or DEVICE memory, aligned to 256 bytes. Zero bytes gives NULL. */
+TFCAP_API tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes,
+                                   void **out);
+TFCAP_API void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory);
+
+/* Makes pageable memory count as pinned, until it is unregistered by the same address. */
+TFCAP_API tfcap_status tfcap_register(tfcap_device *device, void *memory, size_t bytes);
+TFCAP_API void tfcap_unregister(tfcap_device *device, void *memory);
+
+/* Compiled code */
+
+typedef struct tfcap_module tfcap_module;
+typedef struct tfcap_function tfcap_function;
+
+typedef struct tfcap_source {
+  size_t size;
+  const char *text;           /* CUDA C++. */
+  const char *name;           /* What compile errors call the text. */
+  const char *const *kernels; /* Names as in the source, such as "ns::sum<float>". NULL ends it. */
+  const char *const *options; /* For NVRTC; the CPU device takes -D, -U and -I. NULL ends it. */
+} tfcap_source;
+
+/* Compiles with NVRTC, or for the CPU device with the system's C++ compiler. Equal sources share
+ * one module on a device, and one entry in the cache on disk. */
+TFCAP_API tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *source,
+                                     tfcap_module **out);
+
+/* Loads PTX, a cubin or a fatbin. Its kernels go by their symbol names. GPU only. */
+TFCAP_API tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t bytes,
+                                         tfcap_module **out);
+
+TFCAP_API tfcap_module *tfcap_module_ref(tfcap_module *module);
+TFCAP_API void tfcap_module_unref(tfcap_module *module);
+
+/* Finds a kernel. It lives as long as its module, which tasks that use it keep alive. */
+TFCAP_API tfcap_status tfcap_module_function(tfcap_module *module, const char *name,
+                                             tfcap_function **out);
+
+/* Takes a kernel that nvcc compiled into your program, from cudaGetKernel(). The function lives
+ * as long as the device. GPU only. */
+struct CUkern_st;
+TFCAP_API tfcap_status tfcap_function_wrap(tfcap_device *device, struct CUkern_st *kernel,
+                                           tfcap_function **out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

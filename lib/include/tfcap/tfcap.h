@@ -1,0 +1,194 @@
+/* Task graphs: a DAG of GPU work that is launched as one CUDA graph and updated in place.
+ *
+ * One thread at a time may use a graph and its tasks; which thread does not matter. device.h has
+ * the conventions. */
+#ifndef TFCAP_TFCAP_H
+#define TFCAP_TFCAP_H
+
+#include <tfcap/device.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TFCAP_MAX_TASKS 4000000
+#define TFCAP_MAX_STREAMS 1024
+
+typedef struct tfcap_graph tfcap_graph;
+typedef struct tfcap_task tfcap_task; /* Owned by its graph, until that is cleared or freed. */
+
+/* Graphs and edges */
+
+TFCAP_API tfcap_graph *tfcap_graph_new(tfcap_device *device); /* NULL if `device` is. */
+TFCAP_API void tfcap_graph_free(tfcap_graph *graph);          /* Waits for its launches. */
+
+/* Waits for the graph's launches and removes every task. The optimizer and counters stay. */
+TFCAP_API void tfcap_clear(tfcap_graph *graph);
+
+/* Adds a task that does nothing yet. `name`, for errors and DOT, is copied and may be NULL.
+ * Returns NULL past TFCAP_MAX_TASKS; calls that return a status refuse a NULL task. */
+TFCAP_API tfcap_task *tfcap_add(tfcap_graph *graph, const char *name);
+
+/* Makes `before` finish before `after` starts. Twice is harmless. The next run reports a cycle. */
+TFCAP_API tfcap_status tfcap_precede(tfcap_task *before, tfcap_task *after);
+
+/* Makes `task` wait, in each launch, for `earlier` in the latest launch of another graph on the
+ * same device. It holds for launches of that graph made after this call. Uses both graphs. */
+TFCAP_API tfcap_status tfcap_follow(tfcap_task *task, tfcap_task *earlier);
+
+/* Work
+ *
+ * A setter gives a task its work. Called again, with any kind, it is the update: it takes effect
+ * at the next run and leaves launches in flight as they were. Arguments are copied. A setter that
+ * fails changes nothing. Work on zero bytes or an empty range does nothing. */
+
+/* Nothing. As a barrier between n tasks and n others, it turns n * n edges into 2 * n. */
+TFCAP_API tfcap_status tfcap_noop(tfcap_task *task);
+
+/* Copies between any two kinds of memory. TFCAP_COPY counts elements, of one type. */
+TFCAP_API tfcap_status tfcap_memcpy(tfcap_task *task, void *dst, const void *src, size_t bytes);
+TFCAP_API tfcap_status tfcap_copy(tfcap_task *task, void *dst, const void *src, size_t count,
+                                  size_t element_bytes);
+#define TFCAP_COPY(task, dst, src, count) \
+  tfcap_copy(task, dst, src, count, sizeof(*(dst)) + 0 * sizeof((dst) - (src)))
+
+/* Sets each byte of device memory to `value`. */
+TFCAP_API tfcap_status tfcap_memset(tfcap_task *task, void *dst, int value, size_t bytes);
+
+/* Calls `fn` in each launch, on a thread of the device's. It must not call CUDA or tfcap. */
+TFCAP_API tfcap_status tfcap_host(tfcap_task *task, void (*fn)(void *data), void *data);
+
+/* Captures what `fn` puts on `stream`: cuBLAS, cuFFT, your own launches. `fn` returns 0 for
+ * success and must not synchronize. It runs inside tfcap_run, tfcap_prepare or tfcap_capture, with
+ * the device's context current, when the task is new or set again and when the whole graph is
+ * captured again. So `data` must outlive the work; see tfcap_own. GPU only. */
+typedef int (*tfcap_stream_fn)(tfcap_stream stream, void *data);
+TFCAP_API tfcap_status tfcap_on(tfcap_task *task, tfcap_stream_fn fn, void *data);
+
+/* One argument of a kernel. In C, TFCAP_ARG(float, gain, 0.5f) makes one. */
+typedef struct tfcap_arg {
+  size_t size;
+  const char *type, *name; /* Needed only by bodies given as source text. */
+  const void *value;
+  size_t bytes;
+} tfcap_arg;
+#define TFCAP_ARG(type, name, value) \
+  { sizeof(tfcap_arg), #type, #name, &(type){value}, sizeof(type) }
+
+typedef struct tfcap_launch {
+  size_t size;
+  tfcap_function *function;
+  unsigned grid[3];  /* Blocks. With grid[0] = 0 nothing runs; a 0 for y or z means 1. */
+  unsigned block[3]; /* Threads. A 0 for y or z means 1. */
+  size_t shared_bytes;
+  const tfcap_arg *args; /* Checked against the kernel's parameters, by count and size. */
+  size_t num_args;
+} tfcap_launch;
+TFCAP_API tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *launch);
+
+/* Ties `data` to the task's present work: `release(data)` is called once that work has been
+ * replaced and its launches have finished, at the latest when the graph is cleared or freed. */
+TFCAP_API tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn release);
+
+/* Optimizers: how the tasks are laid out in the CUDA graph. Each keeps every edge of yours. */
+
+typedef enum tfcap_optimizer {
+  TFCAP_OPTIMIZER_AUTO = 0,        /* Your edges, plus those that keep it `streams` wide. */
+  TFCAP_OPTIMIZER_SEQUENTIAL = 1,  /* One task at a time. */
+  TFCAP_OPTIMIZER_LINEAR = 2,      /* For a single chain. Any other shape is an error. */
+  TFCAP_OPTIMIZER_ROUND_ROBIN = 3, /* Each level is dealt out over `streams` (default 4). */
+  TFCAP_OPTIMIZER_EXACT = 4,       /* Your edges, less those that others imply. */
+} tfcap_optimizer;
+
+/* Takes effect at the next run. 0 streams is the optimizer's default. */
+TFCAP_API tfcap_status tfcap_set_optimizer(tfcap_graph *graph, tfcap_optimizer which,
+                                           unsigned streams);
+TFCAP_API tfcap_optimizer tfcap_get_optimizer(const tfcap_graph *graph);
+/* The most streams that the optimizer uses, or 0 for exact, which has no bound. */
+TFCAP_API unsigned tfcap_num_streams(const tfcap_graph *graph);
+
+/* Running */
+
+/* Applies what changed and launches on `stream`, without waiting. NULL is CUDA's default stream.
+ * Launches of one graph never overlap, whatever their streams. After an error the graph can be
+ * mended and run again, or freed. */
+TFCAP_API tfcap_status tfcap_run(tfcap_graph *graph, tfcap_stream stream);
+
+/* Applies what changed, so that the next run only launches. */
+TFCAP_API tfcap_status tfcap_prepare(tfcap_graph *graph);
+
+/* A non-blocking stream that belongs to the graph. On the CPU device it is NULL. */
+TFCAP_API tfcap_status tfcap_graph_stream(tfcap_graph *graph, tfcap_stream *out);
+
+/* Waits for every launch so far. tfcap_poll returns TFCAP_AGAIN instead of waiting. */
+TFCAP_API tfcap_status tfcap_wait(tfcap_graph *graph);
+TFCAP_API tfcap_status tfcap_poll(tfcap_graph *graph);
+
+typedef enum tfcap_flags {
+  TFCAP_FLAG_SLEEP = 1, /* tfcap_wait sleeps. It wakes later than the default, which spins. */
+  TFCAP_FLAG_TIME = 2,  /* Launches are timed on the device: see tfcap_counters. */
+} tfcap_flags;
+/* Replaces the flags, after waiting for the graph's launches. */
+TFCAP_API tfcap_status tfcap_set_flags(tfcap_graph *graph, unsigned flags);
+
+/* Looking at a graph */
+
+typedef struct tfcap_counters {
+  size_t size;
+  uint64_t launches;
+  /* The four update steps, cheapest first. */
+  uint64_t node_updates;   /* Tasks whose node took new parameters. */
+  uint64_t recaptures;     /* Tasks that were captured again alone, and their nodes patched. */
+  uint64_t exec_updates;   /* Times the executable was updated from a whole new graph. */
+  uint64_t instantiations; /* Times a new executable was made. */
+  /* Under TFCAP_FLAG_TIME, each launch that tfcap_wait or tfcap_poll saw as the latest. */
+  uint64_t timed_launches, device_ns;
+} tfcap_counters;
+/* Set `out->size` first. */
+TFCAP_API tfcap_status tfcap_get_counters(const tfcap_graph *graph, tfcap_counters *out);
+
+typedef enum tfcap_kind {
+  TFCAP_KIND_NOOP = 0,
+  TFCAP_KIND_MEMCPY = 1,
+  TFCAP_KIND_MEMSET = 2,
+  TFCAP_KIND_HOST = 3,
+  TFCAP_KIND_KERNEL = 4,
+  TFCAP_KIND_ON = 5,
+} tfcap_kind;
+
+TFCAP_API bool tfcap_empty(const tfcap_graph *graph);
+TFCAP_API size_t tfcap_num_tasks(const tfcap_graph *graph);
+/* Tasks are numbered in the order they were added. NULL past the last. */
+TFCAP_API tfcap_task *tfcap_get_task(const tfcap_graph *graph, size_t index);
+
+TFCAP_API tfcap_kind tfcap_task_kind(const tfcap_task *task);
+TFCAP_API const char *tfcap_task_name(const tfcap_task *task); /* "" if it has none. */
+TFCAP_API tfcap_status tfcap_task_set_name(tfcap_task *task, const char *name);
+
+/* These write up to `capacity` neighbours, oldest edge first, and return how many there are. */
+TFCAP_API size_t tfcap_task_predecessors(const tfcap_task *task, tfcap_task **out, size_t capacity);
+TFCAP_API size_t tfcap_task_successors(const tfcap_task *task, tfcap_task **out, size_t capacity);
+
+/* Graphviz text, for tfcap_text_free: of your tasks and edges, and of the nodes and edges that the
+ * device runs. The second prepares the graph. */
+TFCAP_API tfcap_status tfcap_dump(const tfcap_graph *graph, char **out);
+TFCAP_API tfcap_status tfcap_dump_native(tfcap_graph *graph, char **out);
+
+/* CUDA's own objects: a cudaGraph_t and a cudaGraphExec_t. GPU only. */
+struct CUgraph_st;
+struct CUgraphExec_st;
+
+/* Captures a new CUDA graph, which you own and destroy. It uses the tasks' modules and callback
+ * data, so keep those alive while you launch it. */
+TFCAP_API tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out);
+
+/* These prepare the graph and lend what it launches, until it is next changed. Both give NULL for
+ * a graph without tasks. */
+TFCAP_API tfcap_status tfcap_native_graph(tfcap_graph *graph, struct CUgraph_st **out);
+TFCAP_API tfcap_status tfcap_native_executable(tfcap_graph *graph, struct CUgraphExec_st **out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

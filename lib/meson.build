@@ -1,0 +1,65 @@
+sources = files(
+  'base.c',
+  'device/cache.c',
+  'device/cache_key.c',
+  'device/cpu/code.c',
+  'device/cpu/cpu.c',
+  'device/cpu/graph.c',
+  'device/cpu/kernel.c',
+  'device/cpu/stream.c',
+  'device/cuda/code.c',
+  'device/cuda/cuda.c',
+  'device/cuda/driver.c',
+  'device/cuda/graph.c',
+  'device/cuda/nvrtc_compile.c',
+  'device/device.c',
+  'device/module.c',
+  'graph/build.c',
+  'graph/dot.c',
+  'graph/fragment.c',
+  'graph/graph.c',
+  'graph/run.c',
+  'graph/update.c',
+  'graph/work.c',
+  'schedule/chains.c',
+  'schedule/dag.c',
+  'schedule/linear.c',
+  'schedule/reduce.c',
+  'schedule/round_robin.c',
+  'schedule/schedule.c',
+)
+
+configure_file(output: 'config.h', configuration: {'TFCAP_VERSION': '"@0@"'.format(meson.project_version())})
+resources = import('gnome').compile_resources('embedded', 'embedded.xml', c_name: 'embedded')
+embedded = static_library('embedded', resources, dependencies: glib, gnu_symbol_visibility: 'hidden')
+
+public_include = include_directories('include')
+private_include = include_directories('.')
+private_deps = [glib, gmodule, libm, cuda]
+
+libtfcap = library('tfcap', sources, resources[1],
+  include_directories: public_include,
+  dependencies: private_deps,
+  link_whole: embedded,
+  c_args: strict_warnings,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+  install_rpath: cuda_libdir,
+)
+tfcap_dep = declare_dependency(link_with: libtfcap, include_directories: public_include)
+meson.override_dependency('tfcap', tfcap_dep)
+
+# For the tests that reach inside.
+tfcap_internal_dep = declare_dependency(
+  link_with: static_library('tfcap-internal', objects: libtfcap.extract_all_objects(recursive: true), link_whole: embedded),
+  include_directories: [public_include, private_include],
+  dependencies: private_deps,
+)
+
+install_subdir('include/tfcap', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'tfcap',
+  description: 'Task graphs and video filters as relaunched CUDA graphs',
+  libraries: ['-L${libdir}', '-ltfcap'],
+)

@@ -1,0 +1,38 @@
+/* The user's graph in the form that optimizers read. */
+#pragma once
+
+#include "schedule/schedule.h"
+
+/* Task t's neighbours are tasks[first[t]] to tasks[first[t + 1] - 1]. */
+typedef struct {
+  uint32_t *first, *tasks;
+} adjacency;
+
+typedef struct {
+  uint32_t num_tasks;
+  adjacency before, after;
+  /* Filled by dag_sort. */
+  uint32_t *level;       /* By task: its longest distance from a source. */
+  uint32_t *order;       /* The tasks by level, and within a level by index. */
+  uint32_t *level_start; /* Level l is order[level_start[l]] to order[level_start[l + 1] - 1]. */
+} dag;
+
+static inline uint32_t degree(const adjacency *side, uint32_t task) {
+  return side->first[task + 1] - side->first[task];
+}
+
+void dag_init(dag *self, uint32_t num_tasks, const edge *edges, uint32_t num_edges);
+void dag_clear(dag *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dag, dag_clear)
+
+/* Fails on a cycle, with one of its tasks in `culprit`. */
+tfcap_status dag_sort(dag *self, uint32_t *culprit);
+
+/* Fills the dependencies of `out` from its order and lanes: the user's edges and those that chain
+ * each lane, less the ones that others imply. */
+void reduce_edges(const dag *graph, schedule *out);
+
+/* An optimizer fills `order`, `lane` and `num_lanes`. It is given a graph that is not empty and
+ * not yet sorted, and lanes that are all 0. */
+typedef tfcap_status optimizer_fn(dag *graph, unsigned streams, schedule *out, uint32_t *culprit);
+optimizer_fn optimize_linear, optimize_round_robin, optimize_chains;

@@ -1,0 +1,58 @@
+/* What all tests share: running one test on both devices, and assertions on statuses. */
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+#include <tfcap/tfcap.h>
+
+G_BEGIN_DECLS
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_device, tfcap_device_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_graph, tfcap_graph_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_module, tfcap_module_unref)
+
+typedef void (*device_test)(tfcap_device *device);
+
+/* These add /cpu/NAME, /cuda/NAME or both. Without a GPU, /cuda/NAME is skipped, or fails under
+ * TFCAP_REQUIRE_GPU=1. */
+void add_cpu_test(const char *name, device_test test);
+void add_gpu_test(const char *name, device_test test);
+void add_test(const char *name, device_test test);
+
+bool on_gpu(const tfcap_device *device);
+
+/* How many rounds of a long test to run: `full` on a GPU, `quick` on the CPU device and under
+ * TFCAP_QUICK=1. */
+int rounds(const tfcap_device *device, int quick, int full);
+
+G_NORETURN void check_failed(const char *file, int line, const char *call, tfcap_status status);
+
+#define assert_ok(call)                                                        \
+  do {                                                                         \
+    tfcap_status checked = (call);                                             \
+    if (checked != TFCAP_OK) check_failed(__FILE__, __LINE__, #call, checked); \
+  } while (0)
+
+/* The call fails with `status`, and its message matches the glob `pattern`. */
+#define assert_fails(call, status, pattern)                                          \
+  do {                                                                               \
+    tfcap_status checked = (call);                                                   \
+    if (checked != (status) || !g_pattern_match_simple(pattern, tfcap_last_error())) \
+      check_failed(__FILE__, __LINE__, #call, checked);                              \
+  } while (0)
+
+#define assert_matches(text, pattern)                                                       \
+  do {                                                                                      \
+    if (!g_pattern_match_simple(pattern, text)) g_error("'%s' is not '%s'", text, pattern); \
+  } while (0)
+
+/* Memory and files that last until the end of the test. */
+void *test_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes);
+const char *test_folder(void);
+const char *test_file(const char *name, const char *content);
+
+void run_and_wait(tfcap_graph *graph);
+void copy_now(tfcap_device *device, void *dst, const void *src, size_t bytes);
+tfcap_counters counters_of(const tfcap_graph *graph);
+
+G_END_DECLS
