@@ -40,13 +40,14 @@ static bool enable(tfcap_graph *graph, uint32_t node, bool enabled) {
   return true;
 }
 
-/* CUDA refuses work of size zero, so a node with nothing to do is disabled. */
+/* CUDA refuses work of size zero, so a node with nothing to do is disabled. Not a memset, though:
+ * under driver 580, what follows a disabled one no longer waits for what precedes it. */
 static bool set_node(tfcap_graph *graph, const tfcap_task *task) {
   placement *place = &graph->current->placed[task->index];
   node_target target = target_of(graph, place->first_node);
   if (task->node.kind == NODE_EMPTY) {
     if (place->kind == NODE_EMPTY) return true;
-    if (place->kind == NODE_HOST || place->kind == NODE_OTHER) return false;
+    if (place->kind != NODE_KERNEL && place->kind != NODE_COPY) return false;
   } else {
     if (place->kind != task->node.kind ||
         graph->device->ops->node_set(graph->device, &target, &task->node) != TFCAP_OK)

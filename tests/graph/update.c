@@ -76,6 +76,30 @@ static void sizes_come_and_go(tfcap_device *device) {
   }
 }
 
+static void emptied_tasks_keep_the_order(tfcap_device *device) {
+  int *cell = shared_ints(device, 3), *spare = test_alloc(device, TFCAP_MEMORY_DEVICE, 8);
+  for (int kind = 0; kind < 6; kind++) {
+    g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+    for (int i = 0; i < 9; i++) {
+      tfcap_task *task = tfcap_add(graph, NULL);
+      set_step(task, device, cell, 10, i + 1);
+      if (i > 0) assert_ok(tfcap_precede(tfcap_get_task(graph, i - 1), task));
+    }
+    tfcap_task *middle = tfcap_get_task(graph, 4);
+    if (kind == 1) assert_ok(tfcap_memset(middle, spare, 0, 4));
+    if (kind > 1)
+      assert_ok(
+          TFCAP_COPY(middle, kind & 1 ? spare : cell + 1, kind > 3 ? spare + 1 : cell + 2, 1));
+    assert_ok(tfcap_prepare(graph));
+    assert_ok(tfcap_noop(middle));
+    for (int round = 0; round < 20; round++) {
+      *cell = 0;
+      run_and_wait(graph);
+      g_assert_cmpint(*cell, ==, 12346789);
+    }
+  }
+}
+
 static void copies_change_their_kinds_of_memory(tfcap_device *device) {
   int pageable[2] = {0};
   int *places[] = {pageable, shared_ints(device, 2), test_alloc(device, TFCAP_MEMORY_DEVICE, 8)};
@@ -162,6 +186,8 @@ static void mixes_with_changes_of_topology(tfcap_device *device) {
     int factor, term;
   } effect;
   int *cell = shared_ints(device, 1);
+  int *seven = test_alloc(device, TFCAP_MEMORY_DEVICE, sizeof *seven);
+  copy_now(device, seven, &(int){7}, sizeof *seven);
   effect model[MOST] = {{0}};
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -186,6 +212,10 @@ static void mixes_with_changes_of_topology(tfcap_device *device) {
     case 2:
       assert_ok(tfcap_memset(task, cell, 0, 4));
       model[index] = (effect){0, 0};
+      break;
+    case 3:
+      assert_ok(TFCAP_COPY(task, cell, seven, 1));
+      model[index] = (effect){0, 7};
       break;
     default: model[index] = (effect){-1, round}; set_step(task, device, cell, -1, round);
     }
@@ -226,6 +256,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("takes-the-cheapest-step", takes_the_cheapest_step);
   add_test("sizes-come-and-go", sizes_come_and_go);
+  add_test("emptied-tasks-keep-the-order", emptied_tasks_keep_the_order);
   add_test("copies-change-their-kinds-of-memory", copies_change_their_kinds_of_memory);
   add_test("leaves-launches-in-flight-alone", leaves_launches_in_flight_alone);
   add_test("keeps-replaced-modules", keeps_replaced_modules_for_their_launches);
