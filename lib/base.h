@@ -1,8 +1,7 @@
 /* What every part of the library uses: errors, sized structs and embedded files. */
 #pragma once
 
-#include <glib.h>
-#include <tfcap/device.h>
+#include "cleanup.h"
 
 void error_set(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void error_prefix(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -70,7 +70,6 @@ void tfcap_module_unref(tfcap_module *module) {
   g_free(module);
   tfcap_device_unref(device);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_module, tfcap_module_unref)
 
 static tfcap_status source_key(tfcap_device *device, const tfcap_source *source, char **out) {
   g_mutex_lock(&device->lock);

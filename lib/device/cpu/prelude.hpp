@@ -56,7 +56,7 @@ TFCAP_MATH_1(exp2) TFCAP_MATH_1(exp10) TFCAP_MATH_1(expm1) TFCAP_MATH_1(log) TFC
 TFCAP_MATH_1(log10) TFCAP_MATH_1(log1p) TFCAP_MATH_1(sqrt) TFCAP_MATH_1(cbrt) TFCAP_MATH_1(erf)
 TFCAP_MATH_1(fabs) TFCAP_MATH_1(floor) TFCAP_MATH_1(ceil) TFCAP_MATH_1(trunc) TFCAP_MATH_1(round)
 TFCAP_MATH_1(rint) TFCAP_MATH_1(nearbyint) TFCAP_MATH_2(pow) TFCAP_MATH_2(atan2)
-TFCAP_MATH_2(fmod) TFCAP_MATH_2(hypot) TFCAP_MATH_2(copysign) TFCAP_MATH_2(fmin) TFCAP_MATH_2(fmax)
+TFCAP_MATH_2(fmod) TFCAP_MATH_2(hypot) TFCAP_MATH_2(copysign)
     // clang-format on
     extern "C" float fmaf(float, float, float);
 extern "C" void *memcpy(void *, const void *, size_t);
@@ -66,6 +66,10 @@ extern "C" int printf(const char *, ...);
 // As CUDA's, these give the other argument for a NaN.
 template <class T, class U> auto min(T a, U b) { return b < a || a != a ? b : a; }
 template <class T, class U> auto max(T a, U b) { return b > a || a != a ? b : a; }
+#define fminf(a, b) min<float, float>(a, b)
+#define fmaxf(a, b) max<float, float>(a, b)
+#define fmin(a, b) min(a, b)
+#define fmax(a, b) max(a, b)
 template <class T> auto abs(T x) { return x < 0 ? -x : +x; }
 template <class T> bool isnan(T x) { return __builtin_isnan(x); }
 template <class T> bool isinf(T x) { return __builtin_isinf(x); }

@@ -1,0 +1,206 @@
+/* A filter: a plan, its compiled kernels, and a ring of frames in flight. */
+#include "filter/slot.h"
+
+/* Enough to keep both copy engines and the kernels busy while the host sleeps between frames. */
+enum { GPU_FRAMES_IN_FLIGHT = 4, CPU_FRAMES_IN_FLIGHT = 2 };
+
+struct tfcap_filter {
+  tfcap_device *device;
+  plan plan;
+  GPtrArray *modules, *functions; /* By kernel. */
+  GHashTable *tables;             /* The device's copy of each value's table. */
+  unsigned depth;
+  slot slots[TFCAP_MAX_FRAMES_IN_FLIGHT];
+  /* For `previous`. One more than the slots, so that none is written while a frame reads it. */
+  arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
+
+  GMutex lock;              /* Guards what follows. */
+  tfcap_filter_stats stats; /* With `launches` submitted, and `frames` received. */
+};
+
+static void unref_module(void *module) { tfcap_module_unref(module); }
+
+static tfcap_status compile_kernels(tfcap_filter *self) {
+  for (int k = 0; k < (int)self->plan.kernels->len; k++) {
+    const kernel *which = plan_kernel(&self->plan, k);
+    tfcap_source source = {sizeof source, which->source, "tfcap",
+                           (const char *[]){which->name, NULL}};
+    tfcap_module *module = NULL;
+    tfcap_function *function = NULL;
+    TRY(tfcap_compile(self->device, &source, &module));
+    g_ptr_array_add(self->modules, module);
+    TRY(tfcap_module_function(module, which->name, &function));
+    g_ptr_array_add(self->functions, function);
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status upload_tables(tfcap_filter *self) {
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(self->device);
+  tfcap_stream stream = NULL;
+  for (int i = 1; i < (int)self->plan.steps->len; i++) {
+    const step *each = plan_step(&self->plan, i);
+    for (guint p = 0; p < each->node->stage->params->len; p++) {
+      GBytes *table = each->values[p].table;
+      void *copy = NULL;
+      if (!table) continue;
+      TRY(tfcap_alloc(self->device, TFCAP_MEMORY_DEVICE, g_bytes_get_size(table), &copy));
+      g_hash_table_insert(self->tables, table, copy);
+      TRY(tfcap_memcpy(tfcap_add(graph, each->node->label), copy, g_bytes_get_data(table, NULL),
+                       g_bytes_get_size(table)));
+    }
+  }
+  TRY(tfcap_graph_stream(graph, &stream));
+  TRY(tfcap_run(graph, stream));
+  return tfcap_wait(graph);
+}
+
+static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *config) {
+  for (unsigned i = 0; i < self->depth; i++) {
+    slot *each = &self->slots[i];
+    TRY(slot_init(each, self->device, &self->plan, (tfcap_function **)self->functions->pdata));
+    TRY(tfcap_set_optimizer(each->graph, config->optimizer, config->streams));
+    TRY(tfcap_set_flags(each->graph, TFCAP_FLAG_SLEEP | (i == 0 ? TFCAP_FLAG_TIME : 0)));
+  }
+  for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
+    TRY(slot_follow(&self->slots[(i + 1) % self->depth], &self->slots[i]));
+  for (unsigned i = 0; i <= self->depth; i++)
+    TRY(arena_init(&self->rings[i], self->device, self->plan.ring_bytes));
+  return TFCAP_OK;
+}
+
+static tfcap_status make_plan(plan *out, tfcap_program *program,
+                              const tfcap_filter_config *config) {
+  tfcap_media wanted = {sizeof wanted};
+  if (config->output) TRY(sized_read(&wanted, sizeof wanted, config->output, "tfcap_media"));
+  TRY(plan_measure(out, program, config->input, &wanted));
+  const tfcap_media *made = &out->output.info;
+  if ((wanted.width && wanted.width != made->width) ||
+      (wanted.height && wanted.height != made->height))
+    return FAIL(TFCAP_ERROR_INVALID, "the graph gives %dx%d, and the output is %dx%d", made->width,
+                made->height, wanted.width, wanted.height);
+  if (wanted.format && !g_str_equal(wanted.format, made->format))
+    return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and the output is %s",
+                made->format, wanted.format);
+  plan_complete(out, !config->unfused);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
+                              const tfcap_filter_config *given, tfcap_filter **out) {
+  REQUIRE(out);
+  *out = NULL;
+  REQUIRE(device);
+  SIZED_READ(tfcap_filter_config, config, given);
+  if (config.frames_in_flight > TFCAP_MAX_FRAMES_IN_FLIGHT)
+    return FAIL(TFCAP_ERROR_LIMIT, "%u frames in flight is past the limit of %d",
+                config.frames_in_flight, TFCAP_MAX_FRAMES_IN_FLIGHT);
+  bool gpu = tfcap_device_backend(device) == TFCAP_BACKEND_CUDA;
+  g_autoptr(tfcap_filter) self = g_new0(tfcap_filter, 1);
+  g_mutex_init(&self->lock);
+  self->device = tfcap_device_ref(device);
+  self->modules = g_ptr_array_new_with_free_func(unref_module);
+  self->functions = g_ptr_array_new();
+  self->tables = g_hash_table_new(NULL, NULL);
+  self->depth = config.frames_in_flight ? config.frames_in_flight
+                : gpu                   ? GPU_FRAMES_IN_FLIGHT
+                                        : CPU_FRAMES_IN_FLIGHT;
+  TRY(make_plan(&self->plan, program, &config));
+  TRY(compile_kernels(self));
+  TRY(upload_tables(self));
+  TRY(make_slots(self, &config));
+  self->stats.frames_in_flight = self->depth;
+  self->stats.kernels = self->plan.kernels->len;
+  *out = g_steal_pointer(&self);
+  return TFCAP_OK;
+}
+
+static void free_table(void *table G_GNUC_UNUSED, void *copy, void *device) {
+  tfcap_free(device, TFCAP_MEMORY_DEVICE, copy);
+}
+
+void tfcap_filter_free(tfcap_filter *filter) {
+  if (!filter) return;
+  for (unsigned i = 0; i < filter->depth; i++) slot_clear(&filter->slots[i]);
+  for (unsigned i = 0; i <= filter->depth; i++) arena_clear(&filter->rings[i]);
+  g_hash_table_foreach(filter->tables, free_table, filter->device);
+  g_hash_table_unref(filter->tables);
+  g_ptr_array_unref(filter->functions);
+  g_ptr_array_unref(filter->modules);
+  plan_clear(&filter->plan);
+  tfcap_device_unref(filter->device);
+  g_mutex_clear(&filter->lock);
+  g_free(filter);
+}
+
+static tfcap_filter_stats read_stats(tfcap_filter *self) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  return self->stats;
+}
+
+static tfcap_counters counters_of(const slot *which) {
+  tfcap_counters counters = {sizeof counters};
+  (void)tfcap_get_counters(which->graph, &counters);
+  return counters;
+}
+
+tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
+  REQUIRE(filter);
+  SIZED_READ(tfcap_frame, frame, given);
+  tfcap_filter_stats so_far = read_stats(filter);
+  uint64_t number = so_far.launches, staged = 0;
+  if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;
+
+  slot *next = &filter->slots[number % filter->depth];
+  uint64_t before = number == 0 || frame.flags & TFCAP_FRAME_DISCONT ? number : number - 1;
+  bindings memory = {.frame = &frame,
+                     .rings_now = filter->rings[number % (filter->depth + 1)].buffers->pdata,
+                     .rings_before = filter->rings[before % (filter->depth + 1)].buffers->pdata,
+                     .tables = filter->tables};
+  tfcap_counters old = counters_of(next);
+  plan_refresh(&filter->plan);
+  TRY(slot_launch(next, &memory, &staged));
+  tfcap_counters now = counters_of(next);
+
+  g_mutex_lock(&filter->lock);
+  filter->stats.launches += now.launches - old.launches;
+  filter->stats.node_updates += now.node_updates - old.node_updates;
+  filter->stats.instantiations += now.instantiations - old.instantiations;
+  filter->stats.staged_copies += staged;
+  g_mutex_unlock(&filter->lock);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) {
+  REQUIRE(filter);
+  tfcap_filter_stats so_far = read_stats(filter);
+  if (so_far.frames == so_far.launches) return TFCAP_AGAIN;
+  slot *oldest = &filter->slots[so_far.frames % filter->depth];
+  tfcap_status status = wait ? tfcap_wait(oldest->graph) : tfcap_poll(oldest->graph);
+  if (status == TFCAP_AGAIN) return status;
+  if (status == TFCAP_OK) transfer_finish(&oldest->out);
+  if (user) *user = oldest->user;
+
+  tfcap_counters counters = counters_of(oldest);
+  g_mutex_lock(&filter->lock);
+  filter->stats.frames++;
+  if (counters.timed_launches) {
+    filter->stats.timed_frames = counters.timed_launches;
+    filter->stats.device_ns = counters.device_ns;
+  }
+  g_mutex_unlock(&filter->lock);
+  return status;
+}
+
+tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out) {
+  REQUIRE(filter);
+  tfcap_filter_stats stats = read_stats(filter);
+  return sized_write(out, &stats, sizeof stats, "tfcap_filter_stats");
+}
+
+tfcap_status tfcap_filter_dump(const tfcap_filter *filter, char **out) {
+  REQUIRE(filter);
+  REQUIRE(out);
+  *out = plan_dot(&filter->plan);
+  return TFCAP_OK;
+}

@@ -1,0 +1,35 @@
+/* The parts of a kernel's arguments. The library fills them in as C, and kernels read them. */
+#ifndef TFCAP_LAYOUT_H
+#define TFCAP_LAYOUT_H
+
+/* A frame, or one field of it, in its own pixel format. */
+typedef struct {
+  unsigned char *plane[3];
+  long long stride[3];
+  int width, height;
+  float site_x, site_y; /* Of the first chroma sample, in pixels from the first pixel's centre. */
+  float matrix[3][4];   /* From code values to what stages see, or for an output the other way. */
+} SurfaceLayout;
+
+/* Four floats a pixel. */
+typedef struct {
+  float *data;
+  int pitch; /* Pixels from one row to the next. */
+  int width, height;
+} PictureLayout;
+
+/* The picture that a stage is making. */
+typedef struct {
+  double time;
+  int frame;
+  int width, height;
+  int step_x, step_y; /* Frame pixels for each of these: 2 in a field, or in subsampled chroma. */
+} FrameLayout;
+
+typedef struct {
+  const float *data; /* r, g, b and a spare, with red changing fastest. */
+  int size;
+  float low[3], high[3];
+} CubeLayout;
+
+#endif

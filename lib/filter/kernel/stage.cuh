@@ -1,0 +1,80 @@
+// What a stage's code can use. docs/writing-a-stage.md is its manual.
+
+#define TFCAP_INLINE __device__ __forceinline__
+
+TFCAP_INLINE int clamp(int x, int low, int high) { return min(max(x, low), high); }
+TFCAP_INLINE float clamp(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
+template <class X, class Low, class High> TFCAP_INLINE float clamp(X x, Low low, High high) {
+  return clamp(float(x), float(low), float(high));
+}
+
+struct Color {
+  float r, g, b, a;
+};
+
+#define TFCAP_COLOR_OPERATOR(op)                                                      \
+  TFCAP_INLINE Color operator op(Color x, Color y) {                                  \
+    return {x.r op y.r, x.g op y.g, x.b op y.b, x.a op y.a};                          \
+  }                                                                                   \
+  TFCAP_INLINE Color operator op(Color x, float y) { return x op Color{y, y, y, y}; } \
+  TFCAP_INLINE Color operator op(float x, Color y) { return Color{x, x, x, x} op y; } \
+  template <class T> TFCAP_INLINE Color &operator op##=(Color &x, T y) { return x = x op y; }
+TFCAP_COLOR_OPERATOR(+)
+TFCAP_COLOR_OPERATOR(-)
+TFCAP_COLOR_OPERATOR(*)
+TFCAP_COLOR_OPERATOR(/)
+
+// `c`, with the alpha of `from`.
+TFCAP_INLINE Color with_alpha(Color c, Color from) { return {c.r, c.g, c.b, from.a}; }
+TFCAP_INLINE Color lerp(Color x, Color y, float t) { return x + (y - x) * t; }
+// With the weights of BT.709.
+TFCAP_INLINE float luma(Color c) { return 0.2126f * c.r + 0.7152f * c.g + 0.0722f * c.b; }
+
+typedef FrameLayout Frame;
+typedef CubeLayout Cube;
+
+struct Place : Frame {
+  int x, y;
+  int pass;
+};
+
+// Reading anywhere, for a `Self` that has `width`, `height` and `fetch(x, y)`.
+template <class Self> struct Sampling {
+  // The pixel, or outside the picture the nearest one.
+  TFCAP_INLINE Color operator()(int x, int y) const {
+    const Self &self = *static_cast<const Self *>(this);
+    return self.fetch(clamp(x, 0, self.width - 1), clamp(y, 0, self.height - 1));
+  }
+
+  // Bilinear, with pixel centres at half integers.
+  TFCAP_INLINE Color at(float x, float y) const {
+    x = clamp(x - 0.5f, -1.0f, 32768.0f), y = clamp(y - 0.5f, -1.0f, 32768.0f);
+    float left = floorf(x), top = floorf(y), right_share = x - left, bottom_share = y - top;
+    Color sum = {};
+#pragma unroll 1
+    for (int dy = 0; dy <= (bottom_share > 0); dy++)
+#pragma unroll 1
+      for (int dx = 0; dx <= (right_share > 0); dx++)
+        sum += (*this)(int(left) + dx, int(top) + dy) *
+               ((dx ? right_share : 1 - right_share) * (dy ? bottom_share : 1 - bottom_share));
+    return sum;
+  }
+};
+
+struct Picture : PictureLayout, Sampling<Picture> {
+  TFCAP_INLINE Color fetch(int x, int y) const {
+    float4 v = reinterpret_cast<const float4 *>(data)[size_t(y) * pitch + x];
+    return {v.x, v.y, v.z, v.w};
+  }
+
+  // Does nothing outside the picture.
+  TFCAP_INLINE void store(int x, int y, Color c) const {
+    if (x < 0 || y < 0 || x >= width || y >= height) return;
+    reinterpret_cast<float4 *>(data)[size_t(y) * pitch + x] = make_float4(c.r, c.g, c.b, c.a);
+  }
+};
+
+// To the nearest of 0 to `most`. NaN becomes 0.
+TFCAP_INLINE unsigned quantize(float value, float most) {
+  return unsigned(fminf(fmaxf(value, 0.0f), most) + 0.5f);
+}

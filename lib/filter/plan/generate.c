@@ -1,0 +1,225 @@
+/* Writes a kernel's source: the files of filter/kernel, the stages' own code, and the glue between.
+ *
+ * Sizes, matrices and numbers are arguments, and ops go by their place in the kernel, so the same
+ * source serves every picture size and is found in the cache again. */
+#include "filter/plan/plan.h"
+
+#define GLUE "#line 1 \"tfcap/glue\"\n"
+
+typedef struct {
+  const plan *plan;
+  int index;
+  kernel *kernel;
+  GString *out;
+} generator;
+
+static const op *op_at(const generator *self, guint place) {
+  return plan_op(self->plan, int_at(self->kernel->ops, place));
+}
+
+static guint place_of(const generator *self, int index) {
+  guint place = 0;
+  while (int_at(self->kernel->ops, place) != index) place++;
+  return place;
+}
+
+static const stage *computed_stage(const generator *self, guint place) {
+  const op *found = op_at(self, place);
+  return kernel_computes(self->index, found) ? op_stage(found) : NULL;
+}
+
+static void append_file(const generator *self, const char *name) {
+  g_autofree char *path = g_strconcat("filter/kernel/", name, NULL);
+  g_string_append_printf(self->out, "#line 1 \"tfcap/%s\"\n%s", name, embedded_text(path));
+}
+
+static void append_includes(const generator *self) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint place = 0; place < self->kernel->ops->len; place++) {
+    const stage *def = computed_stage(self, place);
+    if (def && g_hash_table_add(seen, (void *)def)) g_string_append(self->out, def->includes->str);
+  }
+}
+
+static size_t piece_bytes(const generator *self, const piece *part) {
+  switch (part->kind) {
+  case PIECE_INPUT:
+  case PIECE_OUTPUT: return sizeof(SurfaceLayout);
+  case PIECE_ARRAY: return sizeof(void *);
+  case PIECE_PICTURE: return sizeof(PictureLayout);
+  case PIECE_FRAME: return sizeof(FrameLayout);
+  default: return plan_params(self->plan, plan_op(self->plan, part->op), NULL, NULL, NULL);
+  }
+}
+
+static void add_piece(const generator *self, piece part) {
+  part.offset = self->kernel->args_bytes;
+  part.bytes = piece_bytes(self, &part);
+  self->kernel->args_bytes += part.bytes;
+  g_array_append_val(self->kernel->pieces, part);
+}
+
+static void append_params(const generator *self, guint place) {
+  g_string_append(self->out, "#line 1 ");
+  append_c_string(self->out, op_stage(op_at(self, place))->origin);
+  g_string_append_printf(self->out, "\nnamespace stage%u { ", place);
+  plan_params(self->plan, op_at(self, place), self->out, NULL, NULL);
+  g_string_append(self->out, "}\n");
+}
+
+static void append_code(const generator *self, guint place) {
+  g_string_append_printf(self->out, "namespace stage%u {\n%s\n}\n" GLUE, place,
+                         op_stage(op_at(self, place))->code->str);
+}
+
+static void generate_whole(const generator *self) {
+  int root = self->kernel->roots[0];
+  const op *whole = plan_op(self->plan, root);
+  guint place = place_of(self, root);
+  for (int i = 0; i < whole->num_inputs; i++)
+    add_piece(self, (piece){PIECE_PICTURE, whole->inputs[i]});
+  add_piece(self, (piece){PIECE_PICTURE, root});
+  add_piece(self, (piece){PIECE_FRAME, root});
+  add_piece(self, (piece){PIECE_PARAMS, root});
+  append_params(self, place);
+  append_code(self, place);
+  self->kernel->name = g_strdup_printf("stage%u::%s", place, op_stage(whole)->info.name);
+}
+
+static bool unpacks(const generator *self) {
+  for (guint place = 0; place < self->kernel->ops->len; place++)
+    if (op_at(self, place)->kind == OP_UNPACK) return true;
+  return self->kernel->roots[1] != NONE;
+}
+
+static void append_surface(const generator *self, const char *name, const char *type, bool output) {
+  g_string_append_printf(self->out, "  Surface %s;\n  typedef ", name);
+  format_append_type(self->out, (output ? self->plan->output : self->plan->input).format);
+  g_string_append_printf(self->out, " %s;\n", type);
+  add_piece(self, (piece){output ? PIECE_OUTPUT : PIECE_INPUT, NONE});
+}
+
+static void append_args(const generator *self) {
+  GString *out = self->out;
+  g_string_append(out, GLUE "struct tfcap::Args {\n");
+  if (unpacks(self)) append_surface(self, "in", "In", false);
+  for (guint place = 0; place < self->kernel->ops->len; place++) {
+    int index = int_at(self->kernel->ops, place);
+    const op *each = op_at(self, place);
+    g_string_append_printf(out, "  Frame frame%u;\n", place);
+    add_piece(self, (piece){PIECE_FRAME, index});
+    if (each->stored || each->kind == OP_PREVIOUS) {
+      g_string_append_printf(out, "  Picture picture%u;\n", place);
+      add_piece(self, (piece){PIECE_PICTURE, index});
+    }
+    if (computed_stage(self, place)) {
+      g_string_append_printf(out, "  stage%u::Params params%u;\n", place, place);
+      add_piece(self, (piece){PIECE_PARAMS, index});
+    }
+  }
+  if (self->kernel->is_last && self->plan->output.format) append_surface(self, "out", "Out", true);
+  if (self->kernel->is_last && !self->plan->output.format) {
+    g_string_append(out, "  void *array;\n");
+    add_piece(self, (piece){PIECE_ARRAY, NONE});
+  }
+  g_string_append(out, "};\n");
+}
+
+static void append_input_type(const generator *self, guint place) {
+  const op *sampler = op_at(self, place);
+  g_string_append_printf(self->out,
+                         "namespace stage%u {\nstruct Fetch { static TFCAP_INLINE Color fetch("
+                         "const tfcap::Args &a, int which, int x, int y) { return ",
+                         place);
+  for (int i = sampler->num_inputs - 1; i >= 0; i--) {
+    if (i > 0) g_string_append_printf(self->out, "which == %d ? ", i);
+    g_string_append_printf(self->out, "tfcap::op%u(a, x, y)%s", place_of(self, sampler->inputs[i]),
+                           i > 0 ? " : " : "; } };\ntypedef tfcap::Input<Fetch> Input;\n}\n");
+  }
+}
+
+static void append_stage_call(const generator *self, guint place) {
+  const op *called = op_at(self, place);
+  g_string_append_printf(self->out, "stage%u::%s(", place, op_stage(called)->info.name);
+  for (int i = 0; i < called->num_inputs; i++) {
+    guint input = place_of(self, called->inputs[i]);
+    if (op_is(called, STAGE_SAMPLE))
+      g_string_append_printf(self->out,
+                             "stage%u::Input{{}, a.frame%u.width, a.frame%u.height, a, %d}, ",
+                             place, input, input, i);
+    else
+      g_string_append_printf(self->out, "op%u(a, x, y), ", input);
+  }
+  g_string_append_printf(self->out, "%sPlace{a.frame%u, x, y, %d}, a.params%u)",
+                         op_is(called, STAGE_STORE) ? "a.array, " : "", place, called->pass, place);
+}
+
+static void append_op(const generator *self, guint place) {
+  static const char *const unpackers[] = {[CHANNELS_RGBA] = "unpack",
+                                          [CHANNELS_LUMA] = "unpack_luma",
+                                          [CHANNELS_CHROMA] = "unpack_chroma"};
+  const op *each = op_at(self, place);
+  const stage *def = computed_stage(self, place);
+  if (def && def->kind == STAGE_SAMPLE) append_input_type(self, place);
+  if (def) append_code(self, place);
+  /* A function that does not fit its directives is reported at the top of its own file. */
+  if (def) {
+    g_string_append(self->out, "#line 1 ");
+    append_c_string(self->out, def->origin);
+  }
+  g_string_append_printf(
+      self->out, "\nnamespace tfcap { TFCAP_INLINE %s op%u(const Args &a, int x, int y) { return ",
+      def && def->kind == STAGE_STORE ? "void" : "Color", place);
+  if (def)
+    append_stage_call(self, place);
+  else if (each->kind == OP_UNPACK)
+    g_string_append_printf(self->out, "%s<Args::In>(a.in, x, y)", unpackers[each->channels]);
+  else if (kernel_computes(self->index, each))
+    g_string_append_printf(self->out, "op%u(a, x, y)", place_of(self, each->inputs[0]));
+  else
+    g_string_append_printf(self->out, "a.picture%u.fetch(x, y)", place);
+  g_string_append(self->out, "; } }\n" GLUE);
+}
+
+static void append_finish(const generator *self) {
+  const kernel *made = self->kernel;
+  guint root = place_of(self, made->roots[0]);
+  g_string_append(self->out,
+                  "namespace tfcap { TFCAP_INLINE void finish(const Args &a, int x, int y) {\n");
+  if (made->roots[1] != NONE) {
+    g_string_append_printf(
+        self->out,
+        "pack_planes<Args::Out, Args::In, %d>(a.out, a.in, x, y, TFCAP_OP(%u), TFCAP_OP(%u));",
+        plan_same_chroma_grid(self->plan), root, place_of(self, made->roots[1]));
+  } else if (made->is_last && self->plan->output.format) {
+    g_string_append_printf(self->out, "pack<Args::Out>(a.out, x, y, TFCAP_OP(%u));", root);
+  } else {
+    g_string_append_printf(self->out, "if (x < a.frame%u.width && y < a.frame%u.height) ", root,
+                           root);
+    if (made->is_last)
+      g_string_append_printf(self->out, "op%u(a, x, y);", root);
+    else
+      g_string_append_printf(self->out, "a.picture%u.store(x, y, op%u(a, x, y));", root, root);
+  }
+  g_string_append(self->out, "\n} }\nTFCAP_FUSED_KERNEL\n");
+}
+
+static void generate_fused(const generator *self) {
+  static const char *const files[] = {"samples.cuh", "unpack.cuh", "pack.cuh", "fused.cuh"};
+  for (size_t i = 0; i < G_N_ELEMENTS(files); i++) append_file(self, files[i]);
+  for (guint place = 0; place < self->kernel->ops->len; place++)
+    if (computed_stage(self, place)) append_params(self, place);
+  append_args(self);
+  for (guint place = 0; place < self->kernel->ops->len; place++) append_op(self, place);
+  append_finish(self);
+  self->kernel->name = g_strdup("tfcap_fused");
+}
+
+void plan_generate(plan *self, int index) {
+  generator state = {self, index, plan_kernel(self, index), g_string_new(NULL)};
+  append_file(&state, "layout.h");
+  append_file(&state, "stage.cuh");
+  append_includes(&state);
+  (state.kernel->is_whole ? generate_whole : generate_fused)(&state);
+  state.kernel->source = g_string_free(state.out, FALSE);
+}

@@ -1,0 +1,77 @@
+/* Gives each stored op its memory. A scratch buffer is used again only by a kernel that all of its
+ * readers come before through the graph's own edges, so that it is safe under every optimizer. */
+#include "filter/plan/plan.h"
+
+#include <string.h>
+
+typedef struct {
+  size_t words;
+  uint64_t *bits; /* A row for each kernel. */
+} kernel_sets;
+
+static kernel_sets sets_new(guint count) {
+  size_t words = count / 64 + 1;
+  return (kernel_sets){words, g_new0(uint64_t, words * count)};
+}
+
+static void sets_clear(kernel_sets *self) { g_free(self->bits); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kernel_sets, sets_clear)
+
+static uint64_t *row(const kernel_sets *self, int of) {
+  return self->bits + (size_t)of * self->words;
+}
+
+static void add(const kernel_sets *self, int to, int member) {
+  row(self, to)[member / 64] |= UINT64_C(1) << member % 64;
+}
+
+static bool all_within(const uint64_t *some, const uint64_t *others, size_t words) {
+  for (size_t i = 0; i < words; i++)
+    if (some[i] & ~others[i]) return false;
+  return true;
+}
+
+static size_t picture_bytes(const plan *self, const op *stored) {
+  FrameLayout frame = plan_extent(self, stored, FIELD_NONE);
+  int rows =
+      self->input.info.interlaced ? 2 * plan_extent(self, stored, FIELD_TOP).height : frame.height;
+  return (size_t)frame.width * (size_t)rows * 4 * sizeof(float);
+}
+
+void plan_assign_memory(plan *self) {
+  g_auto(kernel_sets) ancestors = sets_new(self->kernels->len),
+                      readers = sets_new(self->kernels->len);
+  for (int k = 0; k < (int)self->kernels->len; k++) {
+    const GArray *needs = plan_kernel(self, k)->needs;
+    for (guint i = 0; i < needs->len; i++) {
+      int needed = int_at(needs, i);
+      add(&readers, needed, k);
+      add(&ancestors, k, needed);
+      for (size_t w = 0; w < ancestors.words; w++)
+        row(&ancestors, k)[w] |= row(&ancestors, needed)[w];
+    }
+  }
+
+  g_autoptr(GArray) last_writers = g_array_new(FALSE, FALSE, sizeof(int));
+  self->scratch_bytes = g_array_new(FALSE, TRUE, sizeof(size_t));
+  self->ring_bytes = g_array_new(FALSE, FALSE, sizeof(size_t));
+  for (int k = 0; !plan_kernel(self, k)->is_last; k++) {
+    op *stored = plan_op(self, plan_kernel(self, k)->roots[0]);
+    size_t bytes = picture_bytes(self, stored);
+    if (stored->kept) {
+      stored->buffer = (int)self->ring_bytes->len;
+      g_array_append_val(self->ring_bytes, bytes);
+      continue;
+    }
+    guint buffer = 0;
+    while (buffer < last_writers->len && !all_within(row(&readers, int_at(last_writers, buffer)),
+                                                     row(&ancestors, k), readers.words))
+      buffer++;
+    g_array_set_size(last_writers, MAX(last_writers->len, buffer + 1));
+    g_array_set_size(self->scratch_bytes, last_writers->len);
+    size_t *size = &g_array_index(self->scratch_bytes, size_t, buffer);
+    *size = MAX(*size, bytes);
+    g_array_index(last_writers, int, buffer) = k;
+    stored->buffer = (int)buffer;
+  }
+}

@@ -1,0 +1,33 @@
+/* A program: the graph text's stages, with their inputs and values. */
+#pragma once
+
+#include "filter/text/stage.h"
+#include "filter/text/value.h"
+
+enum { MAX_STAGES = 1024, MAX_TEXT_MEBIBYTES = 1 };
+
+/* One use of a stage. */
+typedef struct {
+  stage *stage; /* NULL for node 0, which is the input. */
+  const char *label;
+  position at;
+  int inputs[MAX_INPUTS]; /* Earlier nodes. */
+  value *values;          /* By parameter. */
+} node;
+
+/* Counted with g_atomic_rc_box. */
+struct tfcap_program {
+  syntax tree;
+  GArray *nodes;
+  int output;
+  GMutex lock; /* Guards the values' numbers. */
+};
+
+static inline node *program_node(const tfcap_program *self, int index) {
+  return &g_array_index(self->nodes, node, (guint)index);
+}
+
+/* Gives the statements their meaning, and fills in the nodes and the output. */
+tfcap_status program_bind(tfcap_program *self, const term *statements);
+
+void values_free(value *values, const stage *of);

@@ -1,0 +1,81 @@
+/* A stage file: its directives and its code. docs/writing-a-stage.md describes the format. */
+#pragma once
+
+#include "filter/text/syntax.h"
+
+#include <tfcap/filter.h>
+
+enum { MAX_INPUTS = 8, MAX_PASSES = 8, MAX_PARAM_VALUES = 1024 };
+
+typedef enum { STAGE_PIXEL, STAGE_SAMPLE, STAGE_KERNEL, STAGE_STORE } stage_kind;
+
+typedef struct {
+  const char *name;
+  bool is_int;
+  const term *value;
+} stage_let;
+
+typedef struct {
+  const term *condition;
+  const char *message;
+} stage_rule;
+
+/* Counted with g_atomic_rc_box, and not changed once it is parsed. */
+typedef struct {
+  tfcap_stage info;
+  const char *origin;
+  stage_kind kind;
+  const char *inputs[MAX_INPUTS + 1];
+  bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */
+  int num_inputs, passes;
+  GPtrArray *params; /* Of tfcap_param. */
+  GArray *lets, *rules;
+  const term *width, *height, *skip;
+  const term *array; /* The element type, followed by the dimensions. */
+  unsigned block[2];
+  bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
+  bool uses_clock; /* Its code may read `frame` or `time`. */
+  GString *about;
+  GString *includes; /* These lines are taken out of `code`, which goes inside a namespace. */
+  GString *code;
+  syntax tree;
+} stage;
+
+tfcap_status stage_parse(const char *text, const char *origin, stage **out);
+stage *stage_ref(const stage *self);
+void stage_unref(void *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_unref)
+
+/* The built-in stages, sorted by name. */
+const GPtrArray *builtin_stages(void);
+/* The stage of a `pixel{ code }`. */
+stage *stage_from_code(const token *code);
+
+/* The index of the parameter or input, or -1. */
+int stage_find_param(const stage *self, const char *name);
+int stage_find_input(const stage *self, const char *name);
+static inline const tfcap_param *stage_param(const stage *self, guint index) {
+  return self->params->pdata[index];
+}
+
+/* Fills `code`, `includes` and `uses_clock` from a stage's whole text. */
+void stage_take_code(stage *self, const char *text);
+
+/* Parses the rest of a `//!param` line. */
+tfcap_status stage_parse_param(stage *self, scanner *in);
+
+/* What a name in a directive's expression stands for. */
+typedef struct {
+  enum {
+    NAME_CONSTANT, /* `index` is its value. */
+    NAME_PARAM,
+    NAME_PARAM_COUNT,
+    NAME_LET,
+    NAME_WIDTH, /* Of input `index`. */
+    NAME_HEIGHT,
+    NAME_WANTED, /* The output's: 0 is the width, and 1 the height. */
+    NAME_MOSAIC,
+  } kind;
+  int index;
+} stage_name;
+tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out);

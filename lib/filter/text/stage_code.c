@@ -1,0 +1,84 @@
+/* A stage's code, made ready to go into a kernel; and the built-in stages. */
+#include "filter/text/stage.h"
+
+#include <string.h>
+
+static void append_line_marker(GString *out, int line, const char *origin) {
+  g_string_append_printf(out, "#line %d ", line);
+  append_c_string(out, origin);
+  g_string_append_c(out, '\n');
+}
+
+static bool may_read_clock(const char *code) {
+  return g_regex_match_simple("^(?!\\s*//).*(\\bframe\\b|\\btime\\b|#\\s*include)", code,
+                              G_REGEX_MULTILINE, 0);
+}
+
+/* A kernel holds stages from several folders, so a header beside a stage goes by its whole path. */
+static void append_include(stage *self, const char *line, int number) {
+  g_auto(GStrv) parts = g_strsplit(line, "\"", 3);
+  g_autofree char *path = NULL, *whole = NULL;
+  if (parts[1]) path = path_from((position){self->origin}, parts[1]);
+  if (path) whole = g_canonicalize_filename(path, NULL);
+  append_line_marker(self->includes, number, self->origin);
+  if (whole && !strpbrk(whole, "\"\r\n") && g_file_test(whole, G_FILE_TEST_EXISTS))
+    g_string_append_printf(self->includes, "#include \"%s\"\n", whole);
+  else
+    g_string_append_printf(self->includes, "%s\n", line);
+}
+
+void stage_take_code(stage *self, const char *text) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  self->uses_clock = may_read_clock(text);
+  append_line_marker(self->code, 1, self->origin);
+  for (int i = 0; lines[i]; i++) {
+    const char *line = g_strchomp(lines[i]), *word = line + strspn(line, " \t");
+    if (*word == '#' && g_str_has_prefix(word + 1 + strspn(word + 1, " \t"), "include"))
+      append_include(self, line, i + 1);
+    else if (!g_str_has_prefix(word, "//!"))
+      g_string_append(self->code, line);
+    g_string_append_c(self->code, '\n');
+  }
+}
+
+static stage *load_builtin(const char *file) {
+  g_autofree char *path = g_strconcat("stages/", file, NULL);
+  stage *loaded = NULL;
+  /* The tests parse every one, so only a broken build gets here. */
+  if (stage_parse(embedded_text(path), path, &loaded) != TFCAP_OK)
+    g_error("%s", tfcap_last_error());
+  return loaded;
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp((*(const stage *const *)a)->info.name, (*(const stage *const *)b)->info.name);
+}
+
+static void *load_builtins(void *unused G_GNUC_UNUSED) {
+  g_auto(GStrv) files = embedded_list("stages/");
+  GPtrArray *stages = g_ptr_array_new();
+  for (GStrv file = files; *file; file++) g_ptr_array_add(stages, load_builtin(*file));
+  g_ptr_array_sort(stages, by_name);
+  return stages;
+}
+
+const GPtrArray *builtin_stages(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, load_builtins, NULL);
+}
+
+const tfcap_stage *tfcap_builtin_stage(size_t index) {
+  const GPtrArray *stages = builtin_stages();
+  return index < stages->len ? &((const stage *)stages->pdata[index])->info : NULL;
+}
+
+stage *stage_from_code(const token *code) {
+  stage *self = load_builtin("pixel.cu");
+  g_autoptr(GString) body = g_string_new("\n");
+  append_line_marker(body, code->at.line, code->at.origin ? code->at.origin : "graph");
+  /* Indented as in the graph text, so that the compiler's columns are right too. */
+  g_string_append_printf(body, "%*s%s\n;", MIN(code->at.column, 200), "", code->text);
+  g_string_replace(self->code, "STATEMENTS;", body->str, 1);
+  self->uses_clock = may_read_clock(code->text);
+  return self;
+}

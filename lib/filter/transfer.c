@@ -1,0 +1,121 @@
+#include "filter/transfer.h"
+
+#include <string.h>
+
+void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output) {
+  *self = (transfer){device, graph, is_output, g_ptr_array_new()};
+}
+
+void transfer_clear(transfer *self) {
+  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
+    tfcap_free(self->device, TFCAP_MEMORY_DEVICE, each->on_device.data);
+    tfcap_free(self->device, TFCAP_MEMORY_PINNED, each->staging.data);
+  }
+  g_clear_pointer(&self->kernels, g_ptr_array_unref);
+}
+
+/* Gives the bytes from the plane's first sample to its last. */
+static tfcap_status check_plane(const media *described, int index, const tfcap_plane *plane,
+                                size_t *extent) {
+  size_t row_bytes = described->row_bytes[index], rows = described->rows[index];
+  if (!plane->data) return FAIL(TFCAP_ERROR_INVALID, "plane %d has no memory", index);
+  if (plane->memory > TFCAP_MEMORY_DEVICE)
+    return FAIL(TFCAP_ERROR_INVALID, "plane %d is in an unknown kind of memory", index);
+  if (plane->stride > G_MAXINT)
+    return FAIL(TFCAP_ERROR_INVALID, "the stride of plane %d is negative or too large", index);
+  if (rows > 1 && plane->stride < row_bytes)
+    return FAIL(TFCAP_ERROR_INVALID, "the stride of plane %d is %zu bytes, and a row has %zu",
+                index, plane->stride, row_bytes);
+  *extent = (rows - 1) * plane->stride + row_bytes;
+  if (plane->bytes >= *extent) return TFCAP_OK;
+  return FAIL(TFCAP_ERROR_INVALID,
+              "the buffer is too small: plane %d of %s %dx%d needs %zu bytes, and has %zu", index,
+              described->info.format, described->info.width, described->info.height, *extent,
+              plane->bytes);
+}
+
+/* Whether a plane lies in the allocation of `first`, close enough behind to share its copy. */
+static bool continues(const span *so_far, const tfcap_plane *first, const tfcap_plane *plane,
+                      size_t extent) {
+  size_t offset = (uintptr_t)plane->data - (uintptr_t)first->data;
+  return plane->memory == first->memory && offset <= first->bytes &&
+         extent <= first->bytes - offset && offset <= so_far->bytes + extent / 4 + 4096;
+}
+
+static tfcap_status reserve(tfcap_device *device, tfcap_memory kind, block *memory, size_t bytes) {
+  if (memory->capacity >= bytes) return TFCAP_OK;
+  void *larger = NULL;
+  TRY(tfcap_alloc(device, kind, bytes, &larger));
+  tfcap_free(device, kind, memory->data);
+  *memory = (block){larger, bytes};
+  return TFCAP_OK;
+}
+
+static tfcap_status add_task(transfer *self, span *copied) {
+  copied->task = tfcap_add(self->graph, self->is_output ? "download" : "upload");
+  for (guint i = 0; i < self->kernels->len; i++) {
+    tfcap_task *kernel = self->kernels->pdata[i];
+    TRY(self->is_output ? tfcap_precede(kernel, copied->task)
+                        : tfcap_precede(copied->task, kernel));
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status set_copy(transfer *self, span *copied) {
+  if (!copied->task && !copied->bytes) return TFCAP_OK;
+  if (!copied->task) TRY(add_task(self, copied));
+  TRY(reserve(self->device, TFCAP_MEMORY_DEVICE, &copied->on_device, copied->bytes));
+  if (copied->staged)
+    TRY(reserve(self->device, TFCAP_MEMORY_PINNED, &copied->staging, copied->bytes));
+  if (copied->staged && !self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
+
+  /* The caller's memory is set again even at the same address, which may be a new allocation. */
+  void *host = copied->staged ? copied->staging.data : copied->host,
+       *device = copied->on_device.data;
+  if ((copied->staged || !copied->bytes) && host == copied->set.host &&
+      device == copied->set.device && copied->bytes == copied->set.bytes)
+    return TFCAP_OK;
+  TRY(self->is_output ? tfcap_memcpy(copied->task, host, device, copied->bytes)
+                      : tfcap_memcpy(copied->task, device, host, copied->bytes));
+  copied->set.host = host;
+  copied->set.device = device;
+  copied->set.bytes = copied->bytes;
+  return TFCAP_OK;
+}
+
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
+                              uint64_t *staged) {
+  span *span_of[TFCAP_MAX_PLANES] = {NULL}, *last = NULL;
+  const tfcap_plane *first = NULL;
+  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
+    each->host = NULL, each->bytes = 0, each->staged = false;
+  for (int i = 0; i < described->num_planes; i++) {
+    size_t extent = 0;
+    TRY(check_plane(described, i, &planes[i], &extent));
+    if (planes[i].memory == TFCAP_MEMORY_DEVICE) continue;
+    if (!last || !continues(last, first, &planes[i], extent)) {
+      last = last ? last + 1 : self->spans;
+      first = &planes[i];
+      last->host = first->data;
+      last->staged = first->memory == TFCAP_MEMORY_PAGEABLE;
+    }
+    last->bytes = MAX(last->bytes, (size_t)((char *)planes[i].data - last->host) + extent);
+    span_of[i] = last;
+  }
+  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
+    TRY(set_copy(self, each));
+    *staged += each->staged;
+  }
+  for (int i = 0; i < described->num_planes; i++) {
+    self->planes[i] = planes[i];
+    if (span_of[i])
+      self->planes[i].data =
+          span_of[i]->on_device.data + ((char *)planes[i].data - span_of[i]->host);
+  }
+  return TFCAP_OK;
+}
+
+void transfer_finish(const transfer *self) {
+  for (const span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
+    if (each->staged) memcpy(each->host, each->staging.data, each->bytes);
+}

@@ -1,0 +1,42 @@
+/* Moves one frame's planes between the caller's memory and the device.
+ *
+ * Copies are 1-D spans, padding included, because CUDA cannot update a pitched copy node. */
+#pragma once
+
+#include "filter/media.h"
+
+/* Memory that only grows. */
+typedef struct {
+  char *data;
+  size_t capacity;
+} block;
+
+typedef struct {
+  tfcap_task *task; /* Added when it is first needed. */
+  char *host;
+  size_t bytes;
+  bool staged;
+  block on_device, staging;
+  struct {
+    void *host, *device;
+    size_t bytes;
+  } set; /* What the task copies. */
+} span;
+
+typedef struct {
+  tfcap_device *device;
+  tfcap_graph *graph;
+  bool is_output;
+  GPtrArray *kernels; /* The tasks that the copies come before, or for an output after. */
+  span spans[TFCAP_MAX_PLANES];
+  tfcap_plane planes[TFCAP_MAX_PLANES]; /* As kernels see them. */
+} transfer;
+
+void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output);
+void transfer_clear(transfer *self);
+
+/* Checks the planes and sets up their copies. Counts those that are staged. */
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
+                              uint64_t *staged);
+/* Hands a staged output over, after the launch. */
+void transfer_finish(const transfer *self);

@@ -1,0 +1,204 @@
+/* Filters: graph text, run on frames with one launch of a CUDA graph each.
+ *
+ * Parse the text into a program, make a filter from it for one kind of input and output, then
+ * submit frames and receive them. device.h has the conventions. */
+#ifndef TFCAP_FILTER_H
+#define TFCAP_FILTER_H
+
+#include <tfcap/tfcap.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TFCAP_MAX_SIDE 16384
+#define TFCAP_MAX_FRAMES_IN_FLIGHT 16
+#define TFCAP_MAX_PLANES 4
+#define TFCAP_MAX_RANK 8
+
+/* Media: what a frame holds */
+
+/* The defaults are GStreamer's: BT.709 with left siting for Y'CbCr above 576 rows, and otherwise
+ * BT.601 with centre siting. Y'CbCr has limited range, and the rest full range. */
+typedef enum tfcap_matrix {
+  TFCAP_MATRIX_DEFAULT = 0,
+  TFCAP_MATRIX_BT601 = 1,
+  TFCAP_MATRIX_BT709 = 2,
+  TFCAP_MATRIX_BT2020 = 3,
+  TFCAP_MATRIX_FCC = 4,
+  TFCAP_MATRIX_SMPTE240M = 5,
+} tfcap_matrix;
+
+typedef enum tfcap_range {
+  TFCAP_RANGE_DEFAULT = 0,
+  TFCAP_RANGE_LIMITED = 1,
+  TFCAP_RANGE_FULL = 2,
+} tfcap_range;
+
+/* Where a chroma sample lies among the pixels that it covers. */
+typedef enum tfcap_siting {
+  TFCAP_SITING_DEFAULT = 0,
+  TFCAP_SITING_CENTER = 1,
+  TFCAP_SITING_LEFT = 2,
+  TFCAP_SITING_TOP = 3,
+  TFCAP_SITING_TOP_LEFT = 4,
+} tfcap_siting;
+
+typedef struct tfcap_media {
+  size_t size;
+  /* A pixel format as GStreamer spells it ("NV12", "rggb"), or an array's type ("float32"). */
+  const char *format;
+  int width, height;
+  tfcap_matrix matrix;
+  tfcap_range range;
+  tfcap_siting siting;
+  bool interlaced; /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. */
+  int rank;        /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
+  size_t shape[TFCAP_MAX_RANK];
+} tfcap_media;
+
+/* The pixel formats, one by one. NULL past the last. */
+TFCAP_API const char *tfcap_format_name(size_t index);
+
+/* One plane of a frame; a part of tfcap_frame that never grows. An array is one plane. */
+typedef struct tfcap_plane {
+  void *data;
+  size_t stride; /* Bytes from one row to the next. */
+  size_t bytes;  /* From `data` to the end of its allocation. Planes in one share a copy. */
+  tfcap_memory memory;
+} tfcap_plane;
+
+/* The size of a frame without padding; 0, with the last error set, for bad media. */
+TFCAP_API size_t tfcap_media_bytes(const tfcap_media *media);
+
+/* Describes such a frame at `data`. */
+TFCAP_API tfcap_status tfcap_media_planes(const tfcap_media *media, void *data, tfcap_memory memory,
+                                          tfcap_plane out[TFCAP_MAX_PLANES]);
+
+/* Stages: descriptions that the library owns */
+
+typedef enum tfcap_type {
+  TFCAP_TYPE_FLOAT = 0,
+  TFCAP_TYPE_INT = 1,
+  TFCAP_TYPE_BOOL = 2,
+  TFCAP_TYPE_ENUM = 3,  /* Its value is an index into `choices`. */
+  TFCAP_TYPE_COLOR = 4, /* Four values: r, g, b and a, from 0 to 1. */
+  TFCAP_TYPE_CUBE = 5,  /* A .cube file. Only the graph text can set it. */
+} tfcap_type;
+
+typedef struct tfcap_param {
+  size_t size;
+  const char *name, *about;
+  tfcap_type type;
+  bool live;     /* Read for each frame. Otherwise structural: read when a filter is made. */
+  bool is_array; /* Of floats or ints. */
+  size_t count;  /* Of values. 0: an array as long as the graph text makes it. */
+  double min, max;
+  const double *defaults;     /* `count` of them, or NULL if the graph text has to give it. */
+  const char *const *choices; /* NULL ends it. */
+} tfcap_param;
+
+typedef struct tfcap_stage {
+  size_t size;
+  const char *name, *about;
+  const char *const *inputs;        /* NULL ends it. */
+  const tfcap_param *const *params; /* NULL ends it. */
+} tfcap_stage;
+
+/* The built-in stages, by name. NULL past the last. */
+TFCAP_API const tfcap_stage *tfcap_builtin_stage(size_t index);
+
+/* Programs: parsed graph text and its parameters' values. Any thread may use one at any time. */
+
+typedef struct tfcap_program tfcap_program;
+
+/* Each reads the files that the text names. Errors give the line and column. NULL or empty text
+ * converts, and scales to the output's size. */
+TFCAP_API tfcap_status tfcap_program_parse(const char *text, tfcap_program **out);
+TFCAP_API tfcap_status tfcap_program_load(const char *path, tfcap_program **out);
+TFCAP_API tfcap_program *tfcap_program_ref(tfcap_program *program);
+TFCAP_API void tfcap_program_unref(tfcap_program *program);
+
+/* The labels of the text's stages, one by one. NULL past the last. */
+TFCAP_API const char *tfcap_program_label(const tfcap_program *program, size_t index);
+/* NULL if there is no such label. It lives as long as the program. */
+TFCAP_API const tfcap_stage *tfcap_program_stage(const tfcap_program *program, const char *label);
+
+/* Sets all of a parameter's values. Every filter of the program sees a live one from its next
+ * frame on; a structural one counts for filters made afterwards. */
+TFCAP_API tfcap_status tfcap_program_set(tfcap_program *program, const char *label,
+                                         const char *param, const double *values, size_t count);
+/* Writes up to `capacity` values and returns how many there are; 0 for no such parameter. */
+TFCAP_API size_t tfcap_program_get(tfcap_program *program, const char *label, const char *param,
+                                   double *values, size_t capacity);
+
+/* Completes `output` with what the program makes of `input`. On entry its size is the one that you
+ * would like, or 0; only a scale without a size follows it. A picture keeps the format that you
+ * gave, or else gets the input's format and colorimetry. */
+TFCAP_API tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *input,
+                                            tfcap_media *output);
+
+/* Filters */
+
+typedef struct tfcap_filter tfcap_filter;
+
+typedef struct tfcap_filter_config {
+  size_t size;
+  const tfcap_media *input;
+  const tfcap_media *output; /* What it leaves open is as tfcap_program_output has it. */
+  unsigned frames_in_flight; /* 0 chooses. Results never depend on it. */
+  tfcap_optimizer optimizer;
+  unsigned streams;
+  bool unfused; /* Gives each stage a kernel of its own. */
+} tfcap_filter_config;
+
+/* Compiles the kernels and allocates their memory. */
+TFCAP_API tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
+                                        const tfcap_filter_config *config, tfcap_filter **out);
+/* Waits for the frames in flight, and abandons them. */
+TFCAP_API void tfcap_filter_free(tfcap_filter *filter);
+
+typedef enum tfcap_frame_flags {
+  TFCAP_FRAME_PROGRESSIVE = 1, /* This frame of interlaced media is not two fields. */
+  TFCAP_FRAME_DISCONT = 2,     /* No frame came before this one, as far as `previous` goes. */
+} tfcap_frame_flags;
+
+typedef struct tfcap_frame {
+  size_t size;
+  /* Both stay untouched by you until the frame is received. Padding in `out` may be overwritten. */
+  tfcap_plane in[TFCAP_MAX_PLANES], out[TFCAP_MAX_PLANES];
+  int number;  /* What stages see as `frame`. */
+  double time; /* What they see as `time`, in seconds. */
+  unsigned flags;
+  void *user; /* Handed back with the frame. */
+} tfcap_frame;
+
+/* One thread at a time may submit, while one at a time receives. */
+
+/* Launches a frame. TFCAP_AGAIN: the filter is full, so receive one first. */
+TFCAP_API tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *frame);
+
+/* Completes the oldest frame, and gives its `user` unless that is NULL. TFCAP_AGAIN: there is
+ * none, or it is not done and `wait` is false. After an error, too, the frame is yours again. */
+TFCAP_API tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user);
+
+typedef struct tfcap_filter_stats {
+  size_t size;
+  unsigned frames_in_flight; /* How many it takes at most. */
+  unsigned kernels;          /* In each launch, for a progressive frame. */
+  uint64_t frames;           /* Received. */
+  uint64_t launches, node_updates, instantiations;
+  uint64_t staged_copies;           /* Through a pinned buffer, because memory was pageable. */
+  uint64_t timed_frames, device_ns; /* A sample of the frames, and their time on the device. */
+} tfcap_filter_stats;
+/* Set `out->size` first. From any thread. */
+TFCAP_API tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out);
+
+/* Graphviz text of the stages and the kernels they fused into, for tfcap_text_free. */
+TFCAP_API tfcap_status tfcap_filter_dump(const tfcap_filter *filter, char **out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+//!tfcap 1
+//!stage scale
+//!about Resizes. With antialias it equals Pillow's resize on floats, borders included; without,
+//!about OpenCV's resize (INTER_NEAREST_EXACT, INTER_LINEAR, INTER_CUBIC, INTER_LANCZOS4). A side
+//!about left at 0 keeps the picture's shape. With both at 0, the size is what the output asks for.
+//!kind sample
+//!planes
+//!param int width = 0 in [0, 16384]  # Of the result.
+//!param int height = 0 in [0, 16384]  # Of the result.
+//!param enum method = bilinear in [nearest, bilinear, bicubic, lanczos] structural  # The filter.
+//!param bool antialias = true structural  # Widens the filter when the picture shrinks.
+//!param enum fit = stretch in [stretch, letterbox, cover]  # Letterbox keeps the shape and adds bars; cover keeps it and cuts.
+//!param color fill = 0x000000  # Of the bars.
+//!let int asked_width = width || height ? width : wanted.width
+//!let int asked_height = width || height ? height : wanted.height
+//!let int full_width = asked_width ? asked_width : asked_height ? max(round(in.width * asked_height / in.height), 1) : in.width
+//!let int full_height = asked_height ? asked_height : max(round(in.height * full_width / in.width), 1)
+//!let float zoom = fit == cover ? max(full_width / in.width, full_height / in.height) : min(full_width / in.width, full_height / in.height)
+//!let int inner_width = fit == stretch ? full_width : max(round(in.width * zoom), 1)
+//!let int inner_height = fit == stretch ? full_height : max(round(in.height * zoom), 1)
+//!let int left = (full_width - inner_width) / 2
+//!let int top = (full_height - inner_height) / 2
+//!size full_width, full_height
+//!skip inner_width == in.width && inner_height == in.height
+
+constexpr bool antialias = Params::antialias;
+constexpr float reach = Params::method == method_bilinear  ? 1
+                        : Params::method == method_bicubic ? 2
+                        : antialias                        ? 3
+                                                           : 4;
+
+__device__ float filter(float x) {
+  x = fabsf(x);
+  if (Params::method == method_bilinear) return fmaxf(1 - x, 0.0f);
+  if (x >= reach) return 0;
+  if (Params::method == method_lanczos)
+    return x < 1e-4f ? 1 : reach * sinpif(x) * sinpif(x / reach) / (9.8696044f * x * x);
+  const float a = antialias ? -0.5f : -0.75f;
+  return x < 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : (((x - 5) * x + 8) * x - 4) * a;
+}
+
+// One axis of an output pixel: the source pixel under its centre, and the taps around that.
+struct Axis {
+  bool inside;
+  int center, first, last;
+  float offset, narrowing;
+
+  __device__ Axis(int at, int size, int full, int start, int length, int step, int source) {
+    // In a plane or field of lower resolution, the picture covers each sample that it touches.
+    int begin = start >= 0 ? start / step : (start - step + 1) / step;
+    int end = (start + length + step - 1) / step;
+    if (start + length <= full) end = min(end, size);
+    long long index = at - begin, count = max(end - begin, 1);
+    inside = index >= 0 && index < count;
+
+    // In integers, which stay exact at any size.
+    long long twice = (2 * index + 1) * source;
+    bool small = twice >> 32 == 0;
+    center = int(small ? unsigned(twice) / unsigned(2 * count) : twice / (2 * count));
+    offset = float(twice - 2 * count * center) / float(2 * count) - 0.5f;
+    float widening = antialias ? fmaxf(float(source) / float(count), 1.0f) : 1;
+    narrowing = 1 / widening;
+    first = center + int(floorf(offset - reach * widening)) + 1;
+    last = center + int(ceilf(offset + reach * widening)) - 1;
+    if (antialias) first = max(first, 0), last = min(last, source - 1);
+  }
+
+  __device__ float weight(int tap) const {
+    return filter((float(tap - center) - offset) * narrowing);
+  }
+};
+
+__device__ Color scale(Input in, Place at, const Params &p) {
+  Axis across(at.x, at.width, p.full_width, p.left, p.inner_width, at.step_x, in.width);
+  Axis down(at.y, at.height, p.full_height, p.top, p.inner_height, at.step_y, in.height);
+  if (!across.inside || !down.inside) return p.fill;
+  if (p.method == method_nearest) return in(across.center, down.center);
+
+  Color sum = {};
+  float total = 0;
+  for (int y = down.first; y <= down.last; y++) {
+    Color row = {};
+    float row_total = 0;
+    for (int x = across.first; x <= across.last; x++) {
+      float weight = across.weight(x);
+      row += (antialias ? in.fetch(x, y) : in(x, y)) * weight;
+      row_total += weight;
+    }
+    sum += row * down.weight(y);
+    total += row_total * down.weight(y);
+  }
+  return sum * (1 / total);
+}

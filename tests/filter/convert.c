@@ -1,0 +1,111 @@
+/* Pixel formats and colour conversion, against float64. */
+#include "filter/frame.h"
+
+/* Rounding, and float32's error on 16 bits. */
+#define NEAREST 0.55
+
+static const int sizes[][2] = {{1, 1}, {2, 1}, {1, 3}, {7, 5}, {13, 2}, {66, 19}};
+
+static void check_conversion(tfcap_device *device, tfcap_media from, tfcap_media to, int padding) {
+  const frame *in = frame_new(from, padding, (guint)from.width);
+  const frame *out = run_graph(device, NULL, in, to, DEFAULTS);
+  bool on_planes = GST_VIDEO_FORMAT_INFO_IS_YUV(in->layout) &&
+                   GST_VIDEO_FORMAT_INFO_IS_YUV(out->layout) && from.matrix == to.matrix;
+  if (!on_planes) assert_picture(out, frame_decode(in), NEAREST);
+  for (int c = 0; on_planes && c < 3; c++)
+    assert_component(out, c, frame_regrid(in, frame_component(in, c), out, c), NEAREST);
+}
+
+static void check_sizes(tfcap_device *device, const char *from, const char *to) {
+  for (int i = 0; i < (int)G_N_ELEMENTS(sizes); i++)
+    check_conversion(device, media_of(from, sizes[i][0], sizes[i][1]),
+                     media_of(to, sizes[i][0], sizes[i][1]), i);
+}
+
+static void every_format_both_ways(tfcap_device *device) {
+  const char *name = NULL;
+  for (size_t i = 0; (name = tfcap_format_name(i)); i++) {
+    check_sizes(device, name, "RGBA64_LE");
+    check_sizes(device, "RGBA64_LE", name);
+  }
+}
+
+static void between_yuv_formats(tfcap_device *device) {
+  static const char *const pairs[][2] = {{"YUY2", "NV12"}, {"NV12", "UYVY"},      {"I420", "Y444"},
+                                         {"Y444", "NV21"}, {"v210", "P010_10LE"}, {"NV12", "v210"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) check_sizes(device, pairs[i][0], pairs[i][1]);
+}
+
+static void matrices_ranges_and_sitings(tfcap_device *device) {
+  for (tfcap_matrix matrix = TFCAP_MATRIX_BT601; matrix <= TFCAP_MATRIX_SMPTE240M; matrix++) {
+    for (int other = 0; other < 8; other++) {
+      tfcap_media yuv = media_of("NV12", 35, 21), rgb = media_of("RGBA", 35, 21);
+      yuv.matrix = matrix;
+      yuv.range = other % 2 ? TFCAP_RANGE_FULL : TFCAP_RANGE_LIMITED;
+      yuv.siting = TFCAP_SITING_CENTER + other / 2;
+      rgb.range = other % 3 ? TFCAP_RANGE_FULL : TFCAP_RANGE_LIMITED;
+      check_conversion(device, yuv, rgb, 0);
+      check_conversion(device, rgb, yuv, 0);
+      check_conversion(device, yuv, media_of("I420", 35, 21), 0);
+    }
+  }
+}
+
+/* The 100 % red bar, as BT.601, BT.709 and BT.2020 tabulate it. */
+static void red_has_its_published_codes(tfcap_device *device) {
+  static const int codes[][3] = {{81, 90, 240}, {63, 102, 240}, {74, 97, 240}};
+  frame *red = frame_new(media_of("RGB", 1, 1), 0, 0);
+  memcpy(red->data, (guint8[]){255, 0, 0}, 3);
+  for (int i = 0; i < 3; i++) {
+    tfcap_media yuv = {.format = "Y444", .matrix = TFCAP_MATRIX_BT601 + i};
+    const frame *out = run_graph(device, NULL, red, yuv, DEFAULTS);
+    for (int c = 0; c < 3; c++) g_assert_cmpint(frame_code(out, c, 0, 0), ==, codes[i][c]);
+  }
+}
+
+static void repacking_is_exact(tfcap_device *device) {
+  static const char *const pairs[][2] = {{"I420", "NV12"}, {"NV21", "YV12"}, {"YUY2", "NV16"},
+                                         {"RGBA", "BGRA"}, {"BGR", "xRGB"},  {"v210", "I422_10LE"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+    const frame *in = frame_new(media_of(pairs[i][0], 131, 77), 3, 1);
+    const frame *out = run_graph(device, NULL, in, (tfcap_media){.format = pairs[i][1]}, DEFAULTS);
+    for (int c = 0; c < (int)in->layout->n_components; c++)
+      assert_component(out, c, frame_component(in, c), 0);
+  }
+}
+
+static void fields_stay_apart(tfcap_device *device) {
+  static const char *const pairs[][2] = {
+      {"NV12", "RGBA"}, {"RGBA", "NV12"}, {"YUY2", "NV12"}, {"I420", "Y444"}};
+  static const int heights[] = {2, 5, 6, 7, 20};
+  for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+    for (size_t h = 0; h < G_N_ELEMENTS(heights); h++) {
+      tfcap_media from = media_of(pairs[i][0], 9, heights[h]),
+                  to = media_of(pairs[i][1], 9, heights[h]);
+      from.interlaced = to.interlaced = true;
+      check_conversion(device, from, to, 1);
+    }
+  }
+}
+
+static void packing_clamps_and_nan_is_zero(tfcap_device *device) {
+  const frame *in = frame_new(media_of("RGBA", 2, 2), 0, 0);
+  const frame *out =
+      run_graph(device, "pixel{ c = {7, -7, sqrtf(-1 - c.r), 0.5f}; }", in, in->media, DEFAULTS);
+  g_assert_cmpmem(out->data, 4, ((guint8[]){255, 0, 0, 128}), 4);
+  out =
+      run_graph(device, "pixel{ c = c * sqrtf(-1 - c.r); }", in, media_of("NV12", 2, 2), DEFAULTS);
+  for (int c = 0; c < 3; c++) g_assert_cmpint(frame_code(out, c, 0, 0), ==, c ? 128 : 16);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("every-format-both-ways", every_format_both_ways);
+  add_test("between-yuv-formats", between_yuv_formats);
+  add_test("matrices-ranges-and-sitings", matrices_ranges_and_sitings);
+  add_test("red-has-its-published-codes", red_has_its_published_codes);
+  add_test("repacking-is-exact", repacking_is_exact);
+  add_test("fields-stay-apart", fields_stay_apart);
+  add_test("packing-clamps-and-nan-is-zero", packing_clamps_and_nan_is_zero);
+  return g_test_run();
+}

@@ -1,0 +1,49 @@
+/* Frames in pixel formats, and their float64 meaning. Layouts come from GStreamer's own tables. */
+#pragma once
+
+#include "filter/image.h"
+
+#include <gst/video/video.h>
+#include <tfcap/filter.h>
+
+typedef struct {
+  tfcap_media media;
+  const GstVideoFormatInfo *layout; /* NULL for an array. */
+  int bits;
+  guint8 *data;
+  size_t bytes;
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+} frame;
+
+/* BT.709 with left siting, in the format's usual range. */
+tfcap_media media_of(const char *format, int width, int height);
+
+/* Random bytes, with `padding` more after each row. It lasts until the end of the test. */
+frame *frame_new(tfcap_media media, int padding, guint seed);
+/* A view of memory in GStreamer's layout. */
+frame frame_wrap(tfcap_media media, const GstVideoInfo *info, void *data);
+
+int frame_code(const frame *self, int component, int x, int y);
+
+/* A component's code values, as the first value of each pixel. */
+image *frame_component(const frame *self, int component);
+/* R'G'B'A. */
+image *frame_decode(const frame *self);
+/* The component of a frame like `self` that holds `picture`, not yet rounded. */
+image *frame_encode(const frame *self, const image *picture, int component);
+/* A component's code values, moved to the chroma grid and bit depth of `to`. */
+image *frame_regrid(const frame *from, const image *codes, const frame *to, int component);
+
+/* Each code value is at most `tolerance` from the exact one. Rounding alone takes 0.5. */
+void assert_component(const frame *actual, int component, const image *expected, double tolerance);
+void assert_picture(const frame *actual, const image *expected, double tolerance);
+
+tfcap_frame frame_pair(const frame *in, const frame *out);
+tfcap_status try_filter(tfcap_device *device, const char *text, tfcap_filter_config config,
+                        tfcap_filter **out);
+/* Runs one frame. `out` may leave its format and size open. */
+frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_media out,
+                 tfcap_filter_config config);
+tfcap_filter_stats stats_of(tfcap_filter *filter);
+
+#define DEFAULTS ((tfcap_filter_config){0})

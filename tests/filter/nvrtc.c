@@ -1,0 +1,47 @@
+/* Generated kernels compile for the oldest and the newest tested GPU, on a machine without one. */
+#include "device/cuda/nvrtc_compile.h"
+#include "filter/frame.h"
+#include "filter/plan/plan.h"
+
+static void check_compiles(const char *text, const char *from, const char *to) {
+  static const char *const no_options[] = {NULL};
+  static const int architectures[] = {75, 90};
+  tfcap_media in = media_of(from, 64, 48), out = {sizeof out, to};
+  g_autoptr(tfcap_program) program = NULL;
+  g_auto(plan) planned = {0};
+  assert_ok(tfcap_program_parse(text, &program));
+  assert_ok(plan_measure(&planned, program, &in, &out));
+  plan_complete(&planned, true);
+  for (int k = 0; k < (int)planned.kernels->len; k++) {
+    const kernel *each = plan_kernel(&planned, k);
+    tfcap_source source = {sizeof source, each->source, "tfcap", (const char *[]){each->name, NULL},
+                           no_options};
+    for (size_t a = 0; a < G_N_ELEMENTS(architectures); a++) {
+      g_auto(binary) code = {0};
+      assert_ok(nvrtc_compile(&source, architectures[a], &code));
+      g_assert_cmpmem(g_bytes_get_data(code.image, NULL), 4, "\177ELF", 4);
+    }
+  }
+}
+
+static void formats(void) {
+  for (size_t i = 0; tfcap_format_name(i + 1); i++)
+    if (!format_find(tfcap_format_name(i))->mosaic)
+      check_compiles("pixel{}", tfcap_format_name(i), tfcap_format_name(i + 1));
+  check_compiles("scale(9, 9)", "NV12", "NV12");
+  check_compiles("scale(9, 9)", "v210", "NV12");
+  check_compiles(NULL, "NV12", "v210");
+}
+
+static void stages(void) {
+  check_compiles("blur(2) | pixel{ c.r = 1 - c.r; } | scale(9, 9)", "NV12", "RGBA");
+  check_compiles("scale(9, 9, nearest) | scale(8, 8, bicubic) | scale(7, 7, lanczos, false)", "RGB",
+                 "NV12");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/nvrtc/formats", formats);
+  g_test_add_func("/nvrtc/stages", stages);
+  return g_test_run();
+}

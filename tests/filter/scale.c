@@ -1,0 +1,108 @@
+/* scale, against float64. */
+#include "filter/frame.h"
+
+#define NEAREST 0.55
+
+static void every_method(tfcap_device *device) {
+  static const char *const methods[] = {"nearest", "bilinear", "bicubic", "lanczos"};
+  static const int sizes[][4] = {{37, 23, 16, 9}, {9, 7, 40, 31}, {30, 8, 10, 24},
+                                 {50, 40, 1, 1},  {1, 1, 5, 3},   {16384, 1, 5461, 2}};
+  for (size_t m = 0; m < 2 * G_N_ELEMENTS(methods); m++) {
+    for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++) {
+      const int *size = sizes[s];
+      const frame *in = frame_new(media_of("RGBA", size[0], size[1]), 0, (guint)s);
+      g_autofree char *text = g_strdup_printf("scale(%d, %d, %s, antialias=%s)", size[2], size[3],
+                                              methods[m / 2], m % 2 ? "true" : "false");
+      assert_picture(run_graph(device, text, in, (tfcap_media){0}, DEFAULTS),
+                     reference_resize(frame_decode(in), size[2], size[3], methods[m / 2], m % 2),
+                     NEAREST);
+    }
+  }
+}
+
+static void fits(tfcap_device *device) {
+  static const double grey[] = {114 / 255.0, 114 / 255.0, 114 / 255.0, 1};
+  static const struct {
+    const char *text;
+    int width, height, inner_width, inner_height, left, top;
+  } cases[] = {
+      {"scale(20, 20, fit=letterbox, fill=0x727272)", 20, 20, 20, 15, 0, 2},
+      {"scale(41, 12, fit=letterbox, fill=0x727272)", 41, 12, 16, 12, 12, 0},
+      {"scale(40, 33, fit=letterbox, fill=0x727272)", 40, 33, 40, 30, 0, 1},
+      {"scale(18, 15, fit=cover)", 18, 15, 20, 15, -1, 0},
+      {"scale(60, 10, fit=cover)", 60, 10, 60, 45, 0, -18},
+      {"scale(width=20)", 20, 15, 20, 15, 0, 0},
+      {"scale(height=3)", 4, 3, 4, 3, 0, 0},
+  };
+  const frame *in = frame_new(media_of("NV12", 40, 30), 0, 1);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    const image *inner = reference_resize(frame_decode(in), cases[i].inner_width,
+                                          cases[i].inner_height, "bilinear", true);
+    assert_picture(
+        run_graph(device, cases[i].text, in, media_of("RGB", 0, 0), DEFAULTS),
+        reference_place(inner, cases[i].width, cases[i].height, cases[i].left, cases[i].top, grey),
+        NEAREST);
+  }
+}
+
+static void letterboxed_1080p_has_140_rows_of_fill(tfcap_device *device) {
+  frame *in = frame_new(media_of("NV12", 1920, 1080), 0, 0);
+  memset(in->data, 128, in->bytes);
+  const char *text = "scale(640, 640, fit=letterbox, fill=0xff0000)";
+  const frame *rgb = run_graph(device, text, in, (tfcap_media){.format = "RGB"}, DEFAULTS);
+  const frame *yuv = run_graph(device, text, in, (tfcap_media){0}, DEFAULTS);
+  FOR_PIXELS(&rgb->media, x, y) {
+    bool fill = y < 140 || y >= 500;
+    g_assert_cmpint(frame_code(rgb, 0, x, y), ==, fill ? 255 : 130);
+    g_assert_cmpint(frame_code(yuv, 0, x, y), ==, fill ? 63 : 128);
+    g_assert_cmpint(frame_code(yuv, 2, x / 2, y / 2), ==, fill ? 240 : 128);
+  }
+}
+
+static void yuv_is_scaled_on_its_planes(tfcap_device *device) {
+  static const char *const pairs[][2] = {{"NV12", "NV12"}, {"YUY2", "I420"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+    const frame *in = frame_new(media_of(pairs[i][0], 45, 31), 0, 1);
+    const frame *out = run_graph(device, NULL, in, media_of(pairs[i][1], 19, 13), DEFAULTS);
+    for (int c = 0; c < 3; c++) {
+      const image *codes =
+          reference_resize(frame_component(in, c), c ? 10 : 19,
+                           GST_VIDEO_SUB_SCALE(in->layout->h_sub[c], 13), "bilinear", true);
+      assert_component(out, c, frame_regrid(in, codes, out, c), NEAREST);
+    }
+  }
+}
+
+static void fields_are_scaled_apart(tfcap_device *device) {
+  tfcap_media media = media_of("NV12", 20, 24);
+  media.interlaced = true;
+  const frame *in = frame_new(media, 0, 1);
+  const image *picture = frame_decode(in), *fields[2];
+  for (int f = 0; f < 2; f++)
+    fields[f] =
+        reference_resize(reference_blur(image_field(picture, f), 1), 9, 5 - f, "bilinear", true);
+  assert_picture(run_graph(device, "blur(1) | scale(9, 9)", in, media_of("RGB", 0, 0), DEFAULTS),
+                 image_weave(fields[0], fields[1]), NEAREST);
+}
+
+static void between_blur_and_pixel(tfcap_device *device) {
+  const frame *in = frame_new(media_of("NV12", 128, 72), 5, 1);
+  image *expected = reference_blur(frame_decode(in), 2);
+  FOR_PIXELS(expected, x, y) { *image_at(expected, x, y) = 1 - *image_at(expected, x, y); }
+  expected = reference_resize(expected, 64, 36, "bilinear", true);
+  for (int unfused = 0; unfused < 2; unfused++)
+    assert_picture(run_graph(device, "blur(2) | pixel{ c.r = 1 - c.r; } | scale(64, 36)", in,
+                             media_of("RGBA", 0, 0), (tfcap_filter_config){.unfused = unfused}),
+                   expected, NEAREST);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("every-method", every_method);
+  add_test("fits", fits);
+  add_test("letterboxed-1080p-has-140-rows-of-fill", letterboxed_1080p_has_140_rows_of_fill);
+  add_test("yuv-is-scaled-on-its-planes", yuv_is_scaled_on_its_planes);
+  add_test("fields-are-scaled-apart", fields_are_scaled_apart);
+  add_test("between-blur-and-pixel", between_blur_and_pixel);
+  return g_test_run();
+}
