@@ -59,9 +59,22 @@ cuda = declare_dependency(
   ],
 )
 
+gstreamer = []
+foreach name : ['gstreamer-base-1.0', 'gstreamer-video-1.0']
+  gstreamer += dependency(name, version: '>= 1.22', required: get_option('plugin'), include_type: 'system')
+endforeach
+has_plugin = gstreamer[0].found() and gstreamer[1].found()
+
 subdir('lib')
+if has_plugin
+  subdir('plugin')
+endif
 if get_option('tests')
+  if has_plugin
+    gst_app = dependency('gstreamer-app-1.0', include_type: 'system')
+  endif
+  subdir('docs/examples')
   subdir('tests')
 endif
 
-summary({'CUDA toolkit': cuda_dir})
+summary({'CUDA toolkit': cuda_dir, 'GStreamer element': has_plugin})

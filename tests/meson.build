@@ -1,12 +1,51 @@
 test_env = environment({
   'TFCAP_CACHE_DIR': meson.current_build_dir() / 'cache',
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'plugin',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'G_DEBUG': 'fatal-warnings',
 })
-test_deps = [tfcap_internal_dep, declare_dependency(include_directories: '.')]
-support = static_library('support', 'support/check.c', 'support/heap.c', 'graph/tasks.c',
-  dependencies: test_deps)
+test_include = [include_directories('.'), private_include]
+support = files('support/check.c', 'support/heap.c')
 
-foreach name : ['capture', 'compile', 'run', 'schedule', 'update']
-  program = executable('graph-' + name, 'graph' / name + '.c', dependencies: test_deps, link_with: support)
-  test(name, program, suite: 'graph', protocol: 'tap', env: test_env, timeout: 600)
+# Tests of the element link the library that the plugin does. The others reach inside it.
+suites = {
+  'graph': {
+    'tests': ['capture', 'compile', 'run', 'schedule', 'update'],
+    'support': [support, 'graph/tasks.c'],
+    'needs': [tfcap_internal_dep],
+  },
+}
+if has_plugin
+  references = files('filter/frame.c', 'filter/image.c')
+  gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
+  suites += {
+    'filter': {
+      'tests': ['convert', 'frames', 'nvrtc', 'scale', 'text'],
+      'support': [support, references],
+      'needs': [tfcap_internal_dep, gstreamer],
+    },
+    'element': {
+      'tests': ['caps', 'errors', 'stream'],
+      'support': [support, references, 'element/support.c'],
+      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, libm],
+    },
+  }
+endif
+
+foreach suite, parts : suites
+  shared = static_library(suite, parts['support'], include_directories: test_include, dependencies: parts['needs'])
+  foreach name : parts['tests']
+    program = executable(suite + '-' + name, suite / name + '.c',
+      include_directories: test_include,
+      dependencies: parts['needs'],
+      link_with: shared,
+    )
+    test(name, program, suite: suite, protocol: 'tap', env: test_env, timeout: 900, depends: has_plugin ? plugin : [])
+  endforeach
 endforeach
+
+if has_plugin
+  test('demo', demo, args: ['--output', meson.current_build_dir() / 'demo.png'], suite: 'examples', env: test_env, timeout: 300, depends: plugin)
+endif
+
+subdir('bench')

@@ -91,7 +91,7 @@ static void remove_folder(void *unused G_GNUC_UNUSED) {
 
 const char *test_folder(void) {
   if (folder) return folder;
-  folder = g_dir_make_tmp("tfcap tést-XXXXXX", NULL);
+  folder = g_dir_make_tmp("tfcap-tést XXXXXX", NULL);
   g_test_queue_destroy(remove_folder, NULL);
   return folder;
 }

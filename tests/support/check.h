@@ -1,15 +1,11 @@
 /* What all tests share: running one test on both devices, and assertions on statuses. */
 #pragma once
 
-#include <glib.h>
+#include "cleanup.h"
+
 #include <string.h>
-#include <tfcap/tfcap.h>
 
 G_BEGIN_DECLS
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_device, tfcap_device_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_graph, tfcap_graph_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_module, tfcap_module_unref)
 
 typedef void (*device_test)(tfcap_device *device);
 

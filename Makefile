@@ -1,0 +1,53 @@
+# A thin front for meson. `make demo` and `make test` do all the set-up on a fresh machine.
+#
+# With micromamba, mamba or conda on PATH, everything comes from environment.yml into .env/.
+# Otherwise, or with CONDA= on the command line, from apt and the system's CUDA toolkit.
+
+BUILD ?= build
+MESON_OPTIONS ?=
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+PACKAGES := g++ meson pkg-config libglib2.0-dev libgstreamer1.0-dev \
+  libgstreamer-plugins-base1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base \
+  gstreamer1.0-plugins-good
+
+.PHONY: all demo test shell tools clean
+all:
+
+ifneq ($(CONDA),)
+RUN := env PATH="$(CURDIR)/.env/bin:$$PATH" CUDA_HOME="$(CURDIR)/.env" \
+  LDFLAGS="'-Wl,-rpath,$(CURDIR)/.env/lib'"
+tools: .env/.ready
+.env/.ready: environment.yml
+	rm -rf .env
+	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/.env" --file environment.yml
+	touch $@
+else
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+tools:
+	@test "$$(dpkg-query -Wf '$${db:Status-Status}\n' $(PACKAGES) 2>&1 | sort -u)" = installed || \
+	  { $(SUDO) apt-get update && $(SUDO) apt-get install -y $(PACKAGES); }
+endif
+
+$(BUILD)/build.ninja: | tools
+	$(RUN) meson setup $(BUILD) -Dplugin=enabled $(MESON_OPTIONS)
+
+all: $(BUILD)/build.ninja
+	$(RUN) meson compile -C $(BUILD)
+
+test: all
+	$(RUN) meson test -C $(BUILD) --print-errorlogs $(TESTS)
+
+# INPUT=file and GRAPH='text' are optional. They are passed on unexpanded, as they were typed.
+demo: export DEMO_INPUT := $(value INPUT)
+demo: export DEMO_GRAPH := $(value GRAPH)
+demo: $(BUILD)/build.ninja
+	$(RUN) meson compile -C $(BUILD) gsttfcap tfcap-demo
+	@$(RUN) meson devenv -C $(BUILD) -w . tfcap-demo --output demo.png \
+	  $${DEMO_INPUT:+--input "$$DEMO_INPUT"} $${DEMO_GRAPH:+--graph "$$DEMO_GRAPH"}
+
+# A shell in which gst-launch-1.0 finds the element, and pkg-config the library.
+shell: all
+	$(RUN) meson devenv -C $(BUILD) -w .
+
+clean:
+	rm -rf $(BUILD) demo.png

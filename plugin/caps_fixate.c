@@ -1,0 +1,123 @@
+#include "caps.h"
+
+/* How much of a picture in `from` is lost in `to`, with a little for any change at all. */
+static int loss(const GstVideoFormatInfo *from, const GstVideoFormatInfo *to) {
+  const GstVideoFormatFlags family =
+      GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
+  int lost = from->format != to->format;
+  lost += (from->flags & family) != (to->flags & family) ? 2 : 0;
+  lost += to->depth[0] < from->depth[0] ? 8 : to->depth[0] > from->depth[0] ? 3 : 0;
+  lost += GST_VIDEO_FORMAT_INFO_HAS_ALPHA(from) && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to) ? 16 : 0;
+  lost += GST_VIDEO_FORMAT_INFO_IS_GRAY(to) && !GST_VIDEO_FORMAT_INFO_IS_GRAY(from) ? 64 : 0;
+  int coarser = (int)(to->w_sub[1] + to->h_sub[1]) - (int)(from->w_sub[1] + from->h_sub[1]);
+  return lost + (coarser > 0 ? 8 * coarser : -coarser);
+}
+
+static int format_loss(const Format *in, const char *name) {
+  GstVideoFormat format = gst_video_format_from_string(name);
+  const GstVideoFormatInfo *from = in->info.finfo;
+  /* Bayer video is most likely demosaiced, so it counts as RGB. */
+  if (!in->is_raw)
+    from = gst_video_format_get_info(from->depth[0] > 8 ? GST_VIDEO_FORMAT_RGBA64_LE
+                                                        : GST_VIDEO_FORMAT_RGBx);
+  return format == GST_VIDEO_FORMAT_UNKNOWN ? 128 : loss(from, gst_video_format_get_info(format));
+}
+
+static GstCaps *choose_format(const Format *in, const GstCaps *offers) {
+  const char *best_name = NULL;
+  guint best = 0;
+  int least = G_MAXINT;
+  for (guint i = 0; i < gst_caps_get_size(offers); i++) {
+    const GValue *formats = gst_structure_get_value(gst_caps_get_structure(offers, i), "format");
+    guint count = !formats                        ? 0
+                  : GST_VALUE_HOLDS_LIST(formats) ? gst_value_list_get_size(formats)
+                                                  : 1;
+    for (guint f = 0; f < count; f++) {
+      const char *name = g_value_get_string(
+          GST_VALUE_HOLDS_LIST(formats) ? gst_value_list_get_value(formats, f) : formats);
+      int lost = format_loss(in, name);
+      if (lost < least) least = lost, best = i, best_name = name;
+    }
+  }
+  GstCaps *chosen = gst_caps_copy_nth(offers, best);
+  if (best_name) gst_caps_set_simple(chosen, "format", G_TYPE_STRING, best_name, NULL);
+  return chosen;
+}
+
+/* A side that is still open keeps the picture's shape. */
+static void choose_size(const GstVideoInfo *in, GstStructure *out) {
+  int width = 0, height = 0, par_n = in->par_n, par_d = in->par_d;
+  gst_structure_get_fraction(out, "pixel-aspect-ratio", &par_n, &par_d);
+  double shape =
+      (double)in->width * in->par_n * par_d / ((double)in->height * in->par_d * MAX(par_n, 1));
+  if (!gst_structure_get_int(out, "height", &height) && gst_structure_get_int(out, "width", &width))
+    height = (int)CLAMP(width / shape + 0.5, 1, TFCAP_MAX_SIDE);
+  gst_structure_fixate_field_nearest_int(out, "height", height ? height : in->height);
+  gst_structure_get_int(out, "height", &height);
+  gst_structure_fixate_field_nearest_int(out, "width",
+                                         (int)CLAMP(height * shape + 0.5, 1, TFCAP_MAX_SIDE));
+}
+
+/* Without a graph the picture keeps its shape on screen, as videoscale's does. A graph decides the
+ * shape itself, so there the pixels keep theirs. */
+static void choose_pixel_shape(const GstVideoInfo *in, bool keep_picture, GstStructure *out) {
+  int width = 0, height = 0, par_n = in->par_n, par_d = in->par_d;
+  gst_structure_get(out, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  bool only_rounded =
+      ABS(width * in->height - height * in->width) <= MAX(in->width, in->height) / 2;
+  if (keep_picture && !only_rounded)
+    gst_util_fraction_multiply(par_n, par_d, in->width * height, in->height * width, &par_n,
+                               &par_d);
+  if (gst_structure_has_field(out, "pixel-aspect-ratio"))
+    gst_structure_fixate_field_nearest_fraction(out, "pixel-aspect-ratio", par_n, par_d);
+  else
+    gst_structure_set(out, "pixel-aspect-ratio", GST_TYPE_FRACTION, par_n, par_d, NULL);
+}
+
+/* Takes `text`. */
+static void prefer(GstStructure *out, const char *field, char *text) {
+  if (text && gst_structure_has_field(out, field))
+    gst_structure_fixate_field_string(out, field, text);
+  else if (text)
+    gst_structure_set(out, field, G_TYPE_STRING, text, NULL);
+  g_free(text);
+}
+
+/* Spelt out, because GStreamer's defaults change with the size. Transfer and primaries are never
+ * converted, so they stay the input's. */
+static void choose_colorimetry(const GstVideoInfo *in, GstStructure *out) {
+  GstVideoInfo usual;
+  int width = 0, height = 0;
+  gst_structure_get(out, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  gst_video_info_set_format(&usual,
+                            gst_video_format_from_string(gst_structure_get_string(out, "format")),
+                            (guint)width, (guint)height);
+  bool same_family = GST_VIDEO_INFO_IS_YUV(in) == GST_VIDEO_INFO_IS_YUV(&usual) &&
+                     GST_VIDEO_INFO_IS_GRAY(in) == GST_VIDEO_INFO_IS_GRAY(&usual);
+  GstVideoColorimetry color = same_family ? in->colorimetry : usual.colorimetry;
+  if (!GST_VIDEO_INFO_IS_GRAY(in)) {
+    color.transfer = in->colorimetry.transfer;
+    color.primaries = in->colorimetry.primaries;
+  }
+  if (GST_VIDEO_INFO_IS_GRAY(&usual) && GST_VIDEO_INFO_IS_YUV(in))
+    color.matrix = in->colorimetry.matrix;
+  prefer(out, "colorimetry", gst_video_colorimetry_to_string(&color));
+  if (GST_VIDEO_INFO_IS_YUV(&usual) && same_family)
+    prefer(out, "chroma-site", gst_video_chroma_site_to_string(in->chroma_site));
+}
+
+GstCaps *caps_fixate(tfcap_program *program, const GstCaps *input, const GstCaps *offers) {
+  Format in;
+  if (!format_from_caps(&in, input)) return gst_caps_new_empty();
+  if (in.is_raw && gst_caps_can_intersect(input, offers))
+    return gst_caps_fixate(
+        gst_caps_intersect_full((GstCaps *)input, (GstCaps *)offers, GST_CAPS_INTERSECT_FIRST));
+  GstCaps *chosen = choose_format(&in, offers);
+  GstStructure *out = gst_caps_get_structure(chosen, 0);
+  if (!gst_structure_has_name(out, CAPS_TENSORS)) {
+    choose_size(&in.info, out);
+    choose_pixel_shape(&in.info, program_is_empty(program), out);
+  }
+  if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(&in.info, out);
+  return gst_caps_fixate(chosen);
+}

@@ -1,0 +1,101 @@
+/* The element's type, its life from start to stop, and the plugin. */
+#include "element.h"
+
+#include "pinned.h"
+
+GST_DEBUG_CATEGORY(gst_tfcap_debug);
+GstBaseTransformClass *gst_tfcap_base_class;
+
+G_DEFINE_TYPE(GstTfcap, gst_tfcap, GST_TYPE_BASE_TRANSFORM)
+
+static bool open_device(GstTfcap *self, const Settings *settings, tfcap_device **out,
+                        GError **error) {
+  tfcap_status status = tfcap_device_open(settings->backend, MAX(settings->device_id, 0), out);
+  if (status != TFCAP_OK) return set_library_error(error, status);
+  if (settings->backend == TFCAP_BACKEND_AUTO && tfcap_device_backend(*out) == TFCAP_BACKEND_CPU)
+    GST_ELEMENT_WARNING(self, RESOURCE, NOT_FOUND,
+                        ("Running on the CPU, which is far slower, because %s", tfcap_last_error()),
+                        ("Set backend=cpu to silence this, or backend=cuda to make it an error."));
+  return true;
+}
+
+static gboolean start(GstBaseTransform *transform) {
+  GstTfcap *self = GST_TFCAP(transform);
+  tfcap_device *device = NULL;
+  GST_OBJECT_LOCK(self);
+  Settings settings = self->settings;
+  g_autoptr(GError) error = self->graph_error ? g_error_copy(self->graph_error) : NULL;
+  GST_OBJECT_UNLOCK(self);
+  if (error || !open_device(self, &settings, &device, &error)) {
+    flight_fail(&self->flight, error);
+    return FALSE;
+  }
+
+  GST_INFO_OBJECT(self, "running on %s", tfcap_device_name(device));
+  self->pinned = pinned_allocator_new(device);
+  self->frame_number = 0;
+  self->dropped = self->flow_passed = false;
+  GST_OBJECT_LOCK(self);
+  self->device = device;
+  self->stats = (tfcap_filter_stats){0};
+  self->backend_used = tfcap_device_backend(device) == TFCAP_BACKEND_CUDA ? "cuda" : "cpu";
+  g_free(self->device_used);
+  self->device_used = g_strdup(tfcap_device_name(device));
+  GST_OBJECT_UNLOCK(self);
+  return TRUE;
+}
+
+static gboolean stop(GstBaseTransform *transform) {
+  GstTfcap *self = GST_TFCAP(transform);
+  flight_discard(&self->flight);
+  gst_tfcap_drop_filter(self);
+  gst_clear_object(&self->pinned);
+  GST_OBJECT_LOCK(self);
+  g_autoptr(tfcap_device) device = g_steal_pointer(&self->device);
+  GST_OBJECT_UNLOCK(self);
+  return TRUE;
+}
+
+static void finalize(GObject *object) {
+  GstTfcap *self = GST_TFCAP(object);
+  g_free(self->graph);
+  g_free(self->graph_file);
+  g_free(self->device_used);
+  g_clear_error(&self->graph_error);
+  tfcap_program_unref(self->program);
+  flight_clear(&self->flight);
+  G_OBJECT_CLASS(gst_tfcap_parent_class)->finalize(object);
+}
+
+static void gst_tfcap_init(GstTfcap *self) {
+  GstBaseTransform *transform = GST_BASE_TRANSFORM(self);
+  self->settings = (Settings){.device_id = -1, .config = {sizeof self->settings.config}};
+  flight_init(&self->flight, transform->srcpad);
+  gst_pad_set_activatemode_function(transform->srcpad, activate_source);
+  gst_base_transform_set_qos_enabled(transform, TRUE);
+  gst_tfcap_set_graph(self, NULL, NULL);
+}
+
+static void gst_tfcap_class_init(GstTfcapClass *klass) {
+  GstElementClass *element = GST_ELEMENT_CLASS(klass);
+  GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
+  gst_tfcap_base_class = gst_tfcap_parent_class;
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  transform->start = start;
+  transform->stop = stop;
+  install_properties(G_OBJECT_CLASS(klass));
+  install_negotiation(transform);
+  install_streaming(transform);
+  gst_element_class_set_static_metadata(
+      element, "CUDA graph filter", "Filter/Effect/Converter/Video/Scaler/Hardware",
+      "Runs a graph of stages on each frame, as one launch of a CUDA graph", "The tfcap authors");
+}
+
+static gboolean plugin_init(GstPlugin *plugin) {
+  GST_DEBUG_CATEGORY_INIT(gst_tfcap_debug, "tfcap", 0, "CUDA graph filter");
+  return gst_element_register(plugin, "tfcap", GST_RANK_NONE, gst_tfcap_get_type());
+}
+
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, tfcap,
+                  "Video filters as relaunched CUDA graphs", plugin_init, TFCAP_VERSION, "MIT/X11",
+                  PACKAGE, "tfcap")

@@ -1,0 +1,57 @@
+/* The frames in flight. The streaming thread adds them, and the source pad's task pushes each as
+ * soon as it is done, so that none waits for the next input. */
+#pragma once
+
+#include "mapping.h"
+
+typedef struct {
+  tfcap_filter *filter; /* That it was submitted to. */
+  GstBuffer *in, *out;
+  Mapping in_map, out_map;
+} Frame;
+
+typedef struct {
+  GstPad *pad;
+  GMutex lock;
+  GCond changed;
+  Frame frames[TFCAP_MAX_FRAMES_IN_FLIGHT];
+  guint64 added, received, finished; /* A frame is finished once it is pushed or dropped. */
+  bool active, flushing, failed;
+  GstFlowReturn flow; /* Downstream's latest refusal, until upstream has been told. */
+  GstClockTime position;
+} Flight;
+
+void flight_init(Flight *self, GstPad *pad);
+void flight_clear(Flight *self);
+
+/* Starts or stops the task. */
+bool flight_set_active(Flight *self, bool active);
+/* Drops what a stopped task has left. */
+void flight_discard(Flight *self);
+
+/* From any thread. Frames are dropped instead of pushed, until flight_resume. */
+void flight_flush(Flight *self);
+
+/* Posts the element's one error. No frame is taken after it, until the element is restarted. Returns
+ * what to tell upstream: EOS, because to an error its answer would be a second, vaguer one. */
+GstFlowReturn flight_fail(Flight *self, const GError *error);
+
+/* The rest is for the streaming thread. */
+
+/* GST_FLOW_OK, unless frames are being refused. */
+GstFlowReturn flight_state(Flight *self);
+/* Waits until fewer than `depth` frames are on the device, and gives the next one to fill in. */
+GstFlowReturn flight_reserve(Flight *self, guint depth, Frame **out);
+/* Hands that frame to the task, with `out` as its output. */
+void flight_add(Flight *self, GstBuffer *out);
+/* Waits until every frame is finished. False if the task was stopped first. */
+bool flight_drain(Flight *self);
+void flight_resume(Flight *self);
+/* What downstream has answered since the last call. */
+GstFlowReturn flight_take_flow(Flight *self);
+
+/* The end of the latest frame that was pushed. */
+GstClockTime flight_position(Flight *self);
+
+/* The library's last error, in GStreamer's terms. Returns false. */
+bool set_library_error(GError **error, tfcap_status status);

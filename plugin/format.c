@@ -1,0 +1,88 @@
+#include "format.h"
+
+static tfcap_matrix matrix_of(GstVideoColorMatrix matrix) {
+  switch (matrix) {
+  case GST_VIDEO_COLOR_MATRIX_BT601: return TFCAP_MATRIX_BT601;
+  case GST_VIDEO_COLOR_MATRIX_BT709: return TFCAP_MATRIX_BT709;
+  case GST_VIDEO_COLOR_MATRIX_BT2020: return TFCAP_MATRIX_BT2020;
+  case GST_VIDEO_COLOR_MATRIX_FCC: return TFCAP_MATRIX_FCC;
+  case GST_VIDEO_COLOR_MATRIX_SMPTE240M: return TFCAP_MATRIX_SMPTE240M;
+  default: return TFCAP_MATRIX_DEFAULT;
+  }
+}
+
+static tfcap_range range_of(GstVideoColorRange range) {
+  return range == GST_VIDEO_COLOR_RANGE_0_255    ? TFCAP_RANGE_FULL
+         : range == GST_VIDEO_COLOR_RANGE_16_235 ? TFCAP_RANGE_LIMITED
+                                                 : TFCAP_RANGE_DEFAULT;
+}
+
+static tfcap_siting siting_of(GstVideoChromaSite site) {
+  bool left = site & GST_VIDEO_CHROMA_SITE_H_COSITED, top = site & GST_VIDEO_CHROMA_SITE_V_COSITED;
+  if (site == GST_VIDEO_CHROMA_SITE_UNKNOWN) return TFCAP_SITING_DEFAULT;
+  if (left) return top ? TFCAP_SITING_TOP_LEFT : TFCAP_SITING_LEFT;
+  return top ? TFCAP_SITING_TOP : TFCAP_SITING_CENTER;
+}
+
+static bool is_bayer(const char *name) {
+  return gst_video_format_from_string(name) == GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+/* Rows of Bayer video are padded to four samples, whatever a sample's size. */
+static bool bayer_info(GstVideoInfo *info, const GstCaps *caps, const char *name) {
+  bool wide = g_str_has_suffix(name, "le");
+  g_autoptr(GstCaps) grey = gst_caps_copy(caps);
+  gst_structure_set_name(gst_caps_get_structure(grey, 0), CAPS_RAW);
+  gst_caps_set_simple(grey, "format", G_TYPE_STRING, wide ? "GRAY16_LE" : "GRAY8", NULL);
+  if (!gst_video_info_from_caps(info, grey)) return false;
+  info->stride[0] = GST_ROUND_UP_4(info->width) * (wide ? 2 : 1);
+  info->size = (gsize)info->stride[0] * (gsize)info->height;
+  return true;
+}
+
+bool format_from_caps(Format *self, const GstCaps *caps) {
+  const GstStructure *structure = gst_caps_get_structure(caps, 0);
+  const char *name = gst_structure_get_string(structure, "format");
+  GstVideoInfo *info = &self->info;
+  *self = (Format){{sizeof self->media}, .is_raw = gst_structure_has_name(structure, CAPS_RAW)};
+  if (gst_structure_has_name(structure, CAPS_TENSORS)) return true;
+  if (!name ||
+      !(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
+    return false;
+  self->media = (tfcap_media){sizeof self->media,
+                              g_intern_string(name),
+                              info->width,
+                              info->height,
+                              matrix_of(info->colorimetry.matrix),
+                              range_of(info->colorimetry.range),
+                              siting_of(info->chroma_site),
+                              GST_VIDEO_INFO_IS_INTERLACED(info)};
+  return true;
+}
+
+static GstStructure *picture_structure(bool bayer) {
+  g_autoptr(GString) text = g_string_new(bayer ? CAPS_BAYER : CAPS_RAW);
+  const char *name = NULL, *separator = ", format = (string) { ";
+  for (size_t i = 0; (name = tfcap_format_name(i)); i++) {
+    if (is_bayer(name) != bayer) continue;
+    g_string_append_printf(text, "%s%s", separator, name);
+    separator = ", ";
+  }
+  g_string_append_printf(
+      text, " }, width = [ 1, %d ], height = [ 1, %d ], framerate = " GST_VIDEO_FPS_RANGE,
+      TFCAP_MAX_SIDE, TFCAP_MAX_SIDE);
+  return gst_structure_from_string(text->str, NULL);
+}
+
+GstCaps *format_picture_caps(void) {
+  return gst_caps_new_full(picture_structure(false), picture_structure(true), NULL);
+}
+
+GstStructure *format_tensor_structure(const tfcap_media *array) {
+  g_autoptr(GString) dimensions = g_string_new(NULL);
+  for (int i = array->rank - 1; i >= 0; i--)
+    g_string_append_printf(dimensions, i ? "%zu:" : "%zu", array->shape[i]);
+  return gst_structure_new(CAPS_TENSORS, "format", G_TYPE_STRING, "static", "num_tensors",
+                           G_TYPE_INT, 1, "types", G_TYPE_STRING, array->format, "dimensions",
+                           G_TYPE_STRING, dimensions->str, NULL);
+}

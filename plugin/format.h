@@ -1,0 +1,23 @@
+/* Fixed caps, as libtfcap and as GStreamer describe them. */
+#pragma once
+
+#include <gst/video/video.h>
+#include <tfcap/filter.h>
+
+#define CAPS_RAW "video/x-raw"
+#define CAPS_BAYER "video/x-bayer"
+#define CAPS_TENSORS "other/tensors"
+
+typedef struct {
+  tfcap_media media;
+  GstVideoInfo info; /* Bayer is laid out as grey. For a tensor only `size` is set. */
+  bool is_raw;
+} Format;
+
+/* For a tensor, which only the graph can describe, `media` is left empty. */
+bool format_from_caps(Format *self, const GstCaps *caps);
+
+/* Every picture that the element takes, at any size. */
+GstCaps *format_picture_caps(void);
+/* As NNStreamer spells it. */
+GstStructure *format_tensor_structure(const tfcap_media *array);

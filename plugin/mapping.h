@@ -1,0 +1,16 @@
+/* A buffer, mapped and described as planes. */
+#pragma once
+
+#include "format.h"
+
+typedef struct {
+  GstBuffer *buffer;  /* Not counted. NULL when nothing is mapped. */
+  GstVideoMeta *meta; /* Set when each plane was mapped through it. */
+  guint count;
+  GstMapInfo maps[GST_VIDEO_MAX_PLANES];
+} Mapping;
+
+/* Whether the planes are large enough is left to the filter. */
+bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const Format *format,
+                  tfcap_device *device, tfcap_plane *planes, GError **error);
+void mapping_close(Mapping *self);

@@ -1,0 +1,129 @@
+/* Caps and buffer pools. */
+#include "caps.h"
+#include "element.h"
+#include "pinned.h"
+
+static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
+                               GstCaps *caps, GstCaps *filter) {
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(GST_TFCAP(transform));
+  g_autoptr(GstCaps) other = caps_transform(program, direction, caps);
+  return filter ? gst_caps_intersect_full(filter, other, GST_CAPS_INTERSECT_FIRST)
+                : gst_caps_ref(other);
+}
+
+/* Any input that the template has is accepted, so that a mismatch gets an error that explains it. */
+static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps) {
+  g_autoptr(GstCaps) taken = gst_pad_get_pad_template_caps(
+      direction == GST_PAD_SINK ? transform->sinkpad : transform->srcpad);
+  return gst_caps_is_subset(caps, taken);
+}
+
+static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps,
+                            GstCaps *given) {
+  if (direction == GST_PAD_SRC) return gst_caps_fixate(given);
+  g_autoptr(GstCaps) offers = given;
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(GST_TFCAP(transform));
+  return caps_fixate(program, caps, offers);
+}
+
+static char *describe_size(const GstCaps *caps) {
+  const GstStructure *first = gst_caps_get_structure(caps, 0);
+  int width = 0, height = 0;
+  if (gst_structure_has_name(first, CAPS_TENSORS)) return gst_structure_to_string(first);
+  if (!gst_structure_get(first, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL))
+    return g_strdup("video");
+  return g_strdup_printf("video of %dx%d", width, height);
+}
+
+bool gst_tfcap_choose_output(GstTfcap *self, tfcap_program *program, GstCaps *input,
+                             GstCaps **output, GError **error) {
+  GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD(self);
+  g_autoptr(GstCaps) possible = caps_transform(program, GST_PAD_SINK, input);
+  g_autoptr(GstCaps) offers = gst_pad_peer_query_caps(pad, possible);
+  if (!gst_caps_is_empty(offers)) {
+    if (output) *output = caps_fixate(program, input, offers);
+    return true;
+  }
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
+  g_autofree char *given = describe_size(possible), *wanted = gst_caps_to_string(taken);
+  g_set_error(error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+              "the graph gives %s, and downstream takes only %.400s", given, wanted);
+  return false;
+}
+
+static bool same_pictures(const Format *a, const Format *b) {
+  const tfcap_media *x = &a->media, *y = &b->media;
+  return x->format == y->format && x->width == y->width && x->height == y->height &&
+         x->matrix == y->matrix && x->range == y->range && x->siting == y->siting;
+}
+
+/* The filter is made here so that the pools know its depth. If that fails, the error is posted and
+ * the caps are still taken: a refusal would bring a second, vaguer error from upstream. */
+static gboolean set_caps(GstBaseTransform *transform, GstCaps *input, GstCaps *output) {
+  GstTfcap *self = GST_TFCAP(transform);
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
+  g_autoptr(GError) error = NULL;
+  if (!flight_drain(&self->flight)) return FALSE;
+  gst_tfcap_drop_filter(self);
+  if (!format_from_caps(&self->in, input) || !format_from_caps(&self->out, output)) return FALSE;
+  if (!self->out.media.format) {
+    (void)tfcap_program_output(program, &self->in.media, &self->out.media);
+    self->out.info.size = tfcap_media_bytes(&self->out.media);
+  }
+  bool idle = program_is_empty(program) && same_pictures(&self->in, &self->out);
+  gst_base_transform_set_passthrough(transform, idle);
+  if (!idle && !gst_tfcap_ensure_filter(self, &error)) flight_fail(&self->flight, error);
+  return TRUE;
+}
+
+static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decided,
+                                   GstQuery *query) {
+  GstTfcap *self = GST_TFCAP(transform);
+  GstCaps *caps = NULL;
+  gboolean wants_pool = FALSE;
+  Format format;
+  if (!decided) return gst_tfcap_base_class->propose_allocation(transform, decided, query);
+  gst_query_parse_allocation(query, &caps, &wants_pool);
+  if (!caps || !format_from_caps(&format, caps)) return FALSE;
+
+  /* One more than are on the device, for upstream to fill meanwhile. */
+  guint min = self->depth + 1;
+  g_autoptr(GstBufferPool) pool =
+      wants_pool ? pinned_pool_new(self->pinned, caps, &format, min) : NULL;
+  gst_query_add_allocation_pool(query, pool, (guint)format.info.size, min, 0);
+  gst_query_add_allocation_param(query, self->pinned, NULL);
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+/* Always pinned buffers in the standard layout, which every sink can read. */
+static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *query) {
+  GstTfcap *self = GST_TFCAP(transform);
+  GstCaps *caps = NULL;
+  guint min = 0;
+  gst_query_parse_allocation(query, &caps, NULL);
+  if (gst_query_get_n_allocation_pools(query) > 0)
+    gst_query_parse_nth_allocation_pool(query, 0, NULL, NULL, &min, NULL);
+  while (gst_query_get_n_allocation_pools(query) > 0)
+    gst_query_remove_nth_allocation_pool(query, 0);
+  min += self->depth + 2;
+  g_autoptr(GstBufferPool) pool = pinned_pool_new(self->pinned, caps, &self->out, min);
+  gst_query_add_allocation_pool(query, pool, (guint)self->out.info.size, min, 0);
+  return TRUE;
+}
+
+void install_negotiation(GstBaseTransformClass *klass) {
+  GstElementClass *element = GST_ELEMENT_CLASS(klass);
+  g_autoptr(GstCaps) inputs = format_picture_caps(), outputs = format_picture_caps();
+  gst_caps_append_structure(outputs, gst_structure_new_empty(CAPS_TENSORS));
+  gst_element_class_add_pad_template(
+      element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, inputs));
+  gst_element_class_add_pad_template(
+      element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, outputs));
+  klass->transform_caps = transform_caps;
+  klass->accept_caps = accept_caps;
+  klass->fixate_caps = fixate_caps;
+  klass->set_caps = set_caps;
+  klass->propose_allocation = propose_allocation;
+  klass->decide_allocation = decide_allocation;
+}

@@ -1,0 +1,77 @@
+#include "pinned.h"
+
+G_DECLARE_FINAL_TYPE(GstTfcapAllocator, gst_tfcap_allocator, GST, TFCAP_ALLOCATOR, GstAllocator)
+
+struct _GstTfcapAllocator {
+  GstAllocator parent;
+  tfcap_device *device;
+};
+
+G_DEFINE_TYPE(GstTfcapAllocator, gst_tfcap_allocator, GST_TYPE_ALLOCATOR)
+
+/* The qdata of a pinned memory. */
+typedef struct {
+  tfcap_device *device;
+  void *data;
+} Pinned;
+
+static GQuark pinned_quark;
+
+static void pinned_free(void *data) {
+  g_autofree Pinned *self = data;
+  tfcap_free(self->device, TFCAP_MEMORY_PINNED, self->data);
+}
+
+static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params) {
+  Pinned pinned = {GST_TFCAP_ALLOCATOR(allocator)->device};
+  gsize most = params->prefix + size + params->padding,
+        align = params->align | gst_memory_alignment;
+  if (tfcap_alloc(pinned.device, TFCAP_MEMORY_PINNED, most + align, &pinned.data) != TFCAP_OK)
+    return gst_allocator_alloc(NULL, size, params);
+  Pinned *owner = g_memdup2(&pinned, sizeof pinned);
+  char *start = (char *)pinned.data + (-(uintptr_t)pinned.data & align);
+  GstMemory *memory =
+      gst_memory_new_wrapped(params->flags, start, most, params->prefix, size, owner, pinned_free);
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), pinned_quark, owner, NULL);
+  return memory;
+}
+
+static void finalize(GObject *object) {
+  tfcap_device_unref(GST_TFCAP_ALLOCATOR(object)->device);
+  G_OBJECT_CLASS(gst_tfcap_allocator_parent_class)->finalize(object);
+}
+
+static void gst_tfcap_allocator_class_init(GstTfcapAllocatorClass *klass) {
+  pinned_quark = g_quark_from_static_string("tfcap-pinned");
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GST_ALLOCATOR_CLASS(klass)->alloc = allocate;
+}
+
+static void gst_tfcap_allocator_init(GstTfcapAllocator *self) {
+  GST_ALLOCATOR(self)->mem_type = GST_ALLOCATOR_SYSMEM;
+}
+
+GstAllocator *pinned_allocator_new(tfcap_device *device) {
+  GstTfcapAllocator *self = gst_object_ref_sink(g_object_new(gst_tfcap_allocator_get_type(), NULL));
+  self->device = tfcap_device_ref(device);
+  return GST_ALLOCATOR(self);
+}
+
+GstBufferPool *pinned_pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format,
+                               guint min) {
+  GstBufferPool *pool = format->is_raw ? gst_video_buffer_pool_new() : gst_buffer_pool_new();
+  GstStructure *config = gst_buffer_pool_get_config(pool);
+  gst_buffer_pool_config_set_params(config, caps, (guint)format->info.size, min, 0);
+  gst_buffer_pool_config_set_allocator(config, allocator, NULL);
+  gst_buffer_pool_set_config(pool, config);
+  return pool;
+}
+
+/* Memory that is pinned for one GPU is pinned for all. */
+tfcap_memory pinned_kind_of(GstMemory *memory, tfcap_device *device) {
+  GstMemory *root = memory->parent ? memory->parent : memory;
+  const Pinned *pinned = gst_mini_object_get_qdata(GST_MINI_OBJECT(root), pinned_quark);
+  return pinned && tfcap_device_backend(pinned->device) == tfcap_device_backend(device)
+             ? TFCAP_MEMORY_PINNED
+             : TFCAP_MEMORY_PAGEABLE;
+}

@@ -1,0 +1,166 @@
+/* Buffers, events and queries. GstBaseTransform negotiates and prepares each output; the frame is
+ * launched here, and pushed later by the source pad's task. */
+#include "element.h"
+
+gboolean activate_source(GstPad *pad G_GNUC_UNUSED, GstObject *parent, GstPadMode mode,
+                         gboolean active) {
+  return mode == GST_PAD_MODE_PUSH && flight_set_active(&GST_TFCAP(parent)->flight, active);
+}
+
+static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean unused G_GNUC_UNUSED,
+                                         GstBuffer *buffer) {
+  GstTfcap *self = GST_TFCAP(transform);
+  if (gst_pad_needs_reconfigure(transform->srcpad)) flight_drain(&self->flight);
+  GstFlowReturn flow = flight_state(&self->flight);
+  if (flow != GST_FLOW_OK) {
+    gst_buffer_unref(buffer);
+    return flow;
+  }
+  /* The base class would report a discontinuity for ever, because it never sees a push. */
+  bool discont = GST_BUFFER_IS_DISCONT(buffer);
+  flow = gst_tfcap_base_class->submit_input_buffer(transform, discont, buffer);
+  self->dropped = self->dropped || flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
+  self->discont = self->discont || self->dropped || discont;
+  return flow;
+}
+
+static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in) {
+  const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
+  GstClockTime time = segment->format == GST_FORMAT_TIME
+                          ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(in))
+                          : GST_BUFFER_PTS(in);
+  tfcap_frame frame = {sizeof frame, .number = (int)(self->frame_number & G_MAXINT)};
+  if (GST_CLOCK_TIME_IS_VALID(time)) frame.time = (double)time / GST_SECOND;
+  if (self->discont) frame.flags |= TFCAP_FRAME_DISCONT;
+  if (self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+      !GST_BUFFER_FLAG_IS_SET(in, GST_VIDEO_BUFFER_FLAG_INTERLACED))
+    frame.flags |= TFCAP_FRAME_PROGRESSIVE;
+  return frame;
+}
+
+static bool launch(GstTfcap *self, Frame *flying, GstBuffer *in, GstBuffer *out, GError **error) {
+  tfcap_frame frame = describe_frame(self, in);
+  if (!mapping_open(&flying->in_map, in, GST_MAP_READ, &self->in, self->device, frame.in, error) ||
+      !mapping_open(&flying->out_map, out, GST_MAP_WRITE, &self->out, self->device, frame.out,
+                    error))
+    return false;
+  tfcap_status status = tfcap_filter_submit(self->filter, &frame);
+  return status == TFCAP_OK || set_library_error(error, status);
+}
+
+static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in, GstBuffer *out) {
+  GstTfcap *self = GST_TFCAP(transform);
+  g_autoptr(GError) error = NULL;
+  Frame *flying = NULL;
+  GstFlowReturn flow = flight_reserve(&self->flight, self->depth, &flying);
+  if (flow != GST_FLOW_OK) return flow;
+  if (self->dropped) GST_BUFFER_FLAG_SET(out, GST_BUFFER_FLAG_DISCONT);
+  if (!launch(self, flying, in, out, &error)) {
+    mapping_close(&flying->in_map);
+    mapping_close(&flying->out_map);
+    return flight_fail(&self->flight, error);
+  }
+  flying->filter = self->filter;
+  flying->in = gst_buffer_ref(in);
+  self->frame_number++;
+  self->discont = self->dropped = false;
+  return GST_FLOW_OK;
+}
+
+static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **out) {
+  GstTfcap *self = GST_TFCAP(transform);
+  GstFlowReturn flow = gst_tfcap_base_class->generate_output(transform, out);
+  if (gst_base_transform_is_passthrough(transform)) return flow;
+  if (flow != GST_FLOW_OK) {
+    gst_clear_buffer(out);
+    return flow;
+  }
+  if (*out) flight_add(&self->flight, g_steal_pointer(out));
+  flow = flight_take_flow(&self->flight);
+  self->flow_passed = self->flow_passed || flow != GST_FLOW_OK;
+  return flow;
+}
+
+/* What says nothing of the picture's size, orientation or colours still holds for the output. */
+static gboolean transform_meta(GstBaseTransform *transform G_GNUC_UNUSED,
+                               GstBuffer *out G_GNUC_UNUSED, GstMeta *meta,
+                               GstBuffer *in G_GNUC_UNUSED) {
+  const char *const *tags = gst_meta_api_type_get_tags(meta->info->api);
+  return !tags || !tags[0] || (!tags[1] && g_str_equal(tags[0], GST_META_TAG_VIDEO_STR));
+}
+
+/* A refusal of the last frames has no later buffer to carry it upstream. */
+static void report_last_flow(GstTfcap *self) {
+  GstFlowReturn flow = flight_take_flow(&self->flight);
+  if (!self->flow_passed && (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED))
+    GST_ELEMENT_FLOW_ERROR(self, flow);
+}
+
+static bool downstream_takes(GstTfcap *self, GstEvent *event) {
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
+  g_autoptr(GError) error = NULL;
+  GstCaps *caps = NULL;
+  gst_event_parse_caps(event, &caps);
+  if (!gst_tfcap_choose_output(self, program, caps, NULL, &error))
+    flight_fail(&self->flight, error);
+  return !error;
+}
+
+static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
+  GstTfcap *self = GST_TFCAP(transform);
+  if (GST_EVENT_IS_SERIALIZED(event)) flight_drain(&self->flight);
+  switch (GST_EVENT_TYPE(event)) {
+  case GST_EVENT_FLUSH_START: flight_flush(&self->flight); break;
+  case GST_EVENT_FLUSH_STOP:
+    flight_resume(&self->flight);
+    self->discont = true;
+    self->dropped = self->flow_passed = false;
+    break;
+  case GST_EVENT_EOS: report_last_flow(self); break;
+  case GST_EVENT_CAPS:
+    if (downstream_takes(self, event)) break;
+    gst_event_unref(event);
+    return TRUE;
+  default: break;
+  }
+  return gst_tfcap_base_class->sink_event(transform, event);
+}
+
+static bool answer_position(GstTfcap *self, GstQuery *query) {
+  GstFormat format = GST_FORMAT_UNDEFINED;
+  GstClockTime position = flight_position(&self->flight);
+  g_autoptr(GstEvent) event =
+      gst_pad_get_sticky_event(GST_BASE_TRANSFORM_SRC_PAD(self), GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment = NULL;
+  gst_query_parse_position(query, &format, NULL);
+  if (event) gst_event_parse_segment(event, &segment);
+  if (format != GST_FORMAT_TIME || !segment || segment->format != format) return false;
+  if (GST_CLOCK_TIME_IS_VALID(position))
+    position = gst_segment_to_stream_time(segment, format, MIN(position, segment->stop));
+  if (!GST_CLOCK_TIME_IS_VALID(position)) return false;
+  gst_query_set_position(query, format, (gint64)position);
+  return true;
+}
+
+static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *asked) {
+  GstTfcap *self = GST_TFCAP(transform);
+  if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED(asked)) flight_drain(&self->flight);
+  if (direction == GST_PAD_SRC && GST_QUERY_TYPE(asked) == GST_QUERY_SCHEDULING) {
+    gst_query_add_scheduling_mode(asked, GST_PAD_MODE_PUSH);
+    return TRUE;
+  }
+  if (GST_QUERY_TYPE(asked) == GST_QUERY_POSITION && !gst_base_transform_is_passthrough(transform))
+    return answer_position(self, asked) ||
+           gst_pad_peer_query(direction == GST_PAD_SRC ? transform->sinkpad : transform->srcpad,
+                              asked);
+  return gst_tfcap_base_class->query(transform, direction, asked);
+}
+
+void install_streaming(GstBaseTransformClass *klass) {
+  klass->submit_input_buffer = submit_input_buffer;
+  klass->generate_output = generate_output;
+  klass->transform = transform_frame;
+  klass->transform_meta = transform_meta;
+  klass->sink_event = sink_event;
+  klass->query = query;
+}

@@ -1,0 +1,3 @@
+if has_plugin
+  executable('gstmeter', 'gstmeter.c', dependencies: gstreamer)
+endif

@@ -1,0 +1,78 @@
+/* Negotiation, and the pixels that the caps lead to. */
+#include "element/support.h"
+
+#define RAW "video/x-raw,framerate=30/1,"
+
+static void chooses_the_least_change(tfcap_device *device) {
+  static const char *const cases[][3] = {
+      {RAW "format=NV12,width=64,height=48", "tfcap graph=blur",
+       RAW "format=NV12,width=64,height=48"},
+      {RAW "format=I420,width=64,height=48", "tfcap graph=scale(16,16)",
+       RAW "format=I420,width=16,height=16,pixel-aspect-ratio=1/1"},
+      {RAW "format=NV12,width=64,height=48", "tfcap ! video/x-raw,width=32",
+       RAW "format=NV12,width=32,height=24,pixel-aspect-ratio=1/1"},
+      {RAW "format=NV12,width=64,height=48", "tfcap ! video/x-raw,height=12",
+       RAW "width=16,height=12"},
+      {RAW "format=NV12,width=64,height=48", "tfcap ! video/x-raw,width=16,height=16",
+       RAW "pixel-aspect-ratio=4/3"},
+      {RAW "format=NV12,width=64,height=48",
+       "tfcap graph=scale(fit=letterbox) ! video/x-raw,width=16,height=16",
+       RAW "width=16,height=16,pixel-aspect-ratio=1/1"},
+      {RAW "format=NV12,width=8,height=720", "tfcap ! video/x-raw,width=4,height=360",
+       RAW "colorimetry=bt709,chroma-site=mpeg2"},
+      {RAW "format=RGBA,width=8,height=8", "tfcap ! video/x-raw,format={GRAY8,NV12,RGB,ABGR}",
+       RAW "format=ABGR"},
+      {RAW "format=I420,width=8,height=8", "tfcap ! video/x-raw,format={RGBA,YUY2,NV12}",
+       RAW "format=NV12"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *description = g_strconcat(cases[i][1], " ! identity", NULL);
+    g_autoptr(GstHarness) harness = harness_new(device, description, cases[i][0]);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(cases[i][0]);
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, random_buffer(caps, 0));
+    g_assert_nonnull(out);
+    assert_output_caps(harness, cases[i][2]);
+  }
+}
+
+static void check_pixels(GstHarness *harness, const char *input) {
+  g_autoptr(GstCaps) caps = gst_caps_from_string(input);
+  g_autoptr(GstBuffer) in = random_buffer(caps, 1);
+  gst_harness_set_src_caps_str(harness, input);
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, gst_buffer_ref(in));
+  g_autoptr(GstCaps) out_caps = gst_pad_get_current_caps(harness->sinkpad);
+  frame before = frame_of(in, caps), after = frame_of(out, out_caps);
+  assert_picture(&after, frame_decode(&before), 0.55);
+}
+
+static void follows_new_caps(tfcap_device *device) {
+  static const char *const inputs[] = {
+      RAW "format=NV12,width=33,height=17",
+      RAW "format=NV12,width=6,height=600",
+      RAW "format=NV12,width=33,height=17,colorimetry=bt2020,chroma-site=cosited",
+      RAW "format=I420,width=1,height=1,colorimetry=1:3:5:1",
+      RAW "format=YUY2,width=722,height=3,colorimetry=bt709,chroma-site=mpeg2",
+      RAW "format=NV12,width=8,height=12,interlace-mode=interleaved",
+      RAW "format=RGBA,width=5,height=5",
+      RAW "format=BGR,width=5,height=5",
+  };
+  g_autoptr(GstHarness) harness =
+      harness_new(device, "tfcap ! video/x-raw,format=RGBA ! identity", inputs[0]);
+  for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) check_pixels(harness, inputs[i]);
+}
+
+static void asks_upstream_for_the_output_size(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device,
+      "videotestsrc num-buffers=1 ! tfcap graph=blur ! video/x-raw,width=50,height=20 ! fakesink");
+  run_to_end(pipeline);
+  g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 1);
+}
+
+int main(int argc, char **argv) {
+  element_test_init(&argc, &argv);
+  add_test("chooses-the-least-change", chooses_the_least_change);
+  add_test("follows-new-caps", follows_new_caps);
+  add_test("asks-upstream-for-the-output-size", asks_upstream_for_the_output_size);
+  return g_test_run();
+}

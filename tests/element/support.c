@@ -1,0 +1,147 @@
+#include "element/support.h"
+
+void element_test_init(int *argc, char ***argv) {
+  g_test_init(argc, argv, NULL);
+  gst_init(NULL, NULL);
+}
+
+static char *with_backend(tfcap_device *device, const char *description) {
+  GString *text = g_string_new(description);
+  if (device)
+    g_string_replace(text, "tfcap ", on_gpu(device) ? "tfcap backend=cuda " : "tfcap backend=cpu ",
+                     0);
+  return g_string_free(text, FALSE);
+}
+
+GstHarness *harness_new(tfcap_device *device, const char *description, const char *input_caps) {
+  g_autofree char *spaced = g_strconcat(description, " ", NULL),
+                  *text = with_backend(device, spaced);
+  GstHarness *harness = gst_harness_new_parse(text);
+  gst_harness_set_src_caps_str(harness, input_caps);
+  return harness;
+}
+
+GstElement *pipeline_new(tfcap_device *device, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  g_autofree char *description = g_strdup_vprintf(format, args),
+                  *text = with_backend(device, description);
+  va_end(args);
+  g_autoptr(GError) error = NULL;
+  GstElement *pipeline = gst_parse_launch(text, &error);
+  g_assert_no_error(error);
+  return gst_object_ref_sink(pipeline);
+}
+
+void pipeline_free(Pipeline *pipeline) {
+  g_assert_cmpint(gst_element_set_state(pipeline, GST_STATE_NULL), ==, GST_STATE_CHANGE_SUCCESS);
+  gst_object_unref(pipeline);
+}
+
+GstElement *child(GstElement *bin, const char *name) {
+  g_autoptr(GstElement) found = gst_bin_get_by_name(GST_BIN(bin), name);
+  g_assert_nonnull(found);
+  return found;
+}
+
+GstElement *tfcap_in(GstElement *bin) {
+  for (GList *link = GST_BIN_CHILDREN(bin); link; link = link->next)
+    if (g_str_equal(G_OBJECT_TYPE_NAME(link->data), "GstTfcap")) return link->data;
+  g_assert_not_reached();
+}
+
+static char *text_of(GstMessage *message) {
+  g_autoptr(GError) error = NULL;
+  gst_structure_get(gst_message_get_structure(message), "gerror", G_TYPE_ERROR, &error, NULL);
+  return g_strdup(error->message);
+}
+
+static GstMessage *next_message(GstElement *pipeline, GstMessageType types) {
+  GstMessage *message = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), PATIENCE, types);
+  g_assert_nonnull(message);
+  return message;
+}
+
+void run_to_end(GstElement *pipeline) {
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  g_autoptr(GstMessage) end = next_message(pipeline, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  if (GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR) g_error("%s", text_of(end));
+}
+
+void assert_one_error(GstElement *pipeline, const char *pattern) {
+  g_object_set(pipeline, "auto-flush-bus", FALSE, NULL);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  g_autoptr(GstMessage) error = next_message(pipeline, GST_MESSAGE_ERROR);
+  g_autofree char *text = text_of(error);
+  assert_matches(text, pattern);
+  /* Time for upstream to answer with an error of its own, if it is going to. */
+  g_usleep(20000);
+  g_assert_cmpint(gst_element_set_state(pipeline, GST_STATE_NULL), ==, GST_STATE_CHANGE_SUCCESS);
+  g_autoptr(GstMessage) second = gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_ERROR);
+  if (second) g_error("a second error: %s", text_of(second));
+  gst_bus_set_flushing(GST_ELEMENT_BUS(pipeline), TRUE);
+}
+
+void assert_warning(GstElement *pipeline, const char *pattern) {
+  g_autoptr(GstMessage) message = next_message(pipeline, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
+  g_autofree char *text = text_of(message);
+  assert_matches(text, pattern);
+  g_assert_cmpint(GST_MESSAGE_TYPE(message), ==, GST_MESSAGE_WARNING);
+}
+
+guint64 stat_of(GstElement *tfcap, const char *name) {
+  g_autoptr(GstStructure) stats = NULL;
+  g_auto(GValue) number = G_VALUE_INIT;
+  g_object_get(tfcap, "stats", &stats, NULL);
+  g_assert_true(g_value_transform(gst_structure_get_value(stats, name),
+                                  g_value_init(&number, G_TYPE_UINT64)));
+  return g_value_get_uint64(&number);
+}
+
+GstBuffer *numbered_buffer(gsize bytes, int number) {
+  GstBuffer *buffer = gst_buffer_new_allocate(NULL, bytes, NULL);
+  gst_buffer_memset(buffer, 0, (guint8)number, bytes);
+  GST_BUFFER_PTS(buffer) = (GstClockTime)number * GST_MSECOND;
+  GST_BUFFER_DURATION(buffer) = GST_MSECOND;
+  return buffer;
+}
+
+int first_byte(GstBuffer *buffer) {
+  guint8 byte = 0;
+  g_assert_nonnull(buffer);
+  g_assert_cmpuint(gst_buffer_extract(buffer, 0, &byte, 1), ==, 1);
+  return byte;
+}
+
+frame frame_of(GstBuffer *buffer, const GstCaps *caps) {
+  GstVideoInfo info;
+  void *data = NULL;
+  gsize bytes = 0;
+  g_assert_true(gst_video_info_from_caps(&info, caps));
+  gst_buffer_extract_dup(buffer, 0, info.size, &data, &bytes);
+  g_test_queue_free(data);
+  g_assert_cmpuint(bytes, ==, info.size);
+  tfcap_media media = media_of(GST_VIDEO_INFO_NAME(&info), info.width, info.height);
+  if (info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT601) media.matrix = TFCAP_MATRIX_BT601;
+  if (info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT2020) media.matrix = TFCAP_MATRIX_BT2020;
+  if (info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255) media.range = TFCAP_RANGE_FULL;
+  if (info.chroma_site == GST_VIDEO_CHROMA_SITE_JPEG) media.siting = TFCAP_SITING_CENTER;
+  if (info.chroma_site == GST_VIDEO_CHROMA_SITE_COSITED) media.siting = TFCAP_SITING_TOP_LEFT;
+  media.interlaced = GST_VIDEO_INFO_IS_INTERLACED(&info);
+  return frame_wrap(media, &info, data);
+}
+
+GstBuffer *random_buffer(const GstCaps *caps, guint seed) {
+  GstVideoInfo info;
+  g_assert_true(gst_video_info_from_caps(&info, caps));
+  const frame *noise =
+      frame_new((tfcap_media){sizeof(tfcap_media), "uint8", .rank = 1, {info.size}}, 0, seed);
+  return gst_buffer_new_memdup(noise->data, noise->bytes);
+}
+
+void assert_output_caps(GstHarness *harness, const char *subset_of) {
+  g_autoptr(GstCaps) actual = gst_pad_get_current_caps(harness->sinkpad),
+                     wanted = gst_caps_from_string(subset_of);
+  if (!actual || !gst_caps_is_subset(actual, wanted))
+    g_error("%s is not %s", gst_caps_to_string(actual), subset_of);
+}
