@@ -73,6 +73,7 @@ if get_option('tests')
   if has_plugin
     gst_app = dependency('gstreamer-app-1.0', include_type: 'system')
   endif
+  subdir('tests/nvcc')
   subdir('docs/examples')
   subdir('tests')
 endif

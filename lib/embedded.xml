@@ -8,6 +8,8 @@
     <file>filter/kernel/samples.cuh</file>
     <file>filter/kernel/stage.cuh</file>
     <file>filter/kernel/unpack.cuh</file>
+    <file>graph/integers.cuh</file>
+    <file>include/tfcap/ranges.cuh</file>
     <file>stages/blur.cu</file>
     <file>stages/pixel.cu</file>
     <file>stages/scale.cu</file>

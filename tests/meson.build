@@ -10,7 +10,7 @@ support = files('support/check.c', 'support/heap.c')
 # Tests of the element link the library that the plugin does. The others reach inside it.
 suites = {
   'graph': {
-    'tests': ['capture', 'compile', 'run', 'schedule', 'update'],
+    'tests': ['capture', 'compile', 'context', 'ranged', 'run', 'schedule', 'update'],
     'support': [support, 'graph/tasks.c'],
     'needs': [tfcap_internal_dep],
   },
@@ -46,6 +46,19 @@ endforeach
 
 if has_plugin
   test('demo', demo, args: ['--output', meson.current_build_dir() / 'demo.png'], suite: 'examples', env: test_env, timeout: 300, depends: plugin)
+endif
+
+expect = find_program('support/expect.sh')
+foreach name, example : examples
+  test(name, expect, args: [example[1], example[0]], suite: 'examples', env: test_env)
+endforeach
+
+if has_nvcc
+  lambdas = executable('graph-lambdas', nvcc_object.process('graph/lambdas.cu', extra_args: nvcc_test_args), support,
+    include_directories: test_include,
+    dependencies: [nvcc_program, cublas, glib],
+  )
+  test('lambdas', lambdas, suite: 'graph', protocol: 'tap', env: test_env)
 endif
 
 subdir('bench')

@@ -99,6 +99,13 @@ tfcap_status device_need_gpu(const tfcap_device *device, const char *what) {
   return FAIL(TFCAP_ERROR_UNSUPPORTED, "%s needs a GPU, and this is the CPU device", what);
 }
 
+tfcap_status tfcap_device_call(tfcap_device *device, void (*fn)(void *data), void *data) {
+  REQUIRE(device);
+  REQUIRE(fn);
+  TRY(device_need_gpu(device, "CUDA code"));
+  return device->ops->call(device, fn, data);
+}
+
 tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes, void **out) {
   REQUIRE(out);
   *out = NULL;

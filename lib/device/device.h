@@ -66,8 +66,9 @@ typedef struct {
  * graph that it was instantiated from, even after it has been updated from another. */
 typedef struct {
   device_node *node;
-  device_exec *exec;
+  device_exec *exec; /* NULL leaves the executable as it is. */
   device_node *exec_node;
+  bool in_graph; /* False leaves the graph as it is. */
 } node_target;
 
 /* A compiler's output. `symbols` matches the source's `kernels`. */
@@ -118,11 +119,16 @@ typedef struct {
   void (*exec_free)(tfcap_device *, device_exec *);
   tfcap_status (*launch)(tfcap_device *, device_exec *, tfcap_stream);
 
-  /* The GPU alone has these. `capture` adds what `fn` does to `*graph` behind `nodes`, which it
-   * replaces by the nodes that end it. TFCAP_AGAIN means that the capture was broken, by `fn` or by
-   * another thread. It sets `*graph` to NULL if CUDA has destroyed it. */
-  tfcap_status (*capture)(tfcap_device *, tfcap_stream, device_graph **graph, GPtrArray *nodes,
-                          tfcap_stream_fn fn, void *data);
+  /* The GPU alone has the rest. TFCAP_AGAIN means that the capture was broken, by a callback or by
+   * another thread. `capture_call` adds what `fn` does behind `nodes`, and replaces them by the
+   * nodes that end it. `capture_end` sets `*graph` to NULL if CUDA has destroyed it. */
+  tfcap_status (*capture_begin)(tfcap_device *, tfcap_stream, device_graph *);
+  tfcap_status (*capture_call)(tfcap_device *, tfcap_stream, GPtrArray *nodes, tfcap_stream_fn fn,
+                               void *data);
+  tfcap_status (*capture_end)(tfcap_device *, tfcap_stream, device_graph **graph);
+  tfcap_status (*call)(tfcap_device *, void (*fn)(void *data), void *data);
+  /* Appends 32-bit words for what a kernel node has that `node_copy` does not change. */
+  void (*node_attributes)(tfcap_device *, device_node *, GArray *words);
   tfcap_status (*node_copy)(tfcap_device *, const node_target *, device_node *from);
 } device_ops;
 

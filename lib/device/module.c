@@ -178,7 +178,8 @@ tfcap_status tfcap_function_wrap(tfcap_device *device, struct CUkern_st *kernel,
   REQUIRE(out);
   *out = NULL;
   REQUIRE(device);
-  REQUIRE(kernel);
+  if (!kernel)
+    return FAIL(TFCAP_ERROR_INVALID, "cudaGetKernel gave no kernel: is it compiled for this GPU?");
   TRY(device_need_gpu(device, "a kernel compiled by nvcc"));
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
   *out = g_hash_table_lookup(device->wrapped, kernel);

@@ -9,6 +9,7 @@ void native_free(void *data) {
   if (self->graph) ops->graph_free(self->device, self->graph);
   for (placement *place = self->placed; place < self->placed + self->num_tasks; place++) {
     if (place->patch) ops->graph_free(self->device, place->patch);
+    g_clear_pointer(&place->patch_nodes, g_ptr_array_unref);
     g_clear_pointer(&place->shape, g_bytes_unref);
     tfcap_module_unref(place->module);
   }
@@ -33,10 +34,11 @@ static tfcap_status extend(native *self, const tfcap_task *task, GPtrArray *fron
   return TFCAP_OK;
 }
 
-static tfcap_status extend_by_callback(native *self, tfcap_task *task, GPtrArray *frontier) {
+static tfcap_status extend_by_callback(native *self, session *capture, tfcap_task *task,
+                                       GPtrArray *frontier) {
   placement *place = &self->placed[task->index];
   const fragment *made = &task->graph->scratch;
-  TRY(fragment_capture(task, place->lane, &self->graph, frontier));
+  TRY(session_capture(capture, task, place->lane, frontier));
   for (guint i = 0; i < made->nodes->len; i++) list_node(self, task, made->nodes->pdata[i]);
   place->kind = NODE_OTHER;
   place->num_ends = made->num_ends;
@@ -48,7 +50,8 @@ static tfcap_status extend_by_callback(native *self, tfcap_task *task, GPtrArray
   return made->num_ends == 1 ? TFCAP_OK : extend(self, task, frontier, &(node_params){NODE_EMPTY});
 }
 
-static tfcap_status place_task(native *self, tfcap_task *task, GPtrArray *frontier) {
+static tfcap_status place_task(native *self, session *capture, tfcap_task *task,
+                               GPtrArray *frontier) {
   placement *place = &self->placed[task->index];
   for (const GSList *link = task->awaited; link; link = link->next) {
     const task_signal *signal = link->data;
@@ -57,14 +60,16 @@ static tfcap_status place_task(native *self, tfcap_task *task, GPtrArray *fronti
   place->first_node = self->nodes->len;
   place->kind = task->node.kind;
   place->module = tfcap_module_ref(task->module);
-  TRY(task->kind == TFCAP_KIND_ON ? extend_by_callback(self, task, frontier)
+  TRY(task->kind == TFCAP_KIND_ON ? extend_by_callback(self, capture, task, frontier)
                                   : extend(self, task, frontier, &task->node));
   place->end = frontier->pdata[0];
   if (!task->signal) return TFCAP_OK;
   return extend(self, task, frontier, &(node_params){NODE_RECORD, .event = task->signal->event});
 }
 
-static tfcap_status build_once(tfcap_graph *graph, const schedule *plan, native **out) {
+/* Some faults of a callback show only when its capture ends. With `apart`, each callback has its own,
+ * so that the error names the right task. */
+static tfcap_status build_once(tfcap_graph *graph, const schedule *plan, bool apart, native **out) {
   g_autoptr(native) self = g_malloc0(sizeof *self + plan->num_tasks * sizeof *self->placed);
   g_autoptr(GPtrArray) frontier = g_ptr_array_new();
   self->device = graph->device;
@@ -73,14 +78,18 @@ static tfcap_status build_once(tfcap_graph *graph, const schedule *plan, native 
   self->node_tasks = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), plan->num_tasks);
   TRY(graph->device->ops->graph_new(graph->device, &self->graph));
 
-  for (uint32_t i = 0; i < plan->num_tasks; i++) {
+  session capture = {graph, &self->graph};
+  tfcap_status status = TFCAP_OK;
+  for (uint32_t i = 0; i < plan->num_tasks && status == TFCAP_OK; i++) {
     tfcap_task *task = graph->tasks->pdata[plan->order[i]];
     g_ptr_array_set_size(frontier, 0);
     for (uint32_t e = plan->first_dep[i]; e < plan->first_dep[i + 1]; e++)
       g_ptr_array_add(frontier, self->placed[plan->deps[e]].end);
     self->placed[task->index].lane = plan->lane[task->index];
-    TRY(task_blame(task, place_task(self, task, frontier)));
+    status = place_task(self, &capture, task, frontier);
+    status = task_blame(task, apart ? session_end(&capture, status) : status);
   }
+  TRY(session_end(&capture, status));
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }
@@ -93,7 +102,7 @@ tfcap_status native_build(tfcap_graph *graph, native **out) {
                     graph->edges->len, &plan, &culprit);
   if (status != TFCAP_OK) return task_blame(graph->tasks->pdata[culprit], status);
   for (int tries = 0; tries < CAPTURE_TRIES; tries++) {
-    status = build_once(graph, &plan, out);
+    status = build_once(graph, &plan, tries > 0, out);
     if (status != TFCAP_AGAIN) return status;
   }
   return TFCAP_ERROR_CALLBACK;

@@ -1,4 +1,4 @@
-/* Captures one callback and finds the nodes that it made. */
+/* Finds the nodes that one callback made. */
 #include "graph/graph.h"
 
 void fragment_init(fragment *self) {
@@ -15,17 +15,6 @@ void fragment_clear(fragment *self) {
   g_ptr_array_unref(self->deps);
 }
 
-/* Lanes have streams of their own, because libraries keep scratch memory by stream: two branches
- * captured on one would share it while they run side by side. */
-static tfcap_status lane_stream(tfcap_graph *graph, uint32_t lane, tfcap_stream *out) {
-  GPtrArray *streams = graph->lane_streams;
-  if (lane >= streams->len) g_ptr_array_set_size(streams, (int)lane + 1);
-  *out = streams->pdata[lane];
-  if (!*out) TRY(device_take_stream(graph->device, out));
-  streams->pdata[lane] = *out;
-  return TFCAP_OK;
-}
-
 /* The node's place in the fragment, which it joins if it is new. NO_INDEX for an older node. */
 static uint32_t place_of(fragment *self, device_node *node) {
   void *place = NULL;
@@ -39,7 +28,7 @@ static uint32_t place_of(fragment *self, device_node *node) {
 static void append_shape(fragment *self, uint32_t value) { g_array_append_val(self->shape, value); }
 
 /* Walks back from the ends, which are in `deps`: listing the whole graph would cost its size. */
-static tfcap_status describe(fragment *self, tfcap_device *device, const GPtrArray *older) {
+tfcap_status fragment_describe(fragment *self, tfcap_device *device, const GPtrArray *older) {
   g_ptr_array_set_size(self->nodes, 0);
   g_array_set_size(self->shape, 0);
   g_hash_table_remove_all(self->places);
@@ -54,6 +43,8 @@ static tfcap_status describe(fragment *self, tfcap_device *device, const GPtrArr
     TRY(device->ops->node_inspect(device, self->nodes->pdata[i], &kind, self->deps));
     self->patchable = self->patchable && kind <= NODE_KERNEL;
     append_shape(self, kind);
+    if (kind == NODE_KERNEL)
+      device->ops->node_attributes(device, self->nodes->pdata[i], self->shape);
     for (guint d = 0; d < self->deps->len; d++) {
       uint32_t place = place_of(self, self->deps->pdata[d]);
       if (place != NO_INDEX) append_shape(self, place);
@@ -61,16 +52,4 @@ static tfcap_status describe(fragment *self, tfcap_device *device, const GPtrArr
     append_shape(self, NO_INDEX);
   }
   return TFCAP_OK;
-}
-
-tfcap_status fragment_capture(tfcap_task *task, uint32_t lane, device_graph **into,
-                              const GPtrArray *deps) {
-  tfcap_device *device = task->graph->device;
-  fragment *self = &task->graph->scratch;
-  tfcap_stream stream = NULL;
-  TRY(lane_stream(task->graph, lane, &stream));
-  g_ptr_array_set_size(self->deps, 0);
-  g_ptr_array_extend(self->deps, (GPtrArray *)deps, NULL, NULL);
-  TRY(device->ops->capture(device, stream, into, self->deps, task->on, task->on_data));
-  return describe(self, device, deps);
 }

@@ -101,6 +101,28 @@ tfcap_status task_blame(const tfcap_task *task, tfcap_status status) {
   return status;
 }
 
+static void *edge_key(edge ends) { return (void *)((uintptr_t)ends.from << 32 | ends.to); }
+
+static bool has_edge(const tfcap_task *before, const tfcap_task *after) {
+  enum { LONGEST_SEARCHED = 16 };
+  const tfcap_graph *graph = before->graph;
+  const edge *edges = (edge *)graph->edges->data;
+  side shorter = after->degree[SIDE_BEFORE] < before->degree[SIDE_AFTER] ? SIDE_BEFORE : SIDE_AFTER;
+  const tfcap_task *owner = shorter == SIDE_BEFORE ? after : before;
+  void *key = edge_key((edge){before->index, after->index});
+  if (owner->degree[shorter] > LONGEST_SEARCHED) {
+    for (guint i = g_hash_table_size(graph->edge_set); i < graph->edges->len; i++)
+      g_hash_table_add(graph->edge_set, edge_key(edges[i]));
+    return g_hash_table_contains(graph->edge_set, key);
+  }
+  uint32_t index = owner->newest_edge[shorter];
+  for (uint32_t left = owner->degree[shorter]; left > 0; left--) {
+    if (edge_key(edges[index]) == key) return true;
+    index = g_array_index(graph->older_edges, edge_links, index).older[shorter];
+  }
+  return false;
+}
+
 tfcap_status tfcap_precede(tfcap_task *before, tfcap_task *after) {
   REQUIRE(before);
   REQUIRE(after);
@@ -113,8 +135,7 @@ tfcap_status tfcap_precede(tfcap_task *before, tfcap_task *after) {
     return TASK_FAIL(before, TFCAP_ERROR_INVALID, "preceding itself would be a cycle");
   if (graph->edges->len == NO_INDEX - TFCAP_MAX_TASKS)
     return FAIL(TFCAP_ERROR_LIMIT, "a graph holds at most %u edges", graph->edges->len);
-  if (!g_hash_table_add(graph->edge_set, (void *)((uintptr_t)before->index << 32 | after->index)))
-    return TFCAP_OK;
+  if (has_edge(before, after)) return TFCAP_OK;
 
   edge_links links = {{after->newest_edge[SIDE_BEFORE], before->newest_edge[SIDE_AFTER]}};
   after->newest_edge[SIDE_BEFORE] = before->newest_edge[SIDE_AFTER] = graph->edges->len;
@@ -177,6 +198,8 @@ tfcap_task *tfcap_get_task(const tfcap_graph *graph, size_t index) {
   return index < graph->tasks->len ? graph->tasks->pdata[index] : NULL;
 }
 
+tfcap_device *tfcap_graph_device(const tfcap_graph *graph) { return graph->device; }
+tfcap_graph *tfcap_task_graph(const tfcap_task *task) { return task->graph; }
 tfcap_kind tfcap_task_kind(const tfcap_task *task) { return task->kind; }
 const char *tfcap_task_name(const tfcap_task *task) { return task->name ? task->name : ""; }
 

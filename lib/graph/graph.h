@@ -31,6 +31,7 @@ struct tfcap_task {
   tfcap_stream_fn on;
   void *on_data;
   tfcap_module *module;
+  char *ranged_text; /* What `module` was compiled from, for a body given as text. */
   char *args;
   size_t args_capacity;
   GSList *owned;
@@ -40,7 +41,7 @@ struct tfcap_task {
 typedef struct {
   GPtrArray *nodes;
   guint num_ends; /* The first nodes are those that nothing in the fragment waits for. */
-  /* For each node its kind, the places of its dependencies in `nodes`, and NO_INDEX. */
+  /* For each node its kind and attributes, the places of its dependencies in `nodes`, and NO_INDEX. */
   GArray *shape;
   bool patchable;
   GHashTable *places;
@@ -53,8 +54,10 @@ typedef struct {
   node_kind kind;       /* NODE_OTHER for a callback's fragment. */
   device_node *end;     /* What its successors wait for. */
   tfcap_module *module; /* Of the kernel that its node holds. */
-  GBytes *shape;        /* Of its fragment, if that can be patched. */
+  GPtrArray *patch_nodes;
+  GBytes *shape; /* Of its fragment, if that can be patched. */
   guint num_ends;
+  bool behind;         /* Its latest update is in the executable alone. */
   device_graph *patch; /* The latest recapture, which may own what the nodes use. */
 } placement;
 
@@ -72,8 +75,8 @@ struct tfcap_graph {
   tfcap_device *device;
   GPtrArray *tasks;
   GArray *edges;
-  GArray *older_edges; /* By edge: two indices, the next edge on each side. */
-  GHashTable *edge_set;
+  GArray *older_edges;  /* By edge: two indices, the next edge on each side. */
+  GHashTable *edge_set; /* The oldest edges; filled only when a list is too long to search. */
   tfcap_optimizer optimizer;
   unsigned streams;
   tfcap_counters counters;
@@ -102,8 +105,8 @@ tfcap_status task_blame(const tfcap_task *task, tfcap_status status);
 
 /* Drops the task's work and puts it on the list of changes. */
 void task_replace_work(tfcap_task *task, tfcap_kind kind);
-/* Checks a launch, and gives it to the task as work of `kind`. */
-tfcap_status task_set_kernel(tfcap_task *task, tfcap_kind kind, const tfcap_launch *launch);
+/* As tfcap_kernel, but leaves naming the task in an error to the caller. */
+tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch);
 /* Reads argument `index` of a caller's array. */
 tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out);
 
@@ -118,10 +121,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(native, native_free)
 
 void fragment_init(fragment *self);
 void fragment_clear(fragment *self);
-/* Runs the task's callback under capture, behind `deps` in `*into`, and describes the new nodes in
- * the graph's `scratch`. TFCAP_AGAIN means that the capture was broken. */
-tfcap_status fragment_capture(tfcap_task *task, uint32_t lane, device_graph **into,
-                              const GPtrArray *deps);
+/* Describes the nodes that end in `self->deps` and start behind `older`. */
+tfcap_status fragment_describe(fragment *self, tfcap_device *device, const GPtrArray *older);
+
+/* A stream capture into `*into`, which begins with its first callback. */
+typedef struct {
+  tfcap_graph *graph;
+  device_graph **into;
+  tfcap_stream origin;
+  GHashTable *joined; /* The other streams. */
+  device_event *link;
+} session;
+
+/* Runs the task's callback behind `deps`, and describes its nodes in the graph's `scratch`. */
+tfcap_status session_capture(session *self, tfcap_task *task, uint32_t lane, const GPtrArray *deps);
+/* Gives `so_far`, unless that is TFCAP_OK and the end fails. TFCAP_AGAIN: the capture was broken. */
+tfcap_status session_end(session *self, tfcap_status so_far);
 
 /* Another thread's synchronization breaks a capture just as the callback's own does, so a broken
  * one is tried this many times before the callback gets the blame. */

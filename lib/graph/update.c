@@ -49,10 +49,13 @@ static bool set_node(tfcap_graph *graph, const tfcap_task *task) {
     if (place->kind == NODE_EMPTY) return true;
     if (place->kind != NODE_KERNEL && place->kind != NODE_COPY) return false;
   } else {
+    /* The graph must let go of a kernel before its module does. */
+    target.in_graph = place->module != task->module;
     if (place->kind != task->node.kind ||
         graph->device->ops->node_set(graph->device, &target, &task->node) != TFCAP_OK)
       return false;
-    if (place->module != task->module) {
+    place->behind = !target.in_graph;
+    if (target.in_graph) {
       graph_retire(graph, place->module, unref_module);
       place->module = tfcap_module_ref(task->module);
     }
@@ -84,7 +87,9 @@ static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
   device_graph *patch = NULL;
   if (!place->shape) return TFCAP_AGAIN;
   TRY(graph->device->ops->graph_new(graph->device, &patch));
-  tfcap_status status = fragment_capture(task, place->lane, &patch, &no_deps);
+  session capture = {graph, &patch};
+  tfcap_status status =
+      session_end(&capture, session_capture(&capture, task, place->lane, &no_deps));
   if (status == TFCAP_OK && !patch_nodes(graph, place)) status = TFCAP_AGAIN;
   if (status != TFCAP_OK) {
     retire_leftover(graph, patch, NULL);
@@ -92,6 +97,10 @@ static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
   }
   retire_leftover(graph, place->patch, NULL);
   place->patch = patch;
+  place->behind = true;
+  GPtrArray *spare = place->patch_nodes ? place->patch_nodes : g_ptr_array_new();
+  place->patch_nodes = graph->scratch.nodes;
+  graph->scratch.nodes = spare;
   graph->counters.recaptures++;
   return TFCAP_OK;
 }
@@ -158,6 +167,20 @@ tfcap_status tfcap_prepare(tfcap_graph *graph) {
   return graph->reshaped ? rebuild(graph) : TFCAP_OK;
 }
 
+/* Launches need only the executable, so the graph gets its updates when someone asks for it. */
+static tfcap_status catch_up(tfcap_graph *graph, const tfcap_task *task) {
+  const device_ops *ops = graph->device->ops;
+  placement *place = &graph->current->placed[task->index];
+  if (!place->behind) return TFCAP_OK;
+  for (guint i = 0; i < (place->patch ? place->patch_nodes->len : 1); i++) {
+    node_target target = {graph->current->nodes->pdata[place->first_node + i], .in_graph = true};
+    TRY(place->patch ? ops->node_copy(graph->device, &target, place->patch_nodes->pdata[i])
+                     : ops->node_set(graph->device, &target, &task->node));
+  }
+  place->behind = false;
+  return TFCAP_OK;
+}
+
 static tfcap_status prepare_on_gpu(tfcap_graph *graph) {
   REQUIRE(graph);
   TRY(device_need_gpu(graph->device, "a CUDA graph"));
@@ -168,6 +191,11 @@ tfcap_status tfcap_native_graph(tfcap_graph *graph, struct CUgraph_st **out) {
   REQUIRE(out);
   *out = NULL;
   TRY(prepare_on_gpu(graph));
+  /* A graph cannot say that a node is disabled, so it is built again without such work. */
+  for (guint node = 0; graph->exec && node < graph->current->nodes->len; node++)
+    graph->reshaped = graph->reshaped || graph->disabled[node];
+  TRY(tfcap_prepare(graph));
+  for (guint i = 0; i < graph->tasks->len; i++) TRY(catch_up(graph, graph->tasks->pdata[i]));
   if (graph->current) *out = graph->current->graph;
   return TFCAP_OK;
 }

@@ -10,6 +10,7 @@ void task_replace_work(tfcap_task *task, tfcap_kind kind) {
     graph_retire(task->graph, item->data, item->release);
   }
   g_clear_pointer(&task->module, tfcap_module_unref);
+  g_clear_pointer(&task->ranged_text, g_free);
   task->kind = kind;
   task->node.kind = NODE_EMPTY;
   if (!task->changed) g_ptr_array_add(task->graph->changes, task);
@@ -77,7 +78,11 @@ tfcap_status tfcap_on(tfcap_task *task, tfcap_stream_fn fn, void *data) {
 
 tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out) {
   if (!args) return FAIL(TFCAP_ERROR_INVALID, "the arguments are NULL");
-  TRY(sized_read(out, sizeof *out, (const char *)args + index * args->size, "tfcap_arg"));
+  const tfcap_arg *given = (const void *)((const char *)args + index * args->size);
+  if (given->size == sizeof *out)
+    *out = *given;
+  else
+    TRY(sized_read(out, sizeof *out, given, "tfcap_arg"));
   if (!out->value) return FAIL(TFCAP_ERROR_INVALID, "argument %zu has no value", index + 1);
   return TFCAP_OK;
 }
@@ -91,6 +96,9 @@ static tfcap_status check_args(const tfcap_launch *launch) {
     tfcap_arg arg;
     TRY(read_arg(launch->args, i, &arg));
     size_t wanted = g_array_index(params, param_slot, i).bytes;
+    if (arg.bytes != wanted && arg.name)
+      return FAIL(TFCAP_ERROR_INVALID, "argument '%s' has %zu bytes, and the kernel takes %zu",
+                  arg.name, arg.bytes, wanted);
     if (arg.bytes != wanted)
       return FAIL(TFCAP_ERROR_INVALID, "argument %u has %zu bytes, and the kernel takes %zu", i + 1,
                   arg.bytes, wanted);
@@ -128,9 +136,9 @@ static tfcap_status check_launch(const tfcap_device *device, const tfcap_launch 
   return check_args(launch);
 }
 
-tfcap_status task_set_kernel(tfcap_task *task, tfcap_kind kind, const tfcap_launch *launch) {
+tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch) {
   node_params node;
-  TRY(task_blame(task, check_launch(task->graph->device, launch, &node)));
+  TRY(check_launch(task->graph->device, launch, &node));
   const tfcap_function *function = launch->function;
   if (task->args_capacity < function->args_bytes) {
     task->args_capacity = function->args_bytes;
@@ -144,7 +152,7 @@ tfcap_status task_set_kernel(tfcap_task *task, tfcap_kind kind, const tfcap_laun
   }
   node.kernel.args = task->args;
   tfcap_module *module = tfcap_module_ref(function->module);
-  task_replace_work(task, kind);
+  task_replace_work(task, TFCAP_KIND_KERNEL);
   task->module = module;
   if (node.kernel.grid[0]) task->node = node;
   return TFCAP_OK;
@@ -154,5 +162,5 @@ tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *given) {
   REQUIRE(task);
   tfcap_launch launch;
   TRY(task_blame(task, sized_read(&launch, sizeof launch, given, "tfcap_launch")));
-  return task_set_kernel(task, TFCAP_KIND_KERNEL, &launch);
+  return task_blame(task, task_set_kernel(task, &launch));
 }

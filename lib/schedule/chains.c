@@ -63,7 +63,9 @@ static uint32_t choose_lane(cover *self, uint32_t task) {
     for (uint32_t e = before->first[task]; e < before->first[task + 1]; e++) {
       if (last_only && self->unplaced_successors[before->tasks[e]] > 1) continue;
       uint32_t lane = take_offer(self, before->tasks[e]);
-      if (lane != NO_INDEX) return lane;
+      if (lane == NO_INDEX) continue;
+      self->graph->on_ancestors_lane[task] = true;
+      return lane;
     }
   }
   if (self->bound && self->out->num_lanes == self->bound) return lane_to_share(self, task);
@@ -88,9 +90,10 @@ static void inherit_offers(cover *self, uint32_t task) {
 tfcap_status optimize_chains(dag *graph, unsigned streams, schedule *out, uint32_t *culprit) {
   TRY(dag_sort(graph, culprit));
   uint32_t n = graph->num_tasks;
-  g_autofree list *offers = g_new(list, n);
+  g_autofree list *offers = g_new0(list, n);
   g_autofree uint32_t *next_offer = g_new(uint32_t, n), *unplaced = g_new(uint32_t, n);
   g_autofree uint32_t *end = g_new(uint32_t, n), *load = g_new0(uint32_t, n);
+  graph->on_ancestors_lane = g_new0(bool, n);
   cover self = {graph, out, streams, offers, next_offer, unplaced, end, load, 0};
 
   for (uint32_t i = 0; i < n; i++) {

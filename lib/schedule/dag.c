@@ -34,6 +34,7 @@ void dag_clear(dag *self) {
   g_free(self->level);
   g_free(self->order);
   g_free(self->level_start);
+  g_free(self->on_ancestors_lane);
 }
 
 /* A task that the sort left waiting has a predecessor that waits too, so walking back along them

@@ -12,9 +12,10 @@ typedef struct {
   uint32_t num_tasks;
   adjacency before, after;
   /* Filled by dag_sort. */
-  uint32_t *level;       /* By task: its longest distance from a source. */
-  uint32_t *order;       /* The tasks by level, and within a level by index. */
-  uint32_t *level_start; /* Level l is order[level_start[l]] to order[level_start[l + 1] - 1]. */
+  uint32_t *level;         /* By task: its longest distance from a source. */
+  uint32_t *order;         /* The tasks by level, and within a level by index. */
+  uint32_t *level_start;   /* Level l is order[level_start[l]] to order[level_start[l + 1] - 1]. */
+  bool *on_ancestors_lane; /* By task, from an optimizer that knows: its lane orders nothing new. */
 } dag;
 
 static inline uint32_t degree(const adjacency *side, uint32_t task) {

@@ -60,7 +60,7 @@ static void keep_needed(reduction *self, const schedule *out, uint32_t place, ui
   uint32_t *candidates = self->deps + self->first_dep[place], distinct = 0, kept = 0;
   search bounds = {place + 1, place, NO_INDEX,
                    STEPS_IN_ALL / out->num_tasks + (int64_t)STEPS_AN_EDGE * count};
-  qsort(candidates, count, sizeof *candidates, latest_first);
+  if (count > 1) qsort(candidates, count, sizeof *candidates, latest_first);
   for (uint32_t c = 0; c < count; c++) {
     uint32_t dep = candidates[c], lane = out->lane[out->order[dep]];
     if (self->lane_used_by[lane] == bounds.stamp) continue;
@@ -98,7 +98,8 @@ void reduce_edges(const dag *graph, schedule *out) {
     uint32_t *candidates = out->deps + out->first_dep[place];
     for (uint32_t e = before->first[task]; e < before->first[task + 1]; e++)
       candidates[count++] = place_of[before->tasks[e]];
-    if (lane_end[lane]) candidates[count++] = lane_end[lane] - 1;
+    if (lane_end[lane] && !(graph->on_ancestors_lane && graph->on_ancestors_lane[task]))
+      candidates[count++] = lane_end[lane] - 1;
     keep_needed(&self, out, place, count);
     place_of[task] = place;
     lane_end[lane] = place + 1;

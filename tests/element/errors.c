@@ -40,13 +40,8 @@ static void a_gpu_that_is_not_there(void) {
 }
 
 static void without_a_gpu(void) {
-  if (!g_test_subprocess()) {
-    g_setenv("CUDA_VISIBLE_DEVICES", "", TRUE);
-    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
-    g_unsetenv("CUDA_VISIBLE_DEVICES");
-    g_test_trap_assert_passed();
-    return;
-  }
+  if (in_parent_of_subprocess()) return;
+  g_setenv("CUDA_VISIBLE_DEVICES", "", TRUE);
   g_autoptr(Pipeline) strict = pipeline_new(NULL, "videotestsrc ! tfcap backend=cuda ! fakesink");
   assert_one_error(strict, "no CUDA GPU is usable: *");
   g_autoptr(Pipeline) lenient =

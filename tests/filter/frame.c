@@ -69,7 +69,7 @@ frame *frame_new(tfcap_media media, int padding, guint seed) {
 static int v210_code(const guint8 *row, int component, int x) {
   static const int luma[6][2] = {{0, 10}, {1, 0}, {1, 20}, {2, 10}, {3, 0}, {3, 20}};
   static const int chroma[2][3][2] = {{{0, 0}, {1, 10}, {2, 20}}, {{0, 20}, {2, 0}, {3, 10}}};
-  const int *place = component ? chroma[component - 1][x % 3] : luma[x % 6];
+  const int *place = component ? chroma[component == 2][(guint)x % 3] : luma[(guint)x % 6];
   ptrdiff_t word = (component ? x / 3 : x / 6) * 4 + place[0];
   return (int)(GST_READ_UINT32_LE(row + 4 * word) >> place[1] & 1023);
 }

@@ -21,7 +21,7 @@ static void come_back_in_order(tfcap_device *device) {
     void *user = NULL;
     assert_ok(tfcap_filter_receive(filter, true, &user));
     g_assert_true(user == outs[i]);
-    g_assert_cmpint(frame_code(outs[i], 0, 7, 7), ==, 11 * i);
+    g_assert_cmpint(frame_code(outs[i], 0, 7, 7), ==, 11L * i);
   }
 }
 

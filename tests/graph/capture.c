@@ -139,6 +139,29 @@ static int synchronize(tfcap_stream stream, void *times) {
   return 0;
 }
 
+static int fork_and_leave(tfcap_stream stream, void *data) {
+  forked *self = data;
+  assert_cuda(cudaEventRecord(self->fork, stream));
+  assert_cuda(cudaStreamWaitEvent(self->side, self->fork, 0));
+  return cudaMemsetAsync(self->memory, 0, 1, self->side);
+}
+
+static void names_the_callback_that_leaves_a_fork(tfcap_device *device) {
+  forked work = {.memory = test_alloc(device, TFCAP_MEMORY_DEVICE, 1)};
+  digits good = digits_for(device, shared_ints(device, 1), 1);
+  assert_cuda(cudaStreamCreateWithFlags(&work.side, cudaStreamNonBlocking));
+  assert_cuda(cudaEventCreate(&work.fork));
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *task = tfcap_add(graph, "fork");
+  assert_ok(tfcap_on(task, fork_and_leave, &work));
+  assert_ok(tfcap_on(tfcap_add(graph, "good"), append_digits, &good));
+  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_CALLBACK, "task 'fork': *did not join*");
+  assert_ok(tfcap_noop(task));
+  g_assert_cmpint(result_of(graph, good.cell), ==, 1);
+  assert_cuda(cudaEventDestroy(work.fork));
+  assert_cuda(cudaStreamDestroy(work.side));
+}
+
 static void survives_bad_callbacks(tfcap_device *device) {
   int *cell = shared_ints(device, 1), always = 1000, twice = 2;
   digits good = digits_for(device, cell, 2);
@@ -303,6 +326,7 @@ int main(int argc, char **argv) {
   add_gpu_test("recaptures-one-task", recaptures_one_task);
   add_gpu_test("takes-forks-and-allocations", takes_forks_and_allocations);
   add_gpu_test("branches-get-their-own-streams", branches_get_their_own_streams);
+  add_gpu_test("names-the-callback-that-leaves-a-fork", names_the_callback_that_leaves_a_fork);
   add_gpu_test("survives-bad-callbacks", survives_bad_callbacks);
   add_gpu_test("broken-captures-leak-nothing", broken_captures_leak_nothing);
   add_gpu_test("holds-no-memory-for-past-recaptures", holds_no_memory_for_past_recaptures);

@@ -124,6 +124,17 @@ static void tells_what_it_holds(tfcap_device *device) {
   g_assert_true(tfcap_empty(graph));
 }
 
+static void edges_count_once_between_wide_layers(tfcap_device *device) {
+  const size_t width = 40;
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (size_t i = 0; i < 2 * width; i++) tfcap_add(graph, NULL);
+  for (size_t pair = 0; pair < 2 * width * width; pair++)
+    assert_ok(tfcap_precede(tfcap_get_task(graph, pair / width % width),
+                            tfcap_get_task(graph, width + pair % width)));
+  for (size_t i = 0; i < width; i++)
+    g_assert_cmpuint(tfcap_task_successors(tfcap_get_task(graph, i), NULL, 0), ==, width);
+}
+
 static void dumps_dot(tfcap_device *device) {
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
   tfcap_task *a = tfcap_add(graph, "say \"hi\" \\N &lt;"), *b = tfcap_add(graph, NULL);
@@ -190,7 +201,7 @@ static void bad_launches_change_nothing(tfcap_device *device) {
       {{size, count, {1}, {64, 64}, 0, &arg, 1}, "task 'k': a block of 4096 threads*"},
       {{size, count, {1, 70000}, {1}, 0, &arg, 1}, "task 'k': the grid's y size is 70000*"},
       {{size, count, {1}, {1}, 0, &arg, 0}, "task 'k': the kernel takes 1 arguments, not 0"},
-      {{size, count, {1}, {1}, 0, &narrow, 1}, "task 'k': argument 1 has 4 bytes*takes 8"},
+      {{size, count, {1}, {1}, 0, &narrow, 1}, "task 'k': argument 'cell' has 4 bytes*takes 8"},
       {{size, NULL, {1}, {1}}, "task 'k': *no function"},
       {{0}, "task 'k': *size field*"},
   };
@@ -198,7 +209,7 @@ static void bad_launches_change_nothing(tfcap_device *device) {
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
     assert_fails(tfcap_kernel(task, &cases[i].launch), TFCAP_ERROR_INVALID, cases[i].message);
   run_and_wait(graph);
-  g_assert_cmpint(*cell, ==, 2 * 3 * 4 * 5);
+  g_assert_cmpint(*cell, ==, 120);
 }
 
 static int do_nothing(tfcap_stream stream G_GNUC_UNUSED, void *data G_GNUC_UNUSED) { return 0; }
@@ -218,6 +229,7 @@ int main(int argc, char **argv) {
   add_test("is-asynchronous", is_asynchronous);
   add_test("follows-another-graph", follows_another_graph);
   add_test("tells-what-it-holds", tells_what_it_holds);
+  add_cpu_test("edges-count-once-between-wide-layers", edges_count_once_between_wide_layers);
   add_test("dumps-dot", dumps_dot);
   add_test("errors-name-the-task", errors_name_the_task);
   add_test("bad-launches-change-nothing", bad_launches_change_nothing);

@@ -58,6 +58,13 @@ int rounds(const tfcap_device *device, int quick, int full) {
   return on_gpu(device) && g_strcmp0(g_getenv("TFCAP_QUICK"), "1") != 0 ? full : quick;
 }
 
+bool in_parent_of_subprocess(void) {
+  if (g_test_subprocess()) return false;
+  g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+  g_test_trap_assert_passed();
+  return true;
+}
+
 void check_failed(const char *file, int line, const char *call, tfcap_status status) {
   g_error("%s:%d: %s gave status %d: %s", file, line, call, status, tfcap_last_error());
   abort();

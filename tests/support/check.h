@@ -21,6 +21,10 @@ bool on_gpu(const tfcap_device *device);
  * TFCAP_QUICK=1. */
 int rounds(const tfcap_device *device, int quick, int full);
 
+/* Runs this test again in a process of its own, for one that spoils its process, and checks that it
+ * passes. False in that process. */
+bool in_parent_of_subprocess(void);
+
 G_NORETURN void check_failed(const char *file, int line, const char *call, tfcap_status status);
 
 #define assert_ok(call)                                                        \

@@ -102,9 +102,10 @@ static tfcap_status node_set(tfcap_device *device G_GNUC_UNUSED, const node_targ
   TRY(check_params(params));
   if (params->kind != node->work->params.kind)
     return FAIL(TFCAP_ERROR_DEVICE, "a node cannot change its kind");
-  cpu_work_unref(node->work);
-  node->work = cpu_work_new(params);
-  replace_work(&((cpu_exec *)target->exec)->works->pdata[index], node->work);
+  cpu_work *work = cpu_work_new(params);
+  replace_work(&((cpu_exec *)target->exec)->works->pdata[index], work);
+  if (target->in_graph) replace_work((void **)&node->work, work);
+  cpu_work_unref(work);
   return TFCAP_OK;
 }
 

@@ -8,6 +8,13 @@ static void close_device(tfcap_device *device) {
   if (self->holds_primary) cu.DevicePrimaryCtxRelease(self->handle);
 }
 
+static tfcap_status call(tfcap_device *device, void (*fn)(void *data), void *data) {
+  bool pushed = driver_push(device);
+  fn(data);
+  driver_pop(pushed);
+  return TFCAP_OK;
+}
+
 static void free_memory(tfcap_device *device, tfcap_memory kind, void *memory) {
   if (kind == TFCAP_MEMORY_PINNED)
     CU_QUIET(device, MemFreeHost(memory));
@@ -102,6 +109,7 @@ static tfcap_status event_elapsed(tfcap_device *device, device_event *from, devi
 static void *gather_ops(void *unused G_GNUC_UNUSED) {
   static device_ops ops = {
       .close = close_device,
+      .call = call,
       .alloc = alloc,
       .free = free_memory,
       .pin = pin,
@@ -117,6 +125,7 @@ static void *gather_ops(void *unused G_GNUC_UNUSED) {
       .event_wait = event_wait,
       .event_elapsed = event_elapsed,
   };
+  cuda_capture_ops(&ops);
   cuda_code_ops(&ops);
   cuda_graph_ops(&ops);
   return &ops;

@@ -75,6 +75,16 @@ tfcap_status driver_status(tfcap_device *device, CUresult result, const char *ca
               "cu%.*s: %s", (int)strcspn(call, "("), call, describe(result));
 }
 
+bool driver_push(tfcap_device *device) {
+  CUcontext current = NULL;
+  cu.CtxGetCurrent(&current);
+  return current != device->context && cu.CtxPushCurrent(device->context) == CUDA_SUCCESS;
+}
+
+void driver_pop(bool pushed) {
+  if (pushed) cu.CtxPopCurrent(NULL);
+}
+
 /* A driver call never leads to another on its thread, so one saved state is enough. */
 static _Thread_local struct {
   bool pushed;
@@ -83,13 +93,13 @@ static _Thread_local struct {
 
 /* Relaxed mode keeps allocations and waits from breaking a capture of the caller's. */
 void driver_enter(tfcap_device *device) {
-  entered.pushed = cu.CtxPushCurrent(device->context) == CUDA_SUCCESS;
+  entered.pushed = driver_push(device);
   entered.mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   cu.ThreadExchangeStreamCaptureMode(&entered.mode);
 }
 
 CUresult driver_leave(CUresult result) {
   cu.ThreadExchangeStreamCaptureMode(&entered.mode);
-  if (entered.pushed) cu.CtxPopCurrent(NULL);
+  driver_pop(entered.pushed);
   return result;
 }

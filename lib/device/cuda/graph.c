@@ -1,11 +1,10 @@
-/* The CUDA device's graphs, nodes and stream capture. */
+/* The CUDA device's graphs and nodes. */
 #include "device/cuda/driver.h"
 
-#include <cuda_runtime_api.h>
 #include <string.h>
 
 static tfcap_status graph_new(tfcap_device *device, device_graph **out) {
-  return CU(device, GraphCreate(out, 0));
+  return CU_ANYWHERE(device, GraphCreate(out, 0));
 }
 
 static void graph_free(tfcap_device *device, device_graph *graph) {
@@ -91,8 +90,9 @@ static tfcap_status node_add(tfcap_device *device, device_graph *graph, const GP
 
 static tfcap_status set_native(tfcap_device *device, const node_target *target,
                                CUgraphNodeParams *native) {
-  TRY(CU(device, GraphExecNodeSetParams(target->exec, target->exec_node, native)));
-  return CU(device, GraphNodeSetParams(target->node, native));
+  if (target->exec)
+    TRY(CU(device, GraphExecNodeSetParams(target->exec, target->exec_node, native)));
+  return target->in_graph ? CU(device, GraphNodeSetParams(target->node, native)) : TFCAP_OK;
 }
 
 static tfcap_status node_set(tfcap_device *device, const node_target *target,
@@ -106,49 +106,47 @@ static tfcap_status node_enable(tfcap_device *device, const node_target *target,
   return CU(device, GraphNodeSetEnabled(target->exec, target->exec_node, enabled));
 }
 
-/* Launch attributes belong to the node: new parameters do not bring them along. */
-static bool same_attributes(tfcap_device *device, CUgraphNode a, CUgraphNode b) {
-  static const CUlaunchAttributeID attributes[] = {
-      CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
-      CU_LAUNCH_ATTRIBUTE_PRIORITY, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW};
-  bool same = true;
-  driver_enter(device);
-  for (size_t i = 0; same && i < G_N_ELEMENTS(attributes); i++) {
-    CUlaunchAttributeValue first = {{0}}, second = {{0}};
-    same = cu.GraphKernelNodeGetAttribute(a, attributes[i], &first) ==
-               cu.GraphKernelNodeGetAttribute(b, attributes[i], &second) &&
-           memcmp(first.pad, second.pad, sizeof first.pad) == 0;
-  }
-  driver_leave(CUDA_SUCCESS);
-  return same;
-}
-
 /* The structs that the getters fill are the leading fields of the ones in CUgraphNodeParams. */
 static tfcap_status node_copy(tfcap_device *device, const node_target *target, device_node *from) {
   CUgraphNodeParams native;
   memset(&native, 0, sizeof native);
-  TRY(CU(device, GraphNodeGetType(from, &native.type)));
+  TRY(CU_ANYWHERE(device, GraphNodeGetType(from, &native.type)));
   switch (native.type) {
   case CU_GRAPH_NODE_TYPE_EMPTY: return TFCAP_OK;
   case CU_GRAPH_NODE_TYPE_KERNEL:
-    if (!same_attributes(device, target->node, from))
-      return FAIL(TFCAP_ERROR_UNSUPPORTED, "the kernel's launch attributes changed");
-    TRY(CU(device, GraphKernelNodeGetParams(from, (CUDA_KERNEL_NODE_PARAMS_v2 *)&native.kernel)));
+
+    TRY(CU_ANYWHERE(device,
+                    GraphKernelNodeGetParams(from, (CUDA_KERNEL_NODE_PARAMS_v2 *)&native.kernel)));
     break;
   case CU_GRAPH_NODE_TYPE_MEMCPY:
     native.memcpy.copyCtx = device->context;
-    TRY(CU(device, GraphMemcpyNodeGetParams(from, &native.memcpy.copyParams)));
+    TRY(CU_ANYWHERE(device, GraphMemcpyNodeGetParams(from, &native.memcpy.copyParams)));
     break;
   case CU_GRAPH_NODE_TYPE_MEMSET:
     native.memset.ctx = device->context;
-    TRY(CU(device, GraphMemsetNodeGetParams(from, (CUDA_MEMSET_NODE_PARAMS *)&native.memset)));
+    TRY(CU_ANYWHERE(device,
+                    GraphMemsetNodeGetParams(from, (CUDA_MEMSET_NODE_PARAMS *)&native.memset)));
     break;
   case CU_GRAPH_NODE_TYPE_HOST:
-    TRY(CU(device, GraphHostNodeGetParams(from, (CUDA_HOST_NODE_PARAMS *)&native.host)));
+    TRY(CU_ANYWHERE(device, GraphHostNodeGetParams(from, (CUDA_HOST_NODE_PARAMS *)&native.host)));
     break;
   default: return FAIL(TFCAP_ERROR_UNSUPPORTED, "a node of type %d cannot be patched", native.type);
   }
   return set_native(device, target, &native);
+}
+
+/* Launch attributes belong to the node: new parameters do not bring them along. */
+static void node_attributes(tfcap_device *device G_GNUC_UNUSED, device_node *node, GArray *words) {
+  static const CUlaunchAttributeID attributes[] = {
+      CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+      CU_LAUNCH_ATTRIBUTE_PRIORITY, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW};
+  uint32_t all[G_N_ELEMENTS(attributes)][sizeof(CUaccessPolicyWindow) / sizeof(uint32_t)];
+  for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
+    CUlaunchAttributeValue value = {{0}};
+    cu.GraphKernelNodeGetAttribute(node, attributes[i], &value);
+    memcpy(all[i], value.pad, sizeof all[i]);
+  }
+  g_array_append_vals(words, all, sizeof all / sizeof **all);
 }
 
 static node_kind kind_of(CUgraphNodeType type) {
@@ -168,13 +166,14 @@ static tfcap_status node_inspect(tfcap_device *device, device_node *node, node_k
                                  GPtrArray *deps) {
   CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
   size_t count = 0;
-  TRY(CU(device, GraphNodeGetType(node, &type)));
-  TRY(CU(device, GraphNodeGetDependencies(node, NULL, NULL, &count)));
+  TRY(CU_ANYWHERE(device, GraphNodeGetType(node, &type)));
+  TRY(CU_ANYWHERE(device, GraphNodeGetDependencies(node, NULL, NULL, &count)));
   *kind = kind_of(type);
   g_ptr_array_set_size(deps, (int)count);
   if (count == 0) return TFCAP_OK;
   g_autofree CUgraphEdgeData *edges = g_new0(CUgraphEdgeData, count);
-  TRY(CU(device, GraphNodeGetDependencies(node, (CUgraphNode *)deps->pdata, edges, &count)));
+  TRY(CU_ANYWHERE(device,
+                  GraphNodeGetDependencies(node, (CUgraphNode *)deps->pdata, edges, &count)));
   for (size_t i = 0; i < count; i++)
     if (edges[i].type || edges[i].from_port) *kind = NODE_OTHER;
   return TFCAP_OK;
@@ -197,46 +196,6 @@ static tfcap_status launch(tfcap_device *device, device_exec *exec, tfcap_stream
   return CU(device, GraphLaunch(exec, stream));
 }
 
-static void read_capture_ends(tfcap_stream stream, GPtrArray *nodes) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUgraphNode *ends = NULL;
-  const CUgraphEdgeData *edges = NULL;
-  size_t count = 0;
-  g_ptr_array_set_size(nodes, 0);
-  cu.StreamGetCaptureInfo(stream, &status, NULL, NULL, &ends, &edges, &count);
-  for (size_t i = 0; status == CU_STREAM_CAPTURE_STATUS_ACTIVE && i < count; i++)
-    g_ptr_array_add(nodes, ends[i]);
-}
-
-/* Thread-local capture catches what the callback may not do, and leaves other threads alone. */
-static tfcap_status capture_in_context(tfcap_device *device, tfcap_stream stream,
-                                       device_graph **graph, GPtrArray *nodes, tfcap_stream_fn fn,
-                                       void *data) {
-  TRY(driver_status(device,
-                    cu.StreamBeginCaptureToGraph(stream, *graph, node_list(nodes), NULL, nodes->len,
-                                                 CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
-                    "StreamBeginCaptureToGraph"));
-  int code = fn(stream, data);
-  read_capture_ends(stream, nodes);
-  CUresult ended = cu.StreamEndCapture(stream, graph);
-  /* The callback's failed calls are reported here, so they must not surface again later. */
-  if (code != 0 || ended != CUDA_SUCCESS) (void)cudaGetLastError();
-  if (ended == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
-    return FAIL(TFCAP_AGAIN, "its stream capture was broken: a callback must not synchronize, "
-                             "allocate or use the default stream");
-  if (code != 0) return FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code);
-  tfcap_status status = driver_status(device, ended, "StreamEndCapture");
-  return status == TFCAP_ERROR_DEVICE ? TFCAP_ERROR_CALLBACK : status;
-}
-
-static tfcap_status capture(tfcap_device *device, tfcap_stream stream, device_graph **graph,
-                            GPtrArray *nodes, tfcap_stream_fn fn, void *data) {
-  TRY(driver_status(device, cu.CtxPushCurrent(device->context), "CtxPushCurrent"));
-  tfcap_status status = capture_in_context(device, stream, graph, nodes, fn, data);
-  cu.CtxPopCurrent(NULL);
-  return status;
-}
-
 void cuda_graph_ops(device_ops *ops) {
   ops->graph_new = graph_new;
   ops->graph_free = graph_free;
@@ -244,10 +203,10 @@ void cuda_graph_ops(device_ops *ops) {
   ops->node_set = node_set;
   ops->node_enable = node_enable;
   ops->node_inspect = node_inspect;
+  ops->node_attributes = node_attributes;
   ops->node_copy = node_copy;
   ops->instantiate = instantiate;
   ops->exec_update = exec_update;
   ops->exec_free = exec_free;
   ops->launch = launch;
-  ops->capture = capture;
 }

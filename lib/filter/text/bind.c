@@ -24,9 +24,8 @@ static void add_keys(GPtrArray *list, GHashTable *table) {
   for (GList *link = keys; link; link = link->next) g_ptr_array_add(list, link->data);
 }
 
-static tfcap_status find_stage(const binder *self, const term *call, stage **out) {
-  stage *found = g_hash_table_lookup(self->stages, call->text);
-  if (!found) {
+static tfcap_status check_call(const binder *self, const term *call) {
+  if (!g_hash_table_contains(self->stages, call->text)) {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     if (g_hash_table_contains(self->names, call->text))
       return FAIL_AT(call->at, "'%s' is a result, not a stage", call->text);
@@ -38,7 +37,7 @@ static tfcap_status find_stage(const binder *self, const term *call, stage **out
   bool takes_code = g_str_equal(call->text, "pixel");
   if (takes_code && !call->code.text) return FAIL_AT(call->at, "pixel needs statements in braces");
   if (!takes_code && call->code.text) return FAIL_AT(call->code.at, "only pixel takes code");
-  *out = takes_code ? stage_from_code(&call->code) : stage_ref(found);
+
   return TFCAP_OK;
 }
 
@@ -152,7 +151,9 @@ static tfcap_status fill_node(binder *self, const term *call, int piped, node *m
 
 static tfcap_status bind_call(binder *self, const term *call, int piped, int *out) {
   node made = {.label = call->label.text, .at = call->at};
-  TRY(find_stage(self, call, &made.stage));
+  TRY(check_call(self, call));
+  made.stage = call->code.text ? stage_from_code(&call->code)
+                               : stage_ref(g_hash_table_lookup(self->stages, call->text));
   made.values = g_new0(value, made.stage->params->len);
   tfcap_status status = fill_node(self, call, piped, &made);
   /* Even after an error, so that the program frees it. */

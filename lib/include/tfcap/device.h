@@ -77,6 +77,9 @@ TFCAP_API int tfcap_device_index(const tfcap_device *device);
 TFCAP_API const char *tfcap_device_name(const tfcap_device *device);
 TFCAP_API struct CUctx_st *tfcap_device_context(const tfcap_device *device); /* CPU: NULL. */
 
+/* Calls `fn` with the device's context current, as for making a cuBLAS handle on it. GPU only. */
+TFCAP_API tfcap_status tfcap_device_call(tfcap_device *device, void (*fn)(void *data), void *data);
+
 /* Memory */
 
 typedef enum tfcap_memory {

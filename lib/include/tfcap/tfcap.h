@@ -86,6 +86,43 @@ typedef struct tfcap_launch {
 } tfcap_launch;
 TFCAP_API tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *launch);
 
+/* Ranged tasks. C has no device lambdas, so their body is CUDA C++ text. It is compiled when it or
+ * a type changes; new counts, pointers and argument values are a node update. <tfcap/tfcap.cuh>
+ * has the same tasks for lambdas. Types are spelt as in C, those of <stdint.h> included. */
+typedef struct tfcap_body {
+  size_t size;
+  const char *text;      /* Statements. */
+  const tfcap_arg *args; /* The statements know them by their names. */
+  size_t num_args;
+  const char *declarations; /* Types and __device__ functions for the above, or NULL. */
+} tfcap_body;
+
+/* Runs the body on one thread. */
+TFCAP_API tfcap_status tfcap_single_task(tfcap_task *task, const tfcap_body *body);
+
+/* Runs it for each int64_t `i` of first, first + step and so on, short of `last`. A step that is
+ * zero or leads away from `last` is an error. */
+TFCAP_API tfcap_status tfcap_for_each_index(tfcap_task *task, int64_t first, int64_t last,
+                                            int64_t step, const tfcap_body *body);
+
+/* Runs it for each element, as the reference `x`. */
+TFCAP_API tfcap_status tfcap_for_each(tfcap_task *task, const char *type, void *items,
+                                      uint64_t count, const tfcap_body *body);
+
+/* Stores what it returns for each element `x`, or each pair `x` and `y`. `out` may be an input. */
+TFCAP_API tfcap_status tfcap_transform(tfcap_task *task, const char *out_type, void *out,
+                                       const char *x_type, const void *x, uint64_t count,
+                                       const tfcap_body *body);
+TFCAP_API tfcap_status tfcap_transform2(tfcap_task *task, const char *out_type, void *out,
+                                        const char *x_type, const void *x, const char *y_type,
+                                        const void *y, uint64_t count, const tfcap_body *body);
+
+/* What <tfcap/tfcap.cuh> shares with the above: how many indices tfcap_for_each_index visits, and
+ * the grid and block for `count` indices or else elements. */
+TFCAP_API tfcap_status tfcap_count_indices(const tfcap_task *task, int64_t first, int64_t last,
+                                           int64_t step, uint64_t *out);
+TFCAP_API void tfcap_size_for_range(tfcap_launch *launch, uint64_t count, bool indices);
+
 /* Ties `data` to the task's present work: `release(data)` is called once that work has been
  * replaced and its launches have finished, at the latest when the graph is cleared or freed. */
 TFCAP_API tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn release);
@@ -152,7 +189,7 @@ typedef enum tfcap_kind {
   TFCAP_KIND_MEMCPY = 1,
   TFCAP_KIND_MEMSET = 2,
   TFCAP_KIND_HOST = 3,
-  TFCAP_KIND_KERNEL = 4,
+  TFCAP_KIND_KERNEL = 4, /* Ranged tasks too. */
   TFCAP_KIND_ON = 5,
 } tfcap_kind;
 
@@ -161,6 +198,8 @@ TFCAP_API size_t tfcap_num_tasks(const tfcap_graph *graph);
 /* Tasks are numbered in the order they were added. NULL past the last. */
 TFCAP_API tfcap_task *tfcap_get_task(const tfcap_graph *graph, size_t index);
 
+TFCAP_API tfcap_device *tfcap_graph_device(const tfcap_graph *graph);
+TFCAP_API tfcap_graph *tfcap_task_graph(const tfcap_task *task);
 TFCAP_API tfcap_kind tfcap_task_kind(const tfcap_task *task);
 TFCAP_API const char *tfcap_task_name(const tfcap_task *task); /* "" if it has none. */
 TFCAP_API tfcap_status tfcap_task_set_name(tfcap_task *task, const char *name);

@@ -1,0 +1,128 @@
+/* Ranged tasks with their bodies as text. */
+#include "graph/tasks.h"
+
+#define BODY(text, ...)                                                \
+  (&(tfcap_body){sizeof(tfcap_body), text, (tfcap_arg[]){__VA_ARGS__}, \
+                 sizeof((tfcap_arg[]){__VA_ARGS__}) / sizeof(tfcap_arg)})
+
+static void single_task_runs_once(tfcap_device *device) {
+  int *cell = shared_ints(device, 1);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_body *body =
+      BODY("atomicAdd(cell, twice(n));", TFCAP_ARG(int *, cell, cell), TFCAP_ARG(int16_t, n, 21));
+  body->declarations = "__device__ int twice(int n) { return 2 * n; }";
+  assert_ok(tfcap_single_task(tfcap_add(graph, NULL), body));
+  run_and_wait(graph);
+  g_assert_cmpint(*cell, ==, 42);
+}
+
+static void indices_take_any_step(tfcap_device *device) {
+  enum { SPAN = 2000 };
+  static const int64_t ranges[][3] = {{0, 1000, 1},   {5, 5, 1},         {5, 5, -3},
+                                      {-7, 900, 7},   {999, -1, -1},     {3, 4, 100},
+                                      {0, -999, -10}, {0, 1, INT64_MAX}, {0, -1, INT64_MIN}};
+  int *visits = shared_ints(device, SPAN), expected[SPAN];
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *task = tfcap_add(graph, "loop");
+  const tfcap_body *body =
+      BODY("atomicAdd(&middle[i], 1);", TFCAP_ARG(int *, middle, visits + SPAN / 2));
+  for (size_t r = 0; r < G_N_ELEMENTS(ranges); r++) {
+    const int64_t *range = ranges[r];
+    memset(visits, 0, sizeof expected);
+    memset(expected, 0, sizeof expected);
+    for (int64_t i = range[0]; range[2] > 0 ? i < range[1] : i > range[1]; i += range[2])
+      expected[SPAN / 2 + i]++;
+    assert_ok(tfcap_for_each_index(task, range[0], range[1], range[2], body));
+    run_and_wait(graph);
+    g_assert_cmpmem(visits, sizeof expected, expected, sizeof expected);
+  }
+  assert_steps(graph, G_N_ELEMENTS(ranges) - 1, 0, 0, 1);
+  assert_fails(tfcap_for_each_index(task, 0, 9, 0, body), TFCAP_ERROR_INVALID,
+               "task 'loop': steps of 0 *");
+  assert_fails(tfcap_for_each_index(task, 0, 9, -1, body), TFCAP_ERROR_INVALID,
+               "task 'loop': steps of -1 do not lead from 0 to 9");
+  assert_fails(tfcap_for_each_index(task, 9, 0, 1, body), TFCAP_ERROR_INVALID,
+               "task 'loop': steps of 1 *");
+}
+
+static void indices_are_64_bit(tfcap_device *device) {
+  int *seen = shared_ints(device, 1),
+      *counted = test_alloc(device, TFCAP_MEMORY_DEVICE, sizeof(int));
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *task = tfcap_add(graph, NULL);
+  assert_ok(tfcap_for_each_index(
+      task, INT64_MIN, INT64_MAX, INT64_C(1) << 62,
+      BODY("atomicOr(seen, 1 << (i >> 62) + 2);", TFCAP_ARG(int *, seen, seen))));
+  run_and_wait(graph);
+  g_assert_cmphex(*seen, ==, 0xf);
+  /* More indices than 32 bits hold, where that is quick. */
+  int millions = rounds(device, 20, 5000);
+  assert_ok(tfcap_for_each_index(
+      task, 0, millions * INT64_C(1000000), 1,
+      BODY("if (i % 1000000 == 999999) atomicAdd(n, 1);", TFCAP_ARG(int *, n, counted))));
+  run_and_wait(graph);
+  copy_now(device, seen, counted, sizeof *seen);
+  g_assert_cmpint(*seen, ==, millions);
+}
+
+/* One task changes kind again and again, over sizes and alignments that take both code paths. */
+static void elements_at_any_count_and_alignment(tfcap_device *device) {
+  enum { ROOM = 70000 };
+  static const size_t counts[] = {1, 0, 3, 4, 17, 1025, 0, 69001};
+  int *ints = shared_ints(device, ROOM);
+  guint8 *bytes = test_alloc(device, TFCAP_MEMORY_PINNED, ROOM);
+  double *reals = test_alloc(device, TFCAP_MEMORY_PINNED, ROOM * sizeof *reals);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *task = tfcap_add(graph, NULL);
+  for (size_t round = 0; round < 2 * G_N_ELEMENTS(counts); round++) {
+    size_t count = counts[round / 2], skip = round % 2;
+    memset(ints, 0, ROOM * sizeof *ints);
+    memset(bytes, 0, ROOM);
+    memset(reals, 0, ROOM * sizeof *reals);
+    assert_ok(tfcap_for_each(task, "int", ints + skip, count,
+                             BODY("x += &x - base + 1;", TFCAP_ARG(int *, base, ints))));
+    run_and_wait(graph);
+    assert_ok(tfcap_transform(task, "uint8_t", bytes + skip, "int", ints + skip, count,
+                              BODY("return x % m;", TFCAP_ARG(int, m, 251))));
+    run_and_wait(graph);
+    assert_ok(tfcap_transform2(task, "double", reals + skip, "int", ints + skip, "uint8_t",
+                               bytes + skip, count,
+                               BODY("return a * x + y;", TFCAP_ARG(double, a, 0.5))));
+    run_and_wait(graph);
+    assert_ok(tfcap_for_each(task, "uint8_t", bytes + skip, count,
+                             BODY("x ^= &x - base;", TFCAP_ARG(uint8_t *, base, bytes))));
+    run_and_wait(graph);
+    for (size_t i = 0; i < ROOM; i++) {
+      int value = i >= skip && i < skip + count ? (int)i + 1 : 0;
+      g_assert_true(ints[i] == value && bytes[i] == (value ? (guint8)(value % 251 ^ i) : 0) &&
+                    reals[i] == 0.5 * value + value % 251);
+    }
+  }
+  g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
+}
+
+static void bad_bodies_change_nothing(tfcap_device *device) {
+  int *cell = shared_ints(device, 1);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *task = tfcap_add(graph, "t");
+  tfcap_arg seven = TFCAP_ARG(int, n, 7), wide = {sizeof wide, "double", "n", cell, sizeof *cell};
+  assert_ok(tfcap_for_each(task, "int", cell, 1, BODY("x = n;", seven)));
+  assert_fails(tfcap_for_each(task, "int", cell, 1, BODY("\nx = m;", seven)), TFCAP_ERROR_COMPILE,
+               "task 't': *body?2*");
+  assert_fails(tfcap_for_each(task, "int", cell, 1, BODY("x = n;", wide)), TFCAP_ERROR_INVALID,
+               "task 't': argument 'n' has 4 bytes, and the kernel takes 8");
+  assert_fails(tfcap_for_each(task, "int", NULL, 1, BODY("x = n;", seven)), TFCAP_ERROR_INVALID,
+               "task 't': an array is NULL");
+  run_and_wait(graph);
+  g_assert_cmpint(*cell, ==, 7);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("single-task-runs-once", single_task_runs_once);
+  add_test("indices-take-any-step", indices_take_any_step);
+  add_test("indices-are-64-bit", indices_are_64_bit);
+  add_test("elements-at-any-count-and-alignment", elements_at_any_count_and_alignment);
+  add_test("bad-bodies-change-nothing", bad_bodies_change_nothing);
+  return g_test_run();
+}
