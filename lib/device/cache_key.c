@@ -18,6 +18,7 @@ static void add_list(digest *self, const char *const *list) {
 }
 
 static void add_source(digest *self, const char *text, const char *folder);
+static void add_included(digest *self, const char *folder, const char *name);
 
 static void add_file(digest *self, const char *folder, const char *name) {
   char *path = g_canonicalize_filename(name, folder);
@@ -34,31 +35,47 @@ static void add_file(digest *self, const char *folder, const char *name) {
 static void add_source(digest *self, const char *text, const char *folder) {
   add_text(self, text);
   if (!strstr(text, "include")) return;
+  /* Only the compiler knows which file a macro names, so such a source gets a key of its own. */
+  if (g_regex_match_simple("^\\s*#\\s*include\\s+\\w", text, G_REGEX_RAW | G_REGEX_MULTILINE, 0)) {
+    g_autofree char *unique = g_uuid_string_random();
+    add_text(self, unique);
+  }
   g_autoptr(GRegex) pattern =
       g_regex_new("#\\s*include\\s*[\"<]([^\">\\n]+)", G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
        g_match_info_next(match, NULL)) {
     g_autofree char *name = g_match_info_fetch(match, 1);
-    add_file(self, folder, name);
-    for (guint i = 0; i < self->folders->len; i++) add_file(self, self->folders->pdata[i], name);
+    add_included(self, folder, name);
   }
 }
 
-static GPtrArray *include_folders(const char *const *options) {
-  GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+/* What an option was given, by either of its names, joined to it or as the next word. */
+static GPtrArray *option_values(const char *const *options, const char *name,
+                                const char *long_name) {
+  GPtrArray *values = g_ptr_array_new();
   for (const char *const *option = options; *option; option++) {
-    const char *folder = NULL;
-    if (g_str_has_prefix(*option, "-I")) folder = (*option)[2] ? *option + 2 : option[1];
-    if (g_str_has_prefix(*option, "--include-path=")) folder = strchr(*option, '=') + 1;
-    if (folder) g_ptr_array_add(folders, g_canonicalize_filename(folder, NULL));
+    const char *used = g_str_has_prefix(*option, long_name) ? long_name : name;
+    if (!g_str_has_prefix(*option, used)) continue;
+    const char *value = *option + strlen(used);
+    value = *value ? value + strspn(value, "= ") : option[1];
+    if (value) g_ptr_array_add(values, (void *)value);
   }
-  return folders;
+  return values;
+}
+
+static void add_included(digest *self, const char *folder, const char *name) {
+  add_file(self, folder, name);
+  for (guint i = 0; i < self->folders->len; i++) {
+    g_autofree char *searched = g_canonicalize_filename(self->folders->pdata[i], NULL);
+    add_file(self, searched, name);
+  }
 }
 
 char *cache_key(const char *compiler_id, const tfcap_source *source) {
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-  g_autoptr(GPtrArray) folders = include_folders(source->options);
+  g_autoptr(GPtrArray) folders = option_values(source->options, "-I", "--include-path");
+  g_autoptr(GPtrArray) first = option_values(source->options, "-include", "--pre-include");
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *path = g_canonicalize_filename(source->name, NULL);
   g_autofree char *folder = g_path_get_dirname(path);
@@ -67,6 +84,7 @@ char *cache_key(const char *compiler_id, const tfcap_source *source) {
   add_text(&self, source->name);
   add_list(&self, source->kernels);
   add_list(&self, source->options);
+  for (guint i = 0; i < first->len; i++) add_included(&self, folder, first->pdata[i]);
   add_source(&self, source->text, folder);
   return g_strdup(g_checksum_get_string(sum));
 }

@@ -1,6 +1,9 @@
 /* Modules and their functions. Threads that ask for the same source share one compile. */
 #include "device/cache.h"
 
+#include <elf.h>
+#include <string.h>
+
 struct tfcap_module {
   tfcap_device *device;
   int refs;
@@ -135,6 +138,23 @@ tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *given, tfca
   return TFCAP_OK;
 }
 
+/* The driver is given no length, and would read past the end of an image that was cut short. */
+static bool is_cut_short(const void *image, size_t bytes) {
+  Elf64_Ehdr elf = {{0}};
+  struct {
+    uint32_t magic;
+    uint16_t version, header_bytes;
+    uint64_t body_bytes;
+  } fatbin = {0};
+  memcpy(&elf, image, MIN(bytes, sizeof elf));
+  memcpy(&fatbin, image, MIN(bytes, sizeof fatbin));
+  if (fatbin.magic == 0xba55ed50)
+    return bytes < sizeof fatbin || bytes < fatbin.header_bytes + fatbin.body_bytes;
+  return memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 &&
+         (bytes < sizeof elf || bytes < elf.e_shoff + (size_t)elf.e_shnum * elf.e_shentsize ||
+          bytes < elf.e_phoff + (size_t)elf.e_phnum * elf.e_phentsize);
+}
+
 tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t bytes,
                                tfcap_module **out) {
   REQUIRE(out);
@@ -142,6 +162,7 @@ tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t b
   REQUIRE(device);
   REQUIRE(image);
   TRY(device_need_gpu(device, "PTX, a cubin or a fatbin"));
+  if (is_cut_short(image, bytes)) return FAIL(TFCAP_ERROR_INVALID, "the image is cut short");
   /* PTX has to end in a zero byte, which a GString adds. */
   g_autoptr(GBytes) copy = g_string_free_to_bytes(g_string_new_len(image, (gssize)bytes));
   g_autoptr(tfcap_module) module = module_new(device);
@@ -178,8 +199,7 @@ tfcap_status tfcap_function_wrap(tfcap_device *device, struct CUkern_st *kernel,
   REQUIRE(out);
   *out = NULL;
   REQUIRE(device);
-  if (!kernel)
-    return FAIL(TFCAP_ERROR_INVALID, "cudaGetKernel gave no kernel: is it compiled for this GPU?");
+  REQUIRE(kernel);
   TRY(device_need_gpu(device, "a kernel compiled by nvcc"));
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
   *out = g_hash_table_lookup(device->wrapped, kernel);

@@ -15,6 +15,7 @@ void native_free(void *data) {
   }
   g_ptr_array_unref(self->nodes);
   g_array_unref(self->node_tasks);
+  g_bytes_unref(self->topology);
   g_free(self);
 }
 
@@ -67,6 +68,15 @@ static tfcap_status place_task(native *self, session *capture, tfcap_task *task,
   return extend(self, task, frontier, &(node_params){NODE_RECORD, .event = task->signal->event});
 }
 
+static GBytes *topology_of(const schedule *plan) {
+  GByteArray *bytes = g_byte_array_new();
+  g_byte_array_append(bytes, (guint8 *)plan->first_dep,
+                      (plan->num_tasks + 1) * (guint)sizeof(uint32_t));
+  g_byte_array_append(bytes, (guint8 *)plan->deps,
+                      plan->first_dep[plan->num_tasks] * (guint)sizeof(uint32_t));
+  return g_byte_array_free_to_bytes(bytes);
+}
+
 /* Some faults of a callback show only when its capture ends. With `apart`, each callback has its own,
  * so that the error names the right task. */
 static tfcap_status build_once(tfcap_graph *graph, const schedule *plan, bool apart, native **out) {
@@ -74,6 +84,7 @@ static tfcap_status build_once(tfcap_graph *graph, const schedule *plan, bool ap
   g_autoptr(GPtrArray) frontier = g_ptr_array_new();
   self->device = graph->device;
   self->num_tasks = plan->num_tasks;
+  self->topology = plan->num_tasks ? topology_of(plan) : g_bytes_new(NULL, 0);
   self->nodes = g_ptr_array_sized_new(plan->num_tasks);
   self->node_tasks = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), plan->num_tasks);
   TRY(graph->device->ops->graph_new(graph->device, &self->graph));

@@ -67,6 +67,7 @@ typedef struct {
   device_graph *graph;
   GPtrArray *nodes;
   GArray *node_tasks; /* By node: the index of its task. */
+  GBytes *topology;   /* The schedule that it was built from. */
   uint32_t num_tasks;
   placement placed[]; /* By task. */
 } native;

@@ -7,3 +7,5 @@ typedef int int32_t;
 typedef unsigned uint32_t;
 typedef long int64_t;
 typedef unsigned long uint64_t;
+typedef long intptr_t;
+typedef unsigned long uintptr_t;

@@ -1,6 +1,8 @@
 /* Tasks whose body is source text. Each becomes a kernel around a template of ranges.cuh. */
 #include "graph/graph.h"
 
+#include <string.h>
+
 enum { MOST_ARRAYS = 3 };
 
 /* One of the templates, with the arguments that come between its count and its body. */
@@ -10,6 +12,7 @@ typedef struct {
   const char *result_type;
   GString *params, *passed, *body_params;
   GArray *args;
+  char own_names[MOST_ARRAYS]; /* The body's parameters, a letter each. */
 } ranged;
 
 static void ranged_clear(ranged *self) {
@@ -41,6 +44,12 @@ static ranged ranged_new(const char *name, const uint64_t *count) {
   return self;
 }
 
+static void add_body_param(ranged *self, const char *type, const char *declarator) {
+  g_string_append_printf(self->body_params, "%s%s %s", *self->own_names ? ", " : "", type,
+                         declarator);
+  g_strlcat(self->own_names, declarator + (*declarator == '&'), sizeof self->own_names);
+}
+
 /* `element` declares what the body calls one element; NULL for the output. */
 static tfcap_status pass_array(ranged *self, const char *type, const void *const *array,
                                const char *element) {
@@ -48,8 +57,7 @@ static tfcap_status pass_array(ranged *self, const char *type, const void *const
   if (self->count && !*array) return FAIL(TFCAP_ERROR_INVALID, "an array is NULL");
   pass(self, type, "*", array);
   if (element)
-    g_string_append_printf(self->body_params, "%s%s %s", self->body_params->len ? ", " : "", type,
-                           element);
+    add_body_param(self, type, element);
   else
     self->result_type = type;
   return TFCAP_OK;
@@ -62,6 +70,9 @@ static tfcap_status write_kernel(ranged *self, const tfcap_body *body, GString *
     TRY(read_arg(body->args, i, &arg));
     if (!arg.type || !arg.name)
       return FAIL(TFCAP_ERROR_INVALID, "argument %zu needs a type and a name", i + 1);
+    if (strlen(arg.name) == 1 && strchr(self->own_names, *arg.name))
+      return FAIL(TFCAP_ERROR_INVALID, "an argument cannot be called '%s', which is the body's own",
+                  arg.name);
     g_string_append_printf(self->params, "%s %s, ", arg.type, arg.name);
     g_array_append_val(self->args, arg);
   }
@@ -142,7 +153,7 @@ tfcap_status tfcap_for_each_index(tfcap_task *task, int64_t first, int64_t last,
   g_auto(ranged) self = ranged_new("for_each_index", &count);
   pass(&self, "int64_t", "", &first);
   pass(&self, "int64_t", "", &step);
-  g_string_append(self.body_params, "int64_t i");
+  add_body_param(&self, "int64_t", "i");
   return task_blame(task, set_body(task, &self, body));
 }
 

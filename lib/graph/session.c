@@ -59,5 +59,7 @@ tfcap_status session_end(session *self, tfcap_status so_far) {
   if (self->link) device->ops->event_free(device, self->link);
   g_clear_pointer(&self->joined, g_hash_table_unref);
   *self = (session){self->graph, self->into};
+  /* A node that was refused in a broken capture is worth another try too. */
+  if (so_far == TFCAP_ERROR_DEVICE && ended == TFCAP_AGAIN) return ended;
   return first_error ? FAIL(so_far, "%s", first_error) : ended;
 }

@@ -114,12 +114,21 @@ void graph_drop_executable(tfcap_graph *graph) {
   g_clear_pointer(&graph->disabled, g_free);
 }
 
-static bool update_executable(tfcap_graph *graph, const native *built) {
-  if (!graph->exec || built->nodes->len != graph->origin->nodes->len) return false;
-  /* The nodes are paired by their order, so each has to be the same task's. */
-  if (memcmp(built->node_tasks->data, graph->origin->node_tasks->data,
-             built->nodes->len * sizeof(uint32_t)) != 0)
+/* CUDA pairs nodes by the graphs' structure, and takes any two that look alike. Later updates go by
+ * a node's place, so the graphs have to be the same node for node. */
+static bool same_places(const native *a, const native *b) {
+  if (a->nodes->len != b->nodes->len || !g_bytes_equal(a->topology, b->topology) ||
+      memcmp(a->node_tasks->data, b->node_tasks->data, a->nodes->len * sizeof(uint32_t)) != 0)
     return false;
+  for (uint32_t i = 0; i < a->num_tasks; i++)
+    if (a->placed[i].shape && b->placed[i].shape &&
+        !g_bytes_equal(a->placed[i].shape, b->placed[i].shape))
+      return false;
+  return true;
+}
+
+static bool update_executable(tfcap_graph *graph, const native *built) {
+  if (!graph->exec || !same_places(built, graph->origin)) return false;
   /* The update leaves a node disabled, and a new graph has none that should be. */
   for (guint node = 0; node < built->nodes->len; node++)
     if (!enable(graph, node, true)) return false;

@@ -109,7 +109,9 @@ static tfcap_status check_args(const tfcap_launch *launch) {
 static tfcap_status check_launch(const tfcap_device *device, const tfcap_launch *launch,
                                  node_params *out) {
   tfcap_function *function = launch->function;
-  if (!function) return FAIL(TFCAP_ERROR_INVALID, "the launch has no function");
+  if (!function)
+    return FAIL(TFCAP_ERROR_INVALID,
+                "the kernel is not compiled for this device, or the launch has no function");
   if (function->device != device)
     return FAIL(TFCAP_ERROR_INVALID, "the kernel is another device's");
   *out = (node_params){NODE_KERNEL, .kernel = {function}};

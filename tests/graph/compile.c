@@ -134,6 +134,8 @@ static void errors_point_at_the_line(tfcap_device *device) {
   assert_fails(tfcap_compile(device, &source, &module), TFCAP_ERROR_COMPILE,
                on_gpu(device) ? "*mine.cu(2)*nonsense*" : "*mine.cu:2*nonsense*");
   g_assert_null(module);
+  source.text = "__device__ int f(int x) { x * 2; } __global__ void k(int *p) { *p = f(*p); }";
+  assert_fails(tfcap_compile(device, &source, &module), TFCAP_ERROR_COMPILE, "*return*");
 }
 
 static void cpu_refuses_barriers(tfcap_device *device) {
@@ -153,6 +155,8 @@ static void loads_cubins(tfcap_device *device) {
   assert_ok(device->ops->compile(device, &source, &code));
   assert_fails(tfcap_module_load(device, "no code", 7, &module), TFCAP_ERROR_DEVICE,
                "*ModuleLoad*");
+  assert_fails(tfcap_module_load(device, g_bytes_get_data(code.image, NULL), 200, &module),
+               TFCAP_ERROR_INVALID, "*cut short");
   assert_ok(tfcap_module_load(device, g_bytes_get_data(code.image, NULL),
                               g_bytes_get_size(code.image), &module));
   assert_ok(tfcap_module_function(module, "k", &function));

@@ -111,6 +111,8 @@ static void bad_bodies_change_nothing(tfcap_device *device) {
                "task 't': *body?2*");
   assert_fails(tfcap_for_each(task, "int", cell, 1, BODY("x = n;", wide)), TFCAP_ERROR_INVALID,
                "task 't': argument 'n' has 4 bytes, and the kernel takes 8");
+  assert_fails(tfcap_for_each(task, "int", cell, 1, BODY("", TFCAP_ARG(int, x, 1))),
+               TFCAP_ERROR_INVALID, "task 't': *called 'x'*");
   assert_fails(tfcap_for_each(task, "int", NULL, 1, BODY("x = n;", seven)), TFCAP_ERROR_INVALID,
                "task 't': an array is NULL");
   run_and_wait(graph);

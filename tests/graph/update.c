@@ -53,6 +53,20 @@ static void takes_the_cheapest_step(tfcap_device *device) {
   assert_steps(graph, 3, 0, 1, 2);
 }
 
+/* The two schedules look alike: a before c, then b before c. */
+static void a_mirrored_schedule_keeps_tasks_apart(tfcap_device *device) {
+  int *cells = shared_ints(device, 3);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (int i = 0; i < 3; i++) set_step(tfcap_add(graph, NULL), device, cells + i, 1, 1);
+  assert_ok(tfcap_set_optimizer(graph, TFCAP_OPTIMIZER_AUTO, 2));
+  run_and_wait(graph);
+  assert_ok(tfcap_precede(tfcap_get_task(graph, 1), tfcap_get_task(graph, 2)));
+  run_and_wait(graph);
+  set_step(tfcap_get_task(graph, 0), device, cells, 1, 10);
+  run_and_wait(graph);
+  g_assert_cmpmem(cells, 3 * sizeof(int), ((int[]){12, 3, 3}), 3 * sizeof(int));
+}
+
 static void sizes_come_and_go(tfcap_device *device) {
   static const size_t sizes[] = {0, 1, 0, 40 << 20, 1, 0, 0, 4097, 40 << 20};
   const size_t room = (40 << 20) + 1;
@@ -255,6 +269,7 @@ static void holds_no_memory_for_past_updates(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("takes-the-cheapest-step", takes_the_cheapest_step);
+  add_test("a-mirrored-schedule-keeps-tasks-apart", a_mirrored_schedule_keeps_tasks_apart);
   add_test("sizes-come-and-go", sizes_come_and_go);
   add_test("emptied-tasks-keep-the-order", emptied_tasks_keep_the_order);
   add_test("copies-change-their-kinds-of-memory", copies_change_their_kinds_of_memory);

@@ -7,9 +7,10 @@
 #include <string.h>
 
 /* No system headers, as under NVRTC; that also makes a compile five times quicker. */
-#define COMPILER_OPTIONS                                                                   \
-  "-x c++ -std=c++17 -O2 -shared -fPIC -pipe -w -nostdinc -nodefaultlibs -fno-exceptions " \
-  "-fno-math-errno -fno-trapping-math -fno-strict-aliasing -fvisibility=hidden "           \
+#define COMPILER_OPTIONS                                                               \
+  "-x c++ -std=c++17 -O2 -shared -fPIC -pipe -Wno-narrowing -nostdinc -nodefaultlibs " \
+  "-fno-exceptions "                                                                   \
+  "-fno-math-errno -fno-trapping-math -fno-strict-aliasing -fvisibility=hidden "       \
   "-Werror=return-type"
 
 typedef struct {

@@ -66,10 +66,10 @@ extern "C" int printf(const char *, ...);
 // As CUDA's, these give the other argument for a NaN.
 template <class T, class U> auto min(T a, U b) { return b < a || a != a ? b : a; }
 template <class T, class U> auto max(T a, U b) { return b > a || a != a ? b : a; }
-#define fminf(a, b) min<float, float>(a, b)
-#define fmaxf(a, b) max<float, float>(a, b)
-#define fmin(a, b) min(a, b)
-#define fmax(a, b) max(a, b)
+inline float fminf(float a, float b) { return min(a, b); }
+inline float fmaxf(float a, float b) { return max(a, b); }
+template <class T, class U> auto fmin(T a, U b) { return min(a, b); }
+template <class T, class U> auto fmax(T a, U b) { return max(a, b); }
 template <class T> auto abs(T x) { return x < 0 ? -x : +x; }
 template <class T> bool isnan(T x) { return __builtin_isnan(x); }
 template <class T> bool isinf(T x) { return __builtin_isinf(x); }

@@ -44,6 +44,7 @@ tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary 
       g_strdup_printf("-arch=%s_%d", native ? "sm" : "compute", target);
   g_autoptr(GPtrArray) options = g_ptr_array_new();
   g_ptr_array_add(options, target_option);
+  g_ptr_array_add(options, "--diag-error=940"); /* A function that forgets to return its value. */
   for (const char *const *option = source->options; *option; option++)
     g_ptr_array_add(options, (void *)*option);
 

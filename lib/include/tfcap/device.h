@@ -36,7 +36,7 @@ typedef enum tfcap_status {
   TFCAP_ERROR_DEVICE_LOST = 11,  /* A kernel faulted. Only freeing works from now on. */
 } tfcap_status;
 
-/* The message of this thread's latest failure, valid until its next one. Never NULL. */
+/* The message of this thread's latest failure, valid until its next call of tfcap. Never NULL. */
 TFCAP_API const char *tfcap_last_error(void);
 
 /* The library's version, such as "1.0.0". */

@@ -35,13 +35,16 @@ tfcap_status set_kernel(tfcap_task *task, tfcap_launch launch, void (*function)(
       {sizeof(tfcap_arg), nullptr, nullptr, std::addressof(values), sizeof values}..., {}};
   launch.args = args;
   launch.num_args = sizeof...(Params);
-  tfcap_status status = TFCAP_OK;
   if (lookup.function != (const void *)function || !lookup.kernel) {
     lookup = {(const void *)function, nullptr};
-    status = tfcap_device_call(device, look_up, &lookup);
+    tfcap_device_call(device, look_up, &lookup);
   }
-  if (status == TFCAP_OK) status = tfcap_function_wrap(device, lookup.kernel, &launch.function);
-  return status == TFCAP_OK ? tfcap_kernel(task, &launch) : status;
+  // Without a kernel there is no function, which the setter reports with the task's name.
+  if (lookup.kernel) {
+    tfcap_status status = tfcap_function_wrap(device, lookup.kernel, &launch.function);
+    if (status != TFCAP_OK) return status;
+  }
+  return tfcap_kernel(task, &launch);
 }
 
 template <bool indices = false, class... Params>
@@ -108,12 +111,12 @@ template <class T> tfcap_status copy(tfcap_task *task, T *dst, const T *src, siz
 }
 
 // Captures `callable(cudaStream_t)`. It fails by throwing, by returning a status other than zero,
-// or by a launch that CUDA refuses.
+// or by a launch that CUDA refuses. To tell that, the thread's last CUDA error is cleared first.
 template <class Callable> tfcap_status on(tfcap_task *task, Callable callable) {
   auto owned = std::make_unique<Callable>(std::move(callable));
   auto call = [](tfcap_stream stream, void *data) noexcept {
     Callable &held = *static_cast<Callable *>(data);
-    cudaError_t earlier = cudaPeekAtLastError();
+    cudaGetLastError();
     int code = 0;
     try {
       if constexpr (std::is_void_v<decltype(held(stream))>)
@@ -123,7 +126,7 @@ template <class Callable> tfcap_status on(tfcap_task *task, Callable callable) {
     } catch (...) {
       code = -1;
     }
-    int refused = cudaPeekAtLastError() == earlier ? 0 : int(cudaGetLastError());
+    int refused = int(cudaGetLastError());
     return code ? code : refused;
   };
   return detail::hand_over(task, tfcap_on(task, call, owned.get()), owned);
@@ -161,7 +164,7 @@ tfcap_status for_each_index(tfcap_task *task, First first, Last last, long long 
 
 // These take pointers to device memory, or random-access iterators that work on the device.
 
-// `body(first[i])`
+// `body(first[i])`, which must leave the other elements alone.
 template <class Items, class Body>
 tfcap_status for_each(tfcap_task *task, Items first, Items last, Body body) {
   return detail::set_ranged(task, last - first, detail::for_each<Items, Body>, first, body);

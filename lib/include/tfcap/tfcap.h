@@ -105,7 +105,7 @@ TFCAP_API tfcap_status tfcap_single_task(tfcap_task *task, const tfcap_body *bod
 TFCAP_API tfcap_status tfcap_for_each_index(tfcap_task *task, int64_t first, int64_t last,
                                             int64_t step, const tfcap_body *body);
 
-/* Runs it for each element, as the reference `x`. */
+/* Runs it for each element, as the reference `x`. It must leave the other elements alone. */
 TFCAP_API tfcap_status tfcap_for_each(tfcap_task *task, const char *type, void *items,
                                       uint64_t count, const tfcap_body *body);
 
@@ -217,8 +217,8 @@ TFCAP_API tfcap_status tfcap_dump_native(tfcap_graph *graph, char **out);
 struct CUgraph_st;
 struct CUgraphExec_st;
 
-/* Captures a new CUDA graph, which you own and destroy. It uses the tasks' modules and callback
- * data, so keep those alive while you launch it. */
+/* Captures a new CUDA graph, which you own and destroy. It uses what the tasks hold, so keep
+ * `graph`, with its tasks unchanged, while you launch it. */
 TFCAP_API tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out);
 
 /* These prepare the graph and lend what it launches, until it is next changed. Both give NULL for
