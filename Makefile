@@ -10,7 +10,7 @@ PACKAGES := g++ meson pkg-config libglib2.0-dev libgstreamer1.0-dev \
   libgstreamer-plugins-base1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base \
   gstreamer1.0-plugins-good
 
-.PHONY: all demo test shell tools clean
+.PHONY: all demo test docs shell tools clean
 all:
 
 ifneq ($(CONDA),)
@@ -44,6 +44,10 @@ demo: $(BUILD)/build.ninja
 	$(RUN) meson compile -C $(BUILD) gsttfcap tfcap-demo
 	@$(RUN) meson devenv -C $(BUILD) -w . tfcap-demo --output demo.png \
 	  $${DEMO_INPUT:+--input "$$DEMO_INPUT"} $${DEMO_GRAPH:+--graph "$$DEMO_GRAPH"}
+
+# The stage reference and its pictures.
+docs: all
+	$(RUN) meson devenv -C $(BUILD) -w . docs/stages/generate.sh
 
 # A shell in which gst-launch-1.0 finds the element, and pkg-config the library.
 shell: all

@@ -10,8 +10,34 @@
     <file>filter/kernel/unpack.cuh</file>
     <file>graph/integers.cuh</file>
     <file>include/tfcap/ranges.cuh</file>
+    <file>stages/balance.cu</file>
     <file>stages/blur.cu</file>
+    <file>stages/convolve.cu</file>
+    <file>stages/crop.cu</file>
+    <file>stages/demosaic.cu</file>
+    <file>stages/diff.cu</file>
+    <file>stages/dilate.cu</file>
+    <file>stages/erode.cu</file>
+    <file>stages/flip.cu</file>
+    <file>stages/gamma.cu</file>
+    <file>stages/gray.cu</file>
+    <file>stages/invert.cu</file>
+    <file>stages/lut3d.cu</file>
+    <file>stages/mask.cu</file>
+    <file>stages/median.cu</file>
+    <file>stages/mix.cu</file>
+    <file>stages/normalize.cu</file>
+    <file>stages/overlay.cu</file>
+    <file>stages/pad.cu</file>
     <file>stages/pixel.cu</file>
+    <file>stages/previous.cu</file>
+    <file>stages/remap.cu</file>
+    <file>stages/rotate.cu</file>
     <file>stages/scale.cu</file>
+    <file>stages/sharpen.cu</file>
+    <file>stages/sobel.cu</file>
+    <file>stages/tensor.cu</file>
+    <file>stages/threshold.cu</file>
+    <file>stages/warp.cu</file>
   </gresource>
 </gresources>

@@ -30,6 +30,7 @@ sources = files(
   'filter/plan/plan.c',
   'filter/slot.c',
   'filter/text/bind.c',
+  'filter/text/cube.c',
   'filter/text/evaluate.c',
   'filter/text/program.c',
   'filter/text/scanner.c',
@@ -91,4 +92,11 @@ import('pkgconfig').generate(
   name: 'tfcap',
   description: 'Task graphs and video filters as relaunched CUDA graphs',
   libraries: ['-L${libdir}', '-ltfcap'],
+)
+
+stages_tool = executable('tfcap-stages', 'tools/stages.c',
+  dependencies: [tfcap_dep, glib],
+  c_args: strict_warnings,
+  install: true,
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )

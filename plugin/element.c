@@ -6,7 +6,8 @@
 GST_DEBUG_CATEGORY(gst_tfcap_debug);
 GstBaseTransformClass *gst_tfcap_base_class;
 
-G_DEFINE_TYPE(GstTfcap, gst_tfcap, GST_TYPE_BASE_TRANSFORM)
+G_DEFINE_TYPE_WITH_CODE(GstTfcap, gst_tfcap, GST_TYPE_BASE_TRANSFORM,
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY, init_child_proxy))
 
 static bool open_device(GstTfcap *self, const Settings *settings, tfcap_device **out,
                         GError **error) {
@@ -31,12 +32,14 @@ static gboolean start(GstBaseTransform *transform) {
     return FALSE;
   }
 
+  gst_tfcap_warn_of_labels(self);
   GST_INFO_OBJECT(self, "running on %s", tfcap_device_name(device));
   self->pinned = pinned_allocator_new(device);
   self->frame_number = 0;
   self->dropped = self->flow_passed = false;
   GST_OBJECT_LOCK(self);
   self->device = device;
+  self->rebuilds = 0;
   self->stats = (tfcap_filter_stats){0};
   self->backend_used = tfcap_device_backend(device) == TFCAP_BACKEND_CUDA ? "cuda" : "cpu";
   g_free(self->device_used);
@@ -52,7 +55,9 @@ static gboolean stop(GstBaseTransform *transform) {
   gst_clear_object(&self->pinned);
   GST_OBJECT_LOCK(self);
   g_autoptr(tfcap_device) device = g_steal_pointer(&self->device);
+  g_autoptr(tfcap_filter) trial = g_steal_pointer(&self->trial);
   GST_OBJECT_UNLOCK(self);
+  gst_tfcap_adopt_program(self);
   return TRUE;
 }
 
@@ -63,6 +68,12 @@ static void finalize(GObject *object) {
   g_free(self->device_used);
   g_clear_error(&self->graph_error);
   tfcap_program_unref(self->program);
+  tfcap_program_unref(self->running);
+  tfcap_filter_free(self->trial);
+  for (guint i = 0; i < self->stages->len; i++) gst_object_unparent(self->stages->pdata[i]);
+  g_ptr_array_unref(self->stages);
+  g_hash_table_unref(self->missed_labels);
+  g_rec_mutex_clear(&self->changing);
   flight_clear(&self->flight);
   G_OBJECT_CLASS(gst_tfcap_parent_class)->finalize(object);
 }
@@ -70,6 +81,9 @@ static void finalize(GObject *object) {
 static void gst_tfcap_init(GstTfcap *self) {
   GstBaseTransform *transform = GST_BASE_TRANSFORM(self);
   self->settings = (Settings){.device_id = -1, .config = {sizeof self->settings.config}};
+  self->stages = g_ptr_array_new();
+  self->missed_labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_rec_mutex_init(&self->changing);
   flight_init(&self->flight, transform->srcpad);
   gst_pad_set_activatemode_function(transform->srcpad, activate_source);
   gst_base_transform_set_qos_enabled(transform, TRUE);

@@ -26,11 +26,17 @@ struct _GstTfcap {
   /* Under the object lock. */
   Settings settings;
   char *graph, *graph_file;
-  tfcap_program *program;
-  GError *graph_error;      /* Why the graph that was asked for is not `program`. */
-  tfcap_device *device;     /* From start to stop. */
-  tfcap_filter *filter;     /* Changed by the streaming thread alone. */
-  tfcap_filter_stats stats; /* Of the filters before this one. */
+  tfcap_program *program; /* The latest that was accepted. */
+  tfcap_program
+      *running;        /* What caps and frames go by. The streaming thread takes `program` over. */
+  tfcap_filter *trial; /* Keeps the kernels of `program` loaded until then. */
+  GPtrArray *stages;   /* The children. */
+  GHashTable *missed_labels; /* Asked for before the start, and not found. */
+  GError *graph_error;       /* Why the graph that was asked for is not `program`. */
+  tfcap_device *device;      /* From start to stop. */
+  tfcap_filter *filter;      /* Changed by the streaming thread alone. */
+  tfcap_filter_stats stats;  /* Of the filters before this one. */
+  guint64 rebuilds;
   const char *backend_used;
   char *device_used;
 
@@ -44,6 +50,7 @@ struct _GstTfcap {
   bool flow_passed; /* Upstream has been told of a refusal. */
 
   Flight flight;
+  GRecMutex changing; /* Held through each change of `program`. */
 };
 
 extern GstBaseTransformClass *gst_tfcap_base_class;
@@ -53,12 +60,30 @@ void install_negotiation(GstBaseTransformClass *klass);
 void install_streaming(GstBaseTransformClass *klass);
 gboolean activate_source(GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active);
 
+void init_child_proxy(void *interface, void *unused);
+
+/* The running program. */
 tfcap_program *gst_tfcap_ref_program(GstTfcap *self);
 /* Replaces the graph, by text or by file. */
 void gst_tfcap_set_graph(GstTfcap *self, const char *text, const char *path);
+/* Makes the latest program the running one, and tells whether it was another. */
+bool gst_tfcap_adopt_program(GstTfcap *self);
 
-/* Makes the filter for the negotiated caps, unless there is one. */
-bool gst_tfcap_ensure_filter(GstTfcap *self, GError **error);
+/* Sets `count` of a parameter's values, from `first` on; and reads them all. */
+void gst_tfcap_set_values(GstTfcap *self, const char *label, const tfcap_param *param,
+                          const double *values, size_t first, size_t count);
+size_t gst_tfcap_get_values(GstTfcap *self, const char *label, const char *param, double *values);
+
+/* Gives each stage of `program` a child, and keeps those whose label and stage are the same. */
+void gst_tfcap_update_children(GstTfcap *self, tfcap_program *program);
+void gst_tfcap_warn_of_labels(GstTfcap *self);
+void gst_tfcap_sync_children(GstTfcap *self, GstClockTime stream_time);
+
+/* Takes up a new program before a buffer, with new caps if it needs them. */
+void gst_tfcap_follow_program(GstTfcap *self);
+
+/* Makes the filter for the negotiated caps. */
+bool gst_tfcap_make_filter(GstTfcap *self, GError **error);
 /* Frees it. No frame may be in flight. */
 void gst_tfcap_drop_filter(GstTfcap *self);
 GstStructure *gst_tfcap_stats(GstTfcap *self);

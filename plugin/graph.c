@@ -1,95 +1,137 @@
-/* The element's program, and the filter made from it. */
+/* Changes to the element's program: a new graph, or a parameter. While it plays, a change is tried
+ * and compiled on the caller's thread, and the streaming thread takes it up between two frames. */
 #include "element.h"
 
 tfcap_program *gst_tfcap_ref_program(GstTfcap *self) {
   GST_OBJECT_LOCK(self);
-  tfcap_program *program = tfcap_program_ref(self->program);
+  tfcap_program *program = tfcap_program_ref(self->running);
   GST_OBJECT_UNLOCK(self);
   return program;
 }
 
-void gst_tfcap_set_graph(GstTfcap *self, const char *text, const char *path) {
-  g_autoptr(tfcap_program) program = NULL;
-  GError *error = NULL;
-  tfcap_status status =
-      path ? tfcap_program_load(path, &program) : tfcap_program_parse(text, &program);
-  if (status != TFCAP_OK) set_library_error(&error, status);
-
+bool gst_tfcap_adopt_program(GstTfcap *self) {
   GST_OBJECT_LOCK(self);
-  g_free(self->graph);
-  g_free(self->graph_file);
-  g_clear_error(&self->graph_error);
-  self->graph = g_strdup(text);
-  self->graph_file = g_strdup(path);
-  self->graph_error = error;
-  if (program) {
-    tfcap_program_unref(self->program);
-    self->program = g_steal_pointer(&program);
-  }
+  g_autoptr(tfcap_program) old = self->running;
+  self->running = tfcap_program_ref(self->program);
+  bool changed = self->running != old;
   GST_OBJECT_UNLOCK(self);
+  return changed;
 }
 
-bool gst_tfcap_ensure_filter(GstTfcap *self, GError **error) {
-  if (self->filter) return true;
-  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
+/* Leaves `trial` NULL when there are no caps to try it on yet. */
+static bool try_program(GstTfcap *self, tfcap_program *program, tfcap_filter **trial,
+                        GError **error) {
   GST_OBJECT_LOCK(self);
+  g_autoptr(tfcap_device) device = tfcap_device_ref(self->device);
   tfcap_filter_config config = self->settings.config;
   GST_OBJECT_UNLOCK(self);
-  config.input = &self->in.media;
-  config.output = &self->out.media;
+  g_autoptr(GstCaps) input = gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(self)),
+                     output = NULL;
+  Format in, out;
+  if (!device || !input) return true;
+  if (!gst_tfcap_choose_output(self, program, input, &output, error)) return false;
+  if (!format_from_caps(&in, input) || !format_from_caps(&out, output)) return true;
+  config.input = &in.media;
+  config.output = &out.media;
+  config.frames_in_flight = 1;
+  tfcap_status status = tfcap_filter_new(device, program, &config, trial);
+  return status == TFCAP_OK || set_library_error(error, status);
+}
 
-  tfcap_filter *filter = NULL;
-  tfcap_filter_stats stats = {sizeof stats};
-  tfcap_status status = tfcap_filter_new(self->device, program, &config, &filter);
-  if (status != TFCAP_OK) return set_library_error(error, status);
-  tfcap_filter_get_stats(filter, &stats);
-  self->depth = stats.frames_in_flight;
+static void warn_of_refusal(GstTfcap *self, const GError *error) {
+  gst_element_message_full(GST_ELEMENT(self), GST_MESSAGE_WARNING, error->domain, error->code,
+                           g_strdup_printf("The graph stays as it was: %s", error->message), NULL,
+                           __FILE__, GST_FUNCTION, __LINE__);
+}
+
+/* Called with the object lock. Swaps both with the element's, for the caller to free outside it. */
+static void publish(GstTfcap *self, tfcap_program **program, tfcap_filter **trial) {
+  tfcap_program *old_program = self->program;
+  tfcap_filter *old_trial = self->trial;
+  self->program = *program;
+  self->trial = *trial;
+  *program = old_program;
+  *trial = old_trial;
+  if (self->device) return;
+  tfcap_program_unref(self->running);
+  self->running = tfcap_program_ref(self->program);
+}
+
+void gst_tfcap_set_graph(GstTfcap *self, const char *text, const char *path) {
+  G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&self->changing);
+  g_autoptr(tfcap_program) program = NULL;
+  g_autoptr(tfcap_filter) trial = NULL;
+  g_autoptr(GError) error = NULL;
+  tfcap_status status =
+      path ? tfcap_program_load(path, &program) : tfcap_program_parse(text, &program);
+  bool good = status == TFCAP_OK ? try_program(self, program, &trial, &error)
+                                 : set_library_error(&error, status);
+  g_autoptr(tfcap_program) accepted = good ? tfcap_program_ref(program) : NULL;
+
   GST_OBJECT_LOCK(self);
-  self->filter = filter;
+  bool refused = !good && self->device;
+  if (!refused) {
+    g_free(self->graph);
+    g_free(self->graph_file);
+    g_clear_error(&self->graph_error);
+    self->graph = g_strdup(text);
+    self->graph_file = g_strdup(path);
+    self->graph_error = g_steal_pointer(&error);
+  }
+  if (good) publish(self, &program, &trial);
+  GST_OBJECT_UNLOCK(self);
+  if (refused) warn_of_refusal(self, error);
+  if (good) gst_tfcap_update_children(self, accepted);
+}
+
+size_t gst_tfcap_get_values(GstTfcap *self, const char *label, const char *param, double *values) {
+  GST_OBJECT_LOCK(self);
+  size_t count = tfcap_program_get(self->program, label, param, values, TFCAP_MAX_PARAM_VALUES);
+  GST_OBJECT_UNLOCK(self);
+  return count;
+}
+
+typedef struct {
+  const char *label, *param;
+  const double *values;
+  size_t first, count;
+} Change;
+
+static bool apply(const Change *change, tfcap_program *program, GError **error) {
+  double all[TFCAP_MAX_PARAM_VALUES];
+  size_t total = tfcap_program_get(program, change->label, change->param, all, G_N_ELEMENTS(all));
+  for (size_t i = 0; i < change->count && change->first + i < total; i++)
+    all[change->first + i] = change->values[i];
+  tfcap_status status = tfcap_program_set(program, change->label, change->param, all, total);
+  return status == TFCAP_OK || set_library_error(error, status);
+}
+
+/* Caps and kernels must agree on a structural value, so it changes in a copy of the program. */
+static bool apply_to_copy(GstTfcap *self, const Change *change, GError **error) {
+  G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&self->changing);
+  g_autoptr(tfcap_program) tried = tfcap_program_copy(self->program);
+  g_autoptr(tfcap_filter) trial = NULL;
+  if (!apply(change, tried, error) || !try_program(self, tried, &trial, error)) return false;
+  GST_OBJECT_LOCK(self);
+  /* Copied again, for the live values that were set meanwhile. */
+  g_autoptr(tfcap_program) program = tfcap_program_copy(self->program);
+  apply(change, program, NULL);
+  publish(self, &program, &trial);
   GST_OBJECT_UNLOCK(self);
   return true;
 }
 
-/* Called with the object lock. */
-static tfcap_filter_stats total_stats(GstTfcap *self) {
-  tfcap_filter_stats total = {sizeof total};
-  const tfcap_filter_stats *earlier = &self->stats;
-  if (!self->filter) return *earlier;
-  tfcap_filter_get_stats(self->filter, &total);
-  total.frames += earlier->frames;
-  total.launches += earlier->launches;
-  total.node_updates += earlier->node_updates;
-  total.instantiations += earlier->instantiations;
-  total.staged_copies += earlier->staged_copies;
-  total.timed_frames += earlier->timed_frames;
-  total.device_ns += earlier->device_ns;
-  return total;
-}
-
-void gst_tfcap_drop_filter(GstTfcap *self) {
-  GST_OBJECT_LOCK(self);
-  self->stats = total_stats(self);
-  G_GNUC_UNUSED g_autoptr(tfcap_filter) filter = g_steal_pointer(&self->filter);
-  GST_OBJECT_UNLOCK(self);
-}
-
-GstStructure *gst_tfcap_stats(GstTfcap *self) {
-  GST_OBJECT_LOCK(self);
-  tfcap_filter_stats total = total_stats(self);
-  // clang-format off
-  GstStructure *stats = gst_structure_new("application/x-tfcap-stats",
-      "backend", G_TYPE_STRING, self->backend_used ? self->backend_used : "",
-      "device", G_TYPE_STRING, self->device_used ? self->device_used : "",
-      "frames", G_TYPE_UINT64, total.frames,
-      "launches", G_TYPE_UINT64, total.launches,
-      "node-updates", G_TYPE_UINT64, total.node_updates,
-      "instantiations", G_TYPE_UINT64, total.instantiations,
-      "staged-copies", G_TYPE_UINT64, total.staged_copies,
-      "kernels", G_TYPE_UINT, total.kernels,
-      "frames-in-flight", G_TYPE_UINT, total.frames_in_flight,
-      "gpu-time", G_TYPE_UINT64, total.device_ns / MAX(total.timed_frames, 1),
-      NULL);
-  // clang-format on
-  GST_OBJECT_UNLOCK(self);
-  return stats;
+void gst_tfcap_set_values(GstTfcap *self, const char *label, const tfcap_param *param,
+                          const double *values, size_t first, size_t count) {
+  Change change = {label, param->name, values, first, count};
+  g_autoptr(GError) error = NULL;
+  if (param->live) {
+    GST_OBJECT_LOCK(self);
+    if (apply(&change, self->program, &error) && self->running != self->program)
+      apply(&change, self->running, NULL);
+    GST_OBJECT_UNLOCK(self);
+  } else {
+    apply_to_copy(self, &change, &error);
+  }
+  if (error) warn_of_refusal(self, error);
 }

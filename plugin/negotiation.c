@@ -72,8 +72,33 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *input, GstCaps *o
   }
   bool idle = program_is_empty(program) && same_pictures(&self->in, &self->out);
   gst_base_transform_set_passthrough(transform, idle);
-  if (!idle && !gst_tfcap_ensure_filter(self, &error)) flight_fail(&self->flight, error);
+  if (!idle && !gst_tfcap_make_filter(self, &error)) flight_fail(&self->flight, error);
+  GST_OBJECT_LOCK(self);
+  g_autoptr(tfcap_filter) trial = self->program == program ? g_steal_pointer(&self->trial) : NULL;
+  GST_OBJECT_UNLOCK(self);
   return TRUE;
+}
+
+/* The base class calls set_caps only for caps that differ from the last. */
+void gst_tfcap_follow_program(GstTfcap *self) {
+  GstBaseTransform *transform = GST_BASE_TRANSFORM(self);
+  if (!gst_tfcap_adopt_program(self)) return;
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
+  g_autoptr(GstCaps) input = gst_pad_get_current_caps(transform->sinkpad), chosen = NULL;
+  g_autoptr(GstCaps) output = gst_pad_get_current_caps(transform->srcpad);
+  g_autoptr(GError) error = NULL;
+  if (!input || !output || !flight_drain(&self->flight)) return;
+  if (!gst_tfcap_choose_output(self, program, input, &chosen, &error)) {
+    flight_fail(&self->flight, error);
+    return;
+  }
+  bool was_idle = gst_base_transform_is_passthrough(transform),
+       same = gst_caps_is_equal(chosen, output);
+  if (!set_caps(transform, input, chosen)) return;
+  if (!same) gst_pad_set_caps(transform->srcpad, chosen);
+  if (was_idle != gst_base_transform_is_passthrough(transform))
+    gst_base_transform_reconfigure_sink(transform);
+  if (was_idle || !same) gst_base_transform_reconfigure_src(transform);
 }
 
 static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decided,

@@ -10,6 +10,7 @@ gboolean activate_source(GstPad *pad G_GNUC_UNUSED, GstObject *parent, GstPadMod
 static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean unused G_GNUC_UNUSED,
                                          GstBuffer *buffer) {
   GstTfcap *self = GST_TFCAP(transform);
+  gst_tfcap_follow_program(self);
   if (gst_pad_needs_reconfigure(transform->srcpad)) flight_drain(&self->flight);
   GstFlowReturn flow = flight_state(&self->flight);
   if (flow != GST_FLOW_OK) {
@@ -30,7 +31,10 @@ static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in) {
                           ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(in))
                           : GST_BUFFER_PTS(in);
   tfcap_frame frame = {sizeof frame, .number = (int)(self->frame_number & G_MAXINT)};
-  if (GST_CLOCK_TIME_IS_VALID(time)) frame.time = (double)time / GST_SECOND;
+  if (GST_CLOCK_TIME_IS_VALID(time)) {
+    frame.time = (double)time / GST_SECOND;
+    gst_tfcap_sync_children(self, time);
+  }
   if (self->discont) frame.flags |= TFCAP_FRAME_DISCONT;
   if (self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
       !GST_BUFFER_FLAG_IS_SET(in, GST_VIDEO_BUFFER_FLAG_INTERLACED))
@@ -97,10 +101,13 @@ static void report_last_flow(GstTfcap *self) {
 }
 
 static bool downstream_takes(GstTfcap *self, GstEvent *event) {
-  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
+  g_autoptr(GstCaps) current = gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(self));
   g_autoptr(GError) error = NULL;
   GstCaps *caps = NULL;
   gst_event_parse_caps(event, &caps);
+  /* Caps that are the same again do not reach set_caps, so a new program waits for the buffer. */
+  if (!current || !gst_caps_is_equal(current, caps)) gst_tfcap_adopt_program(self);
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
   if (!gst_tfcap_choose_output(self, program, caps, NULL, &error))
     flight_fail(&self->flight, error);
   return !error;

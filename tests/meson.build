@@ -18,16 +18,17 @@ suites = {
 if has_plugin
   references = files('filter/frame.c', 'filter/image.c')
   gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
+  gst_controller = dependency('gstreamer-controller-1.0', include_type: 'system')
   suites += {
     'filter': {
-      'tests': ['convert', 'frames', 'nvrtc', 'scale', 'text'],
+      'tests': ['convert', 'cube', 'frames', 'fusion', 'nvrtc', 'scale', 'stage_files', 'stages', 'text'],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],
     },
     'element': {
-      'tests': ['caps', 'errors', 'stream'],
+      'tests': ['caps', 'errors', 'parameters', 'stream'],
       'support': [support, references, 'element/support.c'],
-      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, libm],
+      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, gst_controller, libm],
     },
   }
 endif
@@ -53,6 +54,9 @@ foreach name, example : examples
   test(name, expect, args: [example[1], example[0]], suite: 'examples', env: test_env)
 endforeach
 
+test('stage-reference', find_program('../docs/stages/generate.sh'), args: '--check', suite: 'docs',
+  env: {'TFCAP_STAGES': stages_tool.full_path()}, depends: stages_tool)
+
 if has_nvcc
   lambdas = executable('graph-lambdas', nvcc_object.process('graph/lambdas.cu', extra_args: nvcc_test_args), support,
     include_directories: test_include,
@@ -60,5 +64,8 @@ if has_nvcc
   )
   test('lambdas', lambdas, suite: 'graph', protocol: 'tap', env: test_env)
 endif
+
+# Built by fuzz/run.sh.
+executable('fuzz-parsers', 'fuzz/parsers.c', dependencies: tfcap_internal_dep, link_args: '-fsanitize=fuzzer', build_by_default: false)
 
 subdir('bench')

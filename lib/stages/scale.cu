@@ -3,6 +3,7 @@
 //!about Resizes. With antialias it equals Pillow's resize on floats, borders included; without,
 //!about OpenCV's resize (INTER_NEAREST_EXACT, INTER_LINEAR, INTER_CUBIC, INTER_LANCZOS4). A side
 //!about left at 0 keeps the picture's shape. With both at 0, the size is what the output asks for.
+//!example scale(90, 90, fit=letterbox, fill=0x727272)
 //!kind sample
 //!planes
 //!param int width = 0 in [0, 16384]  # Of the result.

@@ -6,7 +6,7 @@
 static void check_compiles(const char *text, const char *from, const char *to) {
   static const char *const no_options[] = {NULL};
   static const int architectures[] = {75, 90};
-  tfcap_media in = media_of(from, 64, 48), out = {sizeof out, to};
+  tfcap_media in = media_of(from, 160, 90), out = {sizeof out, to};
   g_autoptr(tfcap_program) program = NULL;
   g_auto(plan) planned = {0};
   assert_ok(tfcap_program_parse(text, &program));
@@ -34,6 +34,17 @@ static void formats(void) {
 }
 
 static void stages(void) {
+  const tfcap_stage *builtin = NULL;
+  for (size_t i = 0; (builtin = tfcap_builtin_stage(i)); i++) {
+    g_autoptr(GString) example = g_string_new(builtin->example);
+    if (strstr(example->str, "warm.cube"))
+      g_string_replace(example, "warm.cube",
+                       test_file("a.cube",
+                                 "LUT_3D_SIZE 2\n"
+                                 "0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0"),
+                       1);
+    check_compiles(example->str, "NV12", NULL);
+  }
   check_compiles("blur(2) | pixel{ c.r = 1 - c.r; } | scale(9, 9)", "NV12", "RGBA");
   check_compiles("scale(9, 9, nearest) | scale(8, 8, bicubic) | scale(7, 7, lanczos, false)", "RGB",
                  "NV12");

@@ -24,6 +24,13 @@ TFCAP_COLOR_OPERATOR(-)
 TFCAP_COLOR_OPERATOR(*)
 TFCAP_COLOR_OPERATOR(/)
 
+TFCAP_INLINE Color min(Color x, Color y) {
+  return {fminf(x.r, y.r), fminf(x.g, y.g), fminf(x.b, y.b), fminf(x.a, y.a)};
+}
+TFCAP_INLINE Color max(Color x, Color y) {
+  return {fmaxf(x.r, y.r), fmaxf(x.g, y.g), fmaxf(x.b, y.b), fmaxf(x.a, y.a)};
+}
+
 // `c`, with the alpha of `from`.
 TFCAP_INLINE Color with_alpha(Color c, Color from) { return {c.r, c.g, c.b, from.a}; }
 TFCAP_INLINE Color lerp(Color x, Color y, float t) { return x + (y - x) * t; }
@@ -78,3 +85,28 @@ struct Picture : PictureLayout, Sampling<Picture> {
 TFCAP_INLINE unsigned quantize(float value, float most) {
   return unsigned(fminf(fmaxf(value, 0.0f), most) + 0.5f);
 }
+
+// For separable filters: the pixel `distance` away, across in even passes and down in odd ones.
+template <class In> TFCAP_INLINE Color along(const In &in, Place at, int distance) {
+  return at.pass % 2 ? in(at.x, at.y + distance) : in(at.x + distance, at.y);
+}
+
+struct Gaussian {
+  int radius;
+  float falloff;
+
+  TFCAP_INLINE Gaussian(float sigma)
+      : radius(int(ceilf(3 * sigma))), falloff(-0.5f / fmaxf(sigma * sigma, 1e-6f)) {}
+
+  // Of `tap(d)`, for d from -radius to radius.
+  template <class Tap> TFCAP_INLINE Color average(Tap tap) const {
+    Color sum = {};
+    float total = 0;
+    for (int d = -radius; d <= radius; d++) {
+      float weight = __expf(falloff * float(d * d));
+      sum += tap(d) * weight;
+      total += weight;
+    }
+    return sum / total;
+  }
+};

@@ -124,10 +124,8 @@ static GArray *copy_steps(tfcap_program *program) {
   for (int i = 0; i < (int)program->nodes->len; i++) {
     step made = {program_node(program, i), .result = i};
     const stage *def = made.node->stage;
-    if (def)
-      made.values = g_new(value, def->params->len), made.lets = g_new0(double, def->lets->len);
-    for (guint p = 0; def && p < def->params->len; p++)
-      made.values[p] = value_copy(&made.node->values[p]);
+    made.values = values_copy(made.node->values, def);
+    if (def) made.lets = g_new0(double, def->lets->len);
     g_array_append_val(steps, made);
   }
   g_mutex_unlock(&program->lock);

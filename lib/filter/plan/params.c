@@ -24,14 +24,19 @@ static void put_numbers(writer *self, const double *numbers, size_t count, bool 
   }
 }
 
-/* A structural choice is a constant, so that the compiler drops the code for the others. */
-static bool is_constant(const tfcap_param *param) { return param->choices && !param->live; }
+/* A structural choice is a constant, so that the compiler drops the code for the others; and so is
+ * an int that is declared structural, so that it can size an array. */
+static bool is_constant(const stage *def, const tfcap_param *param) {
+  if (param->choices) return !param->live;
+  return param->type == TFCAP_TYPE_INT && !param->is_array &&
+         g_hash_table_contains(def->constants, param);
+}
 
-static void declare(GString *text, const tfcap_param *param, const value *held) {
+static void declare(GString *text, const stage *def, const tfcap_param *param, const value *held) {
   static const char *const types[] = {
       [TFCAP_TYPE_FLOAT] = "float", [TFCAP_TYPE_INT] = "int",     [TFCAP_TYPE_BOOL] = "int",
       [TFCAP_TYPE_ENUM] = "int",    [TFCAP_TYPE_COLOR] = "Color", [TFCAP_TYPE_CUBE] = "Cube"};
-  if (is_constant(param))
+  if (is_constant(def, param))
     g_string_append_printf(text, " static constexpr int %s = %d;", param->name,
                            (int)held->numbers[0]);
   else if (param->is_array)
@@ -75,12 +80,12 @@ size_t plan_params(const plan *self, const op *which, GString *text, char *memor
   for (guint i = 0; i < def->params->len; i++) {
     const tfcap_param *param = stage_param(def, i);
     const value *held = &which->step->values[i];
-    if (text) declare(text, param, held);
+    if (text) declare(text, def, param, held);
     if (param->type == TFCAP_TYPE_COLOR)
       put_color(&out, self, which, held);
     else if (param->type == TFCAP_TYPE_CUBE)
       put_cube(&out, held, tables);
-    else if (!is_constant(param))
+    else if (!is_constant(def, param))
       put_numbers(&out, held->numbers, held->count, param->type == TFCAP_TYPE_FLOAT);
   }
   for (guint i = 0; i < def->lets->len; i++) {

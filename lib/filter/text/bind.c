@@ -178,10 +178,9 @@ static tfcap_status bind_picture(binder *self, const term *given, int piped, int
 
 /* A file may replace a built-in stage, so that new built-ins never break a user's graph. */
 static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
-  g_autofree char *path = path_from(use->at, use->text), *text = NULL;
+  g_autofree char *path = path_from(use->at, use->text);
   g_autoptr(stage) loaded = NULL;
-  TRY(blame(use->at, read_text(path, MAX_TEXT_MEBIBYTES, &text)));
-  TRY(stage_parse(text, path, &loaded));
+  TRY(stage_load(path, use->at, &loaded));
   const char *name = loaded->info.name;
   if (g_hash_table_contains(self->names, name) || g_str_equal(name, "pixel") ||
       g_hash_table_contains(used, name))

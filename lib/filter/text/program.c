@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+value *values_copy(const value *values, const stage *of) {
+  value *copies = of ? g_new(value, of->params->len) : NULL;
+  for (guint i = 0; of && i < of->params->len; i++) copies[i] = value_copy(&values[i]);
+  return copies;
+}
+
 void values_free(value *values, const stage *of) {
   for (guint i = 0; values && i < of->params->len; i++) value_clear(&values[i]);
   g_free(values);
@@ -17,6 +23,7 @@ static void program_clear(void *data) {
   tfcap_program *self = data;
   g_array_unref(self->nodes);
   syntax_clear(&self->tree);
+  tfcap_program_unref(self->original);
   g_mutex_clear(&self->lock);
 }
 
@@ -28,14 +35,34 @@ void tfcap_program_unref(tfcap_program *program) {
   if (program) g_atomic_rc_box_release_full(program, program_clear);
 }
 
-static tfcap_status parse(const char *text, const char *path, tfcap_program **out) {
-  g_autoptr(tfcap_program) self = g_atomic_rc_box_new0(tfcap_program);
-  term *statements = NULL;
+static tfcap_program *program_new(void) {
+  tfcap_program *self = g_atomic_rc_box_new0(tfcap_program);
   syntax_init(&self->tree);
   g_mutex_init(&self->lock);
   self->nodes = g_array_new(FALSE, TRUE, sizeof(node));
   g_array_set_clear_func(self->nodes, node_clear);
   g_array_set_size(self->nodes, 1);
+  return self;
+}
+
+tfcap_program *tfcap_program_copy(tfcap_program *program) {
+  if (!program) return NULL;
+  tfcap_program *copy = program_new();
+  copy->original = tfcap_program_ref(program->original ? program->original : program);
+  copy->output = program->output;
+  g_mutex_lock(&program->lock);
+  for (int i = 1; i < (int)program->nodes->len; i++) {
+    node copied = *program_node(program, i);
+    copied.values = values_copy(copied.values, stage_ref(copied.stage));
+    g_array_append_val(copy->nodes, copied);
+  }
+  g_mutex_unlock(&program->lock);
+  return copy;
+}
+
+static tfcap_status parse(const char *text, const char *path, tfcap_program **out) {
+  g_autoptr(tfcap_program) self = program_new();
+  term *statements = NULL;
   if (path) path = g_string_chunk_insert(self->tree.strings, path);
   TRY(syntax_parse_statements(&self->tree, text, path, &statements));
   TRY(program_bind(self, statements));

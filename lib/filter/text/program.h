@@ -4,7 +4,7 @@
 #include "filter/text/stage.h"
 #include "filter/text/value.h"
 
-enum { MAX_STAGES = 1024, MAX_TEXT_MEBIBYTES = 1 };
+enum { MAX_STAGES = 1024 };
 
 /* One use of a stage. */
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
 /* Counted with g_atomic_rc_box. */
 struct tfcap_program {
   syntax tree;
+  tfcap_program *original; /* Of a copy: owns the strings in its nodes. */
   GArray *nodes;
   int output;
   GMutex lock; /* Guards the values' numbers. */
@@ -30,4 +31,5 @@ static inline node *program_node(const tfcap_program *self, int index) {
 /* Gives the statements their meaning, and fills in the nodes and the output. */
 tfcap_status program_bind(tfcap_program *self, const term *statements);
 
+value *values_copy(const value *values, const stage *of);
 void values_free(value *values, const stage *of);

@@ -17,9 +17,11 @@ static void param_free(void *data) {
 static void stage_clear(void *data) {
   stage *self = data;
   g_ptr_array_unref(self->params);
+  g_hash_table_unref(self->constants);
   g_array_unref(self->lets);
   g_array_unref(self->rules);
   g_string_free(self->about, TRUE);
+  g_string_free(self->example, TRUE);
   g_string_free(self->includes, TRUE);
   g_string_free(self->code, TRUE);
   syntax_clear(&self->tree);
@@ -34,10 +36,12 @@ static stage *stage_new(const char *origin) {
                   .num_inputs = 1,
                   .passes = 1,
                   .params = g_ptr_array_new_null_terminated(1, param_free, TRUE),
+                  .constants = g_hash_table_new(NULL, NULL),
                   .lets = g_array_new(FALSE, FALSE, sizeof(stage_let)),
                   .rules = g_array_new(FALSE, FALSE, sizeof(stage_rule)),
                   .block = {16, 16},
                   .about = g_string_new(NULL),
+                  .example = g_string_new(NULL),
                   .includes = g_string_new(NULL),
                   .code = g_string_new(NULL)};
   syntax_init(&self->tree);
@@ -199,19 +203,11 @@ static const struct {
   tfcap_status (*parse)(stage *, scanner *);
   bool repeats;
 } directives[] = {
-    {"stage", parse_name},
-    {"about", NULL, true},
-    {"kind", parse_kind},
-    {"inputs", parse_inputs},
-    {"param", stage_parse_param, true},
-    {"let", parse_let, true},
-    {"size", parse_size},
-    {"require", parse_require, true},
-    {"skip", parse_skip},
-    {"passes", parse_passes},
-    {"block", parse_block},
-    {"planes", parse_planes},
-    {"array", parse_array},
+    {"stage", parse_name},    {"about", NULL, true},    {"example", NULL},
+    {"kind", parse_kind},     {"inputs", parse_inputs}, {"param", stage_parse_param, true},
+    {"let", parse_let, true}, {"size", parse_size},     {"require", parse_require, true},
+    {"skip", parse_skip},     {"passes", parse_passes}, {"block", parse_block},
+    {"planes", parse_planes}, {"array", parse_array},
 };
 
 /* `line` is what follows `//!`. Bit i of `seen` says that directive i has been met. */
@@ -225,8 +221,8 @@ static tfcap_status parse_directive(stage *self, const char *line, position at, 
     if (*seen >> i & 1 && !directives[i].repeats) return FAIL_AT(at, "'%s' is given twice", name);
     *seen |= 1U << i;
     if (!directives[i].parse) {
-      g_string_append(self->about,
-                      self->about->len ? line + length : line + length + !!line[length]);
+      GString *text = g_str_equal(name, "about") ? self->about : self->example;
+      g_string_append(text, line + length + (text->len ? 0 : strspn(line + length, " \t")));
       return TFCAP_OK;
     }
     scanner in;
@@ -245,6 +241,7 @@ static tfcap_status check_whole(const stage *self) {
     return FAIL_AT(self->width->at, "only sample and kernel stages have a size of their own");
   if ((self->kind == STAGE_STORE) != !!self->array)
     return FAIL_AT(start, "'//!kind store' and '//!array' go together");
+
   if (self->kind != STAGE_SAMPLE && self->passes > 1)
     return FAIL_AT(start, "only sample stages have passes");
   return TFCAP_OK;
@@ -279,8 +276,30 @@ tfcap_status stage_parse(const char *text, const char *origin, stage **out) {
   }
   TRY(check_whole(self));
   stage_take_code(self, text);
-  self->info = (tfcap_stage){sizeof self->info, self->info.name, self->about->str, self->inputs,
-                             (const tfcap_param *const *)self->params->pdata};
+  self->info = (tfcap_stage){sizeof self->info, self->info.name,
+                             self->about->str,  self->example->str,
+                             self->inputs,      (const tfcap_param *const *)self->params->pdata};
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
+}
+
+tfcap_status stage_load(const char *path, position named_at, stage **out) {
+  g_autofree char *text = NULL;
+  tfcap_status status = read_text(path, MAX_TEXT_MEBIBYTES, &text);
+  if (status != TFCAP_OK) return named_at.line ? blame(named_at, status) : status;
+  return stage_parse(text, path, out);
+}
+
+tfcap_status tfcap_stage_load(const char *path, const tfcap_stage **out) {
+  stage *loaded = NULL;
+  REQUIRE(out);
+  *out = NULL;
+  REQUIRE(path);
+  TRY(stage_load(path, (position){0}, &loaded));
+  *out = (const tfcap_stage *)loaded;
+  return TFCAP_OK;
+}
+
+void tfcap_stage_free(const tfcap_stage *info) {
+  if (info) stage_unref((void *)info);
 }

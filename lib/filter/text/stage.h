@@ -5,7 +5,7 @@
 
 #include <tfcap/filter.h>
 
-enum { MAX_INPUTS = 8, MAX_PASSES = 8, MAX_PARAM_VALUES = 1024 };
+enum { MAX_INPUTS = 8, MAX_PASSES = 8, MAX_TEXT_MEBIBYTES = 1 };
 
 typedef enum { STAGE_PIXEL, STAGE_SAMPLE, STAGE_KERNEL, STAGE_STORE } stage_kind;
 
@@ -28,20 +28,22 @@ typedef struct {
   const char *inputs[MAX_INPUTS + 1];
   bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */
   int num_inputs, passes;
-  GPtrArray *params; /* Of tfcap_param. */
+  GPtrArray *params;     /* Of tfcap_param. */
+  GHashTable *constants; /* The parameters that are declared structural. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
   const term *array; /* The element type, followed by the dimensions. */
   unsigned block[2];
   bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
   bool uses_clock; /* Its code may read `frame` or `time`. */
-  GString *about;
+  GString *about, *example;
   GString *includes; /* These lines are taken out of `code`, which goes inside a namespace. */
   GString *code;
   syntax tree;
 } stage;
 
 tfcap_status stage_parse(const char *text, const char *origin, stage **out);
+tfcap_status stage_load(const char *path, position named_at, stage **out);
 stage *stage_ref(const stage *self);
 void stage_unref(void *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_unref)

@@ -14,6 +14,7 @@ static const struct {
     {"bool", {.type = TFCAP_TYPE_BOOL, .count = 1, .max = 1}},
     {"enum", {.type = TFCAP_TYPE_ENUM, .count = 1}},
     {"color", {.type = TFCAP_TYPE_COLOR, .count = 4, .max = 1}},
+    {"cube", {.type = TFCAP_TYPE_CUBE, .count = 1}},
 };
 
 static bool is_numeric(const tfcap_param *param) {
@@ -22,7 +23,7 @@ static bool is_numeric(const tfcap_param *param) {
 
 static tfcap_status read_length(const term *type, tfcap_param *param) {
   static const tfcap_param length = {
-      .name = "the length", .type = TFCAP_TYPE_INT, .min = 1, .max = MAX_PARAM_VALUES};
+      .name = "the length", .type = TFCAP_TYPE_INT, .min = 1, .max = TFCAP_MAX_PARAM_VALUES};
   double count = 0;
   if (!is_numeric(param) || term_count_parts(type) > 1)
     return FAIL_AT(type->at, "an array is float[N] or int[N], or without N for any length");
@@ -52,8 +53,8 @@ static tfcap_status read_type(const term *type, tfcap_param *param) {
 
 static tfcap_status read_choices(const term *list, tfcap_param *param) {
   size_t count = term_count_parts(list), filled = 0;
-  if (list->kind != TERM_LIST || count == 0 || count > MAX_PARAM_VALUES)
-    return FAIL_AT(list->at, "expected a list of 1 to %d choices", MAX_PARAM_VALUES);
+  if (list->kind != TERM_LIST || count == 0 || count > TFCAP_MAX_PARAM_VALUES)
+    return FAIL_AT(list->at, "expected a list of 1 to %d choices", TFCAP_MAX_PARAM_VALUES);
   char **choices = g_new0(char *, count + 1);
   param->choices = (const char *const *)choices;
   param->max = (double)count - 1;
@@ -120,6 +121,7 @@ tfcap_status stage_parse_param(stage *self, scanner *in) {
   if (initial) TRY(read_default(initial, param));
   if (scanner_sees(in, "structural")) {
     param->live = false;
+    g_hash_table_add(self->constants, param);
     TRY(scanner_advance(in));
   }
   param->about =

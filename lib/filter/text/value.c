@@ -55,9 +55,9 @@ static tfcap_status gather(const tfcap_param *param, const term *given, GArray *
   double number = 0;
   TRY(constant_from_term(given, &number));
   TRY(blame(given->at, value_check(param, number)));
-  if (numbers->len == MAX_PARAM_VALUES)
+  if (numbers->len == TFCAP_MAX_PARAM_VALUES)
     return FAIL_AS(given->at, TFCAP_ERROR_LIMIT, "%s is past the limit of %d values", param->name,
-                   MAX_PARAM_VALUES);
+                   TFCAP_MAX_PARAM_VALUES);
   g_array_append_val(numbers, number);
   return TFCAP_OK;
 }
@@ -97,7 +97,14 @@ static tfcap_status read_choice(const tfcap_param *param, const term *given, GAr
                  choices);
 }
 
+static tfcap_status read_cube(const tfcap_param *param, const term *given, value *out) {
+  if (given->kind != TERM_STRING) return FAIL_AT(given->at, "%s is a path in quotes", param->name);
+  g_autofree char *path = path_from(given->at, given->text);
+  return blame(given->at, cube_load(path, out));
+}
+
 tfcap_status value_from_term(const tfcap_param *param, const term *given, value *out) {
+  if (param->type == TFCAP_TYPE_CUBE) return read_cube(param, given, out);
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
   if (param->choices)
     TRY(read_choice(param, given, numbers));

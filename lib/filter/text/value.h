@@ -19,6 +19,10 @@ value value_copy(const value *self);
 void value_clear(value *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(value, value_clear)
 
+/* A .cube file. `cube_parse` writes into its text. */
+tfcap_status cube_load(const char *path, value *out);
+tfcap_status cube_parse(char *text, const char *origin, value *out);
+
 /* A number that uses no names. */
 tfcap_status constant_from_term(const term *given, double *out);
 

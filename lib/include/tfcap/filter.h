@@ -15,6 +15,7 @@ extern "C" {
 #define TFCAP_MAX_FRAMES_IN_FLIGHT 16
 #define TFCAP_MAX_PLANES 4
 #define TFCAP_MAX_RANK 8
+#define TFCAP_MAX_PARAM_VALUES 1024
 
 /* Media: what a frame holds */
 
@@ -101,12 +102,17 @@ typedef struct tfcap_param {
 typedef struct tfcap_stage {
   size_t size;
   const char *name, *about;
+  const char *example;              /* Graph text that uses it, or "". */
   const char *const *inputs;        /* NULL ends it. */
   const tfcap_param *const *params; /* NULL ends it. */
 } tfcap_stage;
 
 /* The built-in stages, by name. NULL past the last. */
 TFCAP_API const tfcap_stage *tfcap_builtin_stage(size_t index);
+
+/* Reads a stage file, to describe it. Only such a description is yours to free. */
+TFCAP_API tfcap_status tfcap_stage_load(const char *path, const tfcap_stage **out);
+TFCAP_API void tfcap_stage_free(const tfcap_stage *stage);
 
 /* Programs: parsed graph text and its parameters' values. Any thread may use one at any time. */
 
@@ -116,6 +122,8 @@ typedef struct tfcap_program tfcap_program;
  * converts, and scales to the output's size. */
 TFCAP_API tfcap_status tfcap_program_parse(const char *text, tfcap_program **out);
 TFCAP_API tfcap_status tfcap_program_load(const char *path, tfcap_program **out);
+/* The same stages with values of its own, which start as the original's are now. */
+TFCAP_API tfcap_program *tfcap_program_copy(tfcap_program *program);
 TFCAP_API tfcap_program *tfcap_program_ref(tfcap_program *program);
 TFCAP_API void tfcap_program_unref(tfcap_program *program);
 

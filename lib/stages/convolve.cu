@@ -1,0 +1,21 @@
+//!tfcap 1
+//!stage convolve
+//!about The weighted sum of the pixels around each one, plus an offset, for r, g and b. The weights
+//!about lie on the picture as they are written, unflipped, as in OpenCV's filter2D.
+//!example convolve([[-2, -1, 0], [-1, 0, 1], [0, 1, 2]], offset=0.5)
+//!kind sample
+//!param float[] weights  # Row by row, with an odd number of rows and of columns.
+//!param int columns = 0 in [0, 1024]  # 0 for a square.
+//!param float offset = 0  # Added to the sum.
+//!let int across = columns ? columns : sqrt(weights.count)
+//!let int down = weights.count / across
+//!require across * down == weights.count && (columns || across == down), 'the weights do not fill their rows, so give columns'
+//!require across % 2 && down % 2, 'the weights need an odd number of rows and of columns'
+
+__device__ Color convolve(Input in, Place at, const Params &p) {
+  Color sum = {};
+  for (int j = 0; j < p.down; j++)
+    for (int i = 0; i < p.across; i++)
+      sum += in(at.x + i - p.across / 2, at.y + j - p.down / 2) * p.weights[j * p.across + i];
+  return with_alpha(sum + p.offset, in(at.x, at.y));
+}

@@ -1,0 +1,13 @@
+//!tfcap 1
+//!stage dilate
+//!about The greatest value of each channel over a square of 2 radius + 1 pixels a side.
+//!example dilate(2)
+//!kind sample
+//!passes 2
+//!param int radius = 1 in [0, 256]  # 1 is 3x3.
+
+__device__ Color dilate(Input in, Place at, Params p) {
+  Color greatest = along(in, at, -p.radius);
+  for (int d = 1 - p.radius; d <= p.radius; d++) greatest = max(greatest, along(in, at, d));
+  return greatest;
+}

@@ -1,0 +1,11 @@
+//!tfcap 1
+//!stage mask
+//!about `a` where `m` is black and `b` where it is white: a + t (b - a), where t is the luma of `m`,
+//!about held to 0 to 1.
+//!example mask(in, blur(4), pixel{ c.r = c.g = c.b = x > width / 2; })
+//!inputs a, b, m
+
+__device__ Color mask(Color a, Color b, Color m, Place, Params) {
+  float t = clamp(luma(m), 0.0f, 1.0f);
+  return a * (1 - t) + b * t;
+}

@@ -1,0 +1,33 @@
+//!tfcap 1
+//!stage median
+//!about The median of each channel over a square of 2 radius + 1 pixels a side.
+//!example median(2)
+//!kind sample
+//!param int radius = 1 in [0, 7] structural  # 1 is 3x3.
+
+__device__ void order(Color &low, Color &high) {
+  Color least = min(low, high);
+  high = max(low, high), low = least;
+}
+
+// Of any half of the values plus two, neither the least nor the greatest is the median. So drop
+// those two and take in one more, until one is left.
+__device__ Color median(Input in, Place at, Params) {
+  constexpr int radius = Params::radius, side = 2 * radius + 1, count = side * side,
+                held = count / 2 + 2;
+  constexpr int unrolled = radius <= 2 ? 32 : 1;
+  auto tap = [&](int i) { return in(at.x + i % side - radius, at.y + i / side - radius); };
+  if (radius == 0) return tap(0);
+  Color values[held];
+#pragma unroll unrolled
+  for (int i = 0; i < held - 1; i++) values[i] = tap(i);
+#pragma unroll unrolled
+  for (int first = 0; first < held - 2; first++) {
+    values[held - 1] = tap(held - 1 + first);
+#pragma unroll unrolled
+    for (int i = first + 1; i < held; i++) order(values[first], values[i]);
+#pragma unroll unrolled
+    for (int i = first + 1; i < held - 1; i++) order(values[i], values[held - 1]);
+  }
+  return values[held - 2];
+}

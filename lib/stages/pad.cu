@@ -1,0 +1,21 @@
+//!tfcap 1
+//!stage pad
+//!about Adds a border.
+//!example pad(16, 4, 16, 4, fill=0x203050)
+//!kind sample
+//!planes
+//!param int left = 0 in [0, 16384]  # In pixels.
+//!param int top = 0 in [0, 16384]  # In pixels.
+//!param int right = 0 in [0, 16384]  # In pixels.
+//!param int bottom = 0 in [0, 16384]  # In pixels.
+//!param color fill = 0x000000  # Of the border.
+//!let int inner_width = in.width
+//!let int inner_height = in.height
+//!size left + in.width + right, top + in.height + bottom
+
+__device__ Color pad(Input in, Place at, const Params &p) {
+  int x = at.x * at.step_x - p.left, y = at.y * at.step_y - p.top;
+  if (x <= -at.step_x || y <= -at.step_y || x >= p.inner_width || y >= p.inner_height)
+    return p.fill;
+  return in.at(float(x) / at.step_x + 0.5f, float(y) / at.step_y + 0.5f);
+}

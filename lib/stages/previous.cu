@@ -1,0 +1,8 @@
+//!tfcap 1
+//!stage previous
+//!about Its input as it was in the frame before. On the first frame, and after a flush, a
+//!about discontinuity, new caps or a new graph, it is the input itself.
+//!example diff(in, previous(in))
+//!inputs previous in
+
+__device__ Color previous(Color c, Place, Params) { return c; }

@@ -1,0 +1,42 @@
+//!tfcap 1
+//!stage tensor
+//!about Ends the graph with a tensor for a batch of one, as `other/tensors`. Floats are stored as
+//!about they are, and uint8 as 255 times the value, rounded and clamped.
+//!example scale(640, 640, fit=letterbox) | tensor(nchw, float16)
+//!kind store
+//!param enum layout = nchw in [nchw, nhwc]  # Channel by channel, or pixel by pixel.
+//!param enum type = float32 in [uint8, float16, float32]  # Of its elements.
+//!param enum order = rgb in [rgb, bgr, rgba, gray]  # Its channels; gray is the luma of BT.709.
+//!let int channels = order == gray ? 1 : order == rgba ? 4 : 3
+//!array type[1, layout == nchw ? channels : in.height, layout == nchw ? in.height : in.width, layout == nchw ? in.width : channels]
+
+__device__ unsigned short half_bits(float value) {
+#ifdef __CUDA_ARCH__
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+#else
+  float size = fabsf(value);
+  unsigned sign = __float_as_uint(value) >> 16 & 0x8000;
+  if (!(size < 65520)) return sign | (isnan(value) ? 0x7e00 : 0x7c00);
+  int exponent = max(int(__float_as_uint(size) >> 23) - 127, -14);
+  return sign | ((exponent + 14 << 10) + int(rintf(size * exp2f(10 - exponent))));
+#endif
+}
+
+__device__ void tensor(Color c, void *out, Place at, Params p) {
+  constexpr int channels = Params::order == order_gray ? 1 : Params::order == order_rgba ? 4 : 3;
+  const float values[] = {p.order == order_gray  ? luma(c)
+                          : p.order == order_bgr ? c.b
+                                                 : c.r,
+                          c.g, p.order == order_bgr ? c.r : c.b, c.a};
+  const size_t pixel = size_t(at.y) * at.width + at.x, pixels = size_t(at.width) * at.height;
+#pragma unroll
+  for (int k = 0; k < channels; k++) {
+    size_t index = p.layout == layout_nchw ? k * pixels + pixel : pixel * channels + k;
+    if (p.type == type_uint8)
+      static_cast<unsigned char *>(out)[index] = quantize(255 * values[k], 255);
+    if (p.type == type_float16) static_cast<unsigned short *>(out)[index] = half_bits(values[k]);
+    if (p.type == type_float32) static_cast<float *>(out)[index] = values[k];
+  }
+}

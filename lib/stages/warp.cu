@@ -1,0 +1,27 @@
+//!tfcap 1
+//!stage warp
+//!about A perspective or affine transform, bilinear. The matrix takes a place (x, y, 1) in the input
+//!about to its place in the result, with pixel centres at half integers.
+//!example warp([1, 0.3, 0, 0, 1, 0, 0, 0.004, 1], border=fill)
+//!kind sample
+//!param float[9] matrix = [1, 0, 0, 0, 1, 0, 0, 0, 1]  # Row by row.
+//!param int width = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
+//!param int height = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
+//!param enum border = repeat in [repeat, fill]  # What lies outside the input: its edge, or `fill`.
+//!param color fill = 0x000000  # With `border=fill`.
+//!size width ? width : in.width, height ? height : in.height
+
+// Row `i` of the adjugate, which is the inverse up to a factor that the division removes.
+__device__ float inverse_row(const float (&m)[9], int i, float x, float y) {
+  int j = (i + 1) % 3, k = (i + 2) % 3;
+  return (m[3 + j] * m[6 + k] - m[3 + k] * m[6 + j]) * x + (m[6 + j] * m[k] - m[6 + k] * m[j]) * y +
+         (m[j] * m[3 + k] - m[k] * m[3 + j]);
+}
+
+__device__ Color warp(Input in, Place at, const Params &p) {
+  float u = at.x + 0.5f, v = (at.y + 0.5f) * at.step_y, w = inverse_row(p.matrix, 2, u, v);
+  float x = inverse_row(p.matrix, 0, u, v) / w, y = inverse_row(p.matrix, 1, u, v) / w / at.step_y;
+  if (p.border == border_fill && !(x >= 0 && y >= 0 && x <= in.width && y <= in.height))
+    return p.fill;
+  return in.at(x, y);
+}
