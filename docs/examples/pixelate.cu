@@ -1,0 +1,11 @@
+//!tfcap 1
+//!stage pixelate
+//!about Fills each square with the colour at its centre.
+//!example pixelate(10)
+//!kind sample
+//!param int side = 8 in [1, 1024]  # Of a square, in pixels.
+
+__device__ Color pixelate(Input in, Place at, Params p) {
+  int left = at.x / p.side * p.side, top = at.y * at.step_y / p.side * p.side;
+  return in.at(left + 0.5f * p.side, (top + 0.5f * p.side) / at.step_y);
+}
