@@ -21,6 +21,11 @@ tools: .env/.ready
 	rm -rf .env
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/.env" --file environment.yml
 	touch $@
+# The oldest toolkit that is supported, for CI.
+.env-cuda12/.ready:
+	"$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels -c conda-forge \
+	  cuda-version=12.8 cuda-cudart-dev cuda-nvrtc-dev cuda-crt-dev_linux-64
+	touch $@
 else
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 tools:

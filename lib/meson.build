@@ -14,6 +14,7 @@ sources = files(
   'device/cuda/graph.c',
   'device/cuda/nvrtc_compile.c',
   'device/device.c',
+  'device/memory.c',
   'device/module.c',
   'filter/color.c',
   'filter/filter.c',

@@ -6,6 +6,9 @@
 /* The caps that the other pad can have, when the pad of `direction` has `caps`. */
 GstCaps *caps_transform(tfcap_program *program, GstPadDirection direction, const GstCaps *caps);
 
+/* The part of `caps` that is in CUDA memory, or the part that is not. */
+GstCaps *caps_by_memory(const GstCaps *caps, bool cuda);
+
 /* The one of `offers` that changes `input` least. */
 GstCaps *caps_fixate(tfcap_program *program, const GstCaps *input, const GstCaps *offers);
 

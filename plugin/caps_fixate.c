@@ -109,7 +109,7 @@ static void choose_colorimetry(const GstVideoInfo *in, GstStructure *out) {
 GstCaps *caps_fixate(tfcap_program *program, const GstCaps *input, const GstCaps *offers) {
   Format in;
   if (!format_from_caps(&in, input)) return gst_caps_new_empty();
-  if (in.is_raw && gst_caps_can_intersect(input, offers))
+  if ((in.is_raw || program_is_empty(program)) && gst_caps_can_intersect(input, offers))
     return gst_caps_fixate(
         gst_caps_intersect_full((GstCaps *)input, (GstCaps *)offers, GST_CAPS_INTERSECT_FIRST));
   GstCaps *chosen = choose_format(&in, offers);

@@ -31,8 +31,7 @@ static void copy_field(GstStructure *to, const GstStructure *from, const char *n
 
 /* Every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
-  GstCaps *pictures = format_picture_caps();
-  if (!bayer_too) gst_caps_remove_structure(pictures, 1);
+  GstCaps *pictures = format_picture_caps(bayer_too, true);
   for (guint i = 0; i < gst_caps_get_size(pictures); i++) {
     GstStructure *to = gst_caps_get_structure(pictures, i);
     if (gst_structure_has_name(from, CAPS_TENSORS)) {
@@ -97,4 +96,11 @@ GstCaps *caps_transform(tfcap_program *program, GstPadDirection direction, const
                                                               : inputs_for(rule, from));
   }
   return result;
+}
+
+GstCaps *caps_by_memory(const GstCaps *caps, bool cuda) {
+  GstCaps *part = gst_caps_new_empty();
+  for (guint i = 0; i < gst_caps_get_size(caps); i++)
+    if (caps_in_cuda(caps, i) == cuda) gst_caps_append(part, gst_caps_copy_nth(caps, i));
+  return part;
 }

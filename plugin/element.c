@@ -1,62 +1,33 @@
 /* The element's type, its life from start to stop, and the plugin. */
 #include "element.h"
 
-#include "pinned.h"
-
 GST_DEBUG_CATEGORY(gst_tfcap_debug);
 GstBaseTransformClass *gst_tfcap_base_class;
 
 G_DEFINE_TYPE_WITH_CODE(GstTfcap, gst_tfcap, GST_TYPE_BASE_TRANSFORM,
                         G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY, init_child_proxy))
 
-static bool open_device(GstTfcap *self, const Settings *settings, tfcap_device **out,
-                        GError **error) {
-  tfcap_status status = tfcap_device_open(settings->backend, MAX(settings->device_id, 0), out);
-  if (status != TFCAP_OK) return set_library_error(error, status);
-  if (settings->backend == TFCAP_BACKEND_AUTO && tfcap_device_backend(*out) == TFCAP_BACKEND_CPU)
-    GST_ELEMENT_WARNING(self, RESOURCE, NOT_FOUND,
-                        ("Running on the CPU, which is far slower, because %s", tfcap_last_error()),
-                        ("Set backend=cpu to silence this, or backend=cuda to make it an error."));
-  return true;
-}
-
 static gboolean start(GstBaseTransform *transform) {
   GstTfcap *self = GST_TFCAP(transform);
-  tfcap_device *device = NULL;
   GST_OBJECT_LOCK(self);
-  Settings settings = self->settings;
   g_autoptr(GError) error = self->graph_error ? g_error_copy(self->graph_error) : NULL;
+  self->stats = (tfcap_filter_stats){0};
+  self->rebuilds = 0;
   GST_OBJECT_UNLOCK(self);
-  if (error || !open_device(self, &settings, &device, &error)) {
+  if (error || !gst_tfcap_open_device(self, &error)) {
     flight_fail(&self->flight, error);
     return FALSE;
   }
-
   gst_tfcap_warn_of_labels(self);
-  GST_INFO_OBJECT(self, "running on %s", tfcap_device_name(device));
-  self->pinned = pinned_allocator_new(device);
   self->frame_number = 0;
   self->dropped = self->flow_passed = false;
-  GST_OBJECT_LOCK(self);
-  self->device = device;
-  self->rebuilds = 0;
-  self->stats = (tfcap_filter_stats){0};
-  self->backend_used = tfcap_device_backend(device) == TFCAP_BACKEND_CUDA ? "cuda" : "cpu";
-  g_free(self->device_used);
-  self->device_used = g_strdup(tfcap_device_name(device));
-  GST_OBJECT_UNLOCK(self);
   return TRUE;
 }
 
 static gboolean stop(GstBaseTransform *transform) {
   GstTfcap *self = GST_TFCAP(transform);
   flight_discard(&self->flight);
-  gst_tfcap_drop_filter(self);
-  gst_clear_object(&self->pinned);
-  GST_OBJECT_LOCK(self);
-  g_autoptr(tfcap_device) device = g_steal_pointer(&self->device);
-  g_autoptr(tfcap_filter) trial = g_steal_pointer(&self->trial);
-  GST_OBJECT_UNLOCK(self);
+  gst_tfcap_replace_device(self, NULL);
   gst_tfcap_adopt_program(self);
   return TRUE;
 }
@@ -65,7 +36,7 @@ static void finalize(GObject *object) {
   GstTfcap *self = GST_TFCAP(object);
   g_free(self->graph);
   g_free(self->graph_file);
-  g_free(self->device_used);
+  gst_clear_object(&self->context);
   g_clear_error(&self->graph_error);
   tfcap_program_unref(self->program);
   tfcap_program_unref(self->running);
@@ -98,6 +69,9 @@ static void gst_tfcap_class_init(GstTfcapClass *klass) {
   transform->start = start;
   transform->stop = stop;
   install_properties(G_OBJECT_CLASS(klass));
+  install_device(element);
+  install_allocation(transform);
+  install_metas(transform);
   install_negotiation(transform);
   install_streaming(transform);
   gst_element_class_set_static_metadata(

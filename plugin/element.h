@@ -1,6 +1,7 @@
 /* The tfcap element. Each file installs its part of the class. */
 #pragma once
 
+#include "cuda_interop.h"
 #include "flight.h"
 
 #include <gst/base/gstbasetransform.h>
@@ -38,12 +39,15 @@ struct _GstTfcap {
   tfcap_filter_stats stats;  /* Of the filters before this one. */
   guint64 rebuilds;
   const char *backend_used;
-  char *device_used;
+  const char *device_used;
+  CudaContext *context;
 
   /* The streaming thread's. */
   GstAllocator *pinned;
   Format in, out;
   guint depth;
+  bool moves; /* Some stage moves pixels. */
+
   guint frame_number;
   bool discont;     /* The next frame does not follow the last. */
   bool dropped;     /* The next output has to say so. */
@@ -56,11 +60,22 @@ struct _GstTfcap {
 extern GstBaseTransformClass *gst_tfcap_base_class;
 
 void install_properties(GObjectClass *klass);
+void install_allocation(GstBaseTransformClass *klass);
+void install_device(GstElementClass *klass);
+void install_metas(GstBaseTransformClass *klass);
 void install_negotiation(GstBaseTransformClass *klass);
 void install_streaming(GstBaseTransformClass *klass);
 gboolean activate_source(GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active);
 
 void init_child_proxy(void *interface, void *unused);
+
+bool gst_tfcap_open_device(GstTfcap *self, GError **error);
+/* Takes `device`, which may be NULL, and drops the filter. No frame may be in flight. */
+void gst_tfcap_replace_device(GstTfcap *self, tfcap_device *device);
+CudaContext *gst_tfcap_ref_context(GstTfcap *self);
+bool gst_tfcap_answer_context(GstTfcap *self, GstQuery *query);
+/* Moves to the buffer's CUDA context, if that is another. */
+void gst_tfcap_follow_context(GstTfcap *self, GstBuffer *buffer);
 
 /* The running program. */
 tfcap_program *gst_tfcap_ref_program(GstTfcap *self);

@@ -29,8 +29,8 @@ bool gst_tfcap_make_filter(GstTfcap *self, GError **error) {
   if (status != TFCAP_OK) return set_library_error(error, status);
   dump_dot(self, filter);
   tfcap_filter_get_stats(filter, &stats);
-  self->depth = stats.frames_in_flight;
   GST_OBJECT_LOCK(self);
+  self->depth = stats.frames_in_flight;
   self->filter = filter;
   self->rebuilds++;
   GST_OBJECT_UNLOCK(self);
@@ -47,6 +47,7 @@ static tfcap_filter_stats total_stats(GstTfcap *self) {
   total.launches += earlier->launches;
   total.node_updates += earlier->node_updates;
   total.instantiations += earlier->instantiations;
+  total.host_copies += earlier->host_copies;
   total.staged_copies += earlier->staged_copies;
   total.timed_frames += earlier->timed_frames;
   total.device_ns += earlier->device_ns;
@@ -72,6 +73,7 @@ GstStructure *gst_tfcap_stats(GstTfcap *self) {
       "node-updates", G_TYPE_UINT64, total.node_updates,
       "instantiations", G_TYPE_UINT64, total.instantiations,
       "rebuilds", G_TYPE_UINT64, self->rebuilds,
+      "host-copies", G_TYPE_UINT64, total.host_copies,
       "staged-copies", G_TYPE_UINT64, total.staged_copies,
       "kernels", G_TYPE_UINT, total.kernels,
       "frames-in-flight", G_TYPE_UINT, total.frames_in_flight,

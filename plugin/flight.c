@@ -1,5 +1,7 @@
 #include "flight.h"
 
+#include "cuda_interop.h"
+
 #define LOCKED(self) \
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->lock)
 
@@ -48,6 +50,7 @@ static GstBuffer *receive_oldest(Flight *self) {
   g_autoptr(GError) error = NULL;
   tfcap_status status = tfcap_filter_receive(frame->filter, true, NULL);
   if (status != TFCAP_OK && !set_library_error(&error, status)) flight_fail(self, error);
+  if (frame->out_map.on_device) cuda_buffer_mark_done(frame->out);
   mapping_close(&frame->in_map);
   mapping_close(&frame->out_map);
   gst_clear_buffer(&frame->in);

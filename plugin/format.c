@@ -1,4 +1,4 @@
-#include "format.h"
+#include "cuda_interop.h"
 
 static tfcap_matrix matrix_of(GstVideoColorMatrix matrix) {
   switch (matrix) {
@@ -40,11 +40,17 @@ static bool bayer_info(GstVideoInfo *info, const GstCaps *caps, const char *name
   return true;
 }
 
+bool caps_in_cuda(const GstCaps *caps, guint index) {
+  const GstCapsFeatures *features = gst_caps_get_features(caps, index);
+  return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, FEATURE_CUDA);
+}
+
 bool format_from_caps(Format *self, const GstCaps *caps) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   const char *name = gst_structure_get_string(structure, "format");
   GstVideoInfo *info = &self->info;
   *self = (Format){{sizeof self->media}, .is_raw = gst_structure_has_name(structure, CAPS_RAW)};
+  self->in_cuda = caps_in_cuda(caps, 0);
   if (gst_structure_has_name(structure, CAPS_TENSORS)) return true;
   if (!name ||
       !(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
@@ -60,11 +66,11 @@ bool format_from_caps(Format *self, const GstCaps *caps) {
   return true;
 }
 
-static GstStructure *picture_structure(bool bayer) {
+static GstStructure *picture_structure(bool bayer, bool cuda) {
   g_autoptr(GString) text = g_string_new(bayer ? CAPS_BAYER : CAPS_RAW);
   const char *name = NULL, *separator = ", format = (string) { ";
   for (size_t i = 0; (name = tfcap_format_name(i)); i++) {
-    if (is_bayer(name) != bayer) continue;
+    if (is_bayer(name) != bayer || (cuda && !g_strv_contains(cuda_formats, name))) continue;
     g_string_append_printf(text, "%s%s", separator, name);
     separator = ", ";
   }
@@ -74,8 +80,13 @@ static GstStructure *picture_structure(bool bayer) {
   return gst_structure_from_string(text->str, NULL);
 }
 
-GstCaps *format_picture_caps(void) {
-  return gst_caps_new_full(picture_structure(false), picture_structure(true), NULL);
+GstCaps *format_picture_caps(bool bayer, bool cuda) {
+  GstCaps *caps = gst_caps_new_full(picture_structure(false, false),
+                                    bayer ? picture_structure(true, false) : NULL, NULL);
+  if (cuda && cuda_formats[0])
+    gst_caps_append_structure_full(caps, picture_structure(false, true),
+                                   gst_caps_features_from_string(FEATURE_CUDA));
+  return caps;
 }
 
 GstStructure *format_tensor_structure(const tfcap_media *array) {

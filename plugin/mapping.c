@@ -1,5 +1,6 @@
 #include "mapping.h"
 
+#include "cuda_interop.h"
 #include "pinned.h"
 
 static bool refuse(GError **error, const char *why) {
@@ -15,19 +16,17 @@ static bool can_map_by_plane(GstBuffer *buffer, const GstVideoMeta *meta, const 
   gsize skip = 0;
   for (guint i = 0; i < meta->n_planes; i++)
     if (!gst_buffer_find_memory(buffer, meta->offset[i], 1, &index, &length, &skip) ||
-        (memories > 1 && (memories != meta->n_planes || index != i)))
+        (memories > 1 && (memories != meta->n_planes || index != i || (i > 0 && skip > 0))))
       return false;
   return true;
 }
 
-static tfcap_plane plane_at(const GstMapInfo *map, gsize offset, int stride, tfcap_device *device) {
+static tfcap_plane plane_at(const GstMapInfo *map, gsize offset, int stride) {
   offset = MIN(offset, map->size);
-  return (tfcap_plane){map->data + offset, (size_t)stride, map->size - offset,
-                       pinned_kind_of(map->memory, device)};
+  return (tfcap_plane){map->data + offset, (size_t)stride, map->size - offset};
 }
 
-static bool map_by_plane(Mapping *self, GstMapFlags flags, tfcap_device *device,
-                         tfcap_plane *planes) {
+static bool map_by_plane(Mapping *self, GstMapFlags flags, tfcap_plane *planes) {
   for (; self->count < self->meta->n_planes; self->count++) {
     GstMapInfo *map = &self->maps[self->count];
     void *data = NULL;
@@ -38,36 +37,83 @@ static bool map_by_plane(Mapping *self, GstMapFlags flags, tfcap_device *device,
     /* A meta with its own way of mapping may not say how large the plane is. */
     planes[self->count] =
         map->memory && offset <= map->size
-            ? plane_at(map, offset, stride, device)
+            ? plane_at(map, offset, stride)
             : (tfcap_plane){data, (size_t)stride, (size_t)stride * self->meta->height};
   }
   return true;
 }
 
 static bool map_whole(Mapping *self, const GstVideoMeta *meta, GstMapFlags flags,
-                      const Format *format, tfcap_device *device, tfcap_plane *planes) {
+                      const Format *format, tfcap_plane *planes) {
+  const GstVideoInfo *layout = self->on_device ? cuda_buffer_layout(self->buffer) : &format->info;
   guint count = format->media.rank ? 1 : GST_VIDEO_INFO_N_PLANES(&format->info);
-  if (!gst_buffer_map(self->buffer, &self->maps[0], flags)) return false;
+  if (!gst_buffer_map(self->buffer, &self->maps[0],
+                      self->on_device ? flags | cuda_map_flag() : flags))
+    return false;
   self->count = 1;
   for (guint i = 0; i < count; i++)
-    planes[i] = plane_at(&self->maps[0], meta ? meta->offset[i] : format->info.offset[i],
-                         meta ? meta->stride[i] : format->info.stride[i], device);
+    planes[i] = plane_at(&self->maps[0], meta ? meta->offset[i] : layout->offset[i],
+                         meta ? meta->stride[i] : layout->stride[i]);
   return true;
+}
+
+/* Once for each memory, because being seen again is what gets one registered. */
+static void classify(const Mapping *self, tfcap_device *device, tfcap_plane *planes) {
+  for (guint i = 0; i < TFCAP_MAX_PLANES && planes[i].data; i++) {
+    const GstMapInfo *map = &self->maps[i];
+    if (i > 0 && (i >= self->count || map->memory == map[-1].memory))
+      planes[i].memory = planes[i - 1].memory;
+    else if (self->on_device)
+      planes[i].memory = TFCAP_MEMORY_DEVICE;
+    else if (map->memory && (uintptr_t)planes[i].data - (uintptr_t)map->data <= map->size)
+      planes[i].memory = pinned_kind_of(self->buffer, map, device);
+  }
+}
+
+const GstVideoCropMeta *mapping_crop(GstBuffer *buffer, const Format *format) {
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta(buffer);
+  return crop && (int)crop->width == format->info.width && (int)crop->height == format->info.height
+             ? crop
+             : NULL;
+}
+
+/* A start inside a chroma sample, or a packed group, moves back to the start of that. */
+static void apply_crop(const GstVideoCropMeta *crop, const GstVideoFormatInfo *layout,
+                       tfcap_plane *planes) {
+  bool packed = GST_VIDEO_FORMAT_INFO_IS_YUV(layout) && layout->n_planes == 1;
+  for (guint i = 0; i < layout->n_planes; i++) {
+    int components[GST_VIDEO_MAX_COMPONENTS];
+    gst_video_format_info_component(layout, i, components);
+    int c = components[packed];
+    gsize across = layout->format == GST_VIDEO_FORMAT_v210
+                       ? (gsize)crop->x / 6 * 16
+                       : (gsize)(crop->x >> layout->w_sub[c]) * (gsize)layout->pixel_stride[c];
+    gsize skipped = MIN((crop->y >> layout->h_sub[c]) * planes[i].stride + across, planes[i].bytes);
+    planes[i].data = (char *)planes[i].data + skipped;
+    planes[i].bytes -= skipped;
+  }
 }
 
 bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const Format *format,
                   tfcap_device *device, tfcap_plane *planes, GError **error) {
   GstVideoMeta *meta = format->media.rank ? NULL : gst_buffer_get_video_meta(buffer);
+  const GstVideoCropMeta *crop =
+      meta && flags == GST_MAP_READ ? mapping_crop(buffer, format) : NULL;
   if (gst_buffer_get_size(buffer) == 0)
     return refuse(error, "the buffer is too small: it is empty");
-  if (meta && ((int)meta->width < format->info.width || (int)meta->height < format->info.height))
+  if (meta && (meta->width < (crop ? crop->x : 0) + (guint64)format->info.width ||
+               meta->height < (crop ? crop->y : 0) + (guint64)format->info.height))
     return refuse(error, "the buffer is too small: its video meta has fewer pixels than the caps");
-  *self = (Mapping){buffer, can_map_by_plane(buffer, meta, format) ? meta : NULL};
-  if (self->meta ? map_by_plane(self, flags, device, planes)
-                 : map_whole(self, meta, flags, format, device, planes))
-    return true;
-  mapping_close(self);
-  return refuse(error, "the buffer cannot be mapped");
+  *self = (Mapping){buffer, .on_device = cuda_buffer_is_ours(buffer, device)};
+  if (!self->on_device && can_map_by_plane(buffer, meta, format)) self->meta = meta;
+  if (!(self->meta ? map_by_plane(self, flags, planes)
+                   : map_whole(self, meta, flags, format, planes))) {
+    mapping_close(self);
+    return refuse(error, "the buffer cannot be mapped");
+  }
+  classify(self, device, planes);
+  if (crop) apply_crop(crop, format->info.finfo, planes);
+  return true;
 }
 
 void mapping_close(Mapping *self) {

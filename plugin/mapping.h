@@ -6,6 +6,7 @@
 typedef struct {
   GstBuffer *buffer;  /* Not counted. NULL when nothing is mapped. */
   GstVideoMeta *meta; /* Set when each plane was mapped through it. */
+  bool on_device;
   guint count;
   GstMapInfo maps[GST_VIDEO_MAX_PLANES];
 } Mapping;
@@ -14,3 +15,6 @@ typedef struct {
 bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const Format *format,
                   tfcap_device *device, tfcap_plane *planes, GError **error);
 void mapping_close(Mapping *self);
+
+/* The buffer's crop meta, if it picks the picture of the caps out of a larger one. */
+const GstVideoCropMeta *mapping_crop(GstBuffer *buffer, const Format *format);

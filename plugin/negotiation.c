@@ -1,12 +1,31 @@
-/* Caps and buffer pools. */
+/* Agreeing on caps. */
 #include "caps.h"
 #include "element.h"
-#include "pinned.h"
+
+static GstCaps *other_caps(GstTfcap *self, tfcap_program *program, GstPadDirection direction,
+                           const GstCaps *caps) {
+  g_autoptr(GstCaps) all = caps_transform(program, direction, caps);
+  GST_OBJECT_LOCK(self);
+  bool cuda = self->device ? self->context != NULL : self->settings.backend != TFCAP_BACKEND_CPU;
+  GST_OBJECT_UNLOCK(self);
+  return cuda ? g_steal_pointer(&all) : caps_by_memory(all, false);
+}
+
+/* CUDA memory goes only to an element that names it, not to one that takes anything. */
+static GstCaps *choose_among(GstTfcap *self, tfcap_program *program, const GstCaps *input,
+                             const GstCaps *offers) {
+  g_autoptr(GstCaps) cuda = caps_by_memory(offers, true), system = caps_by_memory(offers, false);
+  if (gst_caps_is_empty(cuda) || gst_caps_is_empty(system))
+    return caps_fixate(program, input, offers);
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(GST_BASE_TRANSFORM_SRC_PAD(self), NULL);
+  g_autoptr(GstCaps) named = caps_by_memory(taken, true);
+  return caps_fixate(program, input, gst_caps_is_empty(named) ? system : cuda);
+}
 
 static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
                                GstCaps *caps, GstCaps *filter) {
   g_autoptr(tfcap_program) program = gst_tfcap_ref_program(GST_TFCAP(transform));
-  g_autoptr(GstCaps) other = caps_transform(program, direction, caps);
+  g_autoptr(GstCaps) other = other_caps(GST_TFCAP(transform), program, direction, caps);
   return filter ? gst_caps_intersect_full(filter, other, GST_CAPS_INTERSECT_FIRST)
                 : gst_caps_ref(other);
 }
@@ -23,7 +42,7 @@ static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection directi
   if (direction == GST_PAD_SRC) return gst_caps_fixate(given);
   g_autoptr(GstCaps) offers = given;
   g_autoptr(tfcap_program) program = gst_tfcap_ref_program(GST_TFCAP(transform));
-  return caps_fixate(program, caps, offers);
+  return choose_among(GST_TFCAP(transform), program, caps, offers);
 }
 
 static char *describe_size(const GstCaps *caps) {
@@ -38,10 +57,10 @@ static char *describe_size(const GstCaps *caps) {
 bool gst_tfcap_choose_output(GstTfcap *self, tfcap_program *program, GstCaps *input,
                              GstCaps **output, GError **error) {
   GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD(self);
-  g_autoptr(GstCaps) possible = caps_transform(program, GST_PAD_SINK, input);
+  g_autoptr(GstCaps) possible = other_caps(self, program, GST_PAD_SINK, input);
   g_autoptr(GstCaps) offers = gst_pad_peer_query_caps(pad, possible);
   if (!gst_caps_is_empty(offers)) {
-    if (output) *output = caps_fixate(program, input, offers);
+    if (output) *output = choose_among(self, program, input, offers);
     return true;
   }
   g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
@@ -53,8 +72,16 @@ bool gst_tfcap_choose_output(GstTfcap *self, tfcap_program *program, GstCaps *in
 
 static bool same_pictures(const Format *a, const Format *b) {
   const tfcap_media *x = &a->media, *y = &b->media;
-  return x->format == y->format && x->width == y->width && x->height == y->height &&
-         x->matrix == y->matrix && x->range == y->range && x->siting == y->siting;
+  return a->in_cuda == b->in_cuda && x->format == y->format && x->width == y->width &&
+         x->height == y->height && x->matrix == y->matrix && x->range == y->range &&
+         x->siting == y->siting;
+}
+
+static bool moves_pixels(const tfcap_program *program) {
+  const char *label = NULL;
+  for (size_t i = 0; (label = tfcap_program_label(program, i)); i++)
+    if (tfcap_program_stage(program, label)->moves) return true;
+  return false;
 }
 
 /* The filter is made here so that the pools know its depth. If that fails, the error is posted and
@@ -70,6 +97,7 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *input, GstCaps *o
     (void)tfcap_program_output(program, &self->in.media, &self->out.media);
     self->out.info.size = tfcap_media_bytes(&self->out.media);
   }
+  self->moves = moves_pixels(program);
   bool idle = program_is_empty(program) && same_pictures(&self->in, &self->out);
   gst_base_transform_set_passthrough(transform, idle);
   if (!idle && !gst_tfcap_make_filter(self, &error)) flight_fail(&self->flight, error);
@@ -101,45 +129,10 @@ void gst_tfcap_follow_program(GstTfcap *self) {
   if (was_idle || !same) gst_base_transform_reconfigure_src(transform);
 }
 
-static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decided,
-                                   GstQuery *query) {
-  GstTfcap *self = GST_TFCAP(transform);
-  GstCaps *caps = NULL;
-  gboolean wants_pool = FALSE;
-  Format format;
-  if (!decided) return gst_tfcap_base_class->propose_allocation(transform, decided, query);
-  gst_query_parse_allocation(query, &caps, &wants_pool);
-  if (!caps || !format_from_caps(&format, caps)) return FALSE;
-
-  /* One more than are on the device, for upstream to fill meanwhile. */
-  guint min = self->depth + 1;
-  g_autoptr(GstBufferPool) pool =
-      wants_pool ? pinned_pool_new(self->pinned, caps, &format, min) : NULL;
-  gst_query_add_allocation_pool(query, pool, (guint)format.info.size, min, 0);
-  gst_query_add_allocation_param(query, self->pinned, NULL);
-  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-  return TRUE;
-}
-
-/* Always pinned buffers in the standard layout, which every sink can read. */
-static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *query) {
-  GstTfcap *self = GST_TFCAP(transform);
-  GstCaps *caps = NULL;
-  guint min = 0;
-  gst_query_parse_allocation(query, &caps, NULL);
-  if (gst_query_get_n_allocation_pools(query) > 0)
-    gst_query_parse_nth_allocation_pool(query, 0, NULL, NULL, &min, NULL);
-  while (gst_query_get_n_allocation_pools(query) > 0)
-    gst_query_remove_nth_allocation_pool(query, 0);
-  min += self->depth + 2;
-  g_autoptr(GstBufferPool) pool = pinned_pool_new(self->pinned, caps, &self->out, min);
-  gst_query_add_allocation_pool(query, pool, (guint)self->out.info.size, min, 0);
-  return TRUE;
-}
-
 void install_negotiation(GstBaseTransformClass *klass) {
   GstElementClass *element = GST_ELEMENT_CLASS(klass);
-  g_autoptr(GstCaps) inputs = format_picture_caps(), outputs = format_picture_caps();
+  g_autoptr(GstCaps) inputs = format_picture_caps(true, true),
+                     outputs = format_picture_caps(true, true);
   gst_caps_append_structure(outputs, gst_structure_new_empty(CAPS_TENSORS));
   gst_element_class_add_pad_template(
       element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, inputs));
@@ -149,6 +142,4 @@ void install_negotiation(GstBaseTransformClass *klass) {
   klass->accept_caps = accept_caps;
   klass->fixate_caps = fixate_caps;
   klass->set_caps = set_caps;
-  klass->propose_allocation = propose_allocation;
-  klass->decide_allocation = decide_allocation;
 }

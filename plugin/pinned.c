@@ -9,10 +9,12 @@ struct _GstTfcapAllocator {
 
 G_DEFINE_TYPE(GstTfcapAllocator, gst_tfcap_allocator, GST_TYPE_ALLOCATOR)
 
-/* The qdata of a pinned memory. */
+/* The qdata of a memory that is ours, or that has been seen. */
 typedef struct {
-  tfcap_device *device;
+  tfcap_device *device; /* NULL while it is pageable. */
   void *data;
+  gsize bytes;
+  bool refused;
 } Pinned;
 
 static GQuark pinned_quark;
@@ -67,11 +69,43 @@ GstBufferPool *pinned_pool_new(GstAllocator *allocator, GstCaps *caps, const For
   return pool;
 }
 
-/* Memory that is pinned for one GPU is pinned for all. */
-tfcap_memory pinned_kind_of(GstMemory *memory, tfcap_device *device) {
-  GstMemory *root = memory->parent ? memory->parent : memory;
-  const Pinned *pinned = gst_mini_object_get_qdata(GST_MINI_OBJECT(root), pinned_quark);
-  return pinned && tfcap_device_backend(pinned->device) == tfcap_device_backend(device)
-             ? TFCAP_MEMORY_PINNED
-             : TFCAP_MEMORY_PAGEABLE;
+/* Registered memory cannot be paged out, so the process has a cap on it. */
+#define MOST_REGISTERED ((gsize)2 << 30)
+
+/* Guards the registration of every memory.  */
+static GMutex registering;
+static gsize registered_bytes; /* Atomic. */
+
+static void sighting_free(void *data) {
+  g_autofree Pinned *self = data;
+  if (!self->device) return;
+  tfcap_unregister(self->device, self->data);
+  g_atomic_pointer_add(&registered_bytes, -(gssize)self->bytes);
+}
+
+static void try_registering(Pinned *seen, const GstMapInfo *map, tfcap_device *device) {
+  gsize bytes = map->memory->maxsize;
+  void *start = map->data - map->memory->offset;
+  if ((gsize)g_atomic_pointer_get(&registered_bytes) + bytes > MOST_REGISTERED) return;
+  seen->refused = tfcap_register(device, start, bytes) != TFCAP_OK;
+  if (seen->refused) return;
+  *seen = (Pinned){device, start, bytes};
+  g_atomic_pointer_add(&registered_bytes, (gssize)bytes);
+}
+
+/* The state hangs on the root memory and dies with it: an address alone may be freed and come back.
+ * A slice of a larger memory, as a parser cuts them, does not come back unless it is pooled. */
+tfcap_memory pinned_kind_of(GstBuffer *buffer, const GstMapInfo *map, tfcap_device *device) {
+  GstMiniObject *root = GST_MINI_OBJECT(map->memory->parent ? map->memory->parent : map->memory);
+  bool recurs = gst_memory_is_type(map->memory, GST_ALLOCATOR_SYSMEM) &&
+                (buffer->pool || !map->memory->parent);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registering);
+  Pinned *state = gst_mini_object_get_qdata(root, pinned_quark);
+  if (recurs && !state)
+    gst_mini_object_set_qdata(root, pinned_quark, g_new0(Pinned, 1), sighting_free);
+  if (recurs && state && !state->device && !state->refused) try_registering(state, map, device);
+  /* Memory that is pinned for one GPU is pinned for all. */
+  bool pinned =
+      state && state->device && tfcap_device_backend(state->device) == tfcap_device_backend(device);
+  return pinned ? TFCAP_MEMORY_PINNED : TFCAP_MEMORY_PAGEABLE;
 }

@@ -11,5 +11,6 @@ GstAllocator *pinned_allocator_new(tfcap_device *device);
 GstBufferPool *pinned_pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format,
                                guint min);
 
-/* What `memory` is to `device`. */
-tfcap_memory pinned_kind_of(GstMemory *memory, tfcap_device *device);
+/* What the mapped memory of `buffer` is to `device`. Another element's memory that keeps coming back
+ * is registered, until it is freed. */
+tfcap_memory pinned_kind_of(GstBuffer *buffer, const GstMapInfo *map, tfcap_device *device);

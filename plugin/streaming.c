@@ -7,19 +7,33 @@ gboolean activate_source(GstPad *pad G_GNUC_UNUSED, GstObject *parent, GstPadMod
   return mode == GST_PAD_MODE_PUSH && flight_set_active(&GST_TFCAP(parent)->flight, active);
 }
 
+/* An empty buffer that only marks time has no picture to filter. */
+static GstFlowReturn pass_gap(GstTfcap *self, GstBuffer *buffer) {
+  if (GST_BUFFER_PTS_IS_VALID(buffer) && flight_drain(&self->flight))
+    gst_pad_push_event(GST_BASE_TRANSFORM_SRC_PAD(self),
+                       gst_event_new_gap(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer)));
+  gst_buffer_unref(buffer);
+  return GST_FLOW_OK;
+}
+
 static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean unused G_GNUC_UNUSED,
                                          GstBuffer *buffer) {
   GstTfcap *self = GST_TFCAP(transform);
   gst_tfcap_follow_program(self);
+  gst_tfcap_follow_context(self, buffer);
   if (gst_pad_needs_reconfigure(transform->srcpad)) flight_drain(&self->flight);
   GstFlowReturn flow = flight_state(&self->flight);
   if (flow != GST_FLOW_OK) {
     gst_buffer_unref(buffer);
     return flow;
   }
+  if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0)
+    return pass_gap(self, buffer);
   /* The base class would report a discontinuity for ever, because it never sees a push. */
   bool discont = GST_BUFFER_IS_DISCONT(buffer);
   flow = gst_tfcap_base_class->submit_input_buffer(transform, discont, buffer);
+  if (flow == GST_FLOW_NOT_NEGOTIATED && flight_state(&self->flight) != GST_FLOW_OK)
+    flow = flight_state(&self->flight);
   self->dropped = self->dropped || flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
   self->discont = self->discont || self->dropped || discont;
   return flow;
@@ -48,6 +62,11 @@ static bool launch(GstTfcap *self, Frame *flying, GstBuffer *in, GstBuffer *out,
       !mapping_open(&flying->out_map, out, GST_MAP_WRITE, &self->out, self->device, frame.out,
                     error))
     return false;
+  tfcap_stream streams[2];
+  frame.wait_for = streams;
+  if (flying->in_map.on_device) frame.num_wait_for += cuda_buffer_pending(in, &streams[0]);
+  if (flying->out_map.on_device)
+    frame.num_wait_for += cuda_buffer_pending(out, &streams[frame.num_wait_for]);
   tfcap_status status = tfcap_filter_submit(self->filter, &frame);
   return status == TFCAP_OK || set_library_error(error, status);
 }
@@ -83,14 +102,6 @@ static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **ou
   flow = flight_take_flow(&self->flight);
   self->flow_passed = self->flow_passed || flow != GST_FLOW_OK;
   return flow;
-}
-
-/* What says nothing of the picture's size, orientation or colours still holds for the output. */
-static gboolean transform_meta(GstBaseTransform *transform G_GNUC_UNUSED,
-                               GstBuffer *out G_GNUC_UNUSED, GstMeta *meta,
-                               GstBuffer *in G_GNUC_UNUSED) {
-  const char *const *tags = gst_meta_api_type_get_tags(meta->info->api);
-  return !tags || !tags[0] || (!tags[1] && g_str_equal(tags[0], GST_META_TAG_VIDEO_STR));
 }
 
 /* A refusal of the last frames has no later buffer to carry it upstream. */
@@ -130,7 +141,9 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     return TRUE;
   default: break;
   }
-  return gst_tfcap_base_class->sink_event(transform, event);
+  /* While the element stops, upstream would turn a refusal into an error. */
+  return gst_tfcap_base_class->sink_event(transform, event) ||
+         !gst_pad_is_active(transform->srcpad);
 }
 
 static bool answer_position(GstTfcap *self, GstQuery *query) {
@@ -149,6 +162,23 @@ static bool answer_position(GstTfcap *self, GstQuery *query) {
   return true;
 }
 
+/* A frame goes out as soon as it is done, so the least latency stays. The element can hold some. */
+static void add_buffering(GstTfcap *self, GstQuery *query) {
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(self));
+  GstClockTime least = 0, most = 0;
+  gboolean live = FALSE;
+  int frames = 0, seconds = 1;
+  GST_OBJECT_LOCK(self);
+  guint depth = self->filter ? self->depth : 0;
+  GST_OBJECT_UNLOCK(self);
+  gst_query_parse_latency(query, &live, &least, &most);
+  if (caps)
+    gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
+  if (frames > 0 && GST_CLOCK_TIME_IS_VALID(most))
+    gst_query_set_latency(query, live, least,
+                          most + gst_util_uint64_scale_int(depth * GST_SECOND, seconds, frames));
+}
+
 static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *asked) {
   GstTfcap *self = GST_TFCAP(transform);
   if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED(asked)) flight_drain(&self->flight);
@@ -160,14 +190,18 @@ static gboolean query(GstBaseTransform *transform, GstPadDirection direction, Gs
     return answer_position(self, asked) ||
            gst_pad_peer_query(direction == GST_PAD_SRC ? transform->sinkpad : transform->srcpad,
                               asked);
-  return gst_tfcap_base_class->query(transform, direction, asked);
+  if (GST_QUERY_TYPE(asked) == GST_QUERY_CONTEXT && gst_tfcap_answer_context(self, asked))
+    return TRUE;
+  if (!gst_tfcap_base_class->query(transform, direction, asked)) return FALSE;
+  if (direction == GST_PAD_SRC && GST_QUERY_TYPE(asked) == GST_QUERY_LATENCY)
+    add_buffering(self, asked);
+  return TRUE;
 }
 
 void install_streaming(GstBaseTransformClass *klass) {
   klass->submit_input_buffer = submit_input_buffer;
   klass->generate_output = generate_output;
   klass->transform = transform_frame;
-  klass->transform_meta = transform_meta;
   klass->sink_event = sink_event;
   klass->query = query;
 }

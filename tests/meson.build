@@ -1,11 +1,14 @@
 test_env = environment({
-  'TFCAP_CACHE_DIR': meson.current_build_dir() / 'cache',
+  'TFCAP_CACHE_DIR': meson.project_build_root() / '..' / 'build-cache',
   'GST_PLUGIN_PATH': meson.project_build_root() / 'plugin',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_DEBUG': 'fatal-warnings',
 })
 test_include = [include_directories('.'), private_include]
 support = files('support/check.c', 'support/heap.c')
+# Linked into each program, where it comes before GLib.
+tsan = get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : []
 
 # Tests of the element link the library that the plugin does. The others reach inside it.
 suites = {
@@ -26,9 +29,9 @@ if has_plugin
       'needs': [tfcap_internal_dep, gstreamer],
     },
     'element': {
-      'tests': ['caps', 'errors', 'parameters', 'stream'],
+      'tests': ['caps', 'errors', 'manners', 'memory', 'parameters', 'stream', 'stress'] + (gst_cuda.found() ? ['cuda_memory'] : []),
       'support': [support, references, 'element/support.c'],
-      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, gst_controller, libm],
+      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, gst_controller, gst_cuda, libm],
     },
   }
 endif
@@ -36,12 +39,13 @@ endif
 foreach suite, parts : suites
   shared = static_library(suite, parts['support'], include_directories: test_include, dependencies: parts['needs'])
   foreach name : parts['tests']
-    program = executable(suite + '-' + name, suite / name + '.c',
+    program = executable(suite + '-' + name, suite / name + '.c', tsan,
+      export_dynamic: tsan != [],
       include_directories: test_include,
       dependencies: parts['needs'],
       link_with: shared,
     )
-    test(name, program, suite: suite, protocol: 'tap', env: test_env, timeout: 900, depends: has_plugin ? plugin : [])
+    test(name, program, suite: name == 'nvrtc' ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 900, depends: has_plugin ? plugin : [])
   endforeach
 endforeach
 

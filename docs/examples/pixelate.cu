@@ -6,6 +6,6 @@
 //!param int side = 8 in [1, 1024]  # Of a square, in pixels.
 
 __device__ Color pixelate(Input in, Place at, Params p) {
-  int left = at.x / p.side * p.side, top = at.y * at.step_y / p.side * p.side;
-  return in.at(left + 0.5f * p.side, (top + 0.5f * p.side) / at.step_y);
+  int left = at.x / p.side * p.side, top = at.row() / p.side * p.side;
+  return in.at(left + 0.5f * p.side, at.in_field(top + 0.5f * p.side));
 }

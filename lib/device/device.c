@@ -1,24 +1,34 @@
-/* Opening and sharing devices, and their memory and streams. */
+/* Opening and sharing devices, and their streams. */
 #include "device/device.h"
 
-/* The devices that tfcap_device_open made, and every device's count. */
+/* Guards the list of devices, their counts and their releases. */
 static GMutex registry_lock;
-static GSList *opened;
+static GSList *devices;
+/* Held from looking for a device until a new one is listed. */
+static GMutex opening;
 
-static void init_common(tfcap_device *device) {
+static void enlist(tfcap_device *device) {
   device->refs = 1;
   g_mutex_init(&device->lock);
   g_cond_init(&device->compiled);
+  device->releases = g_array_new(FALSE, FALSE, sizeof(owned));
+  device->sizes = g_hash_table_new(NULL, NULL);
   device->modules = g_hash_table_new(g_str_hash, g_str_equal);
   device->wrapped = g_hash_table_new_full(NULL, NULL, NULL, function_free);
   device->spare_streams = g_ptr_array_new();
+  g_mutex_lock(&registry_lock);
+  devices = g_slist_prepend(devices, device);
+  g_mutex_unlock(&registry_lock);
 }
 
-static tfcap_device *ref_opened(tfcap_backend backend, int index) {
+/* By its context if that is given, and otherwise among the opened ones. */
+static tfcap_device *ref_listed(struct CUctx_st *context, tfcap_backend backend, int index) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry_lock);
-  for (GSList *link = opened; link; link = link->next) {
+  for (GSList *link = devices; link; link = link->next) {
     tfcap_device *device = link->data;
-    if (device->backend != backend || device->index != index) continue;
+    if (context ? device->context != context
+                : !device->opened || device->backend != backend || device->index != index)
+      continue;
     device->refs++;
     return device;
   }
@@ -26,7 +36,6 @@ static tfcap_device *ref_opened(tfcap_backend backend, int index) {
 }
 
 tfcap_status tfcap_device_open(tfcap_backend backend, int index, tfcap_device **out) {
-  static GMutex opening;
   REQUIRE(out);
   *out = NULL;
   if (backend == TFCAP_BACKEND_AUTO)
@@ -35,13 +44,31 @@ tfcap_status tfcap_device_open(tfcap_backend backend, int index, tfcap_device **
     return FAIL(TFCAP_ERROR_INVALID, "there is no backend %d", (int)backend);
 
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&opening);
-  *out = ref_opened(backend, backend == TFCAP_BACKEND_CPU ? 0 : index);
+  *out = ref_listed(NULL, backend, backend == TFCAP_BACKEND_CPU ? 0 : index);
   if (*out) return TFCAP_OK;
   TRY(backend == TFCAP_BACKEND_CPU ? cpu_open(out) : cuda_open(index, out));
-  init_common(*out);
-  g_mutex_lock(&registry_lock);
-  opened = g_slist_prepend(opened, *out);
-  g_mutex_unlock(&registry_lock);
+  (*out)->opened = true;
+  enlist(*out);
+  return TFCAP_OK;
+}
+
+/* False if the device has that very release already, so that it need not keep a second. */
+static bool add_release(tfcap_device *device, owned added) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry_lock);
+  for (guint i = 0; i < device->releases->len; i++) {
+    const owned *held = &g_array_index(device->releases, owned, i);
+    if (held->release == added.release && held->data == added.data) return false;
+  }
+  g_array_append_val(device->releases, added);
+  return true;
+}
+
+static tfcap_status find_or_wrap(struct CUctx_st *context, tfcap_device **out) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&opening);
+  *out = ref_listed(context, TFCAP_BACKEND_CUDA, 0);
+  if (*out) return TFCAP_OK;
+  TRY(cuda_wrap(context, out));
+  enlist(*out);
   return TFCAP_OK;
 }
 
@@ -50,10 +77,8 @@ tfcap_status tfcap_device_wrap(struct CUctx_st *context, tfcap_release_fn releas
   REQUIRE(out);
   *out = NULL;
   REQUIRE(context);
-  TRY(cuda_wrap(context, out));
-  init_common(*out);
-  (*out)->release = release;
-  (*out)->release_data = data;
+  TRY(find_or_wrap(context, out));
+  if (release && !add_release(*out, (owned){data, release})) release(data);
   return TFCAP_OK;
 }
 
@@ -69,14 +94,18 @@ void tfcap_device_unref(tfcap_device *device) {
   if (!device) return;
   g_mutex_lock(&registry_lock);
   bool last = --device->refs == 0;
-  if (last) opened = g_slist_remove(opened, device);
+  if (last) devices = g_slist_remove(devices, device);
   g_mutex_unlock(&registry_lock);
   if (!last) return;
 
   for (guint i = 0; i < device->spare_streams->len; i++)
     device->ops->stream_free(device, device->spare_streams->pdata[i]);
   device->ops->close(device);
-  if (device->release) device->release(device->release_data);
+  for (guint i = 0; i < device->releases->len; i++)
+    g_array_index(device->releases, owned, i)
+        .release(g_array_index(device->releases, owned, i).data);
+  g_array_unref(device->releases);
+  g_hash_table_unref(device->sizes);
   g_ptr_array_unref(device->spare_streams);
   g_hash_table_unref(device->wrapped);
   g_hash_table_unref(device->modules);
@@ -106,37 +135,10 @@ tfcap_status tfcap_device_call(tfcap_device *device, void (*fn)(void *data), voi
   return device->ops->call(device, fn, data);
 }
 
-tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes, void **out) {
-  REQUIRE(out);
-  *out = NULL;
+tfcap_status tfcap_device_get_counters(tfcap_device *device, tfcap_device_counters *out) {
   REQUIRE(device);
-  if (kind != TFCAP_MEMORY_PINNED && kind != TFCAP_MEMORY_DEVICE)
-    return FAIL(TFCAP_ERROR_INVALID, "tfcap_alloc gives pinned or device memory only");
-  if (bytes == 0) return TFCAP_OK;
-  TRY_AT(device->ops->alloc(device, kind, bytes, out), "allocating %zu bytes of %s memory", bytes,
-         kind == TFCAP_MEMORY_PINNED ? "pinned" : "device");
-  tfcap_device_ref(device);
-  return TFCAP_OK;
-}
-
-void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory) {
-  if (!memory) return;
-  device->ops->free(device, kind, memory);
-  tfcap_device_unref(device);
-}
-
-tfcap_status tfcap_register(tfcap_device *device, void *memory, size_t bytes) {
-  REQUIRE(device);
-  REQUIRE(memory);
-  TRY_AT(device->ops->pin(device, memory, bytes), "registering %zu bytes", bytes);
-  tfcap_device_ref(device);
-  return TFCAP_OK;
-}
-
-void tfcap_unregister(tfcap_device *device, void *memory) {
-  if (!memory) return;
-  device->ops->unpin(device, memory);
-  tfcap_device_unref(device);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
+  return sized_write(out, &device->counters, sizeof device->counters, "tfcap_device_counters");
 }
 
 tfcap_status device_take_stream(tfcap_device *device, tfcap_stream *out) {

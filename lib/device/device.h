@@ -12,6 +12,11 @@ typedef struct CUgraphNode_st device_node;
 typedef struct CUevent_st device_event;
 
 typedef struct {
+  void *data;
+  tfcap_release_fn release;
+} owned;
+
+typedef struct {
   size_t offset, bytes;
 } param_slot;
 
@@ -142,11 +147,13 @@ struct tfcap_device {
 
   /* device.c fills in the rest. */
   int refs;
-  tfcap_release_fn release;
-  void *release_data;
+  bool opened;      /* By tfcap_device_open. */
+  GArray *releases; /* Of owned: what those who wrapped it asked for. */
 
   GMutex lock; /* Guards what follows, and the modules' counts and functions. */
   GCond compiled;
+  tfcap_device_counters counters;
+  GHashTable *sizes; /* Of the memory that it holds, by address. */
   char *compiler_id;
   GHashTable *modules;      /* By cache key; not owned. */
   GHashTable *wrapped;      /* Functions by cudaKernel_t. */

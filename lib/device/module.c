@@ -103,14 +103,17 @@ static tfcap_status build(tfcap_module *module, const tfcap_source *source) {
   tfcap_device *device = module->device;
   g_auto(binary) code = {0};
   void *handle = NULL;
-  if (!cache_read(module->key, &code) ||
-      device->ops->module_load(device, code.image, &handle) != TFCAP_OK) {
+  bool cached = cache_read(module->key, &code) &&
+                device->ops->module_load(device, code.image, &handle) == TFCAP_OK;
+  if (!cached) {
     binary_clear(&code);
     TRY(device->ops->compile(device, source, &code));
     TRY(device->ops->module_load(device, code.image, &handle));
     cache_write(module->key, &code);
   }
   g_mutex_lock(&device->lock);
+  device->counters.cache_hits += cached;
+  device->counters.compiles += !cached;
   module->handle = handle;
   module->kernels = g_strdupv((char **)source->kernels);
   module->symbols = g_steal_pointer(&code.symbols);

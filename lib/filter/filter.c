@@ -24,7 +24,7 @@ static tfcap_status compile_kernels(tfcap_filter *self) {
   for (int k = 0; k < (int)self->plan.kernels->len; k++) {
     const kernel *which = plan_kernel(&self->plan, k);
     tfcap_source source = {sizeof source, which->source, "tfcap",
-                           (const char *[]){which->name, NULL}};
+                           (const char *[]){which->name, NULL}, KERNEL_OPTIONS};
     tfcap_module *module = NULL;
     tfcap_function *function = NULL;
     TRY(tfcap_compile(self->device, &source, &module));
@@ -148,7 +148,7 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   REQUIRE(filter);
   SIZED_READ(tfcap_frame, frame, given);
   tfcap_filter_stats so_far = read_stats(filter);
-  uint64_t number = so_far.launches, staged = 0;
+  uint64_t number = so_far.launches;
   if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;
 
   slot *next = &filter->slots[number % filter->depth];
@@ -159,14 +159,15 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
                      .tables = filter->tables};
   tfcap_counters old = counters_of(next);
   plan_refresh(&filter->plan);
-  TRY(slot_launch(next, &memory, &staged));
+  TRY(slot_launch(next, &memory));
   tfcap_counters now = counters_of(next);
 
   g_mutex_lock(&filter->lock);
   filter->stats.launches += now.launches - old.launches;
   filter->stats.node_updates += now.node_updates - old.node_updates;
   filter->stats.instantiations += now.instantiations - old.instantiations;
-  filter->stats.staged_copies += staged;
+  transfer_count(&next->in, &filter->stats);
+  transfer_count(&next->out, &filter->stats);
   g_mutex_unlock(&filter->lock);
   return TFCAP_OK;
 }

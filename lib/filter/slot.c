@@ -106,13 +106,13 @@ static tfcap_status update_task(slot *self, const kernel *which, kernel_task *up
   return TFCAP_OK;
 }
 
-tfcap_status slot_launch(slot *self, bindings *memory, uint64_t *staged) {
+tfcap_status slot_launch(slot *self, bindings *memory) {
   const tfcap_frame *frame = memory->frame;
   const plan *planned = self->plan;
   bool by_field = self->fields == 2 && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) &&
                   planned->input.info.height > 1;
-  TRY_AT(transfer_prepare(&self->in, &planned->input, frame->in, staged), "the input");
-  TRY_AT(transfer_prepare(&self->out, &planned->output, frame->out, staged), "the output");
+  TRY_AT(transfer_prepare(&self->in, &planned->input, frame->in), "the input");
+  TRY_AT(transfer_prepare(&self->out, &planned->output, frame->out), "the output");
   memory->in = self->in.planes;
   memory->out = self->out.planes;
   memory->scratch = self->scratch.buffers->pdata;
@@ -126,6 +126,8 @@ tfcap_status slot_launch(slot *self, bindings *memory, uint64_t *staged) {
       TRY(tfcap_noop(task_of(self, k, 1)->task));
     }
   }
+  for (size_t i = 0; i < frame->num_wait_for; i++)
+    TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
   self->user = frame->user;
   return tfcap_run(self->graph, self->stream);
 }

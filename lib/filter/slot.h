@@ -41,4 +41,4 @@ void slot_clear(slot *self);
 tfcap_status slot_follow(slot *self, const slot *earlier);
 
 /* `memory` comes with its frame, rings and tables. */
-tfcap_status slot_launch(slot *self, bindings *memory, uint64_t *staged);
+tfcap_status slot_launch(slot *self, bindings *memory);

@@ -83,8 +83,7 @@ static tfcap_status set_copy(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
-tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
-                              uint64_t *staged) {
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes) {
   span *span_of[TFCAP_MAX_PLANES] = {NULL}, *last = NULL;
   const tfcap_plane *first = NULL;
   for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
@@ -102,10 +101,8 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
     last->bytes = MAX(last->bytes, (size_t)((char *)planes[i].data - last->host) + extent);
     span_of[i] = last;
   }
-  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
+  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
     TRY(set_copy(self, each));
-    *staged += each->staged;
-  }
   for (int i = 0; i < described->num_planes; i++) {
     self->planes[i] = planes[i];
     if (span_of[i])
@@ -113,6 +110,13 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
           span_of[i]->on_device.data + ((char *)planes[i].data - span_of[i]->host);
   }
   return TFCAP_OK;
+}
+
+void transfer_count(const transfer *self, tfcap_filter_stats *stats) {
+  for (const span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
+    stats->host_copies += each->bytes > 0;
+    stats->staged_copies += each->staged;
+  }
 }
 
 void transfer_finish(const transfer *self) {

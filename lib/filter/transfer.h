@@ -35,8 +35,9 @@ typedef struct {
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output);
 void transfer_clear(transfer *self);
 
-/* Checks the planes and sets up their copies. Counts those that are staged. */
-tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
-                              uint64_t *staged);
+/* Checks the planes and sets up their copies. */
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes);
+/* Adds them to the counts of copies. */
+void transfer_count(const transfer *self, tfcap_filter_stats *stats);
 /* Hands a staged output over, after the launch. */
 void transfer_finish(const transfer *self);

@@ -39,6 +39,7 @@ tfcap_graph *tfcap_graph_new(tfcap_device *device) {
                          .edge_set = g_hash_table_new(hash_edge, NULL),
                          .changes = g_ptr_array_new(),
                          .lane_streams = g_ptr_array_new(),
+                         .awaited = g_ptr_array_new(),
                          .retired = g_array_new(FALSE, FALSE, sizeof(owned)),
                          .retiring = g_array_new(FALSE, FALSE, sizeof(owned))};
   fragment_init(&graph->scratch);
@@ -69,6 +70,9 @@ void tfcap_graph_free(tfcap_graph *graph) {
   g_array_unref(graph->older_edges);
   g_hash_table_unref(graph->edge_set);
   g_ptr_array_unref(graph->changes);
+  for (guint i = 0; i < graph->awaited->len; i++)
+    graph->device->ops->event_free(graph->device, graph->awaited->pdata[i]);
+  g_ptr_array_unref(graph->awaited);
   g_ptr_array_unref(graph->lane_streams);
   g_array_unref(graph->retired);
   g_array_unref(graph->retiring);

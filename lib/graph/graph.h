@@ -4,11 +4,6 @@
 #include "device/device.h"
 #include "schedule/schedule.h"
 
-typedef struct {
-  void *data;
-  tfcap_release_fn release;
-} owned;
-
 /* An event that one graph records and others wait for; counted with g_atomic_rc_box. */
 typedef struct {
   tfcap_device *device;
@@ -94,6 +89,8 @@ struct tfcap_graph {
   unsigned flags;
   tfcap_stream stream;
   device_event *started, *finished;
+  GPtrArray *awaited; /* Events, of which the next launch waits for the first `num_awaited`. */
+  guint num_awaited;
   bool in_flight;
   /* Of `owned`: what launches may still use. `retiring` goes when `retiring_done` is reached. */
   GArray *retired, *retiring;

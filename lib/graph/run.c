@@ -45,6 +45,19 @@ tfcap_status tfcap_graph_stream(tfcap_graph *graph, tfcap_stream *out) {
   return graph->device->backend == TFCAP_BACKEND_CPU ? TFCAP_OK : own_stream(graph, out);
 }
 
+tfcap_status tfcap_wait_for(tfcap_graph *graph, tfcap_stream stream) {
+  REQUIRE(graph);
+  tfcap_device *device = graph->device;
+  TRY(device->ops->stream_check(device, stream));
+  if (device->backend == TFCAP_BACKEND_CPU) return TFCAP_OK;
+  if (graph->num_awaited == graph->awaited->len) {
+    device_event *event = NULL;
+    TRY(device->ops->event_new(device, 0, &event));
+    g_ptr_array_add(graph->awaited, event);
+  }
+  return device->ops->event_record(device, graph->awaited->pdata[graph->num_awaited++], stream);
+}
+
 static tfcap_status launch(tfcap_graph *graph, tfcap_stream stream) {
   tfcap_device *device = graph->device;
   const device_ops *ops = device->ops;
@@ -53,6 +66,8 @@ static tfcap_status launch(tfcap_graph *graph, tfcap_stream stream) {
   if (timed && !graph->started) TRY(ops->event_new(device, TFCAP_FLAG_TIME, &graph->started));
 
   if (graph->in_flight) TRY(ops->stream_wait(device, stream, graph->finished));
+  for (; graph->num_awaited > 0; graph->num_awaited--)
+    TRY(ops->stream_wait(device, stream, graph->awaited->pdata[graph->num_awaited - 1]));
   if (timed) TRY(ops->event_record(device, graph->started, stream));
   TRY(ops->launch(device, graph->exec, stream));
   graph->in_flight = true;

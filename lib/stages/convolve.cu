@@ -5,11 +5,11 @@
 //!example convolve([[-2, -1, 0], [-1, 0, 1], [0, 1, 2]], offset=0.5)
 //!kind sample
 //!param float[] weights  # Row by row, with an odd number of rows and of columns.
-//!param int columns = 0 in [0, 1024]  # 0 for a square.
+//!param int columns = 0 in [0, 1024]  # For a flat list that is not a square.
 //!param float offset = 0  # Added to the sum.
-//!let int across = columns ? columns : sqrt(weights.count)
+//!let int across = columns ? columns : weights.columns ? weights.columns : sqrt(weights.count)
 //!let int down = weights.count / across
-//!require across * down == weights.count && (columns || across == down), 'the weights do not fill their rows, so give columns'
+//!require across * down == weights.count && (columns || weights.columns || across == down), 'the weights do not fill their rows, so give columns'
 //!require across % 2 && down % 2, 'the weights need an odd number of rows and of columns'
 
 __device__ Color convolve(Input in, Place at, const Params &p) {

@@ -13,5 +13,6 @@
 //!size width, height
 
 __device__ Color crop(Input in, Place at, Params p) {
-  return in.at(at.x + 0.5f + float(p.x) / at.step_x, at.y + 0.5f + float(p.y) / at.step_y);
+  return in.at(at.x + 0.5f + float(p.x) / at.step_x,
+               at.in_field(at.row() + 0.5f + float(p.y) / at.step_y));
 }

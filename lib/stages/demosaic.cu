@@ -5,7 +5,7 @@
 //!example pixel{ c.r = x % 2 != y % 2 ? c.g : x % 2 ? c.b : c.r; } | demosaic(rggb)
 //!kind sample
 //!param enum pattern = caps in [caps, rggb, grbg, gbrg, bggr]  # Of the top left 2x2 pixels; `caps` takes the input's.
-//!require pattern != caps || source.mosaic, 'the input is not Bayer video, so give a pattern'
+//!require pattern != caps || source.mosaic, 'the input is not Bayer video, or has been moved, so give a pattern'
 //!let int red = (pattern == caps ? source.mosaic : pattern) - 1
 
 __device__ int mirror(int i, int size) { return i < 0 ? 1 : i >= size ? size - 2 : i; }

@@ -4,9 +4,11 @@
 //!example flip(horizontal)
 //!kind sample
 //!planes
+//!moves
 //!param enum direction = horizontal in [horizontal, vertical, both]  # Horizontal swaps left and right.
 
 __device__ Color flip(Input in, Place at, Params p) {
-  return in(p.direction == direction_vertical ? at.x : in.width - 1 - at.x,
-            p.direction == direction_horizontal ? at.y : in.height - 1 - at.y);
+  int x = p.direction == direction_vertical ? at.x : in.width - 1 - at.x;
+  int y = p.direction == direction_horizontal ? at.row() : at.rows - 1 - at.row();
+  return in.at(x + 0.5f, at.in_field(y + 0.5f));
 }

@@ -14,8 +14,8 @@
 //!size left + in.width + right, top + in.height + bottom
 
 __device__ Color pad(Input in, Place at, const Params &p) {
-  int x = at.x * at.step_x - p.left, y = at.y * at.step_y - p.top;
+  int x = at.x * at.step_x - p.left, y = at.row() * at.step_y - p.top;
   if (x <= -at.step_x || y <= -at.step_y || x >= p.inner_width || y >= p.inner_height)
     return p.fill;
-  return in.at(float(x) / at.step_x + 0.5f, float(y) / at.step_y + 0.5f);
+  return in.at(float(x) / at.step_x + 0.5f, at.in_field(float(y) / at.step_y + 0.5f));
 }

@@ -9,5 +9,5 @@
 
 __device__ Color remap(Input in, Input map, Place at, Params) {
   Color from = map(at.x, at.y);
-  return in.at(from.r + 0.5f, from.g + 0.5f);
+  return in.at(from.r + 0.5f, at.in_field(from.g + 0.5f));
 }

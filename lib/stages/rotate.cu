@@ -18,10 +18,10 @@
 
 __device__ Color rotate(Input in, Place at, const Params &p) {
   float dx = (at.x + 0.5f) * at.step_x - 0.5f * p.width;
-  float dy = (at.y + 0.5f) * at.step_y - 0.5f * p.height;
+  float dy = (at.row() + 0.5f) * at.step_y - 0.5f * p.height;
   float x = p.cosine * dx + p.sine * dy + 0.5f * p.inner_width;
   float y = p.cosine * dy - p.sine * dx + 0.5f * p.inner_height;
   bool outside = x < 0 || y < 0 || x > p.inner_width || y > p.inner_height;
   if (outside && p.cosine * p.sine != 0) return p.fill;
-  return in.at(x / at.step_x, y / at.step_y);
+  return in.at(x / at.step_x, at.in_field(y / at.step_y));
 }

@@ -3,6 +3,7 @@
 //!about Resizes. With antialias it equals Pillow's resize on floats, borders included; without,
 //!about OpenCV's resize (INTER_NEAREST_EXACT, INTER_LINEAR, INTER_CUBIC, INTER_LANCZOS4). A side
 //!about left at 0 keeps the picture's shape. With both at 0, the size is what the output asks for.
+//!about Where `nearest` falls exactly between two pixels, it takes the later one.
 //!example scale(90, 90, fit=letterbox, fill=0x727272)
 //!kind sample
 //!planes
@@ -21,6 +22,8 @@
 //!let int inner_height = fit == stretch ? full_height : max(round(in.height * zoom), 1)
 //!let int left = (full_width - inner_width) / 2
 //!let int top = (full_height - inner_height) / 2
+//!let int source_width = in.width
+//!let int source_height = in.height
 //!size full_width, full_height
 //!skip inner_width == in.width && inner_height == in.height
 
@@ -46,24 +49,26 @@ struct Axis {
   int center, first, last;
   float offset, narrowing;
 
-  __device__ Axis(int at, int size, int full, int start, int length, int step, int source) {
-    // In a plane or field of lower resolution, the picture covers each sample that it touches.
+  // `start`, `length` and `whole_source` are in the frame's pixels. `last_tap` is in this picture's.
+  __device__ Axis(int at, int start, int length, int whole_source, int step, int fields, int field,
+                  int last_tap) {
+    // In a subsampled plane, the picture covers each sample that it touches.
     int begin = start >= 0 ? start / step : (start - step + 1) / step;
-    int end = (start + length + step - 1) / step;
-    if (start + length <= full) end = min(end, size);
-    long long index = at - begin, count = max(end - begin, 1);
+    int source = (whole_source + step - 1) / step;
+    long long index = at - begin, count = (start + length + step - 1) / step - begin;
     inside = index >= 0 && index < count;
 
-    // In integers, which stay exact at any size.
-    long long twice = (2 * index + 1) * source;
-    bool small = twice >> 32 == 0;
-    center = int(small ? unsigned(twice) / unsigned(2 * count) : twice / (2 * count));
-    offset = float(twice - 2 * count * center) / float(2 * count) - 0.5f;
+    // The centre is above / below - 1 of the source's field: in integers, exact at any size.
+    long long below = 2 * count * fields;
+    long long above = (2 * index + 1) * source + count * (fields - 1 - 2 * field) + below;
+    long long whole = (above | below) >> 32 ? above / below : unsigned(above) / unsigned(below);
+    center = int(whole) - 1;
+    offset = float(above - whole * below) / float(below) - 0.5f;
     float widening = antialias ? fmaxf(float(source) / float(count), 1.0f) : 1;
     narrowing = 1 / widening;
     first = center + int(floorf(offset - reach * widening)) + 1;
     last = center + int(ceilf(offset + reach * widening)) - 1;
-    if (antialias) first = max(first, 0), last = min(last, source - 1);
+    if (antialias) first = max(first, 0), last = min(last, last_tap);
   }
 
   __device__ float weight(int tap) const {
@@ -72,8 +77,9 @@ struct Axis {
 };
 
 __device__ Color scale(Input in, Place at, const Params &p) {
-  Axis across(at.x, at.width, p.full_width, p.left, p.inner_width, at.step_x, in.width);
-  Axis down(at.y, at.height, p.full_height, p.top, p.inner_height, at.step_y, in.height);
+  Axis across(at.x, p.left, p.inner_width, p.source_width, at.step_x, 1, 0, in.width - 1);
+  Axis down(at.row(), p.top, p.inner_height, p.source_height, at.step_y, at.fields, at.field,
+            in.height - 1);
   if (!across.inside || !down.inside) return p.fill;
   if (p.method == method_nearest) return in(across.center, down.center);
 
@@ -90,5 +96,6 @@ __device__ Color scale(Input in, Place at, const Params &p) {
     sum += row * down.weight(y);
     total += row_total * down.weight(y);
   }
-  return sum * (1 / total);
+  // A field that is a single row may lie wholly outside the filter.
+  return total > 1e-6f ? sum * (1 / total) : in(across.center, down.center);
 }

@@ -9,6 +9,7 @@
 //!param int height = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
 //!param enum border = repeat in [repeat, fill]  # What lies outside the input: its edge, or `fill`.
 //!param color fill = 0x000000  # With `border=fill`.
+//!let int inner_height = in.height
 //!size width ? width : in.width, height ? height : in.height
 
 // Row `i` of the adjugate, which is the inverse up to a factor that the division removes.
@@ -19,9 +20,9 @@ __device__ float inverse_row(const float (&m)[9], int i, float x, float y) {
 }
 
 __device__ Color warp(Input in, Place at, const Params &p) {
-  float u = at.x + 0.5f, v = (at.y + 0.5f) * at.step_y, w = inverse_row(p.matrix, 2, u, v);
-  float x = inverse_row(p.matrix, 0, u, v) / w, y = inverse_row(p.matrix, 1, u, v) / w / at.step_y;
-  if (p.border == border_fill && !(x >= 0 && y >= 0 && x <= in.width && y <= in.height))
+  float u = at.x + 0.5f, v = at.row() + 0.5f, w = inverse_row(p.matrix, 2, u, v);
+  float x = inverse_row(p.matrix, 0, u, v) / w, y = inverse_row(p.matrix, 1, u, v) / w;
+  if (p.border == border_fill && !(x >= 0 && y >= 0 && x <= in.width && y <= p.inner_height))
     return p.fill;
-  return in.at(x, y);
+  return in.at(x, at.in_field(y));
 }

@@ -7,3 +7,7 @@ if has_nvcc
     executable('bench-' + name, nvcc_object.process(name + '.cu'), dependencies: nvcc_program)
   endforeach
 endif
+
+bench_env = environment()
+bench_env.prepend('PATH', meson.current_build_dir())
+meson.add_devenv(bench_env)

@@ -39,10 +39,8 @@ static void check_pixels(GstHarness *harness, const char *input) {
   g_autoptr(GstCaps) caps = gst_caps_from_string(input);
   g_autoptr(GstBuffer) in = random_buffer(caps, 1);
   gst_harness_set_src_caps_str(harness, input);
-  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, gst_buffer_ref(in));
-  g_autoptr(GstCaps) out_caps = gst_pad_get_current_caps(harness->sinkpad);
-  frame before = frame_of(in, caps), after = frame_of(out, out_caps);
-  assert_picture(&after, frame_decode(&before), 0.55);
+  frame before = frame_of(in, caps);
+  assert_converts(harness, gst_buffer_ref(in), frame_decode(&before));
 }
 
 static void follows_new_caps(tfcap_device *device) {

@@ -33,6 +33,43 @@ static void a_buffer_that_is_too_small(tfcap_device *device) {
   }
 }
 
+static void running_out_of_memory(tfcap_device *device) {
+  static const char *const cases[][2] = {
+      {"TFCAP_MAX_DEVICE_MIB", "*of device memory: out of memory*"},
+      {"TFCAP_MAX_PINNED_MIB", "*of pinned memory: out of memory*"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(Pipeline) pipeline =
+        pipeline_new(device, "videotestsrc ! video/x-raw,format=RGBA,width=1024,height=600 ! tfcap "
+                             "graph=invert ! fakesink");
+    g_setenv(cases[i][0], "2", TRUE);
+    assert_one_error(pipeline, cases[i][1]);
+    g_unsetenv(cases[i][0]);
+    g_assert_cmpuint(device_counters(device).pinned_bytes + device_counters(device).device_bytes,
+                     ==, 0);
+  }
+}
+
+/* 16 frames in flight, each with four pictures of 4 GiB. */
+static void more_than_the_gpu_has(tfcap_device *device) {
+  if (rounds(device, true, false))
+    return g_test_skip("it fills the GPU, which TFCAP_QUICK=1 rules out");
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "videotestsrc ! tfcap frames-in-flight=16 fuse=false graph=\"a = scale(16384, "
+              "16384); mask(a | flip, a | gray, a | invert) | scale(8, 8)\" ! fakesink");
+  assert_one_error(pipeline, "*of device memory: *out of memory");
+  g_assert_cmpuint(device_counters(device).device_bytes, ==, 0);
+}
+
+static void a_kernel_that_faults(tfcap_device *device) {
+  if (in_parent_of_subprocess()) return;
+  for (int run = 0; run < 2; run++) {
+    g_autoptr(Pipeline) pipeline =
+        pipeline_new(device, "videotestsrc ! tfcap graph=\"pixel{ if (frame == 9) *(volatile int "
+                             "*)8 = 1; }\" ! fakesink");
+    assert_one_error(pipeline, "*the GPU faulted*illegal*");
+  }
+}
+
 static void a_gpu_that_is_not_there(void) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(NULL, "videotestsrc ! tfcap backend=cuda cuda-device-id=999 ! fakesink");
@@ -55,6 +92,9 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("from-the-description", from_the_description);
   add_test("a-buffer-that-is-too-small", a_buffer_that_is_too_small);
+  add_test("running-out-of-memory", running_out_of_memory);
+  add_gpu_test("more-than-the-gpu-has", more_than_the_gpu_has);
+  add_gpu_test("a-kernel-that-faults", a_kernel_that_faults);
   g_test_add_func("/errors/a-gpu-that-is-not-there", a_gpu_that_is_not_there);
   g_test_add_func("/errors/without-a-gpu", without_a_gpu);
   return g_test_run();

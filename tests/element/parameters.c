@@ -3,11 +3,9 @@
 
 #include <gst/controller/controller.h>
 
-#define GREY "video/x-raw,format=GRAY8,width=8,height=8,framerate=1000/1"
-enum { BYTES = 64 };
-
 static int through(GstHarness *harness, int number) {
-  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(BYTES, number));
+  g_autoptr(GstBuffer) out =
+      gst_harness_push_and_pull(harness, numbered_buffer(GREY_BYTES, number));
   return first_byte(out);
 }
 
@@ -68,8 +66,8 @@ static void follow_each_frames_timestamp(tfcap_device *device) {
       GST_OBJECT(mix), gst_direct_control_binding_new_absolute(GST_OBJECT(mix), "amount", values));
 
   for (int i = 0; i <= frames; i++) {
-    GstBuffer *black = numbered_buffer(BYTES, i);
-    gst_buffer_memset(black, 0, 0, BYTES);
+    GstBuffer *black = numbered_buffer(GREY_BYTES, i);
+    gst_buffer_memset(black, 0, 0, GREY_BYTES);
     if (i == frames) {
       g_assert_cmpuint(stat_of(tfcap, "instantiations"), ==, 4);
       g_assert_cmpuint(stat_of(tfcap, "rebuilds"), ==, 1);
@@ -169,7 +167,8 @@ static void changes_of_graph_lose_no_frame(tfcap_device *device) {
   int pushed = 0, pulled = 0;
   for (bool last = false; !last; g_usleep(100)) {
     last = g_atomic_int_get(&state.done);
-    g_assert_cmpint(gst_harness_push(harness, numbered_buffer(BYTES, pushed++)), ==, GST_FLOW_OK);
+    g_assert_cmpint(gst_harness_push(harness, numbered_buffer(GREY_BYTES, pushed++)), ==,
+                    GST_FLOW_OK);
     g_atomic_int_set(&state.pushed, pushed);
     if (last) g_assert_true(gst_harness_push_event(harness, gst_event_new_eos()));
     for (; gst_harness_buffers_in_queue(harness); pulled++) {

@@ -1,9 +1,7 @@
 /* Frames in flight, events, and statistics. */
 #include "element/support.h"
 
-#define GREY "video/x-raw,format=GRAY8,width=8,height=8,framerate=1000/1"
 #define COPY "tfcap graph=pixel{}"
-enum { BYTES = 64 };
 
 static void pull_numbered(GstHarness *harness, int number) {
   g_autoptr(GstBuffer) out = gst_harness_pull(harness);
@@ -13,7 +11,7 @@ static void pull_numbered(GstHarness *harness, int number) {
 
 static void push_numbered(GstHarness *harness, int first, int count) {
   for (int i = first; i < first + count; i++)
-    g_assert_cmpint(gst_harness_push(harness, numbered_buffer(BYTES, i)), ==, GST_FLOW_OK);
+    g_assert_cmpint(gst_harness_push(harness, numbered_buffer(GREY_BYTES, i)), ==, GST_FLOW_OK);
 }
 
 static void a_frame_never_waits_for_the_next(tfcap_device *device) {
@@ -42,7 +40,8 @@ static void a_flush_drops_what_is_in_flight(tfcap_device *device) {
   for (int round = 0; round < 50; round++) {
     push_numbered(harness, 0, round % 7);
     g_assert_true(gst_harness_push_event(harness, gst_event_new_flush_start()));
-    g_assert_cmpint(gst_harness_push(harness, numbered_buffer(BYTES, 0)), ==, GST_FLOW_FLUSHING);
+    g_assert_cmpint(gst_harness_push(harness, numbered_buffer(GREY_BYTES, 0)), ==,
+                    GST_FLOW_FLUSHING);
     g_assert_true(gst_harness_push_event(harness, gst_event_new_flush_stop(TRUE)));
     while (gst_harness_buffers_in_queue(harness)) gst_buffer_unref(gst_harness_pull(harness));
     g_assert_true(gst_harness_push_event(harness, gst_event_new_segment(&segment)));
@@ -77,7 +76,7 @@ static void reads_a_graph_file(tfcap_device *device) {
       test_file("graph", "\xef\xbb\xbf# Brighter.\r\npixel{ c = c + 1 / 255.0f; }\r\n");
   g_autofree char *description = g_strdup_printf("tfcap graph-file=\"%s\"", path);
   g_autoptr(GstHarness) harness = harness_new(device, description, GREY);
-  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(BYTES, 7));
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(GREY_BYTES, 7));
   g_assert_cmpint(first_byte(out), ==, 8);
 }
 

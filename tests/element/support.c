@@ -145,3 +145,51 @@ void assert_output_caps(GstHarness *harness, const char *subset_of) {
   if (!actual || !gst_caps_is_subset(actual, wanted))
     g_error("%s is not %s", gst_caps_to_string(actual), subset_of);
 }
+
+void assert_converts(GstHarness *harness, GstBuffer *in, const image *expected) {
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+  g_assert_nonnull(out);
+  frame result = frame_of(out, caps);
+  assert_picture(&result, expected, 0.55);
+}
+
+void watch_pad(GstElement *bin, const char *element, const char *name, GstPadProbeCallback probe,
+               void *data) {
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(child(bin, element), name);
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, probe, data, NULL);
+}
+
+static int number_of(GstBuffer *buffer) { return (int)(GST_BUFFER_PTS(buffer) / GST_MSECOND); }
+
+GstPadProbeReturn stamp_number(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                               void *unused G_GNUC_UNUSED) {
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
+    GstBuffer *buffer = info->data = gst_buffer_make_writable(info->data);
+    gst_buffer_memset(buffer, 0, (guint8)number_of(buffer), gst_buffer_get_size(buffer));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+GstPadProbeReturn check_inverted(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *next) {
+  const GstSegment *segment = NULL;
+  GstMapInfo map;
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
+    int number = number_of(info->data), due = g_atomic_int_add((int *)next, 1);
+    g_assert_cmpint(number, ==, due);
+    g_assert_true(gst_buffer_map(info->data, &map, GST_MAP_READ));
+    g_assert_cmpint(map.data[0], ==, 255 - number % 256);
+    g_assert_true(memcmp(map.data, map.data + 1, map.size - 1) == 0);
+    gst_buffer_unmap(info->data, &map);
+  } else if (GST_EVENT_TYPE(info->data) == GST_EVENT_SEGMENT) {
+    gst_event_parse_segment(info->data, &segment);
+    g_atomic_int_set((int *)next, (int)(segment->start / GST_MSECOND));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+tfcap_device_counters device_counters(tfcap_device *device) {
+  tfcap_device_counters counters = {sizeof counters};
+  assert_ok(tfcap_device_get_counters(device, &counters));
+  return counters;
+}

@@ -40,4 +40,23 @@ int first_byte(GstBuffer *buffer);
 frame frame_of(GstBuffer *buffer, const GstCaps *caps);
 GstBuffer *random_buffer(const GstCaps *caps, guint seed);
 
+/* Pushes a frame through `harness`, and checks the result's pixels against `expected`. */
+void assert_converts(GstHarness *harness, GstBuffer *in, const image *expected);
+
+/* Calls `probe` for the buffers and events on the named element's pad. */
+void watch_pad(GstElement *bin, const char *element, const char *pad, GstPadProbeCallback probe,
+               void *data);
+
+/* Fills each buffer with its timestamp in milliseconds, modulo 256. */
+GstPadProbeReturn stamp_number(GstPad *pad, GstPadProbeInfo *info, void *unused);
+
+/* Checks that buffers come one a millisecond from each segment's start, as the inverse of that stamp.
+ * `next` is an atomic int: the number that is due. */
+GstPadProbeReturn check_inverted(GstPad *pad, GstPadProbeInfo *info, void *next);
+
+tfcap_device_counters device_counters(tfcap_device *device);
+
+#define GREY "video/x-raw,format=GRAY8,width=8,height=8,framerate=1000/1"
+enum { GREY_BYTES = 64 };
+
 void assert_output_caps(GstHarness *harness, const char *subset_of);

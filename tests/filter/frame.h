@@ -46,4 +46,16 @@ frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_
                  tfcap_filter_config config);
 tfcap_filter_stats stats_of(tfcap_filter *filter);
 
+/* Code as people first type it, which both compilers have to take. Together they give the grey 0.5. */
+#define EVERYDAY_STAGE                                                                        \
+  "// A licence.\n//!tfcap 1\n//!stage mine\n#include <math.h>\n#include <stdint.h>\n#ifdef " \
+  "ABSENT\n"                                                                                  \
+  "#include <absent.h>\n#endif\n#define ONE 1\nfloat half(uint8_t n) { return n / 2.0f; }\n"  \
+  "Color mine(Color c, Place, Params) { return clamp(-c, 0, 1) * 0 + half(ONE); }"
+#define EVERYDAY_MATH                                                                              \
+  "pixel{ int ONE = 1; c.r = min(max(pow(c.r, 1.0), 0), ONE) + 0 * (sin(x) + sqrt(x * x) + "       \
+  "floor(x / 8) + "                                                                                \
+  "atan2(x, y) + fmod(c.r, 0.1) + pow(c.g, 2) + lerp(c.r, c.g, 0.5) + min(time, 1) + max(x, y)); " \
+  "}"
+
 #define DEFAULTS ((tfcap_filter_config){0})

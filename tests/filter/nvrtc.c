@@ -4,7 +4,7 @@
 #include "filter/plan/plan.h"
 
 static void check_compiles(const char *text, const char *from, const char *to) {
-  static const char *const no_options[] = {NULL};
+
   static const int architectures[] = {75, 90};
   tfcap_media in = media_of(from, 160, 90), out = {sizeof out, to};
   g_autoptr(tfcap_program) program = NULL;
@@ -15,7 +15,7 @@ static void check_compiles(const char *text, const char *from, const char *to) {
   for (int k = 0; k < (int)planned.kernels->len; k++) {
     const kernel *each = plan_kernel(&planned, k);
     tfcap_source source = {sizeof source, each->source, "tfcap", (const char *[]){each->name, NULL},
-                           no_options};
+                           KERNEL_OPTIONS};
     for (size_t a = 0; a < G_N_ELEMENTS(architectures); a++) {
       g_auto(binary) code = {0};
       assert_ok(nvrtc_compile(&source, architectures[a], &code));
@@ -50,9 +50,26 @@ static void stages(void) {
                  "NV12");
 }
 
+static void users_code(void) {
+  static const char *const examples[] = {"vignette", "pixelate", "transpose"};
+  for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
+    g_autofree char *path =
+        g_strdup_printf("%s/../docs/examples/%s.cu", g_test_get_dir(G_TEST_DIST), examples[i]);
+    const tfcap_stage *example = NULL;
+    assert_ok(tfcap_stage_load(path, &example));
+    g_autofree char *text = g_strdup_printf("use '%s'; %s", path, example->example);
+    check_compiles(text, "NV12", NULL);
+    tfcap_stage_free(example);
+  }
+  g_autofree char *text =
+      g_strdup_printf("use '%s'; mine | %s", test_file("mine.cu", EVERYDAY_STAGE), EVERYDAY_MATH);
+  check_compiles(text, "NV12", NULL);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/nvrtc/formats", formats);
+  g_test_add_func("/nvrtc/users-code", users_code);
   g_test_add_func("/nvrtc/stages", stages);
   return g_test_run();
 }

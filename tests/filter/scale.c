@@ -73,16 +73,32 @@ static void yuv_is_scaled_on_its_planes(tfcap_device *device) {
   }
 }
 
-static void fields_are_scaled_apart(tfcap_device *device) {
-  tfcap_media media = media_of("NV12", 20, 24);
+/* Each field is a ramp down the picture, in a channel of its own: geometry has to keep the ramp where
+ * it would be in a still picture, and the channels apart. */
+static void fields_keep_their_places(tfcap_device *device) {
+  static const struct {
+    const char *text;
+    double first, step; /* The source row of output row 0, and from one row to the next. */
+  } cases[] = {{"scale(4, 80)", -0.25, 0.5},  {"scale(4, 20)", 0.5, 2},
+               {"flip(vertical)", 39, -1},    {"rotate(180)", 39, -1},
+               {"crop(0, 3, 4, 31)", 3, 1},   {"pad(top=1)", -1, 1},
+               {"overlay(ramp, y=1)", -1, 1}, {"warp([1, 0, 0, 0, 2, 0, 0, 0, 1])", -0.25, 0.5}};
+  tfcap_media media = media_of("RGB", 4, 40);
   media.interlaced = true;
   const frame *in = frame_new(media, 0, 1);
-  const image *picture = frame_decode(in), *fields[2];
-  for (int f = 0; f < 2; f++)
-    fields[f] =
-        reference_resize(reference_blur(image_field(picture, f), 1), 9, 5 - f, "bilinear", true);
-  assert_picture(run_graph(device, "blur(1) | scale(9, 9)", in, media_of("RGB", 0, 0), DEFAULTS),
-                 image_weave(fields[0], fields[1]), NEAREST);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = g_strdup_printf("ramp = pixel{ c = Color{float(y %% 2 == 0), float(y "
+                                            "%% 2), 0, 0} * y * 4 / 255; c.a = 1; }; ramp | %s",
+                                            cases[i].text);
+    const frame *out = run_graph(device, text, in, (tfcap_media){0}, DEFAULTS);
+    for (int y = 6; y < out->media.height - 6; y++) {
+      g_assert_cmpfloat_with_epsilon(frame_code(out, y % 2, 1, y),
+                                     4 * (cases[i].first + cases[i].step * y), NEAREST);
+      g_assert_cmpint(frame_code(out, 1 - y % 2, 1, y), ==, 0);
+    }
+  }
+  const frame *tensor = run_graph(device, "tensor(nhwc, uint8)", in, (tfcap_media){0}, DEFAULTS);
+  g_assert_cmpmem(tensor->data, tensor->bytes, in->data, in->bytes);
 }
 
 static void between_blur_and_pixel(tfcap_device *device) {
@@ -102,7 +118,7 @@ int main(int argc, char **argv) {
   add_test("fits", fits);
   add_test("letterboxed-1080p-has-140-rows-of-fill", letterboxed_1080p_has_140_rows_of_fill);
   add_test("yuv-is-scaled-on-its-planes", yuv_is_scaled_on_its_planes);
-  add_test("fields-are-scaled-apart", fields_are_scaled_apart);
+  add_test("fields-keep-their-places", fields_keep_their_places);
   add_test("between-blur-and-pixel", between_blur_and_pixel);
   return g_test_run();
 }

@@ -76,6 +76,15 @@ static void load_as_people_save_them(tfcap_device *device) {
   }
 }
 
+static void take_everyday_code(tfcap_device *device) {
+  const frame *in = frame_new(media_of("GRAY16_LE", 2, 2), 0, 1);
+  g_assert_cmpint(*run_graph(device,
+                             using(EVERYDAY_STAGE, "mine | " EVERYDAY_MATH " | gamma(1 / 2)"), in,
+                             media_of("GRAY8", 0, 0), DEFAULTS)
+                       ->data,
+                  ==, 64);
+}
+
 static void compile_errors_point_at_the_file(tfcap_device *device) {
   tfcap_media media = media_of("RGBA", 4, 4);
   tfcap_filter *filter = NULL;
@@ -85,6 +94,9 @@ static void compile_errors_point_at_the_file(tfcap_device *device) {
   assert_fails(try_filter(device, text, (tfcap_filter_config){.input = &media}, &filter),
                TFCAP_ERROR_COMPILE,
                on_gpu(device) ? "*.cu(5): error*gian*" : "*.cu:5:*error*gian*");
+  text = using(HEAD "//!kind kernel\n__global__ void mine(Picture, Picture, Params) {}", "mine");
+  assert_fails(try_filter(device, text, (tfcap_filter_config){.input = &media}, &filter),
+               TFCAP_ERROR_COMPILE, "*.cu?1*must take (Picture, Picture, Frame, Params)*");
   text = using(HEAD "__device__ Color other(Color c) { return c; }", "mine");
   assert_fails(try_filter(device, text, (tfcap_filter_config){.input = &media}, &filter),
                TFCAP_ERROR_COMPILE, "*.cu?*error*mine*");
@@ -146,6 +158,7 @@ int main(int argc, char **argv) {
   add_test("come-in-three-kinds", come_in_three_kinds);
   add_test("whole-kernels-share-memory", whole_kernels_share_memory);
   add_test("load-as-people-save-them", load_as_people_save_them);
+  add_test("take-everyday-code", take_everyday_code);
   add_test("compile-errors-point-at-the-file", compile_errors_point_at_the_file);
   g_test_add_func("/stage-files/bad-directives-are-refused", bad_directives_are_refused);
   g_test_add_func("/stage-files/describe-themselves", describe_themselves);

@@ -177,6 +177,7 @@ static const struct {
     {"sharpen(0.5, 0.8)", sharpen},
     {"convolve([0.5, 0, 0, 0, 0, 0, 0, -0.25, 0], offset=0.1)", convolve},
     {"convolve([0.75, 0, 0, 0.25, 0], columns=5)", convolve_row},
+    {"convolve([[0.75, 0, 0, 0.25, 0]])", convolve_row},
     {"sobel(0.3)", sobel},
     {"median", median_1},
     {"median(3)", median_3},
@@ -292,7 +293,11 @@ static void sizes_are_checked(tfcap_device *device) {
       {"normalize([1, 2])", "*column 11: mean takes 3 values, not 2"},
   };
   tfcap_media media = media_of("RGBA", 8, 8);
+  tfcap_media bayer = media_of("rggb", 8, 8);
   tfcap_filter *filter = NULL;
+  assert_fails(
+      try_filter(device, "flip | demosaic", (tfcap_filter_config){.input = &bayer}, &filter),
+      TFCAP_ERROR_INVALID, "*give a pattern*");
   for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
     assert_fails(
         try_filter(device, refusals[i][0], (tfcap_filter_config){.input = &media}, &filter),

@@ -25,6 +25,7 @@ static void accepts(void) {
       {NULL, ""},
       {" # nothing\n;", ""},
       {"in", ""},
+      {"# old line ends\rblur\r", "blur"},
       {"blur", "blur"},
       {"blur() | blur@blur2 | blur", "blur blur2 blur3"},
       {"soft = blur@a(3); soft | scale(8, 8)", "a scale"},
@@ -89,6 +90,10 @@ static void refuses(void) {
       {"scale = blur", "*column 1: 'scale' is a stage, so it cannot name a result"},
       {"a = blur; blur | a", "*column 18: 'a' is a result, not a stage"},
       {"blur@a | blur@a", "*column 15: the label 'a' is used twice"},
+      {"mix(in, blurr(3))", "*column 9: unknown stage 'blurr'; the nearest is 'blur'"},
+      {"pad(fill=0x00ff00ff)", "*fill is a colour*"},
+      {"convolve([[1, 2, 3], [4]])", "*column 22: the rows differ in length"},
+      {"blur // soft", "*column 6: a comment here starts with '#'"},
       {"blur(1) = blur", "*only a name can stand before '='"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -122,6 +127,8 @@ static void files_are_named_in_errors(void) {
   tfcap_program *program = NULL;
   assert_fails(tfcap_program_load(test_file("my gráph.txt", "blur |\r\n  nope\r\n"), &program),
                TFCAP_ERROR_INVALID, "*my gráph.txt, line 2, column 3: unknown*");
+  assert_fails(tfcap_program_load(test_file("empty", "# blur"), &program), TFCAP_ERROR_INVALID,
+               "*holds no graph");
   assert_fails(tfcap_program_load("absent.txt", &program), TFCAP_ERROR_FILE, "*absent.txt*");
   assert_fails(tfcap_program_load(test_folder(), &program), TFCAP_ERROR_FILE,
                "*not a regular file");

@@ -2,7 +2,10 @@
 #include "device/cache.h"
 #include "graph/tasks.h"
 
+#include <gio/gio.h>
 #include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <utime.h>
 
 static const char *const kernel_names[] = {"ns::put<int>", NULL};
@@ -96,6 +99,51 @@ static void works_without_a_cache(tfcap_device *device) {
   g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
 }
 
+/* With writes cut short at 64 bytes, as on a full disk. The CPU device would fail for its compiler. */
+static void works_with_a_full_cache(tfcap_device *device) {
+  if (in_parent_of_subprocess()) return;
+  const char *cache = use_cache("cache");
+  g_auto(binary)
+      code = {g_bytes_new_static(uses_header, sizeof uses_header), g_strsplit("k", " ", -1)},
+      read = {0};
+  test_file("value.h", "#define VALUE 10");
+  (void)signal(SIGXFSZ, SIG_IGN);
+  g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &(struct rlimit){64, 64}));
+  if (on_gpu(device)) g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
+  cache_write("key", &code);
+  g_assert_false(cache_read("key", &read));
+  g_autoptr(GPtrArray) entries = files_in(cache);
+  g_assert_cmpuint(entries->len, ==, 0);
+}
+
+/* Each process keeps emptying the cache that the others write and read. */
+static void cache_is_shared_by_racing_processes(tfcap_device *device) {
+  if (g_getenv("TFCAP_TEST_RACER")) {
+    for (int i = 0; i < 6; i++) {
+      tfcap_source source = {sizeof source, "__global__ void k(int *cell) { *cell = 1; }",
+                             .kernels = (const char *[]){"k", NULL}};
+      g_autoptr(tfcap_module) module = NULL;
+      tfcap_function *function = NULL;
+      assert_ok(tfcap_compile(device, &source, &module));
+      assert_ok(tfcap_module_function(module, "k", &function));
+      if (i % 2) cache_trim(0);
+    }
+    return;
+  }
+  use_cache("cache");
+  GSubprocess *racers[4];
+  g_autoptr(GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_subprocess_launcher_setenv(launcher, "TFCAP_TEST_RACER", "1", TRUE);
+  for (int i = 0; i < 4; i++)
+    racers[i] = g_subprocess_launcher_spawn(launcher, NULL, program, "-p", g_test_get_path(), NULL);
+  for (int i = 0; i < 4; i++) {
+    g_assert_true(g_subprocess_wait_check(racers[i], NULL, NULL));
+    g_object_unref(racers[i]);
+  }
+}
+
 static void cache_drops_its_oldest(void) {
   const char *cache = use_cache(".");
   const char *other = test_file("notes.txt", "not an entry, however long it is"), *entries[3];
@@ -180,6 +228,8 @@ int main(int argc, char **argv) {
   add_test("cache-follows-includes-and-options", cache_follows_includes_and_options);
   add_test("cache-is-used-and-mended", cache_is_used_and_mended);
   add_test("works-without-a-cache", works_without_a_cache);
+  add_test("works-with-a-full-cache", works_with_a_full_cache);
+  add_test("cache-is-shared-by-racing-processes", cache_is_shared_by_racing_processes);
   g_test_add_func("/cache-drops-its-oldest", cache_drops_its_oldest);
   add_test("threads-share-one-module", threads_share_one_module);
   add_test("errors-point-at-the-line", errors_point_at_the_line);

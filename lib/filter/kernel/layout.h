@@ -23,7 +23,9 @@ typedef struct {
   double time;
   int frame;
   int width, height;
-  int step_x, step_y; /* Frame pixels for each of these: 2 in a field, or in subsampled chroma. */
+  int step_x, step_y; /* The frame's pixels for each of these: 2 in subsampled chroma. */
+  int fields, field;  /* 2 and then 0 or 1, when it is one field of an interlaced picture. */
+  int rows;           /* Of both fields together. */
 } FrameLayout;
 
 typedef struct {

@@ -2,7 +2,30 @@
 
 #define TFCAP_INLINE __device__ __forceinline__
 
-TFCAP_INLINE int clamp(int x, int low, int high) { return min(max(x, low), high); }
+template <class A, class B> struct TfcapSame { static constexpr bool value = false; };
+template <class A> struct TfcapSame<A, A> { static constexpr bool value = true; };
+
+// NVRTC finds pow(c.r, 2.2), min(c.r, 1) and sin(x) ambiguous. The CPU device has these already.
+#ifdef __CUDACC_RTC__
+#define TFCAP_MIXED_1(name) \
+  TFCAP_INLINE float name(int x) { return name(float(x)); }
+#define TFCAP_MIXED_2(name)                                              \
+  template <class X, class Y, class Common = decltype(X() * Y() * 1.0f)> \
+  TFCAP_INLINE Common name(X x, Y y) {                                   \
+    return name(Common(x), Common(y));                                   \
+  }
+// clang-format off
+TFCAP_MIXED_1(sin) TFCAP_MIXED_1(cos) TFCAP_MIXED_1(tan) TFCAP_MIXED_1(atan) TFCAP_MIXED_1(tanh)
+TFCAP_MIXED_1(exp) TFCAP_MIXED_1(exp2) TFCAP_MIXED_1(log) TFCAP_MIXED_1(log2) TFCAP_MIXED_1(log10)
+TFCAP_MIXED_1(sqrt) TFCAP_MIXED_1(fabs) TFCAP_MIXED_1(floor) TFCAP_MIXED_1(ceil) TFCAP_MIXED_1(round)
+TFCAP_MIXED_2(pow) TFCAP_MIXED_2(atan2) TFCAP_MIXED_2(fmod) TFCAP_MIXED_2(hypot) TFCAP_MIXED_2(fmin)
+TFCAP_MIXED_2(fmax) TFCAP_MIXED_2(min) TFCAP_MIXED_2(max)
+// clang-format on
+#endif
+
+                        TFCAP_INLINE int clamp(int x, int low, int high) {
+  return min(max(x, low), high);
+}
 TFCAP_INLINE float clamp(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
 template <class X, class Low, class High> TFCAP_INLINE float clamp(X x, Low low, High high) {
   return clamp(float(x), float(low), float(high));
@@ -34,6 +57,12 @@ TFCAP_INLINE Color max(Color x, Color y) {
 // `c`, with the alpha of `from`.
 TFCAP_INLINE Color with_alpha(Color c, Color from) { return {c.r, c.g, c.b, from.a}; }
 TFCAP_INLINE Color lerp(Color x, Color y, float t) { return x + (y - x) * t; }
+TFCAP_INLINE float lerp(float x, float y, float t) { return x + (y - x) * t; }
+template <class Low, class High> TFCAP_INLINE Color clamp(Color c, Low low, High high) {
+  return {clamp(c.r, low, high), clamp(c.g, low, high), clamp(c.b, low, high),
+          clamp(c.a, low, high)};
+}
+TFCAP_INLINE Color operator-(Color c) { return 0 - c; }
 // With the weights of BT.709.
 TFCAP_INLINE float luma(Color c) { return 0.2126f * c.r + 0.7152f * c.g + 0.0722f * c.b; }
 
@@ -43,6 +72,17 @@ typedef CubeLayout Cube;
 struct Place : Frame {
   int x, y;
   int pass;
+
+  // Between a field's rows and the whole picture's. Without fields, both change nothing.
+  TFCAP_INLINE int row() const { return y * fields + field; }
+  TFCAP_INLINE float in_field(float picture_y) const {
+    return fields == 1 ? picture_y : (picture_y - field + 0.5f) / 2;
+  }
+
+  // For stages that read no neighbours, and so need not know of fields.
+  TFCAP_INLINE Place in_picture() const {
+    return {{time, frame, width, rows, step_x, step_y, 1, 0, rows}, x, row(), pass};
+  }
 };
 
 // Reading anywhere, for a `Self` that has `width`, `height` and `fetch(x, y)`.

@@ -32,17 +32,15 @@ static void fill_picture(const plan *self, const op *which, const bindings *memo
   out->height = extent.height;
 }
 
+G_STATIC_ASSERT(sizeof(FrameLayout) == sizeof(double) + 8 * sizeof(int)); /* No padding. */
+
 /* The clock is left out where no code reads it, so that it does not update the node. */
 static void fill_frame(const plan *self, const op *which, const tfcap_frame *frame, field part,
                        FrameLayout *out) {
-  FrameLayout extent = plan_extent(self, which, part);
-  bool clocked = op_stage(which) && op_stage(which)->uses_clock;
-  out->time = clocked ? frame->time : 0;
-  out->frame = clocked ? frame->number : 0;
-  out->width = extent.width;
-  out->height = extent.height;
-  out->step_x = extent.step_x;
-  out->step_y = extent.step_y;
+  *out = plan_extent(self, which, part);
+  if (!op_stage(which) || !op_stage(which)->uses_clock) return;
+  out->time = frame->time;
+  out->frame = frame->number;
 }
 
 static unsigned blocks(int size, unsigned per_block) {

@@ -4,6 +4,8 @@
  * source serves every picture size and is found in the cache again. */
 #include "filter/plan/plan.h"
 
+#include <string.h>
+
 #define GLUE "#line 1 \"tfcap/glue\"\n"
 
 typedef struct {
@@ -34,10 +36,13 @@ static void append_file(const generator *self, const char *name) {
 }
 
 static void append_includes(const generator *self) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint place = 0; place < self->kernel->ops->len; place++) {
     const stage *def = computed_stage(self, place);
-    if (def && g_hash_table_add(seen, (void *)def)) g_string_append(self->out, def->includes->str);
+    for (guint i = 0; def && i < def->includes->len; i++) {
+      const char *marked = def->includes->pdata[i];
+      if (g_hash_table_add(seen, strchr(marked, '\n'))) g_string_append(self->out, marked);
+    }
   }
 }
 
@@ -59,10 +64,16 @@ static void add_piece(const generator *self, piece part) {
   g_array_append_val(self->kernel->pieces, part);
 }
 
-static void append_params(const generator *self, guint place) {
+/* Glue that does not fit a stage's code is reported at the top of the stage's own file. */
+static void append_origin(const generator *self, const stage *def) {
   g_string_append(self->out, "#line 1 ");
-  append_c_string(self->out, op_stage(op_at(self, place))->origin);
-  g_string_append_printf(self->out, "\nnamespace stage%u { ", place);
+  append_c_string(self->out, def->origin);
+  g_string_append_c(self->out, '\n');
+}
+
+static void append_params(const generator *self, guint place) {
+  append_origin(self, op_stage(op_at(self, place)));
+  g_string_append_printf(self->out, "namespace stage%u { ", place);
   plan_params(self->plan, op_at(self, place), self->out, NULL, NULL);
   g_string_append(self->out, "}\n");
 }
@@ -83,6 +94,14 @@ static void generate_whole(const generator *self) {
   add_piece(self, (piece){PIECE_PARAMS, root});
   append_params(self, place);
   append_code(self, place);
+  g_autoptr(GString) pictures = g_string_new(NULL);
+  for (int i = 0; i <= whole->num_inputs; i++) g_string_append(pictures, "Picture, ");
+  append_origin(self, op_stage(whole));
+  g_string_append_printf(
+      self->out,
+      "namespace stage%u { static_assert(TfcapSame<decltype(%s), void(%sFrame, Params)>::value, "
+      "\"the kernel must take (%sFrame, Params)\"); }\n",
+      place, op_stage(whole)->info.name, pictures->str, pictures->str);
   self->kernel->name = g_strdup_printf("stage%u::%s", place, op_stage(whole)->info.name);
 }
 
@@ -150,8 +169,9 @@ static void append_stage_call(const generator *self, guint place) {
     else
       g_string_append_printf(self->out, "op%u(a, x, y), ", input);
   }
-  g_string_append_printf(self->out, "%sPlace{a.frame%u, x, y, %d}, a.params%u)",
-                         op_is(called, STAGE_STORE) ? "a.array, " : "", place, called->pass, place);
+  g_string_append_printf(self->out, "%sPlace{a.frame%u, x, y, %d}%s, a.params%u)",
+                         op_is(called, STAGE_STORE) ? "a.array, " : "", place, called->pass,
+                         op_is(called, STAGE_SAMPLE) ? "" : ".in_picture()", place);
 }
 
 static void append_op(const generator *self, guint place) {
@@ -162,13 +182,9 @@ static void append_op(const generator *self, guint place) {
   const stage *def = computed_stage(self, place);
   if (def && def->kind == STAGE_SAMPLE) append_input_type(self, place);
   if (def) append_code(self, place);
-  /* A function that does not fit its directives is reported at the top of its own file. */
-  if (def) {
-    g_string_append(self->out, "#line 1 ");
-    append_c_string(self->out, def->origin);
-  }
+  if (def) append_origin(self, def);
   g_string_append_printf(
-      self->out, "\nnamespace tfcap { TFCAP_INLINE %s op%u(const Args &a, int x, int y) { return ",
+      self->out, "namespace tfcap { TFCAP_INLINE %s op%u(const Args &a, int x, int y) { return ",
       def && def->kind == STAGE_STORE ? "void" : "Color", place);
   if (def)
     append_stage_call(self, place);
@@ -217,6 +233,7 @@ static void generate_fused(const generator *self) {
 
 void plan_generate(plan *self, int index) {
   generator state = {self, index, plan_kernel(self, index), g_string_new(NULL)};
+  g_string_append(state.out, embedded_text("graph/integers.cuh"));
   append_file(&state, "layout.h");
   append_file(&state, "stage.cuh");
   append_includes(&state);

@@ -22,11 +22,12 @@ static tfcap_status lookup(const term *name, void *data, double *out) {
   case NAME_CONSTANT: *out = i; break;
   case NAME_PARAM: *out = self->step->values[i].numbers[0]; break;
   case NAME_PARAM_COUNT: *out = (double)self->step->values[i].count; break;
+  case NAME_PARAM_COLUMNS: *out = (double)self->step->values[i].columns; break;
   case NAME_LET: *out = self->step->lets[i]; break;
   case NAME_WIDTH: *out = input_of(self, i)->width; break;
   case NAME_HEIGHT: *out = input_of(self, i)->height; break;
   case NAME_WANTED: *out = i ? self->wanted->height : self->wanted->width; break;
-  case NAME_MOSAIC: *out = self->plan->input.format->mosaic; break;
+  case NAME_MOSAIC: *out = input_of(self, 0)->mosaic; break;
   }
   return TFCAP_OK;
 }
@@ -108,6 +109,7 @@ static tfcap_status measure_stage(measuring *self, tfcap_media *output) {
   if (def->skip) TRY(evaluate(self, def->skip, &skip));
   if (skip != 0 && self->step->width == first->width && self->step->height == first->height)
     self->step->result = first->result;
+  self->step->mosaic = def->info.moves && self->step->result != first->result ? 0 : first->mosaic;
   return TFCAP_OK;
 }
 
@@ -157,6 +159,7 @@ tfcap_status plan_measure(plan *self, tfcap_program *program, const tfcap_media 
   TRY_AT(media_init(&self->input, input), "the input");
   if (!self->input.format) return FAIL(TFCAP_ERROR_INVALID, "the input must be a picture");
   self->steps = copy_steps(program);
+  plan_step(self, 0)->mosaic = self->input.format->mosaic;
   plan_step(self, 0)->width = self->input.info.width;
   plan_step(self, 0)->height = self->input.info.height;
   for (int i = 1; i < (int)self->steps->len; i++) {

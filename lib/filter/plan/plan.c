@@ -37,7 +37,10 @@ FrameLayout plan_extent(const plan *self, const op *which, field part) {
   return (FrameLayout){.width = (which->step->width + sub_x - 1) / sub_x,
                        .height = (rows + sub_y - 1) / sub_y,
                        .step_x = sub_x,
-                       .step_y = part == FIELD_NONE ? sub_y : 2 * sub_y};
+                       .step_y = sub_y,
+                       .fields = part == FIELD_NONE ? 1 : 2,
+                       .field = part == FIELD_BOTTOM,
+                       .rows = (which->step->height + sub_y - 1) / sub_y};
 }
 
 bool plan_same_chroma_grid(const plan *self) {

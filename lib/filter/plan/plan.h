@@ -15,6 +15,7 @@ typedef struct {
   value *values; /* A copy, so that it holds still while a frame is set up. */
   double *lets;
   int width, height;
+  int mosaic; /* The input's Bayer pattern, as long as no stage has moved it. */
   int result; /* Its own index; for a skipped stage, that of the step whose picture it passes on. */
 } step;
 
@@ -91,6 +92,9 @@ static inline bool kernel_computes(int index, const op *which) {
   return (which->kind == OP_STAGE || which->kind == OP_COPY) &&
          (!which->stored || which->kernel == index);
 }
+
+/* As kernels are compiled: a stage's helpers need no __device__. */
+#define KERNEL_OPTIONS ((const char *[]){"-default-device", NULL})
 
 /* Takes the program's values as they are now, and works out the steps and the output. */
 tfcap_status plan_measure(plan *self, tfcap_program *program, const tfcap_media *input,

@@ -74,7 +74,8 @@ static bool looks_like_picture(const binder *self, const stage *called, const te
   bool known = g_hash_table_contains(self->stages, arg->text) ||
                g_hash_table_contains(self->names, arg->text);
   if (arg->kind != TERM_NAME)
-    return arg->kind == TERM_CHAIN || (arg->kind == TERM_CALL && (known || !first));
+    return arg->kind == TERM_CHAIN ||
+           (arg->kind == TERM_CALL && (known || !is_function(arg->text)));
   return !first || !first->choices || (known && param_find_choice(first, arg->text) < 0);
 }
 

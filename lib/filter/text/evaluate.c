@@ -19,6 +19,12 @@ static const struct {
                  {"round", round},     {"sqrt", sqrt},      {"sin", sin_degrees},
                  {"cos", cos_degrees}, {"min", NULL, fmin}, {"max", NULL, fmax}};
 
+bool is_function(const char *name) {
+  for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+    if (g_str_equal(functions[i].name, name)) return true;
+  return false;
+}
+
 static tfcap_status call(const term *self, const scope *names, double *out) {
   g_autoptr(GPtrArray) known = g_ptr_array_new();
   for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {

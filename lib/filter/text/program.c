@@ -65,6 +65,7 @@ static tfcap_status parse(const char *text, const char *path, tfcap_program **ou
   term *statements = NULL;
   if (path) path = g_string_chunk_insert(self->tree.strings, path);
   TRY(syntax_parse_statements(&self->tree, text, path, &statements));
+  if (path && !statements) return FAIL(TFCAP_ERROR_INVALID, "'%s' holds no graph", path);
   TRY(program_bind(self, statements));
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
@@ -90,11 +91,12 @@ tfcap_status tfcap_program_load(const char *path, tfcap_program **out) {
 }
 
 const char *tfcap_program_label(const tfcap_program *program, size_t index) {
-  return index < program->nodes->len - 1 ? program_node(program, (int)index + 1)->label : NULL;
+  return program && index < program->nodes->len - 1 ? program_node(program, (int)index + 1)->label
+                                                    : NULL;
 }
 
 static const node *find_node(const tfcap_program *self, const char *label) {
-  for (int i = 1; label && i < (int)self->nodes->len; i++)
+  for (int i = 1; self && label && i < (int)self->nodes->len; i++)
     if (g_strcmp0(program_node(self, i)->label, label) == 0) return program_node(self, i);
   return NULL;
 }

@@ -86,6 +86,8 @@ static tfcap_status scan_symbol(scanner *self) {
   const char *c = self->next;
   for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
     if (strncmp(c, pairs[i], 2) == 0) return emit(self, TOKEN_SYMBOL, c + 2, 0);
+  if (c[0] == '/' && (c[1] == '/' || c[1] == '*'))
+    return FAIL_AT(self->at, "a comment here starts with '#'");
   if (!strchr("|;=@()[],+-*/%<>!?:", *c))
     return FAIL_AT(self->at, "unexpected character '%.*s'", (int)(g_utf8_next_char(c) - c), c);
   self->open_brackets += (*c == '(' || *c == '[') - (*c == ')' || *c == ']');

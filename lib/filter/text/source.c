@@ -14,6 +14,8 @@ tfcap_status blame(position at, tfcap_status status) {
 char *clean_text(const char *raw, gssize bytes) {
   char *text = g_utf8_make_valid(raw, bytes);
   if (g_str_has_prefix(text, "\xef\xbb\xbf")) memmove(text, text + 3, strlen(text) - 2);
+  for (char *c = text; (c = strchr(c, '\r')); c++)
+    if (c[1] != '\n') *c = '\n';
   return text;
 }
 

@@ -22,7 +22,7 @@ static void stage_clear(void *data) {
   g_array_unref(self->rules);
   g_string_free(self->about, TRUE);
   g_string_free(self->example, TRUE);
-  g_string_free(self->includes, TRUE);
+  g_ptr_array_unref(self->includes);
   g_string_free(self->code, TRUE);
   syntax_clear(&self->tree);
 }
@@ -42,7 +42,7 @@ static stage *stage_new(const char *origin) {
                   .block = {16, 16},
                   .about = g_string_new(NULL),
                   .example = g_string_new(NULL),
-                  .includes = g_string_new(NULL),
+                  .includes = g_ptr_array_new_with_free_func(g_free),
                   .code = g_string_new(NULL)};
   syntax_init(&self->tree);
   self->origin = g_string_chunk_insert(self->tree.strings, origin);
@@ -176,6 +176,11 @@ static tfcap_status parse_planes(stage *self, scanner *in G_GNUC_UNUSED) {
   return TFCAP_OK;
 }
 
+static tfcap_status parse_moves(stage *self, scanner *in G_GNUC_UNUSED) {
+  self->info.moves = true;
+  return TFCAP_OK;
+}
+
 /* TYPE[DIMENSION, ...], where the type may be an enum parameter whose choices are types. */
 static tfcap_status parse_array(stage *self, scanner *in) {
   term *array = NULL;
@@ -207,7 +212,7 @@ static const struct {
     {"kind", parse_kind},     {"inputs", parse_inputs}, {"param", stage_parse_param, true},
     {"let", parse_let, true}, {"size", parse_size},     {"require", parse_require, true},
     {"skip", parse_skip},     {"passes", parse_passes}, {"block", parse_block},
-    {"planes", parse_planes}, {"array", parse_array},
+    {"planes", parse_planes}, {"moves", parse_moves},   {"array", parse_array},
 };
 
 /* `line` is what follows `//!`. Bit i of `seen` says that directive i has been met. */
@@ -262,7 +267,8 @@ tfcap_status stage_parse(const char *text, const char *origin, stage **out) {
   for (int i = 0; lines[i]; i++) {
     const char *line = g_strchomp(lines[i]) + strspn(lines[i], " \t");
     position at = {self->origin, i + 1, (int)(line - lines[i]) + 1};
-    if (!*line && (count > 0 || lines[i + 1])) continue;
+    bool comment = g_str_has_prefix(line, "//") && line[2] != '!';
+    if ((!*line || comment) && (count > 0 || lines[i + 1])) continue;
     if (count > 0 && !g_str_has_prefix(line, "//!")) continue;
     if (++count > MAX_DIRECTIVES)
       return FAIL_AS(at, TFCAP_ERROR_LIMIT, "a stage has at most %d directives", MAX_DIRECTIVES);
@@ -276,9 +282,13 @@ tfcap_status stage_parse(const char *text, const char *origin, stage **out) {
   }
   TRY(check_whole(self));
   stage_take_code(self, text);
-  self->info = (tfcap_stage){sizeof self->info, self->info.name,
-                             self->about->str,  self->example->str,
-                             self->inputs,      (const tfcap_param *const *)self->params->pdata};
+  self->info = (tfcap_stage){sizeof self->info,
+                             self->info.name,
+                             self->about->str,
+                             self->example->str,
+                             self->inputs,
+                             (const tfcap_param *const *)self->params->pdata,
+                             self->info.moves || self->width};
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }

@@ -37,7 +37,8 @@ typedef struct {
   bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
   bool uses_clock; /* Its code may read `frame` or `time`. */
   GString *about, *example;
-  GString *includes; /* These lines are taken out of `code`, which goes inside a namespace. */
+  /* Each a line marker and an #include, taken out of `code`, which goes inside a namespace. */
+  GPtrArray *includes;
   GString *code;
   syntax tree;
 } stage;
@@ -72,6 +73,7 @@ typedef struct {
     NAME_CONSTANT, /* `index` is its value. */
     NAME_PARAM,
     NAME_PARAM_COUNT,
+    NAME_PARAM_COLUMNS,
     NAME_LET,
     NAME_WIDTH, /* Of input `index`. */
     NAME_HEIGHT,

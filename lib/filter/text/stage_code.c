@@ -14,31 +14,58 @@ static bool may_read_clock(const char *code) {
                               G_REGEX_MULTILINE, 0);
 }
 
+/* NVRTC has none of these headers, and what stages need of them is there without. */
+static bool includes_c_header(const char *line) {
+  return g_regex_match_simple(
+      "<(c?(math|stdint|stdio|stdlib|stddef|string)(\\.h)?|cuda_runtime\\.h)>", line, 0, 0);
+}
+
 /* A kernel holds stages from several folders, so a header beside a stage goes by its whole path. */
-static void append_include(stage *self, const char *line, int number) {
+static char *resolve_include(const stage *self, const char *line) {
   g_auto(GStrv) parts = g_strsplit(line, "\"", 3);
-  g_autofree char *path = NULL, *whole = NULL;
-  if (parts[1]) path = path_from((position){self->origin}, parts[1]);
-  if (path) whole = g_canonicalize_filename(path, NULL);
-  append_line_marker(self->includes, number, self->origin);
-  if (whole && !strpbrk(whole, "\"\r\n") && g_file_test(whole, G_FILE_TEST_EXISTS))
-    g_string_append_printf(self->includes, "#include \"%s\"\n", whole);
-  else
-    g_string_append_printf(self->includes, "%s\n", line);
+  g_autofree char *path = parts[1] ? path_from((position){self->origin}, parts[1]) : NULL;
+  g_autofree char *whole = path ? g_canonicalize_filename(path, NULL) : NULL;
+  if (!whole || strpbrk(whole, "\"\r\n") || !g_file_test(whole, G_FILE_TEST_EXISTS))
+    return g_strdup(line);
+  return g_strdup_printf("#include \"%s\"", whole);
+}
+
+/* One under an #if has to stay where it is. */
+static void take_include(stage *self, const char *line, int number, bool conditional) {
+  if (includes_c_header(line)) return;
+  g_autofree char *resolved = resolve_include(self, line);
+  if (conditional) {
+    g_string_append(self->code, resolved);
+    return;
+  }
+  GString *marked = g_string_new(NULL);
+  append_line_marker(marked, number, self->origin);
+  g_string_append_printf(marked, "%s\n", resolved);
+  g_ptr_array_add(self->includes, g_string_free(marked, FALSE));
 }
 
 void stage_take_code(stage *self, const char *text) {
   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  /* A stage's macros end with it, so that they never reach the stage it is fused with. */
+  g_autoptr(GString) undefine = g_string_new("\n");
+  int open_conditions = 0;
   self->uses_clock = may_read_clock(text);
   append_line_marker(self->code, 1, self->origin);
   for (int i = 0; lines[i]; i++) {
     const char *line = g_strchomp(lines[i]), *word = line + strspn(line, " \t");
-    if (*word == '#' && g_str_has_prefix(word + 1 + strspn(word + 1, " \t"), "include"))
-      append_include(self, line, i + 1);
+    const char *directive = *word == '#' ? word + 1 + strspn(word + 1, " \t") : "";
+    open_conditions += g_str_has_prefix(directive, "if") - g_str_has_prefix(directive, "endif");
+    if (g_str_has_prefix(directive, "define")) {
+      const char *name = directive + strlen("define") + strspn(directive + strlen("define"), " \t");
+      g_string_append_printf(undefine, "#undef %.*s\n", (int)strcspn(name, " \t(\\/"), name);
+    }
+    if (g_str_has_prefix(directive, "include"))
+      take_include(self, line, i + 1, open_conditions > 0);
     else if (!g_str_has_prefix(word, "//!"))
       g_string_append(self->code, line);
     g_string_append_c(self->code, '\n');
   }
+  g_string_append(self->code, undefine->str);
 }
 
 static stage *load_builtin(const char *file) {

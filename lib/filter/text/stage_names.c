@@ -24,6 +24,8 @@ static bool resolve_member(const stage *self, const char *whole, const char *mem
     *out = (stage_name){width ? NAME_WIDTH : NAME_HEIGHT, input};
   else if (param >= 0 && g_str_equal(member, "count"))
     *out = (stage_name){NAME_PARAM_COUNT, param};
+  else if (param >= 0 && g_str_equal(member, "columns"))
+    *out = (stage_name){NAME_PARAM_COLUMNS, param};
   else if (g_str_equal(whole, "wanted") && (width || height))
     *out = (stage_name){NAME_WANTED, height};
   else if (g_str_equal(whole, "source") && g_str_equal(member, "mosaic"))

@@ -49,4 +49,5 @@ typedef struct {
   tfcap_status (*lookup)(const term *name, void *data, double *out);
   void *data;
 } scope;
+bool is_function(const char *name);
 tfcap_status term_evaluate(const term *self, const scope *names, double *out);

@@ -7,7 +7,7 @@
 
 value value_copy(const value *self) {
   return (value){self->count, g_memdup2(self->numbers, self->count * sizeof(double)),
-                 self->table ? g_bytes_ref(self->table) : NULL};
+                 self->table ? g_bytes_ref(self->table) : NULL, self->columns};
 }
 
 void value_clear(value *self) {
@@ -76,10 +76,21 @@ static tfcap_status read_numbers(const tfcap_param *param, const term *given, GA
   return TFCAP_OK;
 }
 
+static tfcap_status count_columns(const term *given, size_t *columns) {
+  for (const term *row = given->kind == TERM_LIST ? given->parts : NULL; row; row = row->next) {
+    size_t length = row->kind == TERM_LIST ? term_count_parts(row) : 0;
+    if (row != given->parts && length != *columns)
+      return FAIL_AT(row->at, "the rows differ in length");
+    *columns = length;
+  }
+  return TFCAP_OK;
+}
+
 static tfcap_status read_color(const tfcap_param *param, const term *given, GArray *numbers) {
   if (given->kind == TERM_LIST) TRY(gather(param, given, numbers));
   if (given->kind == TERM_NUMBER && given->number <= 0xffffff &&
-      (given->number == 0 || g_ascii_strncasecmp(given->text, "0x", 2) == 0))
+      (g_str_equal(given->text, "0") ||
+       g_regex_match_simple("^0[xX][0-9a-fA-F]{6}$", given->text, 0, 0)))
     for (int shift = 16; shift >= 0; shift -= 8)
       g_array_append_vals(numbers, &(double){((int)given->number >> shift & 255) / 255.0}, 1);
   if (numbers->len == 3) g_array_append_vals(numbers, &(double){1}, 1);
@@ -112,6 +123,7 @@ tfcap_status value_from_term(const tfcap_param *param, const term *given, value 
     TRY(read_color(param, given, numbers));
   else
     TRY(read_numbers(param, given, numbers));
+  TRY(count_columns(given, &out->columns));
   out->numbers = g_array_steal(numbers, &out->count);
   return TFCAP_OK;
 }

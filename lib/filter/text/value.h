@@ -9,6 +9,7 @@ typedef struct {
   size_t count;
   double *numbers; /* Of a .cube file: its size, then the low and high ends of its domain. */
   GBytes *table;   /* Of a .cube file: four floats an entry. */
+  size_t columns;  /* Of a list that was written as rows; else 0. */
 } value;
 
 /* Reads the term as a value of the parameter, and checks it. */

@@ -63,7 +63,8 @@ typedef enum tfcap_backend {
 TFCAP_API tfcap_status tfcap_device_open(tfcap_backend backend, int index, tfcap_device **out);
 
 /* A device that works in your CUcontext. `release(data)`, unless NULL, is called once the device
- * and all that was made from it are gone. It is not called if this call fails. */
+ * and all that was made from it are gone. It is not called if this call fails. A context that
+ * already has a device gives that device; the same release and data again are called at once. */
 struct CUctx_st;
 TFCAP_API tfcap_status tfcap_device_wrap(struct CUctx_st *context, tfcap_release_fn release,
                                          void *data, tfcap_device **out);
@@ -80,7 +81,15 @@ TFCAP_API struct CUctx_st *tfcap_device_context(const tfcap_device *device); /* 
 /* Calls `fn` with the device's context current, as for making a cuBLAS handle on it. GPU only. */
 TFCAP_API tfcap_status tfcap_device_call(tfcap_device *device, void (*fn)(void *data), void *data);
 
-/* Memory */
+typedef struct tfcap_device_counters {
+  size_t size;
+  uint64_t compiles, cache_hits;       /* Modules that were compiled, and that came from disk. */
+  uint64_t device_bytes, pinned_bytes; /* Held now. Registered memory counts as pinned. */
+} tfcap_device_counters;
+/* Set `out->size` first. */
+TFCAP_API tfcap_status tfcap_device_get_counters(tfcap_device *device, tfcap_device_counters *out);
+
+/* Memory. TFCAP_MAX_DEVICE_MIB and TFCAP_MAX_PINNED_MIB in the environment bound what a device holds. */
 
 typedef enum tfcap_memory {
   TFCAP_MEMORY_PAGEABLE = 0, /* Ordinary host memory, as from malloc. */

@@ -105,6 +105,7 @@ typedef struct tfcap_stage {
   const char *example;              /* Graph text that uses it, or "". */
   const char *const *inputs;        /* NULL ends it. */
   const tfcap_param *const *params; /* NULL ends it. */
+  bool moves; /* What is at a place in its first input may be elsewhere in its result. */
 } tfcap_stage;
 
 /* The built-in stages, by name. NULL past the last. */
@@ -179,6 +180,9 @@ typedef struct tfcap_frame {
   double time; /* What they see as `time`, in seconds. */
   unsigned flags;
   void *user; /* Handed back with the frame. */
+  /* Streams that may still have work on either frame's device memory. The launch waits for it. */
+  const tfcap_stream *wait_for;
+  size_t num_wait_for;
 } tfcap_frame;
 
 /* One thread at a time may submit, while one at a time receives. */
@@ -196,7 +200,8 @@ typedef struct tfcap_filter_stats {
   unsigned kernels;          /* In each launch, for a progressive frame. */
   uint64_t frames;           /* Received. */
   uint64_t launches, node_updates, instantiations;
-  uint64_t staged_copies;           /* Through a pinned buffer, because memory was pageable. */
+  uint64_t host_copies;   /* Between host and device memory. */
+  uint64_t staged_copies; /* Those that went through a pinned buffer, from pageable memory. */
   uint64_t timed_frames, device_ns; /* A sample of the frames, and their time on the device. */
 } tfcap_filter_stats;
 /* Set `out->size` first. From any thread. */

@@ -154,6 +154,9 @@ TFCAP_API tfcap_status tfcap_run(tfcap_graph *graph, tfcap_stream stream);
 /* Applies what changed, so that the next run only launches. */
 TFCAP_API tfcap_status tfcap_prepare(tfcap_graph *graph);
 
+/* Makes the graph's next launch wait for all that is on `stream` now. Nothing, on the CPU device. */
+TFCAP_API tfcap_status tfcap_wait_for(tfcap_graph *graph, tfcap_stream stream);
+
 /* A non-blocking stream that belongs to the graph. On the CPU device it is NULL. */
 TFCAP_API tfcap_status tfcap_graph_stream(tfcap_graph *graph, tfcap_stream *out);
 

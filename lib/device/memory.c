@@ -1,0 +1,83 @@
+/* A device's memory, and the count of it. Each block keeps its device alive. */
+#include "device/device.h"
+
+static uint64_t *held(tfcap_device *device, tfcap_memory kind) {
+  return kind == TFCAP_MEMORY_PINNED ? &device->counters.pinned_bytes
+                                     : &device->counters.device_bytes;
+}
+
+static tfcap_status reserve(tfcap_device *device, tfcap_memory kind, size_t bytes) {
+  const char *name = kind == TFCAP_MEMORY_PINNED ? "TFCAP_MAX_PINNED_MIB" : "TFCAP_MAX_DEVICE_MIB";
+  const char *setting = g_getenv(name);
+  guint64 most = G_MAXUINT32;
+  if (setting && !g_ascii_string_to_unsigned(setting, 10, 0, G_MAXUINT32, &most, NULL))
+    return FAIL(TFCAP_ERROR_INVALID, "%s is not a whole number", name);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
+  if (setting && (bytes > most << 20 || *held(device, kind) + bytes > most << 20))
+    return FAIL(TFCAP_ERROR_OUT_OF_MEMORY, "out of memory: %s is %s", name, setting);
+  *held(device, kind) += bytes;
+  return TFCAP_OK;
+}
+
+/* Ends a reservation, with the memory or without. */
+static tfcap_status settle(tfcap_device *device, tfcap_memory kind, size_t bytes,
+                           tfcap_status status, void *memory) {
+  g_mutex_lock(&device->lock);
+  if (status == TFCAP_OK)
+    g_hash_table_insert(device->sizes, memory, GSIZE_TO_POINTER(bytes));
+  else
+    *held(device, kind) -= bytes;
+  g_mutex_unlock(&device->lock);
+  if (status == TFCAP_OK) tfcap_device_ref(device);
+  return status;
+}
+
+static void forget(tfcap_device *device, tfcap_memory kind, void *memory) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
+  *held(device, kind) -= GPOINTER_TO_SIZE(g_hash_table_lookup(device->sizes, memory));
+  g_hash_table_remove(device->sizes, memory);
+}
+
+static tfcap_status allocate(tfcap_device *device, tfcap_memory kind, size_t bytes, void **out) {
+  TRY(reserve(device, kind, bytes));
+  tfcap_status status = device->ops->alloc(device, kind, bytes, out);
+  return settle(device, kind, bytes, status, *out);
+}
+
+tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes, void **out) {
+  REQUIRE(out);
+  *out = NULL;
+  REQUIRE(device);
+  if (kind != TFCAP_MEMORY_PINNED && kind != TFCAP_MEMORY_DEVICE)
+    return FAIL(TFCAP_ERROR_INVALID, "tfcap_alloc gives pinned or device memory only");
+  if (bytes == 0) return TFCAP_OK;
+  TRY_AT(allocate(device, kind, bytes, out), "allocating %zu bytes of %s memory", bytes,
+         kind == TFCAP_MEMORY_PINNED ? "pinned" : "device");
+  return TFCAP_OK;
+}
+
+void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory) {
+  if (!memory) return;
+  forget(device, kind, memory);
+  device->ops->free(device, kind, memory);
+  tfcap_device_unref(device);
+}
+
+tfcap_status tfcap_register(tfcap_device *device, void *memory, size_t bytes) {
+  REQUIRE(device);
+  REQUIRE(memory);
+  g_mutex_lock(&device->lock);
+  bool known = g_hash_table_contains(device->sizes, memory);
+  g_mutex_unlock(&device->lock);
+  if (known) return FAIL(TFCAP_ERROR_INVALID, "the memory is pinned already");
+  TRY(reserve(device, TFCAP_MEMORY_PINNED, bytes));
+  return settle(device, TFCAP_MEMORY_PINNED, bytes, device->ops->pin(device, memory, bytes),
+                memory);
+}
+
+void tfcap_unregister(tfcap_device *device, void *memory) {
+  if (!memory) return;
+  forget(device, TFCAP_MEMORY_PINNED, memory);
+  device->ops->unpin(device, memory);
+  tfcap_device_unref(device);
+}

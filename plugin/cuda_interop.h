@@ -1,0 +1,36 @@
+/* GStreamer's CUDA contexts and memory. cuda_absent.c stands in where GStreamer has none. */
+#pragma once
+
+#include "format.h"
+
+#define FEATURE_CUDA "memory:CUDAMemory"
+
+/* A GstCudaContext. */
+typedef GstObject CudaContext;
+
+/* The formats that CUDA memory comes in, ended by NULL. */
+extern const char *const cuda_formats[];
+
+/* Each gives a reference, or NULL. A `device_id` of -1 takes any GPU. */
+CudaContext *cuda_context_from(GstContext *context, int device_id);
+CudaContext *cuda_context_of_buffer(GstBuffer *buffer, int device_id);
+/* The primary context, which the CUDA runtime and PyTorch use too. */
+CudaContext *cuda_context_primary(int device_id);
+
+bool cuda_context_fits(CudaContext *context, int device_id);
+GstContext *cuda_context_to_share(CudaContext *context);
+tfcap_status cuda_context_device(CudaContext *context, tfcap_device **out);
+
+/* Whether the buffer is CUDA memory of the device's context. */
+bool cuda_buffer_is_ours(GstBuffer *buffer, tfcap_device *device);
+/* For such a buffer: */
+GstMapFlags cuda_map_flag(void);
+const GstVideoInfo *cuda_buffer_layout(GstBuffer *buffer);
+/* Whether work on it may still be queued, and on which stream. */
+bool cuda_buffer_pending(GstBuffer *buffer, tfcap_stream *stream);
+void cuda_buffer_mark_done(GstBuffer *buffer);
+
+/* `offered`, which may be NULL, if that is a CUDA pool of this context; else a new one. Configured,
+ * with the size of its buffers in `size`. */
+GstBufferPool *cuda_pool(CudaContext *context, GstBufferPool *offered, GstCaps *caps, guint *size,
+                         guint min);

@@ -1,0 +1,140 @@
+/* memory:CUDAMemory on either pad. */
+#include "element/support.h"
+
+#include <gst/cuda/gstcuda.h>
+
+#define IN_CUDA "video/x-raw(memory:CUDAMemory)"
+#define RGBA ",format=RGBA,width=64,height=48,framerate=1000/1"
+enum { FRAMES = 300 };
+
+static void passes_between_cuda_elements(tfcap_device *device) {
+  static const struct {
+    const char *before, *after;
+    guint64 copies_a_frame;
+  } cases[] = {{"cudaupload ! " IN_CUDA " !",
+                "! cudaconvertscale ! " IN_CUDA ",format=BGRA ! cudadownload ! video/x-raw", 0},
+               {"cudaupload ! " IN_CUDA " !", "", 1},
+               {"", "! cudadownload ! video/x-raw", 1}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    int next = 0;
+    g_autoptr(Pipeline) pipeline =
+        pipeline_new(device,
+                     "videotestsrc name=in num-buffers=%d ! video/x-raw" RGBA
+                     " ! %s tfcap graph=\"pixel{ c = 1 - c; }\" %s ! fakesink name=out",
+                     FRAMES, cases[i].before, cases[i].after);
+    watch_pad(pipeline, "in", "src", stamp_number, NULL);
+    watch_pad(pipeline, "out", "sink", check_inverted, &next);
+    run_to_end(pipeline);
+    g_assert_cmpint(g_atomic_int_get(&next), ==, FRAMES);
+    g_assert_cmpuint(stat_of(tfcap_in(pipeline), "host-copies"), ==,
+                     cases[i].copies_a_frame * FRAMES);
+    g_assert_cmpuint(stat_of(tfcap_in(pipeline), "rebuilds"), ==, 1);
+  }
+}
+
+static void every_format_goes_there_and_back(tfcap_device *device) {
+  g_autoptr(GstElement) element = gst_object_ref_sink(gst_element_factory_make("tfcap", NULL));
+  g_autoptr(GstCaps) all = gst_pad_get_pad_template_caps(element->sinkpads->data);
+  const GValue *formats = gst_structure_get_value(gst_caps_get_structure(all, 2), "format");
+  for (guint i = 0; i < gst_value_list_get_size(formats); i++) {
+    g_autofree char *text =
+        g_strdup_printf("video/x-raw,format=%s,width=35,height=21,framerate=1/1",
+                        g_value_get_string(gst_value_list_get_value(formats, i)));
+    g_autoptr(GstHarness) harness =
+        harness_new(device, "tfcap ! " IN_CUDA " ! tfcap ! video/x-raw ! identity", text);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(text);
+    g_autoptr(GstBuffer) in = random_buffer(caps, i),
+                         out = gst_harness_push_and_pull(harness, gst_buffer_ref(in));
+    frame before = frame_of(in, caps), after = frame_of(out, caps);
+    for (int c = 0; c < (int)before.layout->n_components; c++)
+      assert_component(&after, c, frame_component(&before, c), 0);
+  }
+}
+
+static void dawdle(void *unused G_GNUC_UNUSED) { g_usleep(3000); }
+
+/* A producer with a context and a stream of its own, which fills each frame late. */
+typedef struct {
+  GstCudaContext *context;
+  GstCudaStream *stream;
+  tfcap_graph *graph;
+} producer;
+
+static producer producer_new(void) {
+  producer self = {gst_cuda_context_new(0)};
+  g_autoptr(tfcap_device) device = NULL;
+  self.stream = gst_cuda_stream_new(self.context);
+  assert_ok(tfcap_device_wrap(gst_cuda_context_get_handle(self.context), gst_object_unref,
+                              self.context, &device));
+  self.graph = tfcap_graph_new(device);
+  tfcap_task *wait = tfcap_add(self.graph, NULL);
+  assert_ok(tfcap_host(wait, dawdle, NULL));
+  assert_ok(tfcap_precede(wait, tfcap_add(self.graph, NULL)));
+  return self;
+}
+
+static GstBuffer *produce(const producer *self, int number) {
+  GstVideoInfo info;
+  GstMapInfo map;
+  GstBuffer *buffer = gst_buffer_new();
+  gst_video_info_set_format(&info, GST_VIDEO_FORMAT_RGBA, 64, 48);
+  gst_buffer_append_memory(buffer,
+                           gst_cuda_allocator_alloc(NULL, self->context, self->stream, &info));
+  g_assert_true(gst_buffer_map(buffer, &map, GST_MAP_WRITE | GST_MAP_CUDA));
+  assert_ok(tfcap_memset(tfcap_get_task(self->graph, 1), map.data, number, map.size));
+  assert_ok(tfcap_run(self->graph, gst_cuda_stream_get_handle(self->stream)));
+  gst_buffer_unmap(buffer, &map);
+  return buffer;
+}
+
+static void waits_for_slow_producers_in_other_contexts(tfcap_device *device) {
+  GstHarness *harness = harness_new(device, "tfcap graph=invert", IN_CUDA RGBA);
+  producer producers[] = {producer_new(), producer_new()};
+  for (int number = 0; number < 40; number++) {
+    g_autoptr(GstBuffer) out =
+        gst_harness_push_and_pull(harness, produce(&producers[number / 10 % 2], number));
+    g_assert_cmpint(first_byte(out), ==, 255 - number);
+  }
+  g_assert_cmpuint(stat_of(tfcap_in(harness->element), "rebuilds"), ==, 5);
+  g_assert_cmpuint(stat_of(tfcap_in(harness->element), "host-copies"), ==, 40);
+  gst_harness_teardown(harness);
+  for (int i = 0; i < 2; i++)
+    gst_cuda_stream_unref(producers[i].stream), tfcap_graph_free(producers[i].graph);
+}
+
+static gpointer context_handle_of(GstElement *element) {
+  g_autoptr(GstQuery) query = gst_query_new_context(GST_CUDA_CONTEXT_TYPE);
+  g_autoptr(GstObject) context = NULL;
+  GstContext *shared = NULL;
+  g_assert_true(gst_pad_query(element->sinkpads->data, query));
+  gst_query_parse_context(query, &shared);
+  gst_structure_get(gst_context_get_structure(shared), GST_CUDA_CONTEXT_TYPE, GST_TYPE_CUDA_CONTEXT,
+                    &context, NULL);
+  return gst_cuda_context_get_handle(GST_CUDA_CONTEXT(context));
+}
+
+static void shares_its_context(tfcap_device *device) {
+  for (int given = 0; given < 2; given++) {
+    g_autoptr(Pipeline) pipeline = pipeline_new(
+        device, "videotestsrc num-buffers=5 ! cudaupload name=up ! tfcap graph=invert ! fakesink");
+    g_autoptr(GstObject) own = given ? GST_OBJECT(gst_cuda_context_new(0)) : NULL;
+    g_autoptr(GstContext) context =
+        own ? gst_context_new_cuda_context(GST_CUDA_CONTEXT(own)) : NULL;
+    if (context) gst_element_set_context(pipeline, context);
+    run_to_end(pipeline);
+    gpointer expected =
+        own ? gst_cuda_context_get_handle(GST_CUDA_CONTEXT(own)) : tfcap_device_context(device);
+    g_assert_true(context_handle_of(tfcap_in(pipeline)) == expected &&
+                  context_handle_of(child(pipeline, "up")) == expected);
+  }
+}
+
+int main(int argc, char **argv) {
+  element_test_init(&argc, &argv);
+  add_gpu_test("passes-between-cuda-elements", passes_between_cuda_elements);
+  add_gpu_test("every-format-goes-there-and-back", every_format_goes_there_and_back);
+  add_gpu_test("waits-for-slow-producers-in-other-contexts",
+               waits_for_slow_producers_in_other_contexts);
+  add_gpu_test("shares-its-context", shares_its_context);
+  return g_test_run();
+}

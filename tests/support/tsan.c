@@ -1,0 +1,111 @@
+/* GLib's locks are futexes in code that ThreadSanitizer has not instrumented, so it would take every
+ * hand-over for a race. These wrappers tell it of them. */
+#include <dlfcn.h>
+#include <glib.h>
+
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
+
+#define REAL(name)                                                     \
+  static __typeof__(&name) cached;                                     \
+  __typeof__(&name) real = __atomic_load_n(&cached, __ATOMIC_RELAXED); \
+  if (!real) __atomic_store_n(&cached, real = dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED)
+
+const char *__tsan_default_options(void) {
+  return "ignore_noninstrumented_modules=1:halt_on_error=1:report_thread_leaks=0";
+}
+
+void g_mutex_lock(GMutex *mutex) {
+  REAL(g_mutex_lock);
+  real(mutex);
+  __tsan_acquire(mutex);
+}
+
+void g_mutex_unlock(GMutex *mutex) {
+  REAL(g_mutex_unlock);
+  __tsan_release(mutex);
+  real(mutex);
+}
+
+void g_cond_wait(GCond *cond, GMutex *mutex) {
+  REAL(g_cond_wait);
+  __tsan_release(mutex);
+  real(cond, mutex);
+  __tsan_acquire(mutex);
+}
+
+gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end) {
+  REAL(g_cond_wait_until);
+  __tsan_release(mutex);
+  gboolean signalled = real(cond, mutex, end);
+  __tsan_acquire(mutex);
+  return signalled;
+}
+
+void g_async_queue_push(GAsyncQueue *queue, gpointer data) {
+  REAL(g_async_queue_push);
+  __tsan_release(queue);
+  real(queue, data);
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout) {
+  REAL(g_async_queue_timeout_pop);
+  gpointer data = real(queue, timeout);
+  __tsan_acquire(queue);
+  return data;
+}
+
+/* A pool without user data, as all of the library's are, carries its function there instead. */
+static void run_job(gpointer job, gpointer function) {
+  __tsan_acquire(job);
+  __tsan_acquire(function);
+  ((GFunc)function)(job, NULL);
+  __tsan_release(function);
+}
+
+GThreadPool *g_thread_pool_new(GFunc function, gpointer data, gint threads, gboolean exclusive,
+                               GError **error) {
+  REAL(g_thread_pool_new);
+  return data ? real(function, data, threads, exclusive, error)
+              : real(run_job, (gpointer)function, threads, exclusive, error);
+}
+
+gboolean g_thread_pool_push(GThreadPool *pool, gpointer job, GError **error) {
+  REAL(g_thread_pool_push);
+  __tsan_release(job);
+  return real(pool, job, error);
+}
+
+static _Thread_local GDestroyNotify box_clear;
+
+static void clear_box(gpointer box) {
+  __tsan_acquire(box);
+  box_clear(box);
+}
+
+void g_atomic_rc_box_release_full(gpointer box, GDestroyNotify clear) {
+  REAL(g_atomic_rc_box_release_full);
+  __tsan_release(box);
+  box_clear = clear;
+  real(box, clear ? clear_box : NULL);
+}
+
+typedef struct {
+  GOnce *once;
+  GThreadFunc function;
+  gpointer data;
+} first_call;
+
+static gpointer call_first(gpointer data) {
+  const first_call *self = data;
+  gpointer result = self->function(self->data);
+  __tsan_release(self->once);
+  return result;
+}
+
+gpointer g_once_impl(GOnce *once, GThreadFunc function, gpointer data) {
+  REAL(g_once_impl);
+  gpointer result = real(once, call_first, &(first_call){once, function, data});
+  __tsan_acquire(once);
+  return result;
+}
