@@ -43,7 +43,8 @@ static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *query) 
     gst_query_parse_nth_allocation_pool(query, 0, &offered, NULL, &min, NULL);
   while (gst_query_get_n_allocation_pools(query) > 0)
     gst_query_remove_nth_allocation_pool(query, 0);
-  min += self->depth + 2;
+  /* Besides those on the device: one that waits for room, one being pushed, and a sink's last. */
+  min += self->depth + 3;
   g_autoptr(GstBufferPool) pool = pool_for(self, &self->out, offered, caps, &size, min);
   gst_query_add_allocation_pool(query, pool, size, min, 0);
   return pool != NULL;

@@ -91,7 +91,7 @@ tfcap_status optimize_chains(dag *graph, unsigned streams, schedule *out, uint32
   TRY(dag_sort(graph, culprit));
   uint32_t n = graph->num_tasks;
   g_autofree list *offers = g_new0(list, n);
-  g_autofree uint32_t *next_offer = g_new(uint32_t, n), *unplaced = g_new(uint32_t, n);
+  g_autofree uint32_t *next_offer = g_new0(uint32_t, n), *unplaced = g_new(uint32_t, n);
   g_autofree uint32_t *end = g_new(uint32_t, n), *load = g_new0(uint32_t, n);
   graph->on_ancestors_lane = g_new0(bool, n);
   cover self = {graph, out, streams, offers, next_offer, unplaced, end, load, 0};

@@ -45,6 +45,7 @@ static void every_format_goes_there_and_back(tfcap_device *device) {
     g_autoptr(GstCaps) caps = gst_caps_from_string(text);
     g_autoptr(GstBuffer) in = random_buffer(caps, i),
                          out = gst_harness_push_and_pull(harness, gst_buffer_ref(in));
+    g_assert_nonnull(out);
     frame before = frame_of(in, caps), after = frame_of(out, caps);
     for (int c = 0; c < (int)before.layout->n_components; c++)
       assert_component(&after, c, frame_component(&before, c), 0);
