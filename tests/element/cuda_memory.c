@@ -37,9 +37,11 @@ static void every_format_goes_there_and_back(tfcap_device *device) {
   g_autoptr(GstCaps) all = gst_pad_get_pad_template_caps(element->sinkpads->data);
   const GValue *formats = gst_structure_get_value(gst_caps_get_structure(all, 2), "format");
   for (guint i = 0; i < gst_value_list_get_size(formats); i++) {
+    const char *name = g_value_get_string(gst_value_list_get_value(formats, i));
+    /* GStreamer allocates a row too few for NV21 of an odd height. */
     g_autofree char *text =
-        g_strdup_printf("video/x-raw,format=%s,width=35,height=21,framerate=1/1",
-                        g_value_get_string(gst_value_list_get_value(formats, i)));
+        g_strdup_printf("video/x-raw,format=%s,width=35,height=%d,framerate=1/1", name,
+                        g_str_equal(name, "NV21") ? 22 : 21);
     g_autoptr(GstHarness) harness =
         harness_new(device, "tfcap ! " IN_CUDA " ! tfcap ! video/x-raw ! identity", text);
     g_autoptr(GstCaps) caps = gst_caps_from_string(text);

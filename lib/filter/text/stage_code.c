@@ -53,7 +53,7 @@ void stage_take_code(stage *self, const char *text) {
   append_line_marker(self->code, 1, self->origin);
   for (int i = 0; lines[i]; i++) {
     const char *line = g_strchomp(lines[i]), *word = line + strspn(line, " \t");
-    const char *directive = *word == '#' ? word + 1 + strspn(word + 1, " \t") : "";
+    const char *directive = *word == '#' ? word + 1 + strspn(word + 1, " \t") : strchr(word, 0);
     open_conditions += g_str_has_prefix(directive, "if") - g_str_has_prefix(directive, "endif");
     if (g_str_has_prefix(directive, "define")) {
       const char *name = directive + strlen("define") + strspn(directive + strlen("define"), " \t");
