@@ -1,6 +1,9 @@
 test_env = environment({
   'TFCAP_CACHE_DIR': meson.project_build_root() / '..' / 'build-cache',
-  'GST_PLUGIN_PATH': meson.project_build_root() / 'plugin',
+  'GST_PLUGIN_PATH': '',
+  'TFCAP_PLUGIN': has_plugin ? plugin.full_path() : '',
+  'ASAN_OPTIONS': 'allocator_may_return_null=1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_DEBUG': 'fatal-warnings',
@@ -50,7 +53,7 @@ foreach suite, parts : suites
 endforeach
 
 if has_plugin
-  test('demo', demo, args: ['--output', meson.current_build_dir() / 'demo.png'], suite: 'examples', env: test_env, timeout: 300, depends: plugin)
+  test('demo', demo, args: ['--gst-plugin-load', plugin.full_path(), '--output', meson.current_build_dir() / 'demo.png'], suite: 'examples', env: test_env, timeout: 300, depends: plugin)
 endif
 
 expect = find_program('support/expect.sh')

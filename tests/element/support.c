@@ -3,6 +3,11 @@
 void element_test_init(int *argc, char ***argv) {
   g_test_init(argc, argv, NULL);
   gst_init(NULL, NULL);
+  /* By its path, because GStreamer's scanner cannot load a plugin that was built with a sanitizer. */
+  const char *plugin = g_getenv("TFCAP_PLUGIN");
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GstPlugin) loaded = plugin ? gst_plugin_load_file(plugin, &error) : NULL;
+  g_assert_no_error(error);
 }
 
 static char *with_backend(tfcap_device *device, const char *description) {

@@ -12,7 +12,8 @@ void __tsan_release(void *address);
   if (!real) __atomic_store_n(&cached, real = dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED)
 
 const char *__tsan_default_options(void) {
-  return "ignore_noninstrumented_modules=1:halt_on_error=1:report_thread_leaks=0";
+  return "ignore_noninstrumented_modules=1:halt_on_error=1:allocator_may_return_null=1:report_"
+         "thread_leaks=0";
 }
 
 void g_mutex_lock(GMutex *mutex) {

@@ -53,13 +53,14 @@ void stage_take_code(stage *self, const char *text) {
   append_line_marker(self->code, 1, self->origin);
   for (int i = 0; lines[i]; i++) {
     const char *line = g_strchomp(lines[i]), *word = line + strspn(line, " \t");
-    const char *directive = *word == '#' ? word + 1 + strspn(word + 1, " \t") : strchr(word, 0);
-    open_conditions += g_str_has_prefix(directive, "if") - g_str_has_prefix(directive, "endif");
-    if (g_str_has_prefix(directive, "define")) {
-      const char *name = directive + strlen("define") + strspn(directive + strlen("define"), " \t");
-      g_string_append_printf(undefine, "#undef %.*s\n", (int)strcspn(name, " \t(\\/"), name);
-    }
-    if (g_str_has_prefix(directive, "include"))
+    /* Nothing, the preprocessor's directive, the name after it, and the rest. */
+    g_auto(GStrv) parts =
+        *word == '#' ? g_regex_split_simple("^#\\s*(\\w*)\\s*(\\w*)", word, 0, 0) : NULL;
+    const char *directive = parts && parts[1] ? parts[1] : "";
+    open_conditions += g_str_has_prefix(directive, "if") - g_str_equal(directive, "endif");
+    if (parts && g_str_equal(directive, "define") && parts[2] && *parts[2])
+      g_string_append_printf(undefine, "#undef %s\n", parts[2]);
+    if (g_str_equal(directive, "include"))
       take_include(self, line, i + 1, open_conditions > 0);
     else if (!g_str_has_prefix(word, "//!"))
       g_string_append(self->code, line);
