@@ -12,6 +12,7 @@ dependencies:
   - gst-plugins-base
   - gst-plugins-good
   - gst-plugins-bad
+  - gst-libav
   # GStreamer's pkg-config files ask for these.
   - zlib
   - expat

@@ -66,12 +66,16 @@ frame *frame_new(tfcap_media media, int padding, guint seed) {
   return self;
 }
 
+static guint32 little_endian(const guint8 *bytes, int count) {
+  return count ? *bytes | little_endian(bytes + 1, count - 1) << 8 : 0;
+}
+
 static int v210_code(const guint8 *row, int component, int x) {
   static const int luma[6][2] = {{0, 10}, {1, 0}, {1, 20}, {2, 10}, {3, 0}, {3, 20}};
   static const int chroma[2][3][2] = {{{0, 0}, {1, 10}, {2, 20}}, {{0, 20}, {2, 0}, {3, 10}}};
   const int *place = component ? chroma[component == 2][(guint)x % 3] : luma[(guint)x % 6];
   ptrdiff_t word = (component ? x / 3 : x / 6) * 4 + place[0];
-  return (int)(GST_READ_UINT32_LE(row + 4 * word) >> place[1] & 1023);
+  return (int)(little_endian(row + 4 * word, 4) >> place[1] & 1023);
 }
 
 int frame_code(const frame *self, int component, int x, int y) {
@@ -85,7 +89,7 @@ int frame_code(const frame *self, int component, int x, int y) {
   const guint8 *at = row + offset + (ptrdiff_t)x * layout->pixel_stride[component];
   return self->bits == 8
              ? *at
-             : GST_READ_UINT16_LE(at) >> layout->shift[component] & ((1 << self->bits) - 1);
+             : (int)little_endian(at, 2) >> layout->shift[component] & ((1 << self->bits) - 1);
 }
 
 /* Where a component's samples lie along one axis, in pixels of the frame or of one field. */
