@@ -44,18 +44,25 @@ static GstCaps *choose_format(const Format *in, const GstCaps *offers) {
   return chosen;
 }
 
-/* A side that is still open keeps the picture's shape. */
-static void choose_size(const GstVideoInfo *in, GstStructure *out) {
-  int width = 0, height = 0, par_n = in->par_n, par_d = in->par_d;
+static int fixate_side(GstStructure *out, const char *name, double wanted) {
+  int side = 0;
+  gst_structure_fixate_field_nearest_int(out, name, (int)CLAMP(wanted + 0.5, 1, TFCAP_MAX_SIDE));
+  gst_structure_get_int(out, name, &side);
+  return side;
+}
+
+/* As near to the size that the graph would give as downstream allows, and in that shape. */
+static void choose_size(tfcap_program *program, const Format *in, GstStructure *out) {
+  tfcap_media own = {sizeof own};
+  int par_n = in->info.par_n, par_d = in->info.par_d;
+  if (tfcap_program_output(program, &in->media, &own) != TFCAP_OK) own = in->media;
   gst_structure_get_fraction(out, "pixel-aspect-ratio", &par_n, &par_d);
-  double shape =
-      (double)in->width * in->par_n * par_d / ((double)in->height * in->par_d * MAX(par_n, 1));
-  if (!gst_structure_get_int(out, "height", &height) && gst_structure_get_int(out, "width", &width))
-    height = (int)CLAMP(width / shape + 0.5, 1, TFCAP_MAX_SIDE);
-  gst_structure_fixate_field_nearest_int(out, "height", height ? height : in->height);
-  gst_structure_get_int(out, "height", &height);
-  gst_structure_fixate_field_nearest_int(out, "width",
-                                         (int)CLAMP(height * shape + 0.5, 1, TFCAP_MAX_SIDE));
+  double shape = (double)own.width * in->info.par_n * par_d /
+                 ((double)own.height * in->info.par_d * MAX(par_n, 1));
+  g_autoptr(GstStructure) trial = gst_structure_copy(out);
+  int height = fixate_side(trial, "height", own.height),
+      width = fixate_side(out, "width", height * shape);
+  fixate_side(out, "height", ABS(width - height * shape) <= 0.5 ? height : width / shape);
 }
 
 /* Without a graph the picture keeps its shape on screen, as videoscale's does. A graph decides the
@@ -106,18 +113,41 @@ static void choose_colorimetry(const GstVideoInfo *in, GstStructure *out) {
     prefer(out, "chroma-site", gst_video_chroma_site_to_string(in->chroma_site));
 }
 
+/* What the input leaves unsaid has its default, wherever downstream would like it said. */
+static GstCaps *keep_input(const Format *in, const GstCaps *input, const GstCaps *offers) {
+  GstCaps *chosen = gst_caps_truncate(
+      gst_caps_intersect_full((GstCaps *)input, (GstCaps *)offers, GST_CAPS_INTERSECT_FIRST));
+  chosen = gst_caps_make_writable(chosen);
+  GstStructure *out = gst_caps_get_structure(chosen, 0);
+  if (gst_structure_has_field(out, "pixel-aspect-ratio")) choose_pixel_shape(&in->info, false, out);
+  if (in->is_raw && (gst_structure_has_field(out, "colorimetry") !=
+                     gst_structure_has_field(gst_caps_get_structure(input, 0), "colorimetry")))
+    choose_colorimetry(&in->info, out);
+  return chosen;
+}
+
+static GstCaps *convert_input(tfcap_program *program, const Format *in, const GstCaps *offers) {
+  GstCaps *chosen = choose_format(in, offers);
+  GstStructure *out = gst_caps_get_structure(chosen, 0);
+  if (gst_structure_has_name(out, CAPS_TENSORS)) return chosen;
+  choose_size(program, in, out);
+  choose_pixel_shape(&in->info, program_is_empty(program), out);
+  if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(&in->info, out);
+  return chosen;
+}
+
 GstCaps *caps_fixate(tfcap_program *program, const GstCaps *input, const GstCaps *offers) {
   Format in;
+  tfcap_media own = {sizeof own};
   if (!format_from_caps(&in, input)) return gst_caps_new_empty();
-  if ((in.is_raw || program_is_empty(program)) && gst_caps_can_intersect(input, offers))
-    return gst_caps_fixate(
-        gst_caps_intersect_full((GstCaps *)input, (GstCaps *)offers, GST_CAPS_INTERSECT_FIRST));
-  GstCaps *chosen = choose_format(&in, offers);
+  bool resizes = tfcap_program_output(program, &in.media, &own) == TFCAP_OK &&
+                 (own.width != in.media.width || own.height != in.media.height);
+  bool keeps =
+      !resizes && (in.is_raw || program_is_empty(program)) && gst_caps_can_intersect(input, offers);
+  GstCaps *chosen = keeps ? keep_input(&in, input, offers) : convert_input(program, &in, offers);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
-  if (!gst_structure_has_name(out, CAPS_TENSORS)) {
-    choose_size(&in.info, out);
-    choose_pixel_shape(&in.info, program_is_empty(program), out);
-  }
-  if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(&in.info, out);
+  if (gst_structure_has_field(out, "interlace-mode"))
+    gst_structure_fixate_field_string(out, "interlace-mode",
+                                      gst_video_interlace_mode_to_string(in.info.interlace_mode));
   return gst_caps_fixate(chosen);
 }

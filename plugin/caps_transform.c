@@ -19,8 +19,10 @@ static SizeRule size_rule(tfcap_program *program) {
   if (!probe(program, 3840, 2160, 0, &first) || !probe(program, 3841, 2159, 2000, &second))
     return SIZE_OWN;
   if (first.rank) return SIZE_TENSOR;
+  if (second.width == 2000 && second.height == 2000 &&
+      (first.width != 2000 || first.height != 2000))
+    return SIZE_FOLLOWS;
   if (first.width != 3840 || first.height != 2160) return SIZE_OWN;
-  if (second.width == 2000 && second.height == 2000) return SIZE_FOLLOWS;
   return second.width == 3841 && second.height == 2159 ? SIZE_KEPT : SIZE_OWN;
 }
 
@@ -66,7 +68,7 @@ static GstCaps *outputs_for(tfcap_program *program, SizeRule rule, const GstStru
                tfcap_program_output(program, &in, &out) == TFCAP_OK;
   if (known ? out.rank > 0 : rule == SIZE_TENSOR) return tensor_like(from, known ? &out : NULL);
 
-  GstCaps *caps = pictures_like(from, false, bayer);
+  GstCaps *caps = pictures_like(from, rule == SIZE_KEPT, bayer);
   if (known && rule != SIZE_FOLLOWS)
     gst_caps_set_simple(caps, "width", G_TYPE_INT, out.width, "height", G_TYPE_INT, out.height,
                         NULL);

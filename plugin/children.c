@@ -93,9 +93,25 @@ void gst_tfcap_update_children(GstTfcap *self, tfcap_program *program) {
                                 GST_OBJECT_NAME(added->pdata[i]));
 }
 
-void gst_tfcap_sync_children(GstTfcap *self, GstClockTime stream_time) {
+/* A binding writes only when its value changes, and a new program has the text's values. */
+static void write_bound_values(GstObject *child, GstClockTime stream_time) {
+  guint count = 0;
+  g_autofree GParamSpec **specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(child), &count);
+  for (guint i = 0; i < count; i++) {
+    g_autoptr(GstControlBinding) binding = gst_object_get_control_binding(child, specs[i]->name);
+    g_autofree GValue *value = binding && !gst_control_binding_is_disabled(binding)
+                                   ? gst_control_binding_get_value(binding, stream_time)
+                                   : NULL;
+    if (!value) continue;
+    g_object_set_property(G_OBJECT(child), specs[i]->name, value);
+    g_value_unset(value);
+  }
+}
+
+void gst_tfcap_sync_children(GstTfcap *self, GstClockTime stream_time, bool afresh) {
   GObject *child = NULL;
   for (guint i = 0; (child = get_child_by_index(GST_CHILD_PROXY(self), i)); i++) {
+    if (afresh) write_bound_values(GST_OBJECT(child), stream_time);
     gst_object_sync_values(GST_OBJECT(child), stream_time);
     g_object_unref(child);
   }

@@ -73,6 +73,9 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange cha
   if (change == GST_STATE_CHANGE_NULL_TO_READY) find_context(GST_TFCAP(element));
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS(gst_tfcap_base_class)->change_state(element, change);
+  /* The source pad is activated before the start that failed, and would keep that failure. */
+  if (change == GST_STATE_CHANGE_READY_TO_PAUSED && result == GST_STATE_CHANGE_FAILURE)
+    gst_pad_set_active(GST_BASE_TRANSFORM_SRC_PAD(element), FALSE);
   if (change == GST_STATE_CHANGE_READY_TO_NULL) replace_context(GST_TFCAP(element), NULL);
   return result;
 }

@@ -49,6 +49,7 @@ struct _GstTfcap {
   bool moves; /* Some stage moves pixels. */
 
   guint frame_number;
+  bool new_program; /* No frame has run it yet. */
   bool discont;     /* The next frame does not follow the last. */
   bool dropped;     /* The next output has to say so. */
   bool flow_passed; /* Upstream has been told of a refusal. */
@@ -92,7 +93,7 @@ size_t gst_tfcap_get_values(GstTfcap *self, const char *label, const char *param
 /* Gives each stage of `program` a child, and keeps those whose label and stage are the same. */
 void gst_tfcap_update_children(GstTfcap *self, tfcap_program *program);
 void gst_tfcap_warn_of_labels(GstTfcap *self);
-void gst_tfcap_sync_children(GstTfcap *self, GstClockTime stream_time);
+void gst_tfcap_sync_children(GstTfcap *self, GstClockTime stream_time, bool afresh);
 
 /* Takes up a new program before a buffer, with new caps if it needs them. */
 void gst_tfcap_follow_program(GstTfcap *self);

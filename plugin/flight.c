@@ -149,6 +149,11 @@ void flight_resume(Flight *self) {
   self->position = GST_CLOCK_TIME_NONE;
 }
 
+void flight_forget_eos(Flight *self) {
+  LOCKED(self);
+  if (self->flow == GST_FLOW_EOS) self->flow = GST_FLOW_OK;
+}
+
 GstFlowReturn flight_take_flow(Flight *self) {
   LOCKED(self);
   GstFlowReturn flow = self->flow;

@@ -47,6 +47,8 @@ void flight_add(Flight *self, GstBuffer *out);
 /* Waits until every frame is finished. False if the task was stopped first. */
 bool flight_drain(Flight *self);
 void flight_resume(Flight *self);
+/* The end that downstream saw was that of the segment before. */
+void flight_forget_eos(Flight *self);
 /* What downstream has answered since the last call. */
 GstFlowReturn flight_take_flow(Flight *self);
 

@@ -4,10 +4,15 @@
 
 static GstCaps *other_caps(GstTfcap *self, tfcap_program *program, GstPadDirection direction,
                            const GstCaps *caps) {
-  g_autoptr(GstCaps) all = caps_transform(program, direction, caps);
+  GstPad *other = direction == GST_PAD_SINK ? GST_BASE_TRANSFORM_SRC_PAD(self)
+                                            : GST_BASE_TRANSFORM_SINK_PAD(self);
   GST_OBJECT_LOCK(self);
+  /* A bad graph links with anything, so that the start gets to say what is wrong with it. */
+  bool bad = self->graph_error;
   bool cuda = self->device ? self->context != NULL : self->settings.backend != TFCAP_BACKEND_CPU;
   GST_OBJECT_UNLOCK(self);
+  g_autoptr(GstCaps) all =
+      bad ? gst_pad_get_pad_template_caps(other) : caps_transform(program, direction, caps);
   return cuda ? g_steal_pointer(&all) : caps_by_memory(all, false);
 }
 
@@ -98,6 +103,7 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *input, GstCaps *o
     self->out.info.size = tfcap_media_bytes(&self->out.media);
   }
   self->moves = moves_pixels(program);
+  self->new_program = true;
   bool idle = program_is_empty(program) && same_pictures(&self->in, &self->out);
   gst_base_transform_set_passthrough(transform, idle);
   if (!idle && !gst_tfcap_make_filter(self, &error)) flight_fail(&self->flight, error);

@@ -47,7 +47,8 @@ static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in) {
   tfcap_frame frame = {sizeof frame, .number = (int)(self->frame_number & G_MAXINT)};
   if (GST_CLOCK_TIME_IS_VALID(time)) {
     frame.time = (double)time / GST_SECOND;
-    gst_tfcap_sync_children(self, time);
+    gst_tfcap_sync_children(self, time, self->new_program);
+    self->new_program = false;
   }
   if (self->discont) frame.flags |= TFCAP_FRAME_DISCONT;
   if (self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
@@ -90,10 +91,21 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
   return GST_FLOW_OK;
 }
 
+/* Not left to the base class, which would add a discontinuity that has long been pushed. */
+static GstFlowReturn pass_through(GstTfcap *self, GstBuffer *buffer) {
+  if (self->dropped) {
+    buffer = gst_buffer_make_writable(buffer);
+    GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DISCONT);
+  }
+  self->dropped = false;
+  return gst_pad_push(GST_BASE_TRANSFORM_SRC_PAD(self), buffer);
+}
+
 static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **out) {
   GstTfcap *self = GST_TFCAP(transform);
   GstFlowReturn flow = gst_tfcap_base_class->generate_output(transform, out);
-  if (gst_base_transform_is_passthrough(transform)) return flow;
+  if (gst_base_transform_is_passthrough(transform))
+    return *out ? pass_through(self, g_steal_pointer(out)) : flow;
   if (flow != GST_FLOW_OK) {
     gst_clear_buffer(out);
     return flow;
@@ -134,6 +146,8 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     self->discont = true;
     self->dropped = self->flow_passed = false;
     break;
+  case GST_EVENT_STREAM_START:
+  case GST_EVENT_SEGMENT: flight_forget_eos(&self->flight); break;
   case GST_EVENT_EOS: report_last_flow(self); break;
   case GST_EVENT_CAPS:
     if (downstream_takes(self, event)) break;
@@ -186,8 +200,8 @@ static gboolean query(GstBaseTransform *transform, GstPadDirection direction, Gs
     gst_query_add_scheduling_mode(asked, GST_PAD_MODE_PUSH);
     return TRUE;
   }
-  if (GST_QUERY_TYPE(asked) == GST_QUERY_POSITION && !gst_base_transform_is_passthrough(transform))
-    return answer_position(self, asked) ||
+  if (GST_QUERY_TYPE(asked) == GST_QUERY_POSITION)
+    return (!gst_base_transform_is_passthrough(transform) && answer_position(self, asked)) ||
            gst_pad_peer_query(direction == GST_PAD_SRC ? transform->sinkpad : transform->srcpad,
                               asked);
   if (GST_QUERY_TYPE(asked) == GST_QUERY_CONTEXT && gst_tfcap_answer_context(self, asked))

@@ -20,6 +20,19 @@ static void chooses_the_least_change(tfcap_device *device) {
        RAW "width=16,height=16,pixel-aspect-ratio=1/1"},
       {RAW "format=NV12,width=8,height=720", "tfcap ! video/x-raw,width=4,height=360",
        RAW "colorimetry=bt709,chroma-site=mpeg2"},
+      {RAW "format=NV12,width=64,height=48",
+       "tfcap graph=invert ! "
+       "video/x-raw,pixel-aspect-ratio=[1/4,4/1],interlace-mode={interleaved,progressive}",
+       RAW "pixel-aspect-ratio=1/1,interlace-mode=progressive"},
+      {RAW "format=NV12,width=192,height=80",
+       "tfcap ! video/x-raw,width=[1,128],height=[1,72],pixel-aspect-ratio=1/1",
+       RAW "width=128,height=53"},
+      {RAW "format=NV12,width=64,height=48",
+       "tfcap graph=crop(0,0,32,8)|scale ! video/x-raw,width=100", RAW "width=100,height=25"},
+      {RAW "format=NV12,width=64,height=48", "tfcap graph=crop(0,0,32,8)|scale",
+       RAW "width=32,height=8"},
+      {RAW "format=NV12,width=64,height=48", "tfcap graph=tensor(nchw,float16)",
+       "other/tensors,dimensions=(string)64:48:3:1,types=float16,num_tensors=1"},
       {RAW "format=RGBA,width=8,height=8", "tfcap ! video/x-raw,format={GRAY8,NV12,RGB,ABGR}",
        RAW "format=ABGR"},
       {RAW "format=I420,width=8,height=8", "tfcap ! video/x-raw,format={RGBA,YUY2,NV12}",
@@ -59,6 +72,16 @@ static void follows_new_caps(tfcap_device *device) {
   for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) check_pixels(harness, inputs[i]);
 }
 
+static void bayer_rows_are_padded(tfcap_device *device) {
+  static const guint8 mosaic[] = {200, 100, 9, 9, 100, 50, 9, 9};
+  g_autoptr(GstHarness) harness = harness_new(
+      device, "tfcap graph=demosaic", "video/x-bayer,format=bggr,width=2,height=2,framerate=1/1");
+  g_autoptr(GstBuffer) out =
+      gst_harness_push_and_pull(harness, gst_buffer_new_memdup(mosaic, sizeof mosaic));
+  assert_output_caps(harness, "video/x-raw,format=RGBx");
+  g_assert_cmpint(gst_buffer_memcmp(out, 12, (guint8[]){50, 100, 200, 255}, 4), ==, 0);
+}
+
 static void asks_upstream_for_the_output_size(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device,
@@ -71,6 +94,7 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("chooses-the-least-change", chooses_the_least_change);
   add_test("follows-new-caps", follows_new_caps);
+  add_test("bayer-rows-are-padded", bayer_rows_are_padded);
   add_test("asks-upstream-for-the-output-size", asks_upstream_for_the_output_size);
   return g_test_run();
 }

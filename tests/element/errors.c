@@ -5,6 +5,7 @@ static void from_the_description(tfcap_device *device) {
   static const char *const cases[][2] = {
       {"tfcap graph=\"blur | sclae(8, 8)\"",
        "graph, line 1, column 8: unknown stage 'sclae'; the nearest is 'scale'"},
+      {"tfcap graph=blru|tensor ! other/tensors", "*unknown stage or name 'blru'*"},
       {"tfcap graph-file=absent.txt", "*absent.txt*"},
       {"tfcap graph=\"pixel{ c.r = nonsense; }\"", "the kernel does not compile:*nonsense*"},
       {"video/x-raw,width=2,height=100 ! tfcap graph=scale(width=9000)",
@@ -17,6 +18,17 @@ static void from_the_description(tfcap_device *device) {
         pipeline_new(device, "videotestsrc ! %s ! fakesink", cases[i][0]);
     assert_one_error(pipeline, cases[i][1]);
   }
+}
+
+static void a_failed_start_can_be_mended(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "videotestsrc num-buffers=3 ! tfcap graph=blru ! fakesink");
+  g_assert_cmpint(gst_element_set_state(pipeline, GST_STATE_PLAYING), ==, GST_STATE_CHANGE_FAILURE);
+  gst_message_unref(gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_ERROR));
+  gst_element_set_state(pipeline, GST_STATE_READY);
+  g_object_set(tfcap_in(pipeline), "graph", "invert", NULL);
+  run_to_end(pipeline);
+  g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 3);
 }
 
 static void a_buffer_that_is_too_small(tfcap_device *device) {
@@ -91,6 +103,7 @@ static void without_a_gpu(void) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("from-the-description", from_the_description);
+  add_test("a-failed-start-can-be-mended", a_failed_start_can_be_mended);
   add_test("a-buffer-that-is-too-small", a_buffer_that_is_too_small);
   add_test("running-out-of-memory", running_out_of_memory);
   add_gpu_test("more-than-the-gpu-has", more_than_the_gpu_has);

@@ -102,8 +102,10 @@ static void nothing_to_do_is_passthrough(tfcap_device *device) {
   for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) {
     g_object_set(tfcap_in(harness->element), "graph", graphs[i], NULL);
     g_autoptr(GstBuffer) in = numbered_buffer(GREY_BYTES, 1);
+    if (i == 1) GST_BUFFER_FLAG_SET(in, GST_BUFFER_FLAG_DISCONT);
     g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, gst_buffer_ref(in));
     g_assert_cmpint(out == in, ==, i % 2 == 0);
+    g_assert_cmpint(GST_BUFFER_IS_DISCONT(out), ==, i == 1);
     g_assert_cmpint(first_byte(out), ==, i % 2 ? 254 : 1);
   }
 }
@@ -150,6 +152,25 @@ static void a_refusal_reaches_the_bus(tfcap_device *device) {
   }
 }
 
+static GstPadProbeReturn answer_eos(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                    void *unused G_GNUC_UNUSED) {
+  if (!(info->type & GST_PAD_PROBE_TYPE_BUFFER) || GST_BUFFER_PTS(info->data) != 0)
+    return GST_PAD_PROBE_OK;
+  gst_buffer_unref(info->data);
+  GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_EOS;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+static void the_end_of_a_segment_does_not_end_the_next(tfcap_device *device) {
+  g_autoptr(GstHarness) harness = harness_new(device, INVERT " name=t", GREY);
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  watch_pad(harness->element, "t", "src", answer_eos, NULL);
+  gst_harness_push(harness, numbered_buffer(GREY_BYTES, 0));
+  g_assert_true(gst_harness_push_event(harness, gst_event_new_segment(&segment)));
+  push(harness, 1);
+}
+
 static void is_playbins_video_filter(tfcap_device *device) {
   const char *path = test_file("clip.avi", "");
   g_autoptr(Pipeline) writer =
@@ -182,6 +203,8 @@ int main(int argc, char **argv) {
   add_test("downstream-can-ask-for-other-caps", downstream_can_ask_for_other_caps);
   add_test("prerolls-and-stops-while-blocked", prerolls_and_stops_while_blocked);
   add_test("a-refusal-reaches-the-bus", a_refusal_reaches_the_bus);
+  add_test("the-end-of-a-segment-does-not-end-the-next",
+           the_end_of_a_segment_does_not_end_the_next);
   add_test("is-playbins-video-filter", is_playbins_video_filter);
   return g_test_run();
 }

@@ -59,9 +59,11 @@ static void follow_each_frames_timestamp(tfcap_device *device) {
   g_object_set(tfcap, "graph", graph, NULL);
   GObject *mix = stage_of(tfcap, "mix");
   g_autoptr(GstControlSource) values = gst_interpolation_control_source_new();
+  /* The last frame comes after a new graph, and has the value of the one before. */
   for (int i = 0; i <= frames; i++)
     gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(values),
-                                       (GstClockTime)i * GST_MSECOND, i * 7 % 256 / 255.0);
+                                       (GstClockTime)i * GST_MSECOND,
+                                       MIN(i, frames - 1) * 7 % 256 / 255.0);
   gst_object_add_control_binding(
       GST_OBJECT(mix), gst_direct_control_binding_new_absolute(GST_OBJECT(mix), "amount", values));
 
@@ -81,7 +83,7 @@ static void follow_each_frames_timestamp(tfcap_device *device) {
   }
   for (int i = frames - 7; i <= frames; i++) {
     g_autoptr(GstBuffer) out = gst_harness_pull(harness);
-    g_assert_cmpint(first_byte(out), ==, i * 7 % 256);
+    g_assert_cmpint(first_byte(out), ==, MIN(i, frames - 1) * 7 % 256);
   }
 }
 
