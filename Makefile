@@ -6,9 +6,9 @@
 BUILD ?= build
 MESON_OPTIONS ?=
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-PACKAGES := g++ meson pkg-config libglib2.0-dev libgstreamer1.0-dev \
-  libgstreamer-plugins-base1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base \
-  gstreamer1.0-plugins-good gstreamer1.0-libav
+PACKAGES := g++ meson pkg-config libglib2.0-dev libpng-dev libturbojpeg0-dev \
+  libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
+  gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
 
 .PHONY: all demo test docs shell tools clean
 all:

@@ -8,6 +8,8 @@ dependencies:
   - meson
   - pkg-config
   - glib
+  - libpng
+  - libjpeg-turbo
   - gstreamer=1.28
   - gst-plugins-base
   - gst-plugins-good

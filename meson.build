@@ -23,6 +23,10 @@ strict_warnings = cc.get_supported_arguments(
 glib = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
 libm = cc.find_library('m')
+picture_codecs = [
+  dependency('libpng', version: '>= 1.6', include_type: 'system'),
+  dependency('libturbojpeg', version: '>= 2.1', include_type: 'system'),
+]
 
 nvcc = find_program('nvcc', required: false)
 cuda_roots = [get_option('toolkit')]

@@ -1,0 +1,26 @@
+/* Arrays from files: numpy's .npy, PNG and JPEG. */
+#pragma once
+
+#include "base.h"
+
+/* The most that a file may hold, and that a picture may decode to. */
+enum { MAX_ARRAY_MEBIBYTES = 1024 };
+
+typedef struct {
+  const char *type; /* As array_type_find gives it. */
+  int rank;         /* At least 1. */
+  size_t shape[TFCAP_MAX_RANK];
+  GBytes *data; /* Never empty. In C order and the machine's byte order, aligned for `type`. */
+} array_file;
+
+/* Tells the format by the content. On success the caller owns `out->data`; on failure `out` is
+ * left as it was, and the message names the file.
+ *
+ * Pictures are uint8 or uint16, of shape [height, width] if grey, [height, width, 3] if in colour,
+ * and [height, width, 4] if they have any transparency. Alpha is straight. Gamma, colour profiles
+ * and Exif orientation are ignored. */
+tfcap_status array_file_load(const char *path, array_file *out);
+
+/* The same for a .npy file in memory. A scalar has shape [1], bool becomes uint8, and complex
+ * numbers add a last dimension of 2. What follows the first array is ignored, as numpy does. */
+tfcap_status npy_parse(GBytes *content, array_file *out);
