@@ -1,9 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/tfcap">
+    <file>device/cpu/gpu_only.hpp</file>
+    <file>device/cpu/intrinsics.hpp</file>
     <file>device/cpu/prelude.hpp</file>
+    <file>filter/foreign/complex.cuh</file>
+    <file>filter/foreign/standard.cuh</file>
+    <file>filter/kernel/arrays.cuh</file>
     <file>filter/kernel/fused.cuh</file>
     <file>filter/kernel/layout.h</file>
+    <file>filter/kernel/move.cuh</file>
     <file>filter/kernel/pack.cuh</file>
     <file>filter/kernel/samples.cuh</file>
     <file>filter/kernel/stage.cuh</file>
@@ -12,18 +18,24 @@
     <file>include/tfcap/ranges.cuh</file>
     <file>stages/balance.cu</file>
     <file>stages/blur.cu</file>
+    <file>stages/capture.cu</file>
     <file>stages/convolve.cu</file>
     <file>stages/crop.cu</file>
     <file>stages/demosaic.cu</file>
     <file>stages/diff.cu</file>
     <file>stages/dilate.cu</file>
     <file>stages/erode.cu</file>
+    <file>stages/extra.cu</file>
     <file>stages/flip.cu</file>
     <file>stages/gamma.cu</file>
     <file>stages/gray.cu</file>
+    <file>stages/histogram.cu</file>
     <file>stages/invert.cu</file>
+    <file>stages/kernel.cu</file>
+    <file>stages/load.cu</file>
     <file>stages/lut3d.cu</file>
     <file>stages/mask.cu</file>
+    <file>stages/mean.cu</file>
     <file>stages/median.cu</file>
     <file>stages/mix.cu</file>
     <file>stages/normalize.cu</file>
@@ -31,11 +43,14 @@
     <file>stages/pad.cu</file>
     <file>stages/pixel.cu</file>
     <file>stages/previous.cu</file>
+    <file>stages/regions.cu</file>
     <file>stages/remap.cu</file>
+    <file>stages/report.cu</file>
     <file>stages/rotate.cu</file>
     <file>stages/scale.cu</file>
     <file>stages/sharpen.cu</file>
     <file>stages/sobel.cu</file>
+    <file>stages/state.cu</file>
     <file>stages/tensor.cu</file>
     <file>stages/threshold.cu</file>
     <file>stages/warp.cu</file>

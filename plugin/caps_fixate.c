@@ -13,17 +13,20 @@ static int loss(const GstVideoFormatInfo *from, const GstVideoFormatInfo *to) {
   return lost + (coarser > 0 ? 8 * coarser : -coarser);
 }
 
-static int format_loss(const Format *in, const char *name) {
+/* What the program gives. Bayer video is most likely demosaiced, so it counts as RGB. */
+static const GstVideoFormatInfo *natural_format(const Format *in, const tfcap_media *own) {
+  GstVideoFormat format = gst_video_format_from_string(own->format);
+  if (format == GST_VIDEO_FORMAT_UNKNOWN)
+    format = in->info.finfo->depth[0] > 8 ? GST_VIDEO_FORMAT_RGBA64_LE : GST_VIDEO_FORMAT_RGBx;
+  return gst_video_format_get_info(format);
+}
+
+static int format_loss(const GstVideoFormatInfo *from, const char *name) {
   GstVideoFormat format = gst_video_format_from_string(name);
-  const GstVideoFormatInfo *from = in->info.finfo;
-  /* Bayer video is most likely demosaiced, so it counts as RGB. */
-  if (!in->is_raw)
-    from = gst_video_format_get_info(from->depth[0] > 8 ? GST_VIDEO_FORMAT_RGBA64_LE
-                                                        : GST_VIDEO_FORMAT_RGBx);
   return format == GST_VIDEO_FORMAT_UNKNOWN ? 128 : loss(from, gst_video_format_get_info(format));
 }
 
-static GstCaps *choose_format(const Format *in, const GstCaps *offers) {
+static GstCaps *choose_format(const GstVideoFormatInfo *from, const GstCaps *offers) {
   const char *best_name = NULL;
   guint best = 0;
   int least = G_MAXINT;
@@ -35,7 +38,7 @@ static GstCaps *choose_format(const Format *in, const GstCaps *offers) {
     for (guint f = 0; f < count; f++) {
       const char *name = g_value_get_string(
           GST_VALUE_HOLDS_LIST(formats) ? gst_value_list_get_value(formats, f) : formats);
-      int lost = format_loss(in, name);
+      int lost = format_loss(from, name);
       if (lost < least) least = lost, best = i, best_name = name;
     }
   }
@@ -52,10 +55,9 @@ static int fixate_side(GstStructure *out, const char *name, double wanted) {
 }
 
 /* As near to the size that the graph would give as downstream allows, and in that shape. */
-static void choose_size(tfcap_program *program, const Format *in, GstStructure *out) {
-  tfcap_media own = {sizeof own};
+static void choose_size(const Format *in, tfcap_media own, GstStructure *out) {
   int par_n = in->info.par_n, par_d = in->info.par_d;
-  if (tfcap_program_output(program, &in->media, &own) != TFCAP_OK) own = in->media;
+
   gst_structure_get_fraction(out, "pixel-aspect-ratio", &par_n, &par_d);
   double shape = (double)own.width * in->info.par_n * par_d /
                  ((double)own.height * in->info.par_d * MAX(par_n, 1));
@@ -126,11 +128,12 @@ static GstCaps *keep_input(const Format *in, const GstCaps *input, const GstCaps
   return chosen;
 }
 
-static GstCaps *convert_input(tfcap_program *program, const Format *in, const GstCaps *offers) {
-  GstCaps *chosen = choose_format(in, offers);
+static GstCaps *convert_input(tfcap_program *program, const Format *in, const tfcap_media *own,
+                              const GstCaps *offers) {
+  GstCaps *chosen = choose_format(natural_format(in, own), offers);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
-  if (gst_structure_has_name(out, CAPS_TENSORS)) return chosen;
-  choose_size(program, in, out);
+  if (!gst_structure_has_field(out, "width")) return chosen;
+  choose_size(in, *own, out);
   choose_pixel_shape(&in->info, program_is_empty(program), out);
   if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(&in->info, out);
   return chosen;
@@ -139,12 +142,19 @@ static GstCaps *convert_input(tfcap_program *program, const Format *in, const Gs
 GstCaps *caps_fixate(tfcap_program *program, const GstCaps *input, const GstCaps *offers) {
   Format in;
   tfcap_media own = {sizeof own};
-  if (!format_from_caps(&in, input)) return gst_caps_new_empty();
-  bool resizes = tfcap_program_output(program, &in.media, &own) == TFCAP_OK &&
-                 (own.width != in.media.width || own.height != in.media.height);
-  bool keeps =
-      !resizes && (in.is_raw || program_is_empty(program)) && gst_caps_can_intersect(input, offers);
-  GstCaps *chosen = keeps ? keep_input(&in, input, offers) : convert_input(program, &in, offers);
+  if (gst_caps_is_any(offers) || !format_of_input(&in, program, input, NULL))
+    return gst_caps_new_empty();
+  if (tfcap_program_output(program, &in.media, &own) != TFCAP_OK) own = in.media;
+  if (own.rank) return gst_caps_fixate(gst_caps_copy(offers));
+  if (in.media.rank)
+    gst_video_info_set_format(&in.info, GST_VIDEO_FORMAT_RGBA, (guint)own.width, (guint)own.height);
+  bool same = !in.media.rank && own.width == in.media.width && own.height == in.media.height &&
+              g_str_equal(own.format, in.media.format);
+  bool keeps = same &&
+               (in.is_raw || program_is_empty(program) || tfcap_program_keeps_input(program)) &&
+               gst_caps_can_intersect(input, offers);
+  GstCaps *chosen =
+      keeps ? keep_input(&in, input, offers) : convert_input(program, &in, &own, offers);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
   if (gst_structure_has_field(out, "interlace-mode"))
     gst_structure_fixate_field_string(out, "interlace-mode",

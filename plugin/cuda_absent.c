@@ -34,3 +34,4 @@ GstBufferPool *cuda_pool(CudaContext *context G_GNUC_UNUSED, GstBufferPool *offe
                          guint min G_GNUC_UNUSED) {
   return NULL;
 }
+GstAllocator *cuda_array_allocator_new(CudaContext *context G_GNUC_UNUSED) { return NULL; }

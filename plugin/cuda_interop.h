@@ -34,3 +34,6 @@ void cuda_buffer_mark_done(GstBuffer *buffer);
  * with the size of its buffers in `size`. */
 GstBufferPool *cuda_pool(CudaContext *context, GstBufferPool *offered, GstCaps *caps, guint *size,
                          guint min);
+
+/* Gives CUDA memory of any size, in one piece. */
+GstAllocator *cuda_array_allocator_new(CudaContext *context);

@@ -36,6 +36,7 @@ static void finalize(GObject *object) {
   GstTfcap *self = GST_TFCAP(object);
   g_free(self->graph);
   g_free(self->graph_file);
+  gst_clear_caps(&self->output_caps);
   gst_clear_object(&self->context);
   g_clear_error(&self->graph_error);
   tfcap_program_unref(self->program);
@@ -55,7 +56,7 @@ static void gst_tfcap_init(GstTfcap *self) {
   self->stages = g_ptr_array_new();
   self->missed_labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_rec_mutex_init(&self->changing);
-  flight_init(&self->flight, transform->srcpad);
+  flight_init(&self->flight, transform->srcpad, gst_tfcap_finish_frame);
   gst_pad_set_activatemode_function(transform->srcpad, activate_source);
   gst_base_transform_set_qos_enabled(transform, TRUE);
   gst_tfcap_set_graph(self, NULL, NULL);

@@ -27,6 +27,7 @@ struct _GstTfcap {
   /* Under the object lock. */
   Settings settings;
   char *graph, *graph_file;
+  GstCaps *output_caps;
   tfcap_program *program; /* The latest that was accepted. */
   tfcap_program
       *running;        /* What caps and frames go by. The streaming thread takes `program` over. */
@@ -46,7 +47,9 @@ struct _GstTfcap {
   GstAllocator *pinned;
   Format in, out;
   guint depth;
-  bool moves; /* Some stage moves pixels. */
+  bool takes_regions;
+  GstBufferPool *growing_pool; /* For outputs that each have their own size. */
+  gsize growing_bytes;
 
   guint frame_number;
   bool new_program; /* No frame has run it yet. */
@@ -54,6 +57,7 @@ struct _GstTfcap {
   bool dropped;     /* The next output has to say so. */
   bool flow_passed; /* Upstream has been told of a refusal. */
 
+  gboolean post_messages; /* Atomic. */
   Flight flight;
   GRecMutex changing; /* Held through each change of `program`. */
 };
@@ -67,6 +71,10 @@ void install_metas(GstBaseTransformClass *klass);
 void install_negotiation(GstBaseTransformClass *klass);
 void install_streaming(GstBaseTransformClass *klass);
 gboolean activate_source(GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active);
+
+/* Gives the output of a frame its metas. */
+GstMessage *gst_tfcap_finish_frame(GstElement *element, Frame *frame);
+void gst_tfcap_drop_growing_pool(GstTfcap *self);
 
 void init_child_proxy(void *interface, void *unused);
 

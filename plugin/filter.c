@@ -22,6 +22,7 @@ bool gst_tfcap_make_filter(GstTfcap *self, GError **error) {
   GST_OBJECT_UNLOCK(self);
   config.input = &self->in.media;
   config.output = &self->out.media;
+  config.reports_only = format_is_kept(program, &self->in, &self->out);
 
   tfcap_filter *filter = NULL;
   tfcap_filter_stats stats = {sizeof stats};
@@ -49,12 +50,15 @@ static tfcap_filter_stats total_stats(GstTfcap *self) {
   total.instantiations += earlier->instantiations;
   total.host_copies += earlier->host_copies;
   total.staged_copies += earlier->staged_copies;
+  total.uploaded_bytes += earlier->uploaded_bytes;
+  total.downloaded_bytes += earlier->downloaded_bytes;
   total.timed_frames += earlier->timed_frames;
   total.device_ns += earlier->device_ns;
   return total;
 }
 
 void gst_tfcap_drop_filter(GstTfcap *self) {
+  gst_tfcap_drop_growing_pool(self);
   GST_OBJECT_LOCK(self);
   self->stats = total_stats(self);
   G_GNUC_UNUSED g_autoptr(tfcap_filter) filter = g_steal_pointer(&self->filter);
@@ -75,6 +79,8 @@ GstStructure *gst_tfcap_stats(GstTfcap *self) {
       "rebuilds", G_TYPE_UINT64, self->rebuilds,
       "host-copies", G_TYPE_UINT64, total.host_copies,
       "staged-copies", G_TYPE_UINT64, total.staged_copies,
+      "uploaded-bytes", G_TYPE_UINT64, total.uploaded_bytes,
+      "downloaded-bytes", G_TYPE_UINT64, total.downloaded_bytes,
       "kernels", G_TYPE_UINT, total.kernels,
       "frames-in-flight", G_TYPE_UINT, total.frames_in_flight,
       "gpu-time", G_TYPE_UINT64, total.device_ns / MAX(total.timed_frames, 1),

@@ -5,22 +5,8 @@
 #define LOCKED(self) \
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->lock)
 
-bool set_library_error(GError **error, tfcap_status status) {
-  GQuark domain = GST_RESOURCE_ERROR;
-  int code = GST_RESOURCE_ERROR_FAILED;
-  switch (status) {
-  case TFCAP_ERROR_NO_DEVICE: code = GST_RESOURCE_ERROR_NOT_FOUND; break;
-  case TFCAP_ERROR_OUT_OF_MEMORY: code = GST_RESOURCE_ERROR_NO_SPACE_LEFT; break;
-  case TFCAP_ERROR_FILE: code = GST_RESOURCE_ERROR_OPEN_READ; break;
-  case TFCAP_ERROR_DEVICE:
-  case TFCAP_ERROR_DEVICE_LOST: break;
-  default: domain = GST_LIBRARY_ERROR, code = GST_LIBRARY_ERROR_SETTINGS;
-  }
-  g_set_error_literal(error, domain, code, tfcap_last_error());
-  return false;
-}
-
-void flight_init(Flight *self, GstPad *pad) {
+void flight_init(Flight *self, GstPad *pad, Finisher finish) {
+  self->finish = finish;
   self->pad = pad;
   g_mutex_init(&self->lock);
   g_cond_init(&self->changed);
@@ -53,6 +39,8 @@ static GstBuffer *receive_oldest(Flight *self) {
   if (frame->out_map.on_device) cuda_buffer_mark_done(frame->out);
   mapping_close(&frame->in_map);
   mapping_close(&frame->out_map);
+  g_autoptr(GstMessage) message =
+      status == TFCAP_OK ? self->finish(GST_PAD_PARENT(self->pad), frame) : NULL;
   gst_clear_buffer(&frame->in);
   GstBuffer *out = g_steal_pointer(&frame->out);
 
@@ -64,6 +52,8 @@ static GstBuffer *receive_oldest(Flight *self) {
   g_cond_broadcast(&self->changed);
   g_mutex_unlock(&self->lock);
   if (!wanted) gst_clear_buffer(&out);
+  if (wanted && message)
+    gst_element_post_message(GST_PAD_PARENT(self->pad), g_steal_pointer(&message));
   return out;
 }
 

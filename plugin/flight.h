@@ -2,16 +2,24 @@
  * soon as it is done, so that none waits for the next input. */
 #pragma once
 
+#include "error.h"
 #include "mapping.h"
 
 typedef struct {
   tfcap_filter *filter; /* That it was submitted to. */
-  GstBuffer *in, *out;
+  GstBuffer *in, *out;  /* `in` is NULL if the input itself goes out. */
   Mapping in_map, out_map;
+  tfcap_media made;     /* What `out` holds. */
+  void *device_pointer; /* Of `out`, if that is on the device. */
+  GstClockTime stream_time, running_time;
 } Frame;
+
+/* Completes a frame's `out`, which is no longer mapped. May give a message to post before it. */
+typedef GstMessage *(*Finisher)(GstElement *element, Frame *frame);
 
 typedef struct {
   GstPad *pad;
+  Finisher finish;
   GMutex lock;
   GCond changed;
   Frame frames[TFCAP_MAX_FRAMES_IN_FLIGHT];
@@ -21,7 +29,7 @@ typedef struct {
   GstClockTime position;
 } Flight;
 
-void flight_init(Flight *self, GstPad *pad);
+void flight_init(Flight *self, GstPad *pad, Finisher finish);
 void flight_clear(Flight *self);
 
 /* Starts or stops the task. */
@@ -54,6 +62,3 @@ GstFlowReturn flight_take_flow(Flight *self);
 
 /* The end of the latest frame that was pushed. */
 GstClockTime flight_position(Flight *self);
-
-/* The library's last error, in GStreamer's terms. Returns false. */
-bool set_library_error(GError **error, tfcap_status status);

@@ -1,4 +1,6 @@
+#include "array_caps.h"
 #include "cuda_interop.h"
+#include "error.h"
 
 static tfcap_matrix matrix_of(GstVideoColorMatrix matrix) {
   switch (matrix) {
@@ -45,14 +47,24 @@ bool caps_in_cuda(const GstCaps *caps, guint index) {
   return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, FEATURE_CUDA);
 }
 
-bool format_from_caps(Format *self, const GstCaps *caps) {
+void copy_field(GstStructure *to, const GstStructure *from, const char *name) {
+  const GValue *value = gst_structure_get_value(from, name);
+  if (value) gst_structure_set_value(to, name, value);
+}
+
+bool is_pixel_format(const char *name) {
+  for (size_t i = 0; name && tfcap_format_name(i); i++)
+    if (g_str_equal(tfcap_format_name(i), name)) return true;
+  return false;
+}
+
+bool format_of_picture(Format *self, const GstCaps *caps) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   const char *name = gst_structure_get_string(structure, "format");
   GstVideoInfo *info = &self->info;
   *self = (Format){{sizeof self->media}, .is_raw = gst_structure_has_name(structure, CAPS_RAW)};
   self->in_cuda = caps_in_cuda(caps, 0);
-  if (gst_structure_has_name(structure, CAPS_TENSORS)) return true;
-  if (!name ||
+  if (!is_pixel_format(name) || !(self->is_raw || gst_structure_has_name(structure, CAPS_BAYER)) ||
       !(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
     return false;
   self->media = (tfcap_media){sizeof self->media,
@@ -64,6 +76,46 @@ bool format_from_caps(Format *self, const GstCaps *caps) {
                               siting_of(info->chroma_site),
                               GST_VIDEO_INFO_IS_INTERLACED(info)};
   return true;
+}
+
+static bool refuse_caps(const char *side, const GstCaps *caps, GError **error) {
+  g_autofree char *text = gst_caps_to_string(caps);
+  g_set_error(error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+              "the graph %s pictures, and the caps are %.400s", side, text);
+  return false;
+}
+
+static bool set_array(Format *self, const tfcap_media *array, const GstCaps *caps, GError **error) {
+  *self = (Format){*array, .info.size = tfcap_media_bytes(array), .in_cuda = caps_in_cuda(caps, 0)};
+  return fits_buffer(self->info.size, error);
+}
+
+bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, GError **error) {
+  const char *type = array_input_type(program);
+  tfcap_media array;
+  if (format_of_picture(self, caps)) return true;
+  if (!type) return refuse_caps("takes", caps, error);
+  return array_from_caps(&array, type, gst_caps_get_structure(caps, 0), error) &&
+         set_array(self, &array, caps, error);
+}
+
+bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
+                      GError **error) {
+  tfcap_media own = {sizeof own};
+  tfcap_status status = tfcap_program_output(program, &in->media, &own);
+  if (status == TFCAP_OK && own.rank) return set_array(self, &own, caps, error);
+  /* The program may fail only for want of the size that these caps have. */
+  if (format_of_picture(self, caps)) return true;
+  return status == TFCAP_OK ? refuse_caps("gives", caps, error) : set_library_error(error, status);
+}
+
+bool format_is_kept(tfcap_program *program, const Format *in, const Format *out) {
+  const tfcap_media *x = &in->media, *y = &out->media;
+  if (!(program_is_empty(program) || tfcap_program_keeps_input(program)) ||
+      in->in_cuda != out->in_cuda)
+    return false;
+  return x->rank || (x->format == y->format && x->width == y->width && x->height == y->height &&
+                     x->matrix == y->matrix && x->range == y->range && x->siting == y->siting);
 }
 
 static GstStructure *picture_structure(bool bayer, bool cuda) {
@@ -80,20 +132,11 @@ static GstStructure *picture_structure(bool bayer, bool cuda) {
   return gst_structure_from_string(text->str, NULL);
 }
 
-GstCaps *format_picture_caps(bool bayer, bool cuda) {
+GstCaps *format_picture_caps(bool bayer) {
   GstCaps *caps = gst_caps_new_full(picture_structure(false, false),
                                     bayer ? picture_structure(true, false) : NULL, NULL);
-  if (cuda && cuda_formats[0])
+  if (cuda_formats[0])
     gst_caps_append_structure_full(caps, picture_structure(false, true),
                                    gst_caps_features_from_string(FEATURE_CUDA));
   return caps;
-}
-
-GstStructure *format_tensor_structure(const tfcap_media *array) {
-  g_autoptr(GString) dimensions = g_string_new(NULL);
-  for (int i = array->rank - 1; i >= 0; i--)
-    g_string_append_printf(dimensions, i ? "%zu:" : "%zu", array->shape[i]);
-  return gst_structure_new(CAPS_TENSORS, "format", G_TYPE_STRING, "static", "num_tensors",
-                           G_TYPE_INT, 1, "types", G_TYPE_STRING, array->format, "dimensions",
-                           G_TYPE_STRING, dimensions->str, NULL);
 }

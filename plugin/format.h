@@ -10,15 +10,29 @@
 
 typedef struct {
   tfcap_media media;
-  GstVideoInfo info; /* Bayer is laid out as grey. For a tensor only `size` is set. */
+  GstVideoInfo
+      info; /* Bayer is laid out as grey. An array has only `size`: 0 if each buffer has its own. */
   bool is_raw, in_cuda;
 } Format;
 
-/* For a tensor, which only the graph can describe, `media` is left empty. */
-bool format_from_caps(Format *self, const GstCaps *caps);
+bool is_pixel_format(const char *name);
+
+/* False unless the caps are those of a picture that the element takes. */
+bool format_of_picture(Format *self, const GstCaps *caps);
+bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, GError **error);
+/* An array is described by the program, whatever its caps say. */
+bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
+                      GError **error);
+
+/* Whether the program leaves the buffers as they are. */
+bool format_is_kept(tfcap_program *program, const Format *in, const Format *out);
+
+/* Whether the program has no stage of the user's, and so only converts and scales. */
+static inline bool program_is_empty(const tfcap_program *program) {
+  return !tfcap_program_label(program, 0);
+}
 
 /* Every picture that the element takes, at any size: raw video, Bayer, and raw video in CUDA memory. */
-GstCaps *format_picture_caps(bool bayer, bool cuda);
+GstCaps *format_picture_caps(bool bayer);
 bool caps_in_cuda(const GstCaps *caps, guint index);
-/* As NNStreamer spells it. */
-GstStructure *format_tensor_structure(const tfcap_media *array);
+void copy_field(GstStructure *to, const GstStructure *from, const char *name);

@@ -30,7 +30,11 @@ static bool try_program(GstTfcap *self, tfcap_program *program, tfcap_filter **t
   Format in, out;
   if (!device || !input) return true;
   if (!gst_tfcap_choose_output(self, program, input, &output, error)) return false;
-  if (!format_from_caps(&in, input) || !format_from_caps(&out, output)) return true;
+  if (!format_of_input(&in, program, input, error) ||
+      !format_of_output(&out, program, &in, output, error))
+    return false;
+  config.reports_only = format_is_kept(program, &in, &out);
+  if (config.reports_only && program_is_empty(program)) return true;
   config.input = &in.media;
   config.output = &out.media;
   config.frames_in_flight = 1;

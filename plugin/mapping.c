@@ -100,7 +100,7 @@ bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const For
   const GstVideoCropMeta *crop =
       meta && flags == GST_MAP_READ ? mapping_crop(buffer, format) : NULL;
   if (gst_buffer_get_size(buffer) == 0)
-    return refuse(error, "the buffer is too small: it is empty");
+    return format->info.size == 0 || refuse(error, "the buffer is too small: it is empty");
   if (meta && (meta->width < (crop ? crop->x : 0) + (guint64)format->info.width ||
                meta->height < (crop ? crop->y : 0) + (guint64)format->info.height))
     return refuse(error, "the buffer is too small: its video meta has fewer pixels than the caps");

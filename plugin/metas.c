@@ -1,27 +1,139 @@
-/* Which of an input buffer's metas still hold for the output. */
+/* The metas of an output: those of its input that still hold, and its results. */
 #include "element.h"
+#include "regions.h"
+#include "results.h"
+
+#include <math.h>
 
 static bool has_tag(const GstMeta *meta, const char *tag) {
   return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
 }
 
-static gboolean transform_meta(GstBaseTransform *transform, GstBuffer *out, GstMeta *meta,
-                               GstBuffer *in) {
-  GstTfcap *self = GST_TFCAP(transform);
-  if (has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR)) return FALSE;
-  if (!has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) &&
-      !has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR))
-    return TRUE;
-
-  /* The rest name places in the picture. */
-  if (self->moves || self->out.media.rank || (void *)meta == mapping_crop(in, &self->in))
-    return FALSE;
-  if (self->in.info.width == self->out.info.width && self->in.info.height == self->out.info.height)
-    return TRUE;
-  GstVideoMetaTransform scale = {&self->in.info, &self->out.info};
-  if (meta->info->transform_func)
-    meta->info->transform_func(out, meta, in, gst_video_meta_transform_scale_get_quark(), &scale);
-  return FALSE;
+static bool names_places(const GstMeta *meta) {
+  return has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) ||
+         has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR) || is_analytics_meta(meta);
 }
 
-void install_metas(GstBaseTransformClass *klass) { klass->transform_meta = transform_meta; }
+/* Where places go is known only with the frame's results. */
+static gboolean transform_meta(GstBaseTransform *transform G_GNUC_UNUSED,
+                               GstBuffer *out G_GNUC_UNUSED, GstMeta *meta,
+                               GstBuffer *in G_GNUC_UNUSED) {
+  return !has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR) && !names_places(meta);
+}
+
+static void *copy_param(const void *structure, void *unused G_GNUC_UNUSED) {
+  return gst_structure_copy(structure);
+}
+
+/* It grows to whole pixels, and ends with the picture. */
+static void move_region(const Frame *frame, const GstVideoRegionOfInterestMeta *region,
+                        const double *to_source) {
+  const double slack = 1e-6;
+  double box[] = {(int)region->x, (int)region->y, region->w, region->h};
+  if (!tfcap_map_box(to_source, true, box)) return;
+  double left = MAX(floor(box[0] + slack), 0), top = MAX(floor(box[1] + slack), 0);
+  double right = MIN(ceil(box[0] + box[2] - slack), frame->made.width),
+         bottom = MIN(ceil(box[1] + box[3] - slack), frame->made.height);
+  if (right <= left || bottom <= top) return;
+  GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id(
+      frame->out, region->roi_type, (guint)left, (guint)top, (guint)(right - left),
+      (guint)(bottom - top));
+  moved->id = region->id;
+  moved->parent_id = region->parent_id;
+  moved->params = g_list_copy_deep(region->params, copy_param, NULL);
+}
+
+static bool only_scales(const double *m, double across, double down) {
+  const double scale[] = {across, 0, 0, 0, down, 0, 0, 0, 1};
+  for (size_t i = 0; i < G_N_ELEMENTS(scale); i++)
+    if (fabs(m[i] - scale[i]) > 1e-9) return false;
+  return true;
+}
+
+#if GST_CHECK_VERSION(1, 28, 0)
+static void move_by_matrix(const Frame *frame, GstMeta *meta, const GstVideoMetaTransform *sizes,
+                           const double *m) {
+  const GstVideoRectangle from = {0, 0, sizes->in_info->width, sizes->in_info->height},
+                          to = {0, 0, sizes->out_info->width, sizes->out_info->height};
+  double area = (m[0] * m[4] - m[1] * m[3]) / m[8];
+  if (m[6] != 0 || m[7] != 0) return;
+  const double inverse[2][3] = {{m[4], -m[1], (m[1] * m[5] - m[2] * m[4]) / m[8]},
+                                {-m[3], m[0], (m[2] * m[3] - m[0] * m[5]) / m[8]}};
+  GstVideoMetaTransformMatrix motion;
+  gst_video_meta_transform_matrix_init(&motion, sizes->in_info, &from, sizes->out_info, &to);
+  for (int i = 0; i < 6; i++) motion.matrix[i / 3][i % 3] = (float)(inverse[i / 3][i % 3] / area);
+  meta->info->transform_func(frame->out, meta, frame->in,
+                             gst_video_meta_transform_matrix_get_quark(), &motion);
+}
+#endif
+
+/* A meta that cannot follow the picture is left behind. */
+static void move_meta(GstTfcap *self, const Frame *frame, GstMeta *meta, const double *to_source) {
+  GstVideoInfo *in = &self->in.info, out = self->out.info;
+  if (frame->made.rank)
+    gst_video_info_set_format(&out, GST_VIDEO_FORMAT_RGB, (guint)frame->made.width,
+                              (guint)frame->made.height);
+  GstVideoMetaTransform sizes = {in, &out};
+  GstMetaTransformCopy whole = {FALSE, 0, G_MAXSIZE};
+  bool scales =
+      only_scales(to_source, (double)in->width / out.width, (double)in->height / out.height);
+  if (scales && in->width == out.width && in->height == out.height)
+    meta->info->transform_func(frame->out, meta, frame->in, g_quark_from_static_string("gst-copy"),
+                               &whole);
+  else if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+    move_region(frame, (const GstVideoRegionOfInterestMeta *)meta, to_source);
+  else if (scales)
+    meta->info->transform_func(frame->out, meta, frame->in,
+                               gst_video_meta_transform_scale_get_quark(), &sizes);
+#if GST_CHECK_VERSION(1, 28, 0)
+  else
+    move_by_matrix(frame, meta, &sizes, to_source);
+#endif
+}
+
+static void move_metas(GstTfcap *self, const Frame *frame, const double *to_source) {
+  void *state = NULL;
+  for (GstMeta *meta = NULL; (meta = gst_buffer_iterate_meta(frame->in, &state));)
+    if (names_places(meta) && meta->info->transform_func &&
+        !has_tag(meta, GST_META_TAG_MEMORY_STR) &&
+        !has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
+        (void *)meta != mapping_crop(frame->in, &self->in))
+      move_meta(self, frame, meta, to_source);
+}
+
+/* A pool gives up a buffer that comes back while a copy still shares its memory. */
+static GstBuffer *make_writable(GstBuffer *buffer) {
+  if (gst_buffer_is_writable(buffer) || !buffer->pool) return gst_buffer_make_writable(buffer);
+  g_autoptr(GstBuffer) original = buffer;
+  GstBuffer *copy = gst_buffer_copy(original);
+  gst_buffer_add_parent_buffer_meta(copy, original);
+  return copy;
+}
+
+GstMessage *gst_tfcap_finish_frame(GstElement *element, Frame *frame) {
+  static const double identity[] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+  static const tfcap_array *const no_reports[] = {NULL};
+  static const tfcap_results unchanged = {sizeof unchanged, no_reports, identity};
+  GstTfcap *self = GST_TFCAP(element);
+  const tfcap_results *results = frame->filter ? tfcap_filter_results(frame->filter) : &unchanged;
+  frame->out = make_writable(frame->out);
+  if (frame->in && results->to_source && frame->made.width)
+    move_metas(self, frame, results->to_source);
+  results_attach(frame->out, results, &frame->made, frame->device_pointer);
+  if (!*results->reports || !g_atomic_int_get(&self->post_messages)) return NULL;
+  // clang-format off
+  GstStructure *fields = gst_structure_new("tfcap",
+      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS(frame->out),
+      "stream-time", G_TYPE_UINT64, frame->stream_time,
+      "running-time", G_TYPE_UINT64, frame->running_time,
+      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(frame->out),
+      NULL);
+  // clang-format on
+  results_add_reports(fields, results);
+  return gst_message_new_element(GST_OBJECT(self), fields);
+}
+
+void install_metas(GstBaseTransformClass *klass) {
+  results_register_meta();
+  klass->transform_meta = transform_meta;
+}

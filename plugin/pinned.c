@@ -59,16 +59,6 @@ GstAllocator *pinned_allocator_new(tfcap_device *device) {
   return GST_ALLOCATOR(self);
 }
 
-GstBufferPool *pinned_pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format,
-                               guint min) {
-  GstBufferPool *pool = format->is_raw ? gst_video_buffer_pool_new() : gst_buffer_pool_new();
-  GstStructure *config = gst_buffer_pool_get_config(pool);
-  gst_buffer_pool_config_set_params(config, caps, (guint)format->info.size, min, 0);
-  gst_buffer_pool_config_set_allocator(config, allocator, NULL);
-  gst_buffer_pool_set_config(pool, config);
-  return pool;
-}
-
 /* Registered memory cannot be paged out, so the process has a cap on it. */
 #define MOST_REGISTERED ((gsize)2 << 30)
 

@@ -7,10 +7,6 @@
  * memory runs out it gives pageable memory. */
 GstAllocator *pinned_allocator_new(tfcap_device *device);
 
-/* A configured pool of such memory, without a maximum. */
-GstBufferPool *pinned_pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format,
-                               guint min);
-
 /* What the mapped memory of `buffer` is to `device`. Another element's memory that keeps coming back
  * is registered, until it is freed. */
 tfcap_memory pinned_kind_of(GstBuffer *buffer, const GstMapInfo *map, tfcap_device *device);

@@ -10,6 +10,8 @@ enum {
   PROP_OPTIMIZER,
   PROP_NUM_STREAMS,
   PROP_FUSE,
+  PROP_OUTPUT_CAPS,
+  PROP_POST_MESSAGES,
   PROP_STATS,
   PROP_COUNT,
 };
@@ -30,7 +32,13 @@ static const GEnumValue optimizers[] = {
     {0},
 };
 
-static void set_setting(Settings *settings, guint id, const GValue *value) {
+static GstCaps *described_caps(const GValue *value) {
+  const GstCaps *caps = gst_value_get_caps(value);
+  return caps && gst_caps_get_size(caps) ? gst_caps_copy(caps) : NULL;
+}
+
+static void set_setting(GstTfcap *self, guint id, const GValue *value) {
+  Settings *settings = &self->settings;
   tfcap_filter_config *config = &settings->config;
   switch (id) {
   case PROP_BACKEND: settings->backend = (tfcap_backend)g_value_get_enum(value); break;
@@ -38,6 +46,10 @@ static void set_setting(Settings *settings, guint id, const GValue *value) {
   case PROP_FRAMES_IN_FLIGHT: config->frames_in_flight = g_value_get_uint(value); break;
   case PROP_OPTIMIZER: config->optimizer = (tfcap_optimizer)g_value_get_enum(value); break;
   case PROP_NUM_STREAMS: config->streams = g_value_get_uint(value); break;
+  case PROP_OUTPUT_CAPS: gst_caps_take(&self->output_caps, described_caps(value)); break;
+  case PROP_POST_MESSAGES:
+    g_atomic_int_set(&self->post_messages, g_value_get_boolean(value));
+    break;
   default: config->unfused = !g_value_get_boolean(value);
   }
 }
@@ -51,7 +63,7 @@ static void set_property(GObject *object, guint id, const GValue *value,
     gst_tfcap_set_graph(self, NULL, g_value_get_string(value));
   } else {
     GST_OBJECT_LOCK(self);
-    set_setting(&self->settings, id, value);
+    set_setting(self, id, value);
     GST_OBJECT_UNLOCK(self);
   }
 }
@@ -72,6 +84,10 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
   case PROP_FRAMES_IN_FLIGHT: g_value_set_uint(value, config->frames_in_flight); break;
   case PROP_OPTIMIZER: g_value_set_enum(value, (int)config->optimizer); break;
   case PROP_NUM_STREAMS: g_value_set_uint(value, config->streams); break;
+  case PROP_OUTPUT_CAPS: gst_value_set_caps(value, self->output_caps); break;
+  case PROP_POST_MESSAGES:
+    g_value_set_boolean(value, g_atomic_int_get(&self->post_messages));
+    break;
   default: g_value_set_boolean(value, !config->unfused);
   }
   GST_OBJECT_UNLOCK(self);
@@ -109,6 +125,15 @@ void install_properties(GObjectClass *klass) {
   specs[PROP_FUSE] = g_param_spec_boolean(
       "fuse", "Fuse", "Joins neighbouring stages into one kernel. If false, each stage has its own",
       TRUE, ready);
+  specs[PROP_OUTPUT_CAPS] =
+      g_param_spec_boxed("output-caps", "Output caps",
+                         "The caps of an array that the graph gives. If they are of the input's "
+                         "kind, it fills in the fields that they lack",
+                         GST_TYPE_CAPS, ready);
+  specs[PROP_POST_MESSAGES] = g_param_spec_boolean(
+      "post-messages", "Post messages",
+      "Posts each frame's reports on the bus too, as an element message named tfcap", FALSE,
+      playing);
   specs[PROP_STATS] = g_param_spec_boxed(
       "stats", "Statistics",
       "The device, and counts of frames, launches and updates since the element started",

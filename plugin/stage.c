@@ -148,7 +148,7 @@ static void class_init(void *klass, void *data) {
   G_OBJECT_CLASS(klass)->get_property = get_property;
   for (const tfcap_param *const *param = tfcap_program_stage(use->program, use->label)->params;
        *param; param++)
-    if ((*param)->type != TFCAP_TYPE_CUBE)
+    if ((*param)->type < TFCAP_TYPE_CUBE)
       install_param(klass, &last_id, *param, count_values(use, *param));
 }
 

@@ -1,6 +1,7 @@
 /* Buffers, events and queries. GstBaseTransform negotiates and prepares each output; the frame is
  * launched here, and pushed later by the source pad's task. */
 #include "element.h"
+#include "regions.h"
 
 gboolean activate_source(GstPad *pad G_GNUC_UNUSED, GstObject *parent, GstPadMode mode,
                          gboolean active) {
@@ -39,11 +40,16 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean u
   return flow;
 }
 
-static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in) {
+static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in, Frame *flying) {
   const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
-  GstClockTime time = segment->format == GST_FORMAT_TIME
+  bool timed = segment->format == GST_FORMAT_TIME;
+  GstClockTime time = timed
                           ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(in))
                           : GST_BUFFER_PTS(in);
+  flying->stream_time = time;
+  flying->running_time =
+      timed ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(in))
+            : GST_CLOCK_TIME_NONE;
   tfcap_frame frame = {sizeof frame, .number = (int)(self->frame_number & G_MAXINT)};
   if (GST_CLOCK_TIME_IS_VALID(time)) {
     frame.time = (double)time / GST_SECOND;
@@ -57,18 +63,27 @@ static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in) {
   return frame;
 }
 
+/* `out` is NULL if the input itself goes out. */
 static bool launch(GstTfcap *self, Frame *flying, GstBuffer *in, GstBuffer *out, GError **error) {
-  tfcap_frame frame = describe_frame(self, in);
-  if (!mapping_open(&flying->in_map, in, GST_MAP_READ, &self->in, self->device, frame.in, error) ||
-      !mapping_open(&flying->out_map, out, GST_MAP_WRITE, &self->out, self->device, frame.out,
-                    error))
+  tfcap_frame frame = describe_frame(self, in, flying);
+  g_autoptr(GArray) regions = self->takes_regions ? regions_of(in, error) : NULL;
+  if ((self->takes_regions && !regions) ||
+      !mapping_open(&flying->in_map, in, GST_MAP_READ, &self->in, self->device, frame.in, error) ||
+      (out && !mapping_open(&flying->out_map, out, GST_MAP_WRITE, &self->out, self->device,
+                            frame.out, error)))
     return false;
+  frame.arrays = regions ? (const tfcap_array *)regions->data : NULL;
+  frame.num_arrays = regions ? regions->len : 0;
+  const tfcap_plane *result = out ? frame.out : frame.in;
+  flying->device_pointer = result->memory == TFCAP_MEMORY_DEVICE ? result->data : NULL;
+  flying->made = self->out.media;
   tfcap_stream streams[2];
   frame.wait_for = streams;
   if (flying->in_map.on_device) frame.num_wait_for += cuda_buffer_pending(in, &streams[0]);
   if (flying->out_map.on_device)
     frame.num_wait_for += cuda_buffer_pending(out, &streams[frame.num_wait_for]);
-  tfcap_status status = tfcap_filter_submit(self->filter, &frame);
+  tfcap_status status = tfcap_filter_output(self->filter, frame.in[0].bytes, &flying->made);
+  if (status == TFCAP_OK) status = tfcap_filter_submit(self->filter, &frame);
   return status == TFCAP_OK || set_library_error(error, status);
 }
 
@@ -78,14 +93,14 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
   Frame *flying = NULL;
   GstFlowReturn flow = flight_reserve(&self->flight, self->depth, &flying);
   if (flow != GST_FLOW_OK) return flow;
-  if (self->dropped) GST_BUFFER_FLAG_SET(out, GST_BUFFER_FLAG_DISCONT);
+  if (self->dropped && out) GST_BUFFER_FLAG_SET(out, GST_BUFFER_FLAG_DISCONT);
   if (!launch(self, flying, in, out, &error)) {
     mapping_close(&flying->in_map);
     mapping_close(&flying->out_map);
     return flight_fail(&self->flight, error);
   }
   flying->filter = self->filter;
-  flying->in = gst_buffer_ref(in);
+  flying->in = out ? gst_buffer_ref(in) : NULL;
   self->frame_number++;
   self->discont = self->dropped = false;
   return GST_FLOW_OK;
@@ -93,19 +108,26 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
 
 /* Not left to the base class, which would add a discontinuity that has long been pushed. */
 static GstFlowReturn pass_through(GstTfcap *self, GstBuffer *buffer) {
-  if (self->dropped) {
-    buffer = gst_buffer_make_writable(buffer);
-    GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DISCONT);
-  }
+  Frame idle = {.out = buffer};
   self->dropped = false;
-  return gst_pad_push(GST_BASE_TRANSFORM_SRC_PAD(self), buffer);
+  gst_tfcap_finish_frame(GST_ELEMENT(self), &idle);
+  return gst_pad_push(GST_BASE_TRANSFORM_SRC_PAD(self), idle.out);
 }
 
 static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **out) {
   GstTfcap *self = GST_TFCAP(transform);
-  GstFlowReturn flow = gst_tfcap_base_class->generate_output(transform, out);
-  if (gst_base_transform_is_passthrough(transform))
-    return *out ? pass_through(self, g_steal_pointer(out)) : flow;
+  /* A failure while caps were renegotiated for this very buffer leaves nothing to run it. */
+  GstFlowReturn flow = flight_state(&self->flight);
+  if (flow != GST_FLOW_OK) gst_clear_buffer(&transform->queued_buf);
+  if (flow == GST_FLOW_OK) flow = gst_tfcap_base_class->generate_output(transform, out);
+  if (*out && gst_base_transform_is_passthrough(transform)) {
+    if (self->dropped) {
+      *out = gst_buffer_make_writable(*out);
+      GST_BUFFER_FLAG_SET(*out, GST_BUFFER_FLAG_DISCONT);
+    }
+    if (!self->filter) return pass_through(self, g_steal_pointer(out));
+    flow = transform_frame(transform, *out, NULL);
+  }
   if (flow != GST_FLOW_OK) {
     gst_clear_buffer(out);
     return flow;
@@ -168,7 +190,10 @@ static bool answer_position(GstTfcap *self, GstQuery *query) {
   const GstSegment *segment = NULL;
   gst_query_parse_position(query, &format, NULL);
   if (event) gst_event_parse_segment(event, &segment);
-  if (format != GST_FORMAT_TIME || !segment || segment->format != format) return false;
+  GST_OBJECT_LOCK(self);
+  bool filters = self->filter;
+  GST_OBJECT_UNLOCK(self);
+  if (!filters || format != GST_FORMAT_TIME || !segment || segment->format != format) return false;
   if (GST_CLOCK_TIME_IS_VALID(position))
     position = gst_segment_to_stream_time(segment, format, MIN(position, segment->stop));
   if (!GST_CLOCK_TIME_IS_VALID(position)) return false;
@@ -201,7 +226,7 @@ static gboolean query(GstBaseTransform *transform, GstPadDirection direction, Gs
     return TRUE;
   }
   if (GST_QUERY_TYPE(asked) == GST_QUERY_POSITION)
-    return (!gst_base_transform_is_passthrough(transform) && answer_position(self, asked)) ||
+    return answer_position(self, asked) ||
            gst_pad_peer_query(direction == GST_PAD_SRC ? transform->sinkpad : transform->srcpad,
                               asked);
   if (GST_QUERY_TYPE(asked) == GST_QUERY_CONTEXT && gst_tfcap_answer_context(self, asked))

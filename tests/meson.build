@@ -27,7 +27,7 @@ if has_plugin
   gst_controller = dependency('gstreamer-controller-1.0', include_type: 'system')
   suites += {
     'filter': {
-      'tests': ['convert', 'cube', 'frames', 'fusion', 'nvrtc', 'scale', 'stage_files', 'stages', 'text'],
+      'tests': ['array_files', 'convert', 'cube', 'frames', 'fusion', 'kernel_files', 'nvrtc', 'scale', 'stage_files', 'stages', 'text'],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],
     },

@@ -1,5 +1,7 @@
 #include "device/cache.h"
 
+#include "options.h"
+
 #include <string.h>
 
 typedef struct {
@@ -48,20 +50,6 @@ static void add_source(digest *self, const char *text, const char *folder) {
     g_autofree char *name = g_match_info_fetch(match, 1);
     add_included(self, folder, name);
   }
-}
-
-/* What an option was given, by either of its names, joined to it or as the next word. */
-static GPtrArray *option_values(const char *const *options, const char *name,
-                                const char *long_name) {
-  GPtrArray *values = g_ptr_array_new();
-  for (const char *const *option = options; *option; option++) {
-    const char *used = g_str_has_prefix(*option, long_name) ? long_name : name;
-    if (!g_str_has_prefix(*option, used)) continue;
-    const char *value = *option + strlen(used);
-    value = *value ? value + strspn(value, "= ") : option[1];
-    if (value) g_ptr_array_add(values, (void *)value);
-  }
-  return values;
 }
 
 static void add_included(digest *self, const char *folder, const char *name) {

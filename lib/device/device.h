@@ -95,6 +95,8 @@ typedef struct {
   tfcap_status (*compile)(tfcap_device *, const tfcap_source *, binary *out);
   tfcap_status (*module_load)(tfcap_device *, GBytes *image, void **out);
   void (*module_unload)(tfcap_device *, void *module);
+  /* The symbols of its kernels. GPU only. */
+  tfcap_status (*module_symbols)(tfcap_device *, void *module, GStrv *out);
   /* These two fill in a function from its handle on. */
   tfcap_status (*function_find)(tfcap_device *, void *module, const char *symbol, tfcap_function *);
   tfcap_status (*function_wrap)(tfcap_device *, struct CUkern_st *, tfcap_function *);

@@ -1,5 +1,6 @@
 /* Modules and their functions. Threads that ask for the same source share one compile. */
 #include "device/cache.h"
+#include "kernel_name.h"
 
 #include <elf.h>
 #include <string.h>
@@ -10,7 +11,7 @@ struct tfcap_module {
   char *key;    /* NULL unless it was compiled. */
   void *handle; /* NULL while it is being compiled. */
   GStrv kernels, symbols;
-  GHashTable *functions; /* By name. */
+  GHashTable *functions; /* By symbol. */
 };
 
 void binary_clear(binary *self) {
@@ -170,30 +171,49 @@ tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t b
   g_autoptr(GBytes) copy = g_string_free_to_bytes(g_string_new_len(image, (gssize)bytes));
   g_autoptr(tfcap_module) module = module_new(device);
   TRY(device->ops->module_load(device, copy, &module->handle));
+  TRY(device->ops->module_symbols(device, module->handle, &module->symbols));
+  module->kernels = g_new0(char *, g_strv_length(module->symbols) + 1);
+  for (size_t i = 0; module->symbols[i]; i++)
+    module->kernels[i] = kernel_name_of_symbol(module->symbols[i]);
   *out = g_steal_pointer(&module);
   return TFCAP_OK;
 }
 
 static const char *symbol_of(const tfcap_module *module, const char *name) {
-  for (size_t i = 0; module->kernels && module->kernels[i]; i++)
+  for (size_t i = 0; module->kernels[i]; i++)
     if (g_str_equal(module->kernels[i], name)) return module->symbols[i];
   return name;
+}
+
+static tfcap_status find_symbol(const tfcap_module *module, const char *name, const char **out) {
+  bool loaded = !module->key;
+  size_t index = 0;
+  if (name && !loaded) {
+    *out = symbol_of(module, name);
+  } else if (name && g_strv_contains((const char *const *)module->symbols, name)) {
+    *out = name;
+  } else {
+    TRY(kernel_name_choose(module->kernels, loaded ? module->symbols : NULL, name, &index));
+    *out = module->symbols[index];
+  }
+  return TFCAP_OK;
 }
 
 tfcap_status tfcap_module_function(tfcap_module *module, const char *name, tfcap_function **out) {
   REQUIRE(out);
   *out = NULL;
   REQUIRE(module);
-  REQUIRE(name);
+  const char *symbol = NULL;
+  TRY(find_symbol(module, name, &symbol));
   tfcap_device *device = module->device;
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
-  *out = g_hash_table_lookup(module->functions, name);
+  *out = g_hash_table_lookup(module->functions, symbol);
   if (*out) return TFCAP_OK;
   g_autoptr(tfcap_function) function = function_new(device, module);
-  TRY_AT(device->ops->function_find(device, module->handle, symbol_of(module, name), function),
-         "kernel '%s'", name);
+  TRY_AT(device->ops->function_find(device, module->handle, symbol, function), "kernel '%s'",
+         name ? name : symbol);
   *out = g_steal_pointer(&function);
-  g_hash_table_insert(module->functions, g_strdup(name), *out);
+  g_hash_table_insert(module->functions, g_strdup(symbol), *out);
   return TFCAP_OK;
 }
 

@@ -1,5 +1,5 @@
 /* A filter: a plan, its compiled kernels, and a ring of frames in flight. */
-#include "filter/slot.h"
+#include "filter/run/results.h"
 
 /* Enough to keep both copy engines and the kernels busy while the host sleeps between frames. */
 enum { GPU_FRAMES_IN_FLIGHT = 4, CPU_FRAMES_IN_FLIGHT = 2 };
@@ -7,33 +7,18 @@ enum { GPU_FRAMES_IN_FLIGHT = 4, CPU_FRAMES_IN_FLIGHT = 2 };
 struct tfcap_filter {
   tfcap_device *device;
   plan plan;
-  GPtrArray *modules, *functions; /* By kernel. */
-  GHashTable *tables;             /* The device's copy of each value's table. */
+  plan_code code;
+  GHashTable *tables; /* The device's copy of each value's table. */
   unsigned depth;
   slot slots[TFCAP_MAX_FRAMES_IN_FLIGHT];
   /* For `previous`. One more than the slots, so that none is written while a frame reads it. */
   arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
+  arena states;
+  results latest;
 
   GMutex lock;              /* Guards what follows. */
   tfcap_filter_stats stats; /* With `launches` submitted, and `frames` received. */
 };
-
-static void unref_module(void *module) { tfcap_module_unref(module); }
-
-static tfcap_status compile_kernels(tfcap_filter *self) {
-  for (int k = 0; k < (int)self->plan.kernels->len; k++) {
-    const kernel *which = plan_kernel(&self->plan, k);
-    tfcap_source source = {sizeof source, which->source, "tfcap",
-                           (const char *[]){which->name, NULL}, KERNEL_OPTIONS};
-    tfcap_module *module = NULL;
-    tfcap_function *function = NULL;
-    TRY(tfcap_compile(self->device, &source, &module));
-    g_ptr_array_add(self->modules, module);
-    TRY(tfcap_module_function(module, which->name, &function));
-    g_ptr_array_add(self->functions, function);
-  }
-  return TFCAP_OK;
-}
 
 static tfcap_status upload_tables(tfcap_filter *self) {
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(self->device);
@@ -55,17 +40,29 @@ static tfcap_status upload_tables(tfcap_filter *self) {
   return tfcap_wait(graph);
 }
 
+/* The filter's own memory, for the frame of this number. */
+static bindings shared_memory(const tfcap_filter *self, uint64_t number, bool afresh) {
+  uint64_t before = afresh ? number : number - 1;
+  return (bindings){.rings_now = self->rings[number % (self->depth + 1)].buffers,
+                    .rings_before = self->rings[before % (self->depth + 1)].buffers,
+                    .states = self->states.buffers,
+                    .tables = self->tables,
+                    .afresh = afresh};
+}
+
 static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *config) {
+  for (unsigned i = 0; i <= self->depth; i++)
+    TRY(arena_reserve(&self->rings[i], self->device, self->plan.ring_bytes));
+  TRY(arena_reserve(&self->states, self->device, self->plan.state_bytes));
   for (unsigned i = 0; i < self->depth; i++) {
     slot *each = &self->slots[i];
-    TRY(slot_init(each, self->device, &self->plan, (tfcap_function **)self->functions->pdata));
+    TRY(slot_init(each, self->device, &self->plan, &self->code));
     TRY(tfcap_set_optimizer(each->graph, config->optimizer, config->streams));
     TRY(tfcap_set_flags(each->graph, TFCAP_FLAG_SLEEP | (i == 0 ? TFCAP_FLAG_TIME : 0)));
+    TRY(slot_rehearse(each, shared_memory(self, 0, true)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
     TRY(slot_follow(&self->slots[(i + 1) % self->depth], &self->slots[i]));
-  for (unsigned i = 0; i <= self->depth; i++)
-    TRY(arena_init(&self->rings[i], self->device, self->plan.ring_bytes));
   return TFCAP_OK;
 }
 
@@ -82,6 +79,7 @@ static tfcap_status make_plan(plan *out, tfcap_program *program,
   if (wanted.format && !g_str_equal(wanted.format, made->format))
     return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and the output is %s",
                 made->format, wanted.format);
+  out->reports_only = config->reports_only;
   plan_complete(out, !config->unfused);
   return TFCAP_OK;
 }
@@ -99,18 +97,21 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   g_autoptr(tfcap_filter) self = g_new0(tfcap_filter, 1);
   g_mutex_init(&self->lock);
   self->device = tfcap_device_ref(device);
-  self->modules = g_ptr_array_new_with_free_func(unref_module);
-  self->functions = g_ptr_array_new();
+
   self->tables = g_hash_table_new(NULL, NULL);
   self->depth = config.frames_in_flight ? config.frames_in_flight
                 : gpu                   ? GPU_FRAMES_IN_FLIGHT
                                         : CPU_FRAMES_IN_FLIGHT;
   TRY(make_plan(&self->plan, program, &config));
-  TRY(compile_kernels(self));
+  results_init(&self->latest, &self->plan);
+  if (config.reports_only && self->latest.reports->len == 0)
+    return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");
+  TRY(plan_code_init(&self->code, device, &self->plan));
   TRY(upload_tables(self));
   TRY(make_slots(self, &config));
   self->stats.frames_in_flight = self->depth;
-  self->stats.kernels = self->plan.kernels->len;
+  for (int k = 0; k < (int)self->plan.kernels->len; k++)
+    self->stats.kernels += op_has_code(kernel_root(&self->plan, plan_kernel(&self->plan, k)));
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }
@@ -125,8 +126,9 @@ void tfcap_filter_free(tfcap_filter *filter) {
   for (unsigned i = 0; i <= filter->depth; i++) arena_clear(&filter->rings[i]);
   g_hash_table_foreach(filter->tables, free_table, filter->device);
   g_hash_table_unref(filter->tables);
-  g_ptr_array_unref(filter->functions);
-  g_ptr_array_unref(filter->modules);
+  arena_clear(&filter->states);
+  results_clear(&filter->latest);
+  plan_code_clear(&filter->code);
   plan_clear(&filter->plan);
   tfcap_device_unref(filter->device);
   g_mutex_clear(&filter->lock);
@@ -144,6 +146,13 @@ static tfcap_counters counters_of(const slot *which) {
   return counters;
 }
 
+tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes, tfcap_media *out) {
+  REQUIRE(filter);
+  TRY(plan_resize(&filter->plan, input_bytes));
+  return sized_write(out, &filter->plan.output.info, sizeof filter->plan.output.info,
+                     "tfcap_media");
+}
+
 tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
   REQUIRE(filter);
   SIZED_READ(tfcap_frame, frame, given);
@@ -152,22 +161,19 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;
 
   slot *next = &filter->slots[number % filter->depth];
-  uint64_t before = number == 0 || frame.flags & TFCAP_FRAME_DISCONT ? number : number - 1;
-  bindings memory = {.frame = &frame,
-                     .rings_now = filter->rings[number % (filter->depth + 1)].buffers->pdata,
-                     .rings_before = filter->rings[before % (filter->depth + 1)].buffers->pdata,
-                     .tables = filter->tables};
+  bindings memory = shared_memory(filter, number, number == 0 || frame.flags & TFCAP_FRAME_DISCONT);
+  memory.frame = &frame;
   tfcap_counters old = counters_of(next);
   plan_refresh(&filter->plan);
-  TRY(slot_launch(next, &memory));
+  TRY(plan_resize(&filter->plan, frame.in[0].bytes));
+  TRY(slot_launch(next, memory));
   tfcap_counters now = counters_of(next);
 
   g_mutex_lock(&filter->lock);
   filter->stats.launches += now.launches - old.launches;
   filter->stats.node_updates += now.node_updates - old.node_updates;
   filter->stats.instantiations += now.instantiations - old.instantiations;
-  transfer_count(&next->in, &filter->stats);
-  transfer_count(&next->out, &filter->stats);
+  slot_count(next, &filter->stats);
   g_mutex_unlock(&filter->lock);
   return TFCAP_OK;
 }
@@ -180,6 +186,7 @@ tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) 
   tfcap_status status = wait ? tfcap_wait(oldest->graph) : tfcap_poll(oldest->graph);
   if (status == TFCAP_AGAIN) return status;
   if (status == TFCAP_OK) transfer_finish(&oldest->out);
+  results_take(&filter->latest, status == TFCAP_OK ? oldest : NULL);
   if (user) *user = oldest->user;
 
   tfcap_counters counters = counters_of(oldest);
@@ -191,6 +198,10 @@ tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) 
   }
   g_mutex_unlock(&filter->lock);
   return status;
+}
+
+const tfcap_results *tfcap_filter_results(const tfcap_filter *filter) {
+  return filter ? &filter->latest.shown : NULL;
 }
 
 tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out) {

@@ -50,9 +50,18 @@ static const pixel_format formats[] = {
 static const struct {
   const char *name;
   size_t bytes;
-} array_types[] = {{"uint8", 1},   {"int8", 1},    {"uint16", 2}, {"int16", 2},
-                   {"uint32", 4},  {"int32", 4},   {"uint64", 8}, {"int64", 8},
-                   {"float16", 2}, {"float32", 4}, {"float64", 8}};
+  const char *in_code;
+} array_types[] = {{"uint8", 1, "uint8_t"},
+                   {"int8", 1, "int8_t"},
+                   {"uint16", 2, "uint16_t"},
+                   {"int16", 2, "int16_t"},
+                   {"uint32", 4, "uint32_t"},
+                   {"int32", 4, "int32_t"},
+                   {"uint64", 8, "unsigned long long"},
+                   {"int64", 8, "int64_t"},
+                   {"float16", 2, "tfcap::Half"},
+                   {"float32", 4, "float"},
+                   {"float64", 8, "double"}};
 
 const char *tfcap_format_name(size_t index) {
   return index < G_N_ELEMENTS(formats) ? formats[index].name : NULL;
@@ -84,4 +93,14 @@ const char *array_type_find(const char *name, size_t *bytes) {
     return array_types[i].name;
   }
   return NULL;
+}
+
+const char *array_type_name(size_t index) {
+  return index < G_N_ELEMENTS(array_types) ? array_types[index].name : NULL;
+}
+
+const char *array_type_in_code(const char *name) {
+  size_t i = 0;
+  while (!g_str_equal(array_types[i].name, name)) i++;
+  return array_types[i].in_code;
 }

@@ -1,6 +1,8 @@
 /* Checks media, and lays out its planes. */
 #include "filter/media.h"
 
+enum { MAX_ARRAY_GIBIBYTES = 64 };
+
 static size_t divide_up(int size, int by) { return (size_t)((size + by - 1) / by); }
 
 static void lay_out_picture(media *self) {
@@ -49,9 +51,11 @@ static tfcap_status init_array(media *self) {
   if (info->rank < 0 || info->rank > TFCAP_MAX_RANK)
     return FAIL(TFCAP_ERROR_LIMIT, "an array has 1 to %d dimensions", TFCAP_MAX_RANK);
   for (int i = 0; i < info->rank; i++)
-    if (!info->shape[i] || !g_size_checked_mul(&bytes, bytes, info->shape[i]))
-      return FAIL(TFCAP_ERROR_INVALID, "dimension %d of the array is 0 or too large", i);
+    if (!g_size_checked_mul(&bytes, bytes, info->shape[i]) || bytes > (size_t)MAX_ARRAY_GIBIBYTES
+                                                                          << 30)
+      return FAIL(TFCAP_ERROR_LIMIT, "the array is past the limit of %d GiB", MAX_ARRAY_GIBIBYTES);
   info->format = type;
+  info->interlaced = false;
   self->num_planes = 1;
   self->row_bytes[0] = bytes;
   self->rows[0] = 1;
@@ -65,7 +69,7 @@ tfcap_status media_init(media *self, const tfcap_media *given) {
   return self->info.rank ? init_array(self) : init_picture(self);
 }
 
-static size_t total_bytes(const media *self) {
+size_t media_bytes(const media *self) {
   size_t bytes = 0;
   for (int i = 0; i < self->num_planes; i++) bytes += self->row_bytes[i] * self->rows[i];
   return bytes;
@@ -73,7 +77,18 @@ static size_t total_bytes(const media *self) {
 
 size_t tfcap_media_bytes(const tfcap_media *info) {
   media self;
-  return media_init(&self, info) == TFCAP_OK ? total_bytes(&self) : 0;
+  return media_init(&self, info) == TFCAP_OK ? media_bytes(&self) : 0;
+}
+
+void media_planes(const media *self, void *data, tfcap_memory memory, tfcap_plane *out) {
+  size_t offset = 0;
+  for (int i = 0; i < TFCAP_MAX_PLANES; i++) {
+    out[i] = (tfcap_plane){0};
+    if (i >= self->num_planes) continue;
+    out[i] = (tfcap_plane){(char *)data + offset, self->row_bytes[i], media_bytes(self) - offset,
+                           memory};
+    offset += self->row_bytes[i] * self->rows[i];
+  }
 }
 
 tfcap_status tfcap_media_planes(const tfcap_media *info, void *data, tfcap_memory memory,
@@ -82,15 +97,32 @@ tfcap_status tfcap_media_planes(const tfcap_media *info, void *data, tfcap_memor
   REQUIRE(out);
   media self;
   TRY(media_init(&self, info));
-  size_t offset = 0;
-  for (int i = 0; i < TFCAP_MAX_PLANES; i++) {
-    out[i] = (tfcap_plane){0};
-    if (i >= self.num_planes) continue;
-    out[i] = (tfcap_plane){(char *)data + offset, self.row_bytes[i], total_bytes(&self) - offset,
-                           memory};
-    offset += self.row_bytes[i] * self.rows[i];
-  }
+  media_planes(&self, data, memory, out);
   return TFCAP_OK;
+}
+
+size_t media_count(const media *self) {
+  size_t count = self->format ? (size_t)self->info.width * (size_t)self->info.height : 1;
+  for (int i = 0; i < self->info.rank; i++) count *= self->info.shape[i];
+  return count;
+}
+
+bool media_same_coding(const media *a, const media *b) {
+  const tfcap_media *x = &a->info, *y = &b->info;
+  if (x->format != y->format) return false;
+  return !a->format ||
+         (x->range == y->range &&
+          (a->format->family != FAMILY_YUV || (x->matrix == y->matrix && x->siting == y->siting)));
+}
+
+char *media_to_text(const media *self) {
+  const tfcap_media *info = &self->info;
+  if (self->format) return g_strdup_printf("%s %dx%d", info->format, info->width, info->height);
+  GString *text = g_string_new(info->format);
+  for (int i = 0; i < info->rank; i++)
+    g_string_append_printf(text, "%s%.0zu%s", i ? ", " : "[", info->shape[i],
+                           info->shape[i] ? "" : "?");
+  return g_string_free(g_string_append_c(text, ']'), FALSE);
 }
 
 int field_rows(int rows, field which) {

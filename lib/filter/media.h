@@ -29,6 +29,10 @@ void format_append_type(GString *out, const pixel_format *format);
 
 /* An array type's name as a string that is never freed, or NULL. */
 const char *array_type_find(const char *name, size_t *bytes);
+/* NULL past the last. */
+const char *array_type_name(size_t index);
+/* What kernels call a type that exists. */
+const char *array_type_in_code(const char *name);
 
 /* Checked media, with its defaults filled in. */
 typedef struct {
@@ -39,6 +43,16 @@ typedef struct {
 } media;
 
 tfcap_status media_init(media *self, const tfcap_media *given);
+
+/* Without padding. */
+size_t media_bytes(const media *self);
+void media_planes(const media *self, void *data, tfcap_memory memory, tfcap_plane *out);
+/* Of an array's elements, or a picture's pixels. */
+size_t media_count(const media *self);
+/* Whether the same bytes mean the same in both. */
+bool media_same_coding(const media *a, const media *b);
+/* Such as "NV12 640x360" or "float32[2, 3]", with "?" for a 0. */
+char *media_to_text(const media *self);
 
 typedef enum { FIELD_TOP, FIELD_BOTTOM, FIELD_NONE } field;
 

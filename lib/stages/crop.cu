@@ -11,6 +11,7 @@
 //!param int height in [1, 16384]  # Of the result.
 //!require x + width <= in.width && y + height <= in.height, 'the rectangle is not inside the picture'
 //!size width, height
+//!moves [1, 0, -x, 0, 1, -y]
 
 __device__ Color crop(Input in, Place at, Params p) {
   return in.at(at.x + 0.5f + float(p.x) / at.step_x,

@@ -12,6 +12,7 @@
 //!let int inner_width = in.width
 //!let int inner_height = in.height
 //!size left + in.width + right, top + in.height + bottom
+//!moves [1, 0, left, 0, 1, top]
 
 __device__ Color pad(Input in, Place at, const Params &p) {
   int x = at.x * at.step_x - p.left, y = at.row() * at.step_y - p.top;

@@ -15,6 +15,7 @@
 //!let int width = ceil(abs(cosine) * in.width + abs(sine) * in.height - 1e-6)
 //!let int height = ceil(abs(sine) * in.width + abs(cosine) * in.height - 1e-6)
 //!size width, height
+//!moves [cosine, -sine, (width - cosine * in.width + sine * in.height) / 2, sine, cosine, (height - sine * in.width - cosine * in.height) / 2]
 
 __device__ Color rotate(Input in, Place at, const Params &p) {
   float dx = (at.x + 0.5f) * at.step_x - 0.5f * p.width;

@@ -25,6 +25,7 @@
 //!let int source_width = in.width
 //!let int source_height = in.height
 //!size full_width, full_height
+//!moves [inner_width / in.width, 0, left, 0, inner_height / in.height, top]
 //!skip inner_width == in.width && inner_height == in.height
 
 constexpr bool antialias = Params::antialias;

@@ -1,6 +1,6 @@
 //!tfcap 1
 //!stage tensor
-//!about Ends the graph with a tensor for a batch of one, as `other/tensors`. Floats are stored as
+//!about A tensor for a batch of one, which as the output is `other/tensors`. Floats are stored as
 //!about they are, and uint8 as 255 times the value, rounded and clamped.
 //!example scale(640, 640, fit=letterbox) | tensor(nchw, float16)
 //!kind store

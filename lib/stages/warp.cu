@@ -11,6 +11,7 @@
 //!param color fill = 0x000000  # With `border=fill`.
 //!let int inner_height = in.height
 //!size width ? width : in.width, height ? height : in.height
+//!moves matrix
 
 // Row `i` of the adjugate, which is the inverse up to a factor that the division removes.
 __device__ float inverse_row(const float (&m)[9], int i, float x, float y) {

@@ -20,6 +20,7 @@ static void append_number(GString *out, double number) {
 
 static char *describe_default(const tfcap_param *param) {
   if (!param->defaults) return g_strdup("required");
+  if (param->type >= TFCAP_TYPE_CUBE) return g_strdup("optional");
   if (param->choices) return g_strdup(param->choices[(int)param->defaults[0]]);
   GString *text = g_string_new(param->count > 1 ? "[" : "");
   for (size_t i = 0; i < param->count; i++) {
@@ -33,6 +34,7 @@ static char *describe_values(const tfcap_param *param) {
   if (param->choices) return g_strjoinv(", ", (char **)param->choices);
   if (param->type == TFCAP_TYPE_COLOR) return g_strdup("colour");
   if (param->type == TFCAP_TYPE_CUBE) return g_strdup(".cube file");
+  if (param->type > TFCAP_TYPE_CUBE) return g_strdup("text");
   GString *text = g_string_new(param->type == TFCAP_TYPE_INT ? "int" : "float");
   if (param->is_array) g_string_append_printf(text, "[%.0zu]", param->count);
   if (param->min > G_MININT || param->max < G_MAXINT) {
@@ -47,7 +49,8 @@ static char *signature_of(const tfcap_stage *stage) {
   GString *text = g_string_new(stage->name);
   g_string_append_printf(text, "(%s", inputs);
   for (const tfcap_param *const *param = stage->params; *param; param++)
-    g_string_append_printf(text, ", %s", (*param)->name);
+    g_string_append_printf(text, "%s%s", *inputs || param != stage->params ? ", " : "",
+                           (*param)->name);
   return g_string_free(g_string_append_c(text, ')'), FALSE);
 }
 
@@ -57,7 +60,12 @@ static void print_wrapped(const char *text) {
   g_print("%s", wrapped);
 }
 
-static bool gives_picture(const tfcap_stage *stage) { return !g_str_equal(stage->name, "tensor"); }
+/* The manual has pictures of the stages whose examples change one with no files of their own. */
+static bool gives_picture(const tfcap_stage *stage) {
+  static const char *const others[] = {"capture", "extra",  "histogram", "kernel", "load", "mean",
+                                       "regions", "report", "state",     "tensor", NULL};
+  return !g_strv_contains(others, stage->name);
+}
 
 static void describe(const tfcap_stage *stage) {
   g_autofree char *signature = signature_of(stage);

@@ -3,9 +3,18 @@
 #include "filter/frame.h"
 #include "filter/plan/plan.h"
 
-static void check_compiles(const char *text, const char *from, const char *to) {
-
+static void check_source(const char *text, const char *name) {
   static const int architectures[] = {75, 90};
+  tfcap_source source = {sizeof source, text, "tfcap", (const char *[]){name, NULL},
+                         KERNEL_OPTIONS};
+  for (size_t a = 0; a < G_N_ELEMENTS(architectures); a++) {
+    g_auto(binary) code = {0};
+    assert_ok(nvrtc_compile(&source, architectures[a], &code));
+    g_assert_cmpmem(g_bytes_get_data(code.image, NULL), 4, "\177ELF", 4);
+  }
+}
+
+static void check_compiles(const char *text, const char *from, const char *to) {
   tfcap_media in = media_of(from, 160, 90), out = {sizeof out, to};
   g_autoptr(tfcap_program) program = NULL;
   g_auto(plan) planned = {0};
@@ -14,13 +23,7 @@ static void check_compiles(const char *text, const char *from, const char *to) {
   plan_complete(&planned, true);
   for (int k = 0; k < (int)planned.kernels->len; k++) {
     const kernel *each = plan_kernel(&planned, k);
-    tfcap_source source = {sizeof source, each->source, "tfcap", (const char *[]){each->name, NULL},
-                           KERNEL_OPTIONS};
-    for (size_t a = 0; a < G_N_ELEMENTS(architectures); a++) {
-      g_auto(binary) code = {0};
-      assert_ok(nvrtc_compile(&source, architectures[a], &code));
-      g_assert_cmpmem(g_bytes_get_data(code.image, NULL), 4, "\177ELF", 4);
-    }
+    if (each->source) check_source(each->source, each->name);
   }
 }
 

@@ -17,7 +17,7 @@ static void parse_graph(const char *text) {
 
 static void parse_stage(const char *text) {
   g_autoptr(stage) parsed = NULL;
-  if (stage_parse(text, "fuzzed.cu", &parsed) != TFCAP_OK) return;
+  if (stage_parse(text, "fuzzed.cu", false, &parsed) != TFCAP_OK) return;
   g_autofree char *graph = g_strconcat(
       "use 'fuzzed.cu'; ", *parsed->info.example ? parsed->info.example : parsed->info.name, NULL);
   if (g_file_set_contents_full("fuzzed.cu", text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))

@@ -9,7 +9,7 @@
 /* No system headers, as under NVRTC; that also makes a compile five times quicker. */
 #define COMPILER_OPTIONS                                                               \
   "-x c++ -std=c++17 -O2 -shared -fPIC -pipe -Wno-narrowing -nostdinc -nodefaultlibs " \
-  "-fno-exceptions "                                                                   \
+  "-fno-exceptions -fno-threadsafe-statics "                                           \
   "-fno-math-errno -fno-trapping-math -fno-strict-aliasing -fvisibility=hidden "       \
   "-Werror=return-type"
 
@@ -55,6 +55,16 @@ static tfcap_status run_compiler(GPtrArray *command, char **output) {
   return FAIL(TFCAP_ERROR_COMPILE, "the kernel does not compile:\n%s", *output);
 }
 
+static GString *preludes(void) {
+  static const char *const names[] = {"prelude.hpp", "intrinsics.hpp", "gpu_only.hpp"};
+  GString *text = g_string_new(NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autofree char *path = g_strconcat("device/cpu/", names[i], NULL);
+    g_string_append_printf(text, "#line 1 \"tfcap/%s\"\n%s", names[i], embedded_text(path));
+  }
+  return text;
+}
+
 static tfcap_status compiler_id(tfcap_device *device G_GNUC_UNUSED, char **out) {
   g_autoptr(GPtrArray) version_command = compiler_command(), machine_command = compiler_command();
   g_autofree char *version = NULL, *machine = NULL;
@@ -62,15 +72,14 @@ static tfcap_status compiler_id(tfcap_device *device G_GNUC_UNUSED, char **out) 
   g_ptr_array_add(machine_command, "-dumpmachine");
   TRY(run_compiler(version_command, &version));
   TRY(run_compiler(machine_command, &machine));
-  *out = g_strjoin("\n", version, machine, COMPILER_OPTIONS,
-                   embedded_text("device/cpu/prelude.hpp"), NULL);
+  g_autoptr(GString) text = preludes();
+  *out = g_strjoin("\n", version, machine, COMPILER_OPTIONS, text->str, NULL);
   return TFCAP_OK;
 }
 
 static GString *whole_text(const tfcap_source *source, GStrv *symbols) {
-  GString *text = g_string_new("#line 1 \"tfcap/prelude.hpp\"\n");
+  GString *text = preludes();
   g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-  g_string_append(text, embedded_text("device/cpu/prelude.hpp"));
   g_string_append(text, "#line 1 ");
   append_c_string(text, source->name);
   g_string_append_printf(text, "\n%s\n#line 1 \"kernel names\"\n", source->text);

@@ -1,23 +1,24 @@
 // What NVRTC has built in, for the system's C++ compiler. The CPU device puts it before each
-// source. The threads of a block run one after another, so they cannot meet at a barrier.
+// source.
 
 #define __global__
 #define __device__
 #define __host__
 #define __constant__
+#define __managed__
 #define __grid_constant__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __noinline__
 #define __launch_bounds__(...)
-#define __align__(n) alignas(n)
-#define TFCAP_GPU_ONLY(what) static_assert(false, what " needs a GPU, and this is the CPU device")
-#define __shared__ TFCAP_GPU_ONLY("__shared__");
-#define __syncthreads() TFCAP_GPU_ONLY("__syncthreads")
+#define __align__(n) __attribute__((aligned(n)))
 
 typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 
 #define TFCAP_VECTORS(name, T)                                       \
+  struct name##1 {                                                   \
+    T x;                                                             \
+  };                                                                 \
   struct alignas(2 * sizeof(T)) name##2 {                            \
     T x, y;                                                          \
   };                                                                 \
@@ -27,15 +28,29 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
   struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {       \
     T x, y, z, w;                                                    \
   };                                                                 \
+  inline name##1 make_##name##1(T x) { return {x}; }                 \
   inline name##2 make_##name##2(T x, T y) { return {x, y}; }         \
   inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
   inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+TFCAP_VECTORS(char, signed char)
 TFCAP_VECTORS(uchar, unsigned char)
+TFCAP_VECTORS(short, short)
 TFCAP_VECTORS(ushort, unsigned short)
 TFCAP_VECTORS(int, int)
 TFCAP_VECTORS(uint, unsigned)
+TFCAP_VECTORS(long, long)
+TFCAP_VECTORS(ulong, unsigned long)
+TFCAP_VECTORS(longlong, long long)
+TFCAP_VECTORS(ulonglong, unsigned long long)
 TFCAP_VECTORS(float, float)
 TFCAP_VECTORS(double, double)
+
+struct dim3 {
+  unsigned x, y, z;
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+  constexpr operator uint3() const { return {x, y, z}; }
+};
 
 static __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
 

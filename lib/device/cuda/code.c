@@ -12,7 +12,29 @@ static tfcap_status compile(tfcap_device *device, const tfcap_source *source, bi
 }
 
 static tfcap_status module_load(tfcap_device *device, GBytes *image, void **out) {
-  return CU(device, ModuleLoadData((CUmodule *)out, g_bytes_get_data(image, NULL)));
+  char log[4096] = "";
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, (void *)(sizeof log - 1)};
+  tfcap_status status = CU(device, ModuleLoadDataEx((CUmodule *)out, g_bytes_get_data(image, NULL),
+                                                    G_N_ELEMENTS(options), options, values));
+  if (status != TFCAP_OK && *log)
+    return FAIL(status, "%s\n%s", tfcap_last_error(), g_strchomp(log));
+  return status;
+}
+
+static tfcap_status module_symbols(tfcap_device *device, void *module, GStrv *out) {
+  unsigned count = 0;
+  TRY(CU(device, ModuleGetFunctionCount(&count, module)));
+  g_autofree CUfunction *handles = g_new0(CUfunction, count);
+  if (count) TRY(CU(device, ModuleEnumerateFunctions(handles, count, module)));
+  g_autoptr(GStrvBuilder) symbols = g_strv_builder_new();
+  for (unsigned i = 0; i < count; i++) {
+    const char *symbol = NULL;
+    TRY(CU(device, FuncGetName(&symbol, handles[i])));
+    g_strv_builder_add(symbols, symbol);
+  }
+  *out = g_strv_builder_end(symbols);
+  return TFCAP_OK;
 }
 
 static void module_unload(tfcap_device *device, void *module) {
@@ -60,6 +82,7 @@ void cuda_code_ops(device_ops *ops) {
   ops->compile = compile;
   ops->module_load = module_load;
   ops->module_unload = module_unload;
+  ops->module_symbols = module_symbols;
   ops->function_find = function_find;
   ops->function_wrap = function_wrap;
 }

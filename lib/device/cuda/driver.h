@@ -28,6 +28,7 @@
   X(EventRecord, 2000)                      \
   X(EventSynchronize, 2000)                 \
   X(FuncGetAttribute, 2020)                 \
+  X(FuncGetName, 12030)                     \
   X(FuncGetParamInfo, 12040)                \
   X(FuncSetAttribute, 9000)                 \
   X(GetErrorName, 6000)                     \
@@ -58,8 +59,10 @@
   X(MemHostRegister, 6050)                  \
   X(MemHostUnregister, 4000)                \
   X(MemsetD8Async, 3020)                    \
+  X(ModuleEnumerateFunctions, 12040)        \
   X(ModuleGetFunction, 2000)                \
-  X(ModuleLoadData, 2000)                   \
+  X(ModuleGetFunctionCount, 12040)          \
+  X(ModuleLoadDataEx, 2010)                 \
   X(ModuleUnload, 2000)                     \
   X(StreamBeginCaptureToGraph, 12030)       \
   X(StreamCreate, 2000)                     \

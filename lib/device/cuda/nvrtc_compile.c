@@ -2,7 +2,9 @@
 
 #include "config.h"
 
+#include <dlfcn.h>
 #include <nvrtc.h>
+#include <stdlib.h>
 
 static void program_clear(nvrtcProgram *program) { nvrtcDestroyProgram(program); }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(nvrtcProgram, program_clear)
@@ -22,6 +24,25 @@ static int nearest_known(int architecture) {
   for (int i = 0; i < count; i++)
     if (known[i] <= architecture) nearest = MAX(nearest, known[i]);
   return nearest;
+}
+
+/* The options that name the headers of the toolkit that the loaded NVRTC belongs to. */
+static void *find_toolkit_headers(void *unused G_GNUC_UNUSED) {
+  static const char *const places[] = {"../include", "../../include", "../../cuda_runtime/include"};
+  static char *options[3];
+  Dl_info library;
+  /* The text of an error lies in the library, whereas a function's address may be a stub of ours. */
+  if (!dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &library)) return options;
+  g_autofree char *path = realpath(library.dli_fname, NULL);
+  g_autofree char *folder = g_path_get_dirname(path ? path : library.dli_fname);
+  for (size_t i = 0; i < G_N_ELEMENTS(places) && !*options; i++) {
+    g_autofree char *headers = g_canonicalize_filename(places[i], folder);
+    g_autofree char *sample = g_build_filename(headers, "cuda_fp16.h", NULL);
+    if (!g_file_test(sample, G_FILE_TEST_EXISTS)) continue;
+    options[0] = g_strconcat("-I", headers, NULL);
+    options[1] = g_strconcat("-I", headers, "/cccl", NULL);
+  }
+  return options;
 }
 
 static tfcap_status compile_failure(nvrtcProgram program, nvrtcResult result) {
@@ -47,6 +68,9 @@ tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary 
   g_ptr_array_add(options, "--diag-error=940"); /* A function that forgets to return its value. */
   for (const char *const *option = source->options; *option; option++)
     g_ptr_array_add(options, (void *)*option);
+  static GOnce headers = G_ONCE_INIT;
+  for (char **option = g_once(&headers, find_toolkit_headers, NULL); *option; option++)
+    g_ptr_array_add(options, *option);
 
   g_auto(nvrtcProgram) program = NULL;
   nvrtcResult result = nvrtcCreateProgram(&program, source->text, source->name, 0, NULL, NULL);

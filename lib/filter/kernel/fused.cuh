@@ -21,3 +21,8 @@ template <class Fetch> struct Input : Sampling<Input<Fetch>> {
 
 // An op as a function of the place alone.
 #define TFCAP_OP(n) [&](int x, int y) { return op##n(a, x, y); }
+
+#define TFCAP_REDUCE(n)             \
+  reduce<stage##n::Totals>(         \
+      a.array##n, a.frame##n, x, y, \
+      [&](int x, int y, stage##n::Totals &totals) { op##n(a, x, y, totals); })

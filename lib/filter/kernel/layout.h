@@ -34,4 +34,26 @@ typedef struct {
   float low[3], high[3];
 } CubeLayout;
 
+typedef struct {
+  float x, y, width, height;
+} BoxLayout;
+
+typedef struct {
+  const BoxLayout *boxes;
+  long long count;
+} RegionsLayout;
+
+/* A copy of rows. Without `from` they become zeros. */
+typedef struct {
+  unsigned char *to;
+  const unsigned char *from;
+  long long to_stride, from_stride, row_bytes, rows;
+} RowsLayout;
+
+typedef struct {
+  RowsLayout planes[3];
+} MoveLayout;
+
+enum { MOVE_BYTES_A_THREAD = 16, REDUCE_ROWS_A_THREAD = 8 };
+
 #endif

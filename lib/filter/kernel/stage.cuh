@@ -68,6 +68,8 @@ TFCAP_INLINE float luma(Color c) { return 0.2126f * c.r + 0.7152f * c.g + 0.0722
 
 typedef FrameLayout Frame;
 typedef CubeLayout Cube;
+typedef BoxLayout Box;
+typedef RegionsLayout Regions;
 
 struct Place : Frame {
   int x, y;

@@ -9,14 +9,23 @@ enum { BLOCK_WIDTH = 32, BLOCK_HEIGHT = 8 };
 static size_t first_row(field part) { return part == FIELD_BOTTOM; }
 static int row_step(field part) { return part == FIELD_NONE ? 1 : 2; }
 
-static void fill_surface(const plan *self, bool output, const tfcap_plane *planes, field part,
+static void fill_surface(const op *which, const op *root, const bindings *memory, field part,
                          SurfaceLayout *out) {
-  const media *described = output ? &self->output : &self->input;
-  media_describe(described, part, output, self->on_planes, out);
-  for (int i = 0; i < described->num_planes; i++) {
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+  plan_locate(which, memory, planes);
+  /* A picture of one row is read whole by both fields. */
+  if (which != root && which->data->info.height == 1) part = FIELD_NONE;
+  media_describe(which->data, part, which == root, root->channels != CHANNELS_RGBA, out);
+  for (int i = 0; i < which->data->num_planes; i++) {
     out->plane[i] = (unsigned char *)planes[i].data + first_row(part) * planes[i].stride;
     out->stride[i] = (long long)planes[i].stride * row_step(part);
   }
+}
+
+static void fill_array(const op *which, const bindings *memory, void **out) {
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+  plan_locate(which, memory, planes);
+  *out = planes[0].data;
 }
 
 static void fill_picture(const plan *self, const op *which, const bindings *memory, field part,
@@ -48,16 +57,19 @@ static unsigned blocks(int size, unsigned per_block) {
 }
 
 static void size_launch(const plan *self, const kernel *which, field part, tfcap_launch *launch) {
-  const op *root = plan_op(self, which->roots[0]);
-  const pixel_format *packed = which->is_last ? self->output.format : NULL;
+  const op *root = kernel_root(self, which);
+  const pixel_format *packed = root->kind == OP_PACK ? root->data->format : NULL;
+  bool whole = op_is(root, STAGE_KERNEL);
   FrameLayout extent = plan_extent(self, root, part);
   unsigned cell_width = packed ? (unsigned)packed->sub_x * (format_is_grouped(packed) ? 3 : 1) : 1;
-  unsigned cell_height = packed ? (unsigned)packed->sub_y : 1;
-  launch->block[0] = which->is_whole ? op_stage(root)->block[0] : BLOCK_WIDTH;
-  launch->block[1] = which->is_whole ? op_stage(root)->block[1] : BLOCK_HEIGHT;
+  unsigned cell_height = packed                      ? (unsigned)packed->sub_y
+                         : op_is(root, STAGE_REDUCE) ? REDUCE_ROWS_A_THREAD
+                                                     : 1;
+  launch->block[0] = whole ? op_stage(root)->block[0] : BLOCK_WIDTH;
+  launch->block[1] = whole ? op_stage(root)->block[1] : BLOCK_HEIGHT;
   launch->grid[0] = blocks(extent.width, launch->block[0] * cell_width);
   launch->grid[1] = blocks(extent.height, launch->block[1] * cell_height);
-  if (which->is_last && field_rows(root->step->height, part) == 0) launch->grid[0] = 0;
+  if (root->data && field_rows(root->step->height, part) == 0) launch->grid[0] = 0;
 }
 
 void plan_arguments(const plan *self, const kernel *which, const bindings *memory, field part,
@@ -66,15 +78,14 @@ void plan_arguments(const plan *self, const kernel *which, const bindings *memor
   memset(args, 0, which->args_bytes);
   for (guint i = 0; i < which->pieces->len; i++) {
     const piece *each = &g_array_index(which->pieces, piece, i);
-    const op *about = plan_op(self, MAX(each->op, 0));
+    const op *about = plan_op(self, each->op);
     void *at = args + each->offset;
     switch (each->kind) {
-    case PIECE_INPUT: fill_surface(self, false, memory->in, part, at); break;
-    case PIECE_OUTPUT: fill_surface(self, true, memory->out, part, at); break;
-    case PIECE_ARRAY: *(void **)at = memory->out[0].data; break;
+    case PIECE_SURFACE: fill_surface(about, kernel_root(self, which), memory, part, at); break;
+    case PIECE_ARRAY: fill_array(about, memory, at); break;
     case PIECE_PICTURE: fill_picture(self, about, memory, part, at); break;
     case PIECE_FRAME: fill_frame(self, about, memory->frame, part, at); break;
-    case PIECE_PARAMS: plan_params(self, about, NULL, at, memory->tables); break;
+    default: plan_params(self, about, NULL, at, memory);
     }
   }
   size_launch(self, which, part, launch);

@@ -32,25 +32,26 @@ static void choose_stored(plan *self, bool fuse) {
 
   for (int index = 0; index < (int)self->ops->len; index++) {
     const op *user = plan_op(self, index);
+    bool packs = user->kind == OP_PACK; /* It is no stage, so it always joins the one before. */
     /* Inlining a shared input would compute it twice, and a sampler in a sampler once a tap. */
     for (int i = 0; i < user->num_inputs; i++) {
       op *input = plan_op(self, user->inputs[i]);
       const cost *its = &costs[user->inputs[i]];
-      if (inlined(input) && (!fuse || its->uses > 1 || (its->samples && op_is(user, STAGE_SAMPLE))))
+      if (inlined(input) &&
+          ((!fuse && !packs) || its->uses > 1 || (its->samples && op_is(user, STAGE_SAMPLE))))
         input->stored = true;
     }
     int heaviest = 0;
     cost total;
-    while ((total = total_cost(self, user, costs, &heaviest)).stages > MAX_FUSED_STAGES)
+    while ((total = total_cost(self, user, costs, &heaviest)).stages > MAX_FUSED_STAGES && !packs)
       plan_op(self, heaviest)->stored = true;
     total.uses = costs[index].uses;
     costs[index] = total;
+    /* Moving chroma to another grid samples it. */
+    if (packs && user->num_inputs == 2 && costs[user->inputs[1]].samples &&
+        !plan_same_chroma_grid(self))
+      plan_op(self, user->inputs[1])->stored = true;
   }
-
-  /* Moving chroma to another grid samples it. */
-  int chroma = self->outputs[1];
-  if (chroma != NONE && costs[chroma].samples && !plan_same_chroma_grid(self))
-    plan_op(self, chroma)->stored = true;
 }
 
 static void add_once(GArray *ints, int item) {
@@ -61,28 +62,32 @@ static void add_once(GArray *ints, int item) {
 
 /* Recurses no deeper than a kernel has stages. */
 static void gather(plan *self, int into, int index) {
-  const op *gathered = plan_op(self, index);
+  op *gathered = plan_op(self, index);
   kernel *made = plan_kernel(self, into);
   if (kernel_computes(into, gathered))
     for (int i = 0; i < gathered->num_inputs; i++) gather(self, into, gathered->inputs[i]);
-  else if (gathered->kind != OP_UNPACK)
-    add_once(made->needs,
-             (gathered->stored ? gathered : plan_op(self, gathered->inputs[0]))->kernel);
+  else if (gathered->kind == OP_PREVIOUS)
+    add_once(made->needs, plan_op(self, gathered->inputs[0])->kernel);
+  else if (gathered->stored)
+    add_once(made->needs, gathered->kernel);
+  if (gathered->kind == OP_STATE) {
+    if (gathered->last_user != NONE && gathered->last_user != into)
+      add_once(made->needs, gathered->last_user);
+    gathered->last_user = into;
+  }
   add_once(made->ops, index);
 }
 
-static void add_kernel(plan *self, int root, int second_root, bool is_last) {
+static void add_kernel(plan *self, int root) {
   int index = (int)self->kernels->len;
-  kernel made = {{root, second_root},
-                 is_last,
-                 !is_last && op_is(plan_op(self, root), STAGE_KERNEL),
-                 g_array_new(FALSE, FALSE, sizeof(int)),
-                 g_array_new(FALSE, FALSE, sizeof(int)),
-                 g_array_new(FALSE, FALSE, sizeof(piece))};
+  kernel made = {root, g_array_new(FALSE, FALSE, sizeof(int)),
+                 g_array_new(FALSE, FALSE, sizeof(int)), g_array_new(FALSE, FALSE, sizeof(piece))};
   g_array_append_val(self->kernels, made);
-  if (!is_last) plan_op(self, root)->kernel = index;
+  plan_op(self, root)->kernel = index;
+  /* Packing on the planes goes by the input's chroma grid. */
+  if (plan_op(self, root)->kind == OP_PACK && plan_op(self, root)->num_inputs == 2)
+    gather(self, index, INPUT_OP);
   gather(self, index, root);
-  if (second_root != NONE) gather(self, index, second_root);
 }
 
 static void kernel_clear(void *data) {
@@ -99,6 +104,5 @@ void plan_fuse(plan *self, bool fuse) {
   self->kernels = g_array_new(FALSE, FALSE, sizeof(kernel));
   g_array_set_clear_func(self->kernels, kernel_clear);
   for (int index = 0; index < (int)self->ops->len; index++)
-    if (plan_op(self, index)->stored) add_kernel(self, index, NONE, false);
-  add_kernel(self, self->outputs[0], self->outputs[1], true);
+    if (plan_op(self, index)->stored) add_kernel(self, index);
 }

@@ -48,8 +48,7 @@ static void append_includes(const generator *self) {
 
 static size_t piece_bytes(const generator *self, const piece *part) {
   switch (part->kind) {
-  case PIECE_INPUT:
-  case PIECE_OUTPUT: return sizeof(SurfaceLayout);
+  case PIECE_SURFACE: return sizeof(SurfaceLayout);
   case PIECE_ARRAY: return sizeof(void *);
   case PIECE_PICTURE: return sizeof(PictureLayout);
   case PIECE_FRAME: return sizeof(FrameLayout);
@@ -84,18 +83,18 @@ static void append_code(const generator *self, guint place) {
 }
 
 static void generate_whole(const generator *self) {
-  int root = self->kernel->roots[0];
+  int root = self->kernel->root;
   const op *whole = plan_op(self->plan, root);
   guint place = place_of(self, root);
-  for (int i = 0; i < whole->num_inputs; i++)
-    add_piece(self, (piece){PIECE_PICTURE, whole->inputs[i]});
+  const int num_inputs = op_stage(whole)->num_inputs;
+  for (int i = 0; i < num_inputs; i++) add_piece(self, (piece){PIECE_PICTURE, whole->inputs[i]});
   add_piece(self, (piece){PIECE_PICTURE, root});
   add_piece(self, (piece){PIECE_FRAME, root});
   add_piece(self, (piece){PIECE_PARAMS, root});
   append_params(self, place);
   append_code(self, place);
   g_autoptr(GString) pictures = g_string_new(NULL);
-  for (int i = 0; i <= whole->num_inputs; i++) g_string_append(pictures, "Picture, ");
+  for (int i = 0; i <= num_inputs; i++) g_string_append(pictures, "Picture, ");
   append_origin(self, op_stage(whole));
   g_string_append_printf(
       self->out,
@@ -105,29 +104,36 @@ static void generate_whole(const generator *self) {
   self->kernel->name = g_strdup_printf("stage%u::%s", place, op_stage(whole)->info.name);
 }
 
-static bool unpacks(const generator *self) {
-  for (guint place = 0; place < self->kernel->ops->len; place++)
-    if (op_at(self, place)->kind == OP_UNPACK) return true;
-  return self->kernel->roots[1] != NONE;
+static void append_data(const generator *self, guint place) {
+  const media *data = op_at(self, place)->data;
+  if (data->format) {
+    g_string_append_printf(self->out, "  Surface surface%u;\n  typedef ", place);
+    format_append_type(self->out, data->format);
+    g_string_append_printf(self->out, " Format%u;\n", place);
+  } else {
+    g_string_append_printf(self->out, "  void *array%u;\n", place);
+  }
+  add_piece(self,
+            (piece){data->format ? PIECE_SURFACE : PIECE_ARRAY, int_at(self->kernel->ops, place)});
 }
 
-static void append_surface(const generator *self, const char *name, const char *type, bool output) {
-  g_string_append_printf(self->out, "  Surface %s;\n  typedef ", name);
-  format_append_type(self->out, (output ? self->plan->output : self->plan->input).format);
-  g_string_append_printf(self->out, " %s;\n", type);
-  add_piece(self, (piece){output ? PIECE_OUTPUT : PIECE_INPUT, NONE});
+/* Whether the op is a function of the place, in this kernel. */
+static bool has_function(const generator *self, guint place) {
+  const op *each = op_at(self, place);
+  return each->kind <= OP_PREVIOUS && (!each->data || kernel_computes(self->index, each));
 }
 
 static void append_args(const generator *self) {
   GString *out = self->out;
   g_string_append(out, GLUE "struct tfcap::Args {\n");
-  if (unpacks(self)) append_surface(self, "in", "In", false);
   for (guint place = 0; place < self->kernel->ops->len; place++) {
     int index = int_at(self->kernel->ops, place);
     const op *each = op_at(self, place);
+    if (each->data) append_data(self, place);
+    if (!has_function(self, place)) continue;
     g_string_append_printf(out, "  Frame frame%u;\n", place);
     add_piece(self, (piece){PIECE_FRAME, index});
-    if (each->stored || each->kind == OP_PREVIOUS) {
+    if (!each->data && (each->stored || each->kind == OP_PREVIOUS)) {
       g_string_append_printf(out, "  Picture picture%u;\n", place);
       add_piece(self, (piece){PIECE_PICTURE, index});
     }
@@ -136,12 +142,14 @@ static void append_args(const generator *self) {
       add_piece(self, (piece){PIECE_PARAMS, index});
     }
   }
-  if (self->kernel->is_last && self->plan->output.format) append_surface(self, "out", "Out", true);
-  if (self->kernel->is_last && !self->plan->output.format) {
-    g_string_append(out, "  void *array;\n");
-    add_piece(self, (piece){PIECE_ARRAY, NONE});
-  }
   g_string_append(out, "};\n");
+}
+
+static void append_totals_type(const generator *self, guint place) {
+  const media *totals = op_at(self, place)->data;
+  g_string_append_printf(self->out,
+                         "namespace stage%u { typedef tfcap::Totals<%s, %zu> Totals; }\n", place,
+                         array_type_in_code(totals->info.format), media_count(totals));
 }
 
 static void append_input_type(const generator *self, guint place) {
@@ -150,7 +158,7 @@ static void append_input_type(const generator *self, guint place) {
                          "namespace stage%u {\nstruct Fetch { static TFCAP_INLINE Color fetch("
                          "const tfcap::Args &a, int which, int x, int y) { return ",
                          place);
-  for (int i = sampler->num_inputs - 1; i >= 0; i--) {
+  for (int i = op_stage(sampler)->num_inputs - 1; i >= 0; i--) {
     if (i > 0) g_string_append_printf(self->out, "which == %d ? ", i);
     g_string_append_printf(self->out, "tfcap::op%u(a, x, y)%s", place_of(self, sampler->inputs[i]),
                            i > 0 ? " : " : "; } };\ntypedef tfcap::Input<Fetch> Input;\n}\n");
@@ -160,7 +168,7 @@ static void append_input_type(const generator *self, guint place) {
 static void append_stage_call(const generator *self, guint place) {
   const op *called = op_at(self, place);
   g_string_append_printf(self->out, "stage%u::%s(", place, op_stage(called)->info.name);
-  for (int i = 0; i < called->num_inputs; i++) {
+  for (int i = 0; i < op_stage(called)->num_inputs; i++) {
     guint input = place_of(self, called->inputs[i]);
     if (op_is(called, STAGE_SAMPLE))
       g_string_append_printf(self->out,
@@ -169,50 +177,81 @@ static void append_stage_call(const generator *self, guint place) {
     else
       g_string_append_printf(self->out, "op%u(a, x, y), ", input);
   }
-  g_string_append_printf(self->out, "%sPlace{a.frame%u, x, y, %d}%s, a.params%u)",
-                         op_is(called, STAGE_STORE) ? "a.array, " : "", place, called->pass,
-                         op_is(called, STAGE_SAMPLE) ? "" : ".in_picture()", place);
+  if (op_is(called, STAGE_STORE)) g_string_append_printf(self->out, "a.array%u, ", place);
+  if (op_is(called, STAGE_REDUCE)) g_string_append(self->out, "totals, ");
+  g_string_append_printf(self->out, "Place{a.frame%u, x, y, %d}%s, a.params%u)", place,
+                         called->pass, op_is(called, STAGE_SAMPLE) ? "" : ".in_picture()", place);
 }
 
-static void append_op(const generator *self, guint place) {
+static void append_read(const generator *self, guint place) {
   static const char *const unpackers[] = {[CHANNELS_RGBA] = "unpack",
                                           [CHANNELS_LUMA] = "unpack_luma",
                                           [CHANNELS_CHROMA] = "unpack_chroma"};
+  const op *reader = op_at(self, place);
+  guint source = place_of(self, reader->inputs[0]);
+  const tfcap_media *array = &reader->step->data.info;
+  if (reader->kind == OP_UNPACK)
+    g_string_append_printf(self->out, "%s<Args::Format%u>(a.surface%u, x, y)",
+                           unpackers[reader->channels], source, source);
+  else if (reader->kind == OP_VIEW)
+    g_string_append_printf(self->out, "view<%s, %zu>(a.array%u, Place{a.frame%u, x, y})",
+                           array_type_in_code(array->format), array->rank > 2 ? array->shape[2] : 1,
+                           source, place);
+  else
+    g_string_append_printf(self->out, "op%u(a, x, y)", source);
+}
+
+static void append_op(const generator *self, guint place) {
   const op *each = op_at(self, place);
   const stage *def = computed_stage(self, place);
+  bool reduces = def && def->kind == STAGE_REDUCE;
   if (def && def->kind == STAGE_SAMPLE) append_input_type(self, place);
+  if (reduces) append_totals_type(self, place);
   if (def) append_code(self, place);
   if (def) append_origin(self, def);
-  g_string_append_printf(
-      self->out, "namespace tfcap { TFCAP_INLINE %s op%u(const Args &a, int x, int y) { return ",
-      def && def->kind == STAGE_STORE ? "void" : "Color", place);
+  g_string_append_printf(self->out,
+                         "namespace tfcap { TFCAP_INLINE %s op%u(const Args &a, int x, int y",
+                         each->data ? "void" : "Color", place);
+  if (reduces) g_string_append_printf(self->out, ", stage%u::Totals &totals", place);
+  g_string_append(self->out, ") { return ");
   if (def)
     append_stage_call(self, place);
-  else if (each->kind == OP_UNPACK)
-    g_string_append_printf(self->out, "%s<Args::In>(a.in, x, y)", unpackers[each->channels]);
   else if (kernel_computes(self->index, each))
-    g_string_append_printf(self->out, "op%u(a, x, y)", place_of(self, each->inputs[0]));
+    append_read(self, place);
   else
     g_string_append_printf(self->out, "a.picture%u.fetch(x, y)", place);
   g_string_append(self->out, "; } }\n" GLUE);
 }
 
+static void append_pack(const generator *self, guint root) {
+  const op *packer = op_at(self, root);
+  guint first = place_of(self, packer->inputs[0]);
+  if (packer->num_inputs == 1) {
+    g_string_append_printf(self->out, "pack<Args::Format%u>(a.surface%u, x, y, TFCAP_OP(%u));",
+                           root, root, first);
+    return;
+  }
+  guint in = place_of(self, INPUT_OP);
+  g_string_append_printf(self->out,
+                         "pack_planes<Args::Format%u, Args::Format%u, %d>(a.surface%u, "
+                         "a.surface%u, x, y, TFCAP_OP(%u), TFCAP_OP(%u));",
+                         root, in, plan_same_chroma_grid(self->plan), root, in, first,
+                         place_of(self, packer->inputs[1]));
+}
+
 static void append_finish(const generator *self) {
-  const kernel *made = self->kernel;
-  guint root = place_of(self, made->roots[0]);
+  guint root = place_of(self, self->kernel->root);
+  const op *stored = op_at(self, root);
   g_string_append(self->out,
                   "namespace tfcap { TFCAP_INLINE void finish(const Args &a, int x, int y) {\n");
-  if (made->roots[1] != NONE) {
-    g_string_append_printf(
-        self->out,
-        "pack_planes<Args::Out, Args::In, %d>(a.out, a.in, x, y, TFCAP_OP(%u), TFCAP_OP(%u));",
-        plan_same_chroma_grid(self->plan), root, place_of(self, made->roots[1]));
-  } else if (made->is_last && self->plan->output.format) {
-    g_string_append_printf(self->out, "pack<Args::Out>(a.out, x, y, TFCAP_OP(%u));", root);
+  if (stored->kind == OP_PACK) {
+    append_pack(self, root);
+  } else if (op_is(stored, STAGE_REDUCE)) {
+    g_string_append_printf(self->out, "TFCAP_REDUCE(%u);", root);
   } else {
     g_string_append_printf(self->out, "if (x < a.frame%u.width && y < a.frame%u.height) ", root,
                            root);
-    if (made->is_last)
+    if (stored->data)
       g_string_append_printf(self->out, "op%u(a, x, y);", root);
     else
       g_string_append_printf(self->out, "a.picture%u.store(x, y, op%u(a, x, y));", root, root);
@@ -221,22 +260,39 @@ static void append_finish(const generator *self) {
 }
 
 static void generate_fused(const generator *self) {
-  static const char *const files[] = {"samples.cuh", "unpack.cuh", "pack.cuh", "fused.cuh"};
+  static const char *const files[] = {"samples.cuh", "unpack.cuh", "pack.cuh", "arrays.cuh",
+                                      "fused.cuh"};
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) append_file(self, files[i]);
   for (guint place = 0; place < self->kernel->ops->len; place++)
     if (computed_stage(self, place)) append_params(self, place);
   append_args(self);
-  for (guint place = 0; place < self->kernel->ops->len; place++) append_op(self, place);
+  for (guint place = 0; place < self->kernel->ops->len; place++)
+    if (has_function(self, place)) append_op(self, place);
   append_finish(self);
   self->kernel->name = g_strdup("tfcap_fused");
 }
 
+/* Each argument starts where any type may. */
+static void lay_out_foreign(kernel *made, const foreign *call) {
+  for (guint i = 0; i < call->arguments->len; i++) {
+    const argument *each = &g_array_index(call->arguments, argument, i);
+    piece part = {PIECE_ARGUMENT, made->root, (made->args_bytes + 15) / 16 * 16,
+                  each->type ? each->type->bytes * term_count_parts(each->term) : sizeof(void *)};
+    made->args_bytes = part.offset + part.bytes;
+    g_array_append_val(made->pieces, part);
+  }
+}
+
 void plan_generate(plan *self, int index) {
+  const op *root = kernel_root(self, plan_kernel(self, index));
+  if (root->kind == OP_FOREIGN)
+    lay_out_foreign(plan_kernel(self, index), root->step->node->stage->call);
+  if (!op_is_generated(root)) return;
   generator state = {self, index, plan_kernel(self, index), g_string_new(NULL)};
   g_string_append(state.out, embedded_text("graph/integers.cuh"));
   append_file(&state, "layout.h");
   append_file(&state, "stage.cuh");
   append_includes(&state);
-  (state.kernel->is_whole ? generate_whole : generate_fused)(&state);
+  (op_is(root, STAGE_KERNEL) ? generate_whole : generate_fused)(&state);
   state.kernel->source = g_string_free(state.out, FALSE);
 }

@@ -38,6 +38,30 @@ static size_t picture_bytes(const plan *self, const op *stored) {
   return (size_t)frame.width * (size_t)rows * 4 * sizeof(float);
 }
 
+static bool is_scratch(const op *stored) {
+  if (stored->kind == OP_FOREIGN) return stored->data != NULL;
+  return !stored->kept && !stored->is_output &&
+         (op_is_generated(stored) || stored->kind == OP_MOVE);
+}
+
+/* Never 0, so that even an empty array has an address. */
+static size_t op_bytes(const plan *self, const op *stored) {
+  return stored->data ? MAX(media_bytes(stored->data), 1) : picture_bytes(self, stored);
+}
+
+void plan_size_scratch(plan *self) {
+  for (int k = 0; k < (int)self->kernels->len; k++) {
+    const op *stored = kernel_root(self, plan_kernel(self, k));
+    if (!is_scratch(stored)) continue;
+    size_t *size = &g_array_index(self->scratch_bytes, size_t, (guint)stored->buffer);
+    *size = MAX(*size, op_bytes(self, stored));
+  }
+}
+
+static int append_size(GArray *sizes, size_t bytes) {
+  return (int)g_array_append_val(sizes, bytes)->len - 1;
+}
+
 void plan_assign_memory(plan *self) {
   g_auto(kernel_sets) ancestors = sets_new(self->kernels->len),
                       readers = sets_new(self->kernels->len);
@@ -55,23 +79,23 @@ void plan_assign_memory(plan *self) {
   g_autoptr(GArray) last_writers = g_array_new(FALSE, FALSE, sizeof(int));
   self->scratch_bytes = g_array_new(FALSE, TRUE, sizeof(size_t));
   self->ring_bytes = g_array_new(FALSE, FALSE, sizeof(size_t));
-  for (int k = 0; !plan_kernel(self, k)->is_last; k++) {
-    op *stored = plan_op(self, plan_kernel(self, k)->roots[0]);
-    size_t bytes = picture_bytes(self, stored);
-    if (stored->kept) {
-      stored->buffer = (int)self->ring_bytes->len;
-      g_array_append_val(self->ring_bytes, bytes);
-      continue;
-    }
+  self->state_bytes = g_array_new(FALSE, FALSE, sizeof(size_t));
+  for (int k = 0; k < (int)self->kernels->len; k++) {
+    op *stored = plan_op(self, plan_kernel(self, k)->root);
+    if (stored->kept) stored->buffer = append_size(self->ring_bytes, op_bytes(self, stored));
+    if (stored->kind == OP_STATE)
+      stored->buffer = append_size(self->state_bytes, op_bytes(self, stored));
+    if (stored->kind == OP_UPLOAD) stored->buffer = self->num_uploads++;
+    if (!is_scratch(stored)) continue;
     guint buffer = 0;
     while (buffer < last_writers->len && !all_within(row(&readers, int_at(last_writers, buffer)),
                                                      row(&ancestors, k), readers.words))
       buffer++;
     g_array_set_size(last_writers, MAX(last_writers->len, buffer + 1));
-    g_array_set_size(self->scratch_bytes, last_writers->len);
-    size_t *size = &g_array_index(self->scratch_bytes, size_t, buffer);
-    *size = MAX(*size, bytes);
+
     g_array_index(last_writers, int, buffer) = k;
     stored->buffer = (int)buffer;
   }
+  g_array_set_size(self->scratch_bytes, last_writers->len);
+  plan_size_scratch(self);
 }

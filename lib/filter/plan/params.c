@@ -34,8 +34,9 @@ static bool is_constant(const stage *def, const tfcap_param *param) {
 
 static void declare(GString *text, const stage *def, const tfcap_param *param, const value *held) {
   static const char *const types[] = {
-      [TFCAP_TYPE_FLOAT] = "float", [TFCAP_TYPE_INT] = "int",     [TFCAP_TYPE_BOOL] = "int",
-      [TFCAP_TYPE_ENUM] = "int",    [TFCAP_TYPE_COLOR] = "Color", [TFCAP_TYPE_CUBE] = "Cube"};
+      [TFCAP_TYPE_FLOAT] = "float",    [TFCAP_TYPE_INT] = "int",     [TFCAP_TYPE_BOOL] = "int",
+      [TFCAP_TYPE_ENUM] = "int",       [TFCAP_TYPE_COLOR] = "Color", [TFCAP_TYPE_CUBE] = "Cube",
+      [TFCAP_TYPE_REGIONS] = "Regions"};
   if (is_constant(def, param))
     g_string_append_printf(text, " static constexpr int %s = %d;", param->name,
                            (int)held->numbers[0]);
@@ -59,10 +60,17 @@ static void put_color(writer *self, const plan *owner, const op *which, const va
   put_numbers(self, color, 4, true);
 }
 
-static void put_cube(writer *self, const value *held, GHashTable *tables) {
+static void put_regions(writer *self, const plan *owner, const op *which, const bindings *memory) {
+  const op *upload = plan_op(owner, which->inputs[which->num_inputs - 1]);
+  uploaded boxes = memory ? memory->uploads[upload->buffer] : (uploaded){0};
+  put(self, &(RegionsLayout){boxes.data, (long long)(boxes.bytes / sizeof(BoxLayout))},
+      sizeof(RegionsLayout), G_ALIGNOF(RegionsLayout));
+}
+
+static void put_cube(writer *self, const value *held, const bindings *memory) {
   CubeLayout cube;
   memset(&cube, 0, sizeof cube);
-  cube.data = tables ? g_hash_table_lookup(tables, held->table) : NULL;
+  cube.data = memory ? g_hash_table_lookup(memory->tables, held->table) : NULL;
   cube.size = (int)held->numbers[0];
   for (int i = 0; i < 3; i++) {
     cube.low[i] = (float)held->numbers[1 + i];
@@ -71,10 +79,10 @@ static void put_cube(writer *self, const value *held, GHashTable *tables) {
   put(self, &cube, sizeof cube, G_ALIGNOF(CubeLayout));
 }
 
-size_t plan_params(const plan *self, const op *which, GString *text, char *memory,
-                   GHashTable *tables) {
+size_t plan_params(const plan *self, const op *which, GString *text, char *args,
+                   const bindings *memory) {
   const stage *def = op_stage(which);
-  writer out = {text, memory};
+  writer out = {text, args};
   for (guint i = 0; text && i < def->params->len; i++) declare_choices(text, stage_param(def, i));
   if (text) g_string_append(text, "struct alignas(8) Params {");
   for (guint i = 0; i < def->params->len; i++) {
@@ -84,7 +92,9 @@ size_t plan_params(const plan *self, const op *which, GString *text, char *memor
     if (param->type == TFCAP_TYPE_COLOR)
       put_color(&out, self, which, held);
     else if (param->type == TFCAP_TYPE_CUBE)
-      put_cube(&out, held, tables);
+      put_cube(&out, held, memory);
+    else if (param->type == TFCAP_TYPE_REGIONS)
+      put_regions(&out, self, which, memory);
     else if (!is_constant(def, param))
       put_numbers(&out, held->numbers, held->count, param->type == TFCAP_TYPE_FLOAT);
   }

@@ -10,7 +10,8 @@ void plan_complete(plan *self, bool fuse) {
 }
 
 void plan_clear(plan *self) {
-  GArray *arrays[] = {self->steps, self->ops, self->kernels, self->scratch_bytes, self->ring_bytes};
+  GArray *arrays[] = {self->steps,         self->ops,        self->kernels,
+                      self->scratch_bytes, self->ring_bytes, self->state_bytes};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
     if (arrays[i]) g_array_unref(arrays[i]);
   tfcap_program_unref(self->program);
@@ -18,15 +19,21 @@ void plan_clear(plan *self) {
 }
 
 void plan_refresh(plan *self) {
+  bool moved = false;
   g_mutex_lock(&self->program->lock);
   for (int i = 1; i < (int)self->steps->len; i++) {
     const step *each = plan_step(self, i);
-    for (guint p = 0; p < each->node->stage->params->len; p++)
-      if (stage_param(each->node->stage, p)->live)
-        memcpy(each->values[p].numbers, each->node->values[p].numbers,
-               each->values[p].count * sizeof(double));
+    const stage *def = each->node->stage;
+    for (guint p = 0; p < def->params->len; p++) {
+      const double *now = each->node->values[p].numbers;
+      size_t bytes = each->values[p].count * sizeof *now;
+      if (!stage_param(def, p)->live || memcmp(each->values[p].numbers, now, bytes) == 0) continue;
+      memcpy(each->values[p].numbers, now, bytes);
+      moved = moved || def->motion;
+    }
   }
   g_mutex_unlock(&self->program->lock);
+  if (moved) plan_place(self);
 }
 
 FrameLayout plan_extent(const plan *self, const op *which, field part) {

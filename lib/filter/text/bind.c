@@ -1,16 +1,5 @@
 /* From statements to nodes: finds stages and names, and matches arguments to signatures. */
-#include "filter/text/program.h"
-
-enum { NO_NODE = -1 };
-
-typedef struct {
-  tfcap_program *program;
-  GHashTable *stages; /* By name. */
-  GHashTable *names;  /* Node indices by name. */
-  GHashTable *labels;
-} binder;
-
-static tfcap_status bind_picture(binder *self, const term *given, int piped, int *out);
+#include "filter/text/bind.h"
 
 static bool find_name(const binder *self, const char *name, int *index) {
   void *found = NULL;
@@ -82,6 +71,8 @@ static bool looks_like_picture(const binder *self, const stage *called, const te
 static tfcap_status match_arguments(const binder *self, const term *call, arguments *args) {
   const stage *called = args->stage;
   const term *arg = call->parts;
+  if (args->piped && called->num_inputs == 0)
+    return FAIL_AT(call->at, "%s takes no input, so it starts a chain", called->info.name);
   int room = called->num_inputs - args->piped, pictures = 0;
   bool names_an_input = false;
   for (const term *t = arg;
@@ -108,14 +99,14 @@ static tfcap_status match_arguments(const binder *self, const term *call, argume
 static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, node *made) {
   for (int i = 0; i < made->stage->num_inputs; i++) {
     if (args->inputs[i])
-      TRY(bind_picture(self, args->inputs[i], NO_NODE, &made->inputs[i]));
+      TRY(bind_result(self, args->inputs[i], NO_NODE, &made->inputs[i]));
     else if (i == 0)
       made->inputs[0] = MAX(piped, 0);
     else
       return FAIL_AT(made->at, "%s needs its input '%s'", made->stage->info.name,
                      made->stage->inputs[i]);
     const stage *source = program_node(self->program, made->inputs[i])->stage;
-    if (source && source->array)
+    if (source && source->array && made->stage->kind < STAGE_REPORT)
       return FAIL_AT(made->at, "%s takes a picture, and %s gives an array", made->stage->info.name,
                      source->info.name);
   }
@@ -142,6 +133,10 @@ static tfcap_status fill_node(binder *self, const term *call, int piped, node *m
   TRY(match_arguments(self, call, &args));
   TRY(bind_inputs(self, &args, piped, made));
   TRY(bind_values(&args, made));
+  if (made->stage->kind >= STAGE_LOAD)
+    TRY(bind_source(made));
+  else if (made->stage->kind >= STAGE_FOREIGN)
+    TRY(bind_foreign(self, made));
   if (made->label && !g_hash_table_add(self->labels, (void *)made->label))
     return FAIL_AT(call->label.at, "the label '%s' is used twice", made->label);
   if (self->program->nodes->len > MAX_STAGES)
@@ -163,11 +158,11 @@ static tfcap_status bind_call(binder *self, const term *call, int piped, int *ou
   return status;
 }
 
-static tfcap_status bind_picture(binder *self, const term *given, int piped, int *out) {
+tfcap_status bind_result(binder *self, const term *given, int piped, int *out) {
   if (given->kind == TERM_CHAIN) {
     *out = piped;
     for (const term *part = given->parts; part; part = part->next)
-      TRY(bind_picture(self, part, *out, out));
+      TRY(bind_result(self, part, *out, out));
     return TFCAP_OK;
   }
   if (given->kind != TERM_NAME && given->kind != TERM_CALL)
@@ -193,7 +188,7 @@ static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
 
 static tfcap_status bind_statement(binder *self, const term *statement) {
   const token *key = &statement->key;
-  TRY(bind_picture(self, statement, NO_NODE, &self->program->output));
+  TRY(bind_result(self, statement, NO_NODE, &self->program->output));
   if (!key->text) return TFCAP_OK;
   if (g_hash_table_contains(self->stages, key->text))
     return FAIL_AT(key->at, "'%s' is a stage, so it cannot name a result", key->text);
@@ -207,7 +202,7 @@ static tfcap_status check_all_used(const tfcap_program *program) {
   used[program->output] = true;
   for (int i = (int)program->nodes->len - 1; i > 0; i--) {
     const node *checked = program_node(program, i);
-    if (!used[i])
+    if (!used[i] && !node_has_effect(checked))
       return FAIL_AT(checked->at, "the result of %s is never used", checked->stage->info.name);
     for (int k = 0; k < checked->stage->num_inputs; k++) used[checked->inputs[k]] = true;
   }

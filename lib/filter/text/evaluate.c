@@ -83,3 +83,5 @@ tfcap_status term_evaluate(const term *self, const scope *names, double *out) {
   default: return FAIL_AT(self->at, "expected a number");
   }
 }
+
+double round_down(double number) { return floor(number + 1e-9); }

@@ -1,5 +1,7 @@
 #include "filter/text/program.h"
 
+#include "filter/text/foreign.h"
+
 #include <string.h>
 
 value *values_copy(const value *values, const stage *of) {
@@ -11,6 +13,10 @@ value *values_copy(const value *values, const stage *of) {
 void values_free(value *values, const stage *of) {
   for (guint i = 0; values && i < of->params->len; i++) value_clear(&values[i]);
   g_free(values);
+}
+
+bool node_has_effect(const node *self) {
+  return self->stage->kind == STAGE_REPORT || (self->stage->call && !self->stage->call->writes);
 }
 
 static void node_clear(void *data) {
@@ -95,6 +101,19 @@ const char *tfcap_program_label(const tfcap_program *program, size_t index) {
                                                     : NULL;
 }
 
+const char *tfcap_program_input_format(const tfcap_program *program) {
+  for (int i = 1; program && i < (int)program->nodes->len; i++) {
+    const node *each = program_node(program, i);
+    if (each->stage->call && each->inputs[0] == 0)
+      return each->stage->call->format ? each->stage->call->format : FOREIGN_FORMAT;
+  }
+  return NULL;
+}
+
+bool tfcap_program_keeps_input(const tfcap_program *program) {
+  return program && program->output == 0;
+}
+
 static const node *find_node(const tfcap_program *self, const char *label) {
   for (int i = 1; self && label && i < (int)self->nodes->len; i++)
     if (g_strcmp0(program_node(self, i)->label, label) == 0) return program_node(self, i);
@@ -117,9 +136,9 @@ static tfcap_status find_value(const tfcap_program *program, const char *label, 
   if (index < 0) return FAIL(TFCAP_ERROR_INVALID, "'%s' has no parameter '%s'", label, name);
   *param = stage_param(found->stage, (guint)index);
   *out = &found->values[index];
-  if ((*param)->type != TFCAP_TYPE_CUBE) return TFCAP_OK;
-  return FAIL(TFCAP_ERROR_INVALID, "%s::%s is a file, which only the graph text can name", label,
-              name);
+  if (param_is_numbers(*param)) return TFCAP_OK;
+  return FAIL(TFCAP_ERROR_INVALID, "%s::%s is %s, which only the graph text can name", label, name,
+              (*param)->type == TFCAP_TYPE_CUBE ? "a file" : "text");
 }
 
 tfcap_status tfcap_program_set(tfcap_program *program, const char *label, const char *param,

@@ -13,6 +13,7 @@ typedef struct {
   position at;
   int inputs[MAX_INPUTS]; /* Earlier nodes. */
   value *values;          /* By parameter. */
+  tfcap_media array;      /* What `load`, `state` or `extra` gives. */
 } node;
 
 /* Counted with g_atomic_rc_box. */
@@ -27,6 +28,9 @@ struct tfcap_program {
 static inline node *program_node(const tfcap_program *self, int index) {
   return &g_array_index(self->nodes, node, (guint)index);
 }
+
+/* Whether it is run for what it does, even if nothing uses its result. */
+bool node_has_effect(const node *self);
 
 /* Gives the statements their meaning, and fills in the nodes and the output. */
 tfcap_status program_bind(tfcap_program *self, const term *statements);

@@ -19,9 +19,9 @@ char *clean_text(const char *raw, gssize bytes) {
   return text;
 }
 
-tfcap_status read_text(const char *path, size_t max_mebibytes, char **out) {
+tfcap_status read_file(const char *path, size_t max_mebibytes, GBytes **out) {
   g_autoptr(GError) error = NULL;
-  g_autofree char *raw = NULL;
+  char *raw = NULL;
   gsize bytes = 0;
   GStatBuf info;
   if (g_stat(path, &info) == 0) {
@@ -31,6 +31,15 @@ tfcap_status read_text(const char *path, size_t max_mebibytes, char **out) {
   }
   if (!g_file_get_contents(path, &raw, &bytes, &error))
     return FAIL(TFCAP_ERROR_FILE, "%s", error->message);
+  *out = g_bytes_new_take(raw, bytes);
+  return TFCAP_OK;
+}
+
+tfcap_status read_text(const char *path, size_t max_mebibytes, char **out) {
+  g_autoptr(GBytes) content = NULL;
+  gsize bytes = 0;
+  TRY(read_file(path, max_mebibytes, &content));
+  const char *raw = g_bytes_get_size(content) ? g_bytes_get_data(content, &bytes) : "";
   if (memchr(raw, 0, bytes)) return FAIL(TFCAP_ERROR_INVALID, "'%s' is not UTF-8 text", path);
   *out = clean_text(raw, (gssize)bytes);
   return TFCAP_OK;

@@ -15,6 +15,7 @@ tfcap_status blame(position at, tfcap_status status);
 
 /* Valid UTF-8 without a byte order mark. `bytes` may be -1. */
 char *clean_text(const char *raw, gssize bytes);
+tfcap_status read_file(const char *path, size_t max_mebibytes, GBytes **out);
 tfcap_status read_text(const char *path, size_t max_mebibytes, char **out);
 
 /* `name` as seen from the file that `at` is in, else from the working directory. */

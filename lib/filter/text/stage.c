@@ -2,6 +2,7 @@
 #include "filter/text/stage.h"
 
 #include "filter/media.h"
+#include "filter/text/foreign.h"
 #include "filter/text/value.h"
 
 #include <string.h>
@@ -24,13 +25,14 @@ static void stage_clear(void *data) {
   g_string_free(self->example, TRUE);
   g_ptr_array_unref(self->includes);
   g_string_free(self->code, TRUE);
+  foreign_free(self->call);
   syntax_clear(&self->tree);
 }
 
 stage *stage_ref(const stage *self) { return g_atomic_rc_box_acquire((void *)self); }
 void stage_unref(void *self) { g_atomic_rc_box_release_full(self, stage_clear); }
 
-static stage *stage_new(const char *origin) {
+stage *stage_new(const char *origin) {
   stage *self = g_atomic_rc_box_new(stage);
   *self = (stage){.inputs = {"in"},
                   .num_inputs = 1,
@@ -49,6 +51,12 @@ static stage *stage_new(const char *origin) {
   return self;
 }
 
+void stage_publish(stage *self) {
+  self->info = (tfcap_stage){sizeof self->info, self->info.name,
+                             self->about->str,  self->example->str,
+                             self->inputs,      (const tfcap_param *const *)self->params->pdata};
+}
+
 typedef struct {
   stage *stage;
   bool structural;
@@ -61,7 +69,7 @@ static tfcap_status check_name(const term *name, void *data, double *out) {
   TRY(stage_resolve(self->stage, name, &meaning));
   if (meaning.kind != NAME_PARAM) return TFCAP_OK;
   tfcap_param *param = self->stage->params->pdata[meaning.index];
-  if (param->count != 1 || param->is_array || param->type == TFCAP_TYPE_CUBE)
+  if (param->count != 1 || param->is_array || !param_is_numbers(param))
     return FAIL_AT(name->at, "'%s' is not one number", name->text);
   if (self->structural) param->live = false;
   return TFCAP_OK;
@@ -94,18 +102,22 @@ static tfcap_status parse_name(stage *self, scanner *in) {
 }
 
 static tfcap_status parse_kind(stage *self, scanner *in) {
-  static const char *const kinds[] = {[STAGE_PIXEL] = "pixel",
-                                      [STAGE_SAMPLE] = "sample",
-                                      [STAGE_KERNEL] = "kernel",
-                                      [STAGE_STORE] = "store"};
-  for (self->kind = 0; self->kind < G_N_ELEMENTS(kinds); self->kind++)
-    if (scanner_sees(in, kinds[self->kind])) return scanner_advance(in);
-  return scanner_unexpected(in, "pixel, sample, kernel or store");
+  static const char *const kinds[] = {
+      [STAGE_PIXEL] = "pixel",     [STAGE_SAMPLE] = "sample",   [STAGE_KERNEL] = "kernel",
+      [STAGE_STORE] = "store",     [STAGE_REDUCE] = "reduce",   [STAGE_REPORT] = "report",
+      [STAGE_FOREIGN] = "foreign", [STAGE_CAPTURE] = "capture", [STAGE_LOAD] = "load",
+      [STAGE_STATE] = "state",     [STAGE_EXTRA] = "extra"};
+  for (self->kind = 0; self->kind <= (self->builtin ? STAGE_EXTRA : STAGE_REDUCE); self->kind++) {
+    if (!scanner_sees(in, kinds[self->kind])) continue;
+    if (self->kind >= STAGE_LOAD) self->inputs[self->num_inputs = 0] = NULL;
+    return scanner_advance(in);
+  }
+  return scanner_unexpected(in, "pixel, sample, kernel, store or reduce");
 }
 
 static tfcap_status parse_inputs(stage *self, scanner *in) {
   if (self->params->len || self->lets->len || self->rules->len || self->width || self->skip ||
-      self->array)
+      self->array || self->motion)
     return FAIL_AT(in->token.at, "the inputs must come before parameters and expressions");
   for (self->num_inputs = 0; self->num_inputs == 0 || scanner_sees(in, ","); self->num_inputs++) {
     const char *name = NULL;
@@ -176,8 +188,19 @@ static tfcap_status parse_planes(stage *self, scanner *in G_GNUC_UNUSED) {
   return TFCAP_OK;
 }
 
-static tfcap_status parse_moves(stage *self, scanner *in G_GNUC_UNUSED) {
-  self->info.moves = true;
+static tfcap_status parse_moves(stage *self, scanner *in) {
+  term *motion = NULL;
+  double unused = 0;
+  self->moves = true;
+  if (in->token.kind == TOKEN_END) return TFCAP_OK;
+  TRY(syntax_parse_term(&self->tree, in, &motion));
+  self->motion = motion;
+  int index = motion->kind == TERM_NAME ? stage_find_param(self, motion->text) : -1;
+  if (index >= 0 && stage_param(self, (guint)index)->count == 9) return TFCAP_OK;
+  if (motion->kind != TERM_LIST || term_count_parts(motion) != 6)
+    return FAIL_AT(motion->at, "expected a list of six numbers, or a float[9] parameter");
+  for (const term *part = motion->parts; part; part = part->next)
+    TRY(term_evaluate(part, &(scope){check_name, &(checking){self, false}}, &unused));
   return TFCAP_OK;
 }
 
@@ -239,13 +262,21 @@ static tfcap_status parse_directive(stage *self, const char *line, position at, 
   return fail_unknown(at, "directive", name, known);
 }
 
+/* The types that CUDA can add atomically. */
+static bool can_be_totalled(const char *type) {
+  return g_strv_contains((const char *[]){"int32", "uint32", "uint64", "float32", "float64", NULL},
+                         type);
+}
+
 static tfcap_status check_whole(const stage *self) {
   position start = {self->origin, 1, 1};
   if (!self->info.name) return FAIL_AT(start, "the file needs a line '//!stage NAME'");
   if (self->width && self->kind != STAGE_SAMPLE && self->kind != STAGE_KERNEL)
     return FAIL_AT(self->width->at, "only sample and kernel stages have a size of their own");
-  if ((self->kind == STAGE_STORE) != !!self->array)
-    return FAIL_AT(start, "'//!kind store' and '//!array' go together");
+  if ((self->kind == STAGE_STORE || self->kind == STAGE_REDUCE) != !!self->array)
+    return FAIL_AT(start, "'//!kind store' or '//!kind reduce' and '//!array' go together");
+  if (self->kind == STAGE_REDUCE && !can_be_totalled(self->array->text))
+    return FAIL_AT(self->array->at, "totals are int32, uint32, uint64, float32 or float64");
 
   if (self->kind != STAGE_SAMPLE && self->passes > 1)
     return FAIL_AT(start, "only sample stages have passes");
@@ -260,8 +291,9 @@ static tfcap_status check_version(const char *line, position at) {
   return FAIL_AT(at, "this tfcap reads stage files of version 1, not %.16s", words[1]);
 }
 
-tfcap_status stage_parse(const char *text, const char *origin, stage **out) {
+tfcap_status stage_parse(const char *text, const char *origin, bool builtin, stage **out) {
   g_autoptr(stage) self = stage_new(origin);
+  self->builtin = builtin;
   g_auto(GStrv) lines = g_strsplit(*text ? text : " ", "\n", -1);
   unsigned seen = 0, count = 0;
   for (int i = 0; lines[i]; i++) {
@@ -282,13 +314,8 @@ tfcap_status stage_parse(const char *text, const char *origin, stage **out) {
   }
   TRY(check_whole(self));
   stage_take_code(self, text);
-  self->info = (tfcap_stage){sizeof self->info,
-                             self->info.name,
-                             self->about->str,
-                             self->example->str,
-                             self->inputs,
-                             (const tfcap_param *const *)self->params->pdata,
-                             self->info.moves || self->width};
+  self->moves = self->moves || self->width;
+  stage_publish(self);
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }
@@ -297,7 +324,7 @@ tfcap_status stage_load(const char *path, position named_at, stage **out) {
   g_autofree char *text = NULL;
   tfcap_status status = read_text(path, MAX_TEXT_MEBIBYTES, &text);
   if (status != TFCAP_OK) return named_at.line ? blame(named_at, status) : status;
-  return stage_parse(text, path, out);
+  return stage_parse(text, path, false, out);
 }
 
 tfcap_status tfcap_stage_load(const char *path, const tfcap_stage **out) {

@@ -7,7 +7,22 @@
 
 enum { MAX_INPUTS = 8, MAX_PASSES = 8, MAX_TEXT_MEBIBYTES = 1 };
 
-typedef enum { STAGE_PIXEL, STAGE_SAMPLE, STAGE_KERNEL, STAGE_STORE } stage_kind;
+typedef enum {
+  STAGE_PIXEL,
+  STAGE_SAMPLE,
+  STAGE_KERNEL,
+  STAGE_STORE,
+  STAGE_REDUCE,
+  /* Only built-in stages are of these kinds. Their files hold no code. */
+  STAGE_REPORT,
+  STAGE_FOREIGN,
+  STAGE_CAPTURE,
+  STAGE_LOAD, /* From here on they have no input. */
+  STAGE_STATE,
+  STAGE_EXTRA,
+} stage_kind;
+
+typedef struct foreign foreign;
 
 typedef struct {
   const char *name;
@@ -24,6 +39,7 @@ typedef struct {
 typedef struct {
   tfcap_stage info;
   const char *origin;
+  bool builtin;
   stage_kind kind;
   const char *inputs[MAX_INPUTS + 1];
   bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */
@@ -32,7 +48,10 @@ typedef struct {
   GHashTable *constants; /* The parameters that are declared structural. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
-  const term *array; /* The element type, followed by the dimensions. */
+  const term *array;  /* The element type, followed by the dimensions. */
+  bool moves;         /* What is at a place in its first input may be elsewhere in its result. */
+  const term *motion; /* Where: a float[9] parameter's name, a list of 6 expressions, or NULL. */
+  foreign *call;      /* Of one use of `kernel` or `capture`. */
   unsigned block[2];
   bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
   bool uses_clock; /* Its code may read `frame` or `time`. */
@@ -43,7 +62,10 @@ typedef struct {
   syntax tree;
 } stage;
 
-tfcap_status stage_parse(const char *text, const char *origin, stage **out);
+stage *stage_new(const char *origin);
+/* Fills in `info`, once the rest is complete. */
+void stage_publish(stage *self);
+tfcap_status stage_parse(const char *text, const char *origin, bool builtin, stage **out);
 tfcap_status stage_load(const char *path, position named_at, stage **out);
 stage *stage_ref(const stage *self);
 void stage_unref(void *self);
@@ -60,6 +82,13 @@ int stage_find_input(const stage *self, const char *name);
 static inline const tfcap_param *stage_param(const stage *self, guint index) {
   return self->params->pdata[index];
 }
+
+/* Whether its value is numbers, which can be read and set. */
+static inline bool param_is_numbers(const tfcap_param *param) {
+  return param->type < TFCAP_TYPE_CUBE;
+}
+/* The index of its one parameter of type regions, or -1. */
+int stage_find_regions(const stage *self);
 
 /* Fills `code`, `includes` and `uses_clock` from a stage's whole text. */
 void stage_take_code(stage *self, const char *text);

@@ -73,7 +73,7 @@ static stage *load_builtin(const char *file) {
   g_autofree char *path = g_strconcat("stages/", file, NULL);
   stage *loaded = NULL;
   /* The tests parse every one, so only a broken build gets here. */
-  if (stage_parse(embedded_text(path), path, &loaded) != TFCAP_OK)
+  if (stage_parse(embedded_text(path), path, true, &loaded) != TFCAP_OK)
     g_error("%s", tfcap_last_error());
   return loaded;
 }

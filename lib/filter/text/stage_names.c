@@ -16,6 +16,12 @@ int stage_find_input(const stage *self, const char *name) {
   return -1;
 }
 
+int stage_find_regions(const stage *self) {
+  for (guint i = 0; i < self->params->len; i++)
+    if (stage_param(self, i)->type == TFCAP_TYPE_REGIONS) return (int)i;
+  return -1;
+}
+
 static bool resolve_member(const stage *self, const char *whole, const char *member,
                            stage_name *out) {
   int input = stage_find_input(self, whole), param = stage_find_param(self, whole);

@@ -15,6 +15,8 @@ static const struct {
     {"enum", {.type = TFCAP_TYPE_ENUM, .count = 1}},
     {"color", {.type = TFCAP_TYPE_COLOR, .count = 4, .max = 1}},
     {"cube", {.type = TFCAP_TYPE_CUBE, .count = 1}},
+    {"regions", {.type = TFCAP_TYPE_REGIONS, .count = 1}},
+    {"text", {.type = TFCAP_TYPE_TEXT, .count = 1}}, /* For built-in stages alone. */
 };
 
 static bool is_numeric(const tfcap_param *param) {
@@ -36,14 +38,17 @@ static tfcap_status read_length(const term *type, tfcap_param *param) {
   return TFCAP_OK;
 }
 
-static tfcap_status read_type(const term *type, tfcap_param *param) {
+static tfcap_status read_type(const stage *self, const term *type, tfcap_param *param) {
   g_autoptr(GPtrArray) known = g_ptr_array_new();
-  for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+  for (size_t i = 0; i < G_N_ELEMENTS(types) - !self->builtin; i++) {
     g_ptr_array_add(known, (void *)types[i].name);
     if (type->kind == TERM_CALL || !g_str_equal(type->text, types[i].name)) continue;
+    if (types[i].start.type == TFCAP_TYPE_REGIONS && stage_find_regions(self) >= 0)
+      return FAIL_AT(type->at, "a stage has at most one parameter of regions");
     *param = types[i].start;
     param->size = sizeof *param;
-    param->live = param->type != TFCAP_TYPE_CUBE;
+    param->live = param_is_numbers(param);
+    if (param->type == TFCAP_TYPE_REGIONS) param->defaults = g_new0(double, 1);
     if (param->type == TFCAP_TYPE_BOOL)
       param->choices = (const char *const *)g_strsplit("false true", " ", -1);
     return type->kind == TERM_INDEX ? read_length(type, param) : TFCAP_OK;
@@ -85,8 +90,8 @@ static tfcap_status read_range(const term *list, tfcap_param *param) {
 
 static tfcap_status read_default(const term *given, tfcap_param *param) {
   g_auto(value) parsed = {0};
-  if (param->count == 0 || param->type == TFCAP_TYPE_CUBE)
-    return FAIL_AT(given->at, "a file, or an array of any length, has no default");
+  if (param->count == 0 || param->type == TFCAP_TYPE_CUBE || param->type == TFCAP_TYPE_REGIONS)
+    return FAIL_AT(given->at, "a file, regions, or an array of any length, has no default");
   TRY(value_from_term(param, given, &parsed));
   param->defaults = g_steal_pointer(&parsed.numbers);
   return TFCAP_OK;
@@ -105,7 +110,7 @@ tfcap_status stage_parse_param(stage *self, scanner *in) {
   param->name = "";
   g_ptr_array_add(self->params, param);
   TRY(syntax_parse_term(&self->tree, in, &type));
-  TRY(read_type(type, param));
+  TRY(read_type(self, type, param));
   param->name = "";
   position at = in->token.at;
   TRY(scanner_take_name(in, "the parameter's name", &name));

@@ -51,3 +51,5 @@ typedef struct {
 } scope;
 bool is_function(const char *name);
 tfcap_status term_evaluate(const term *self, const scope *names, double *out);
+/* But not for the last bits of a division that should have been whole. */
+double round_down(double number);

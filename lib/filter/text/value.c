@@ -7,7 +7,7 @@
 
 value value_copy(const value *self) {
   return (value){self->count, g_memdup2(self->numbers, self->count * sizeof(double)),
-                 self->table ? g_bytes_ref(self->table) : NULL, self->columns};
+                 self->table ? g_bytes_ref(self->table) : NULL, self->columns, self->term};
 }
 
 void value_clear(value *self) {
@@ -114,8 +114,16 @@ static tfcap_status read_cube(const tfcap_param *param, const term *given, value
   return blame(given->at, cube_load(path, out));
 }
 
+static tfcap_status keep_term(const tfcap_param *param, const term *given, value *out) {
+  if (param->type == TFCAP_TYPE_REGIONS && given->kind != TERM_STRING)
+    return FAIL_AT(given->at, "%s is a label in quotes", param->name);
+  *out = (value){1, g_new0(double, 1), .term = given};
+  return TFCAP_OK;
+}
+
 tfcap_status value_from_term(const tfcap_param *param, const term *given, value *out) {
   if (param->type == TFCAP_TYPE_CUBE) return read_cube(param, given, out);
+  if (!param_is_numbers(param)) return keep_term(param, given, out);
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
   if (param->choices)
     TRY(read_choice(param, given, numbers));

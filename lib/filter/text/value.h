@@ -7,9 +7,10 @@
 
 typedef struct {
   size_t count;
-  double *numbers; /* Of a .cube file: its size, then the low and high ends of its domain. */
-  GBytes *table;   /* Of a .cube file: four floats an entry. */
-  size_t columns;  /* Of a list that was written as rows; else 0. */
+  double *numbers;  /* Of a .cube file: its size, then the low and high ends of its domain. */
+  GBytes *table;    /* What goes to the device. Of a .cube file: four floats an entry. */
+  size_t columns;   /* Of a list that was written as rows; else 0. */
+  const term *term; /* Of regions and of text, if they were given. */
 } value;
 
 /* Reads the term as a value of the parameter, and checks it. */

@@ -120,18 +120,21 @@ typedef struct tfcap_source {
 } tfcap_source;
 
 /* Compiles with NVRTC, or for the CPU device with the system's C++ compiler. Equal sources share
- * one module on a device, and one entry in the cache on disk. */
+ * one module on a device, and one entry in the cache on disk. NVRTC finds the toolkit's own
+ * headers, such as <cuda_fp16.h>, where they are installed with it. */
 TFCAP_API tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *source,
                                      tfcap_module **out);
 
-/* Loads PTX, a cubin or a fatbin. Its kernels go by their symbol names. GPU only. */
+/* Loads PTX, a cubin or a fatbin. GPU only. */
 TFCAP_API tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t bytes,
                                          tfcap_module **out);
 
 TFCAP_API tfcap_module *tfcap_module_ref(tfcap_module *module);
 TFCAP_API void tfcap_module_unref(tfcap_module *module);
 
-/* Finds a kernel. It lives as long as its module, which tasks that use it keep alive. */
+/* Finds a kernel. It lives as long as its module, which tasks that use it keep alive. A compiled
+ * kernel goes by its name in `kernels`. A loaded one goes by its symbol or its plain name, such as
+ * "ns::sum<float>", or "sum" if only one is called that. NULL finds a module's only kernel. */
 TFCAP_API tfcap_status tfcap_module_function(tfcap_module *module, const char *name,
                                              tfcap_function **out);
 

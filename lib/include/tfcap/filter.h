@@ -55,7 +55,9 @@ typedef struct tfcap_media {
   tfcap_siting siting;
   bool interlaced; /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. */
   int rank;        /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
+  /* A 0 leaves a dimension to each frame; of an input, only the first. Audio is {0, channels}. */
   size_t shape[TFCAP_MAX_RANK];
+  int rate; /* Of an array of samples, in hertz, or 0. */
 } tfcap_media;
 
 /* The pixel formats, one by one. NULL past the last. */
@@ -65,11 +67,13 @@ TFCAP_API const char *tfcap_format_name(size_t index);
 typedef struct tfcap_plane {
   void *data;
   size_t stride; /* Bytes from one row to the next. */
-  size_t bytes;  /* From `data` to the end of its allocation. Planes in one share a copy. */
+  /* From `data` to the end of its allocation; planes in one share a copy. For an input whose media
+   * leaves a dimension to each frame, this is the array's size. */
+  size_t bytes;
   tfcap_memory memory;
 } tfcap_plane;
 
-/* The size of a frame without padding; 0, with the last error set, for bad media. */
+/* The size of a frame without padding. It is 0 for bad media too, with the last error set. */
 TFCAP_API size_t tfcap_media_bytes(const tfcap_media *media);
 
 /* Describes such a frame at `data`. */
@@ -84,7 +88,10 @@ typedef enum tfcap_type {
   TFCAP_TYPE_BOOL = 2,
   TFCAP_TYPE_ENUM = 3,  /* Its value is an index into `choices`. */
   TFCAP_TYPE_COLOR = 4, /* Four values: r, g, b and a, from 0 to 1. */
-  TFCAP_TYPE_CUBE = 5,  /* A .cube file. Only the graph text can set it. */
+  /* Only the graph text can set those from here on. */
+  TFCAP_TYPE_CUBE = 5,    /* A .cube file. */
+  TFCAP_TYPE_REGIONS = 6, /* The label of the frame's regions that the stage is given. */
+  TFCAP_TYPE_TEXT = 7,    /* A path, a type or a list that a built-in stage reads for itself. */
 } tfcap_type;
 
 typedef struct tfcap_param {
@@ -105,7 +112,7 @@ typedef struct tfcap_stage {
   const char *example;              /* Graph text that uses it, or "". */
   const char *const *inputs;        /* NULL ends it. */
   const tfcap_param *const *params; /* NULL ends it. */
-  bool moves; /* What is at a place in its first input may be elsewhere in its result. */
+
 } tfcap_stage;
 
 /* The built-in stages, by name. NULL past the last. */
@@ -147,6 +154,13 @@ TFCAP_API size_t tfcap_program_get(tfcap_program *program, const char *label, co
 TFCAP_API tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *input,
                                             tfcap_media *output);
 
+/* The format in which a `kernel` or `capture` takes `in`, or NULL if none does. Pictures in other
+ * formats are converted to it. If it is an array's type, the input has to be such an array. */
+TFCAP_API const char *tfcap_program_input_format(const tfcap_program *program);
+
+/* Whether its last statement is a bare `in`. */
+TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);
+
 /* Filters */
 
 typedef struct tfcap_filter tfcap_filter;
@@ -158,7 +172,8 @@ typedef struct tfcap_filter_config {
   unsigned frames_in_flight; /* 0 chooses. Results never depend on it. */
   tfcap_optimizer optimizer;
   unsigned streams;
-  bool unfused; /* Gives each stage a kernel of its own. */
+  bool unfused;      /* Gives each stage a kernel of its own. */
+  bool reports_only; /* Makes the reports and no output, so frames need no `out`. */
 } tfcap_filter_config;
 
 /* Compiles the kernels and allocates their memory. */
@@ -167,9 +182,27 @@ TFCAP_API tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *pro
 /* Waits for the frames in flight, and abandons them. */
 TFCAP_API void tfcap_filter_free(tfcap_filter *filter);
 
+/* Gives the output of a frame whose input has `input_bytes`, which count only if the input's media
+ * leaves its size to each frame. Set `out->size` first. For the thread that submits. */
+TFCAP_API tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes,
+                                           tfcap_media *out);
+
+/* A named array in host memory, that travels with a frame. */
+typedef struct tfcap_array {
+  size_t size;
+  const char *name, *type;
+  const void *data;
+  int rank;
+  size_t shape[TFCAP_MAX_RANK];
+} tfcap_array;
+
+/* The name of arrays for `regions`: float32 of shape {n, 4}, with x, y, width and height in the
+ * input's pixels. "regions/face" gives them the label 'face'. A frame may have many of a name. */
+#define TFCAP_REGIONS "regions"
+
 typedef enum tfcap_frame_flags {
   TFCAP_FRAME_PROGRESSIVE = 1, /* This frame of interlaced media is not two fields. */
-  TFCAP_FRAME_DISCONT = 2,     /* No frame came before this one, as far as `previous` goes. */
+  TFCAP_FRAME_DISCONT = 2,     /* `previous` and `state` start afresh. */
 } tfcap_frame_flags;
 
 typedef struct tfcap_frame {
@@ -183,6 +216,9 @@ typedef struct tfcap_frame {
   /* Streams that may still have work on either frame's device memory. The launch waits for it. */
   const tfcap_stream *wait_for;
   size_t num_wait_for;
+  /* For `regions`, and for `extra` by its label. They are copied when the frame is submitted. */
+  const tfcap_array *arrays;
+  size_t num_arrays;
 } tfcap_frame;
 
 /* One thread at a time may submit, while one at a time receives. */
@@ -194,6 +230,21 @@ TFCAP_API tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_fra
  * none, or it is not done and `wait` is false. After an error, too, the frame is yours again. */
 TFCAP_API tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user);
 
+typedef struct tfcap_results {
+  size_t size;
+  const tfcap_array *const *reports; /* Named by their labels. NULL ends it. */
+  /* Row by row, the 3x3 matrix that takes a place (x, y, 1) in the output, or in the picture that an
+   * array was made from, to the input. Pixel centres are at half integers. NULL if there is none. */
+  const double *to_source;
+} tfcap_results;
+
+/* Of the frame that was received last, until the next call of tfcap_filter_receive. */
+TFCAP_API const tfcap_results *tfcap_filter_results(const tfcap_filter *filter);
+
+/* Takes the box {x, y, width, height} through a matrix such as `to_source`, or its inverse, and
+ * gives the upright box around the result. False if that has no bounds. */
+TFCAP_API bool tfcap_map_box(const double matrix[9], bool inverse, double box[4]);
+
 typedef struct tfcap_filter_stats {
   size_t size;
   unsigned frames_in_flight; /* How many it takes at most. */
@@ -203,6 +254,7 @@ typedef struct tfcap_filter_stats {
   uint64_t host_copies;   /* Between host and device memory. */
   uint64_t staged_copies; /* Those that went through a pinned buffer, from pageable memory. */
   uint64_t timed_frames, device_ns; /* A sample of the frames, and their time on the device. */
+  uint64_t uploaded_bytes, downloaded_bytes; /* With extra arrays and reports. */
 } tfcap_filter_stats;
 /* Set `out->size` first. From any thread. */
 TFCAP_API tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out);

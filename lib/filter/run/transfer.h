@@ -4,12 +4,7 @@
 #pragma once
 
 #include "filter/media.h"
-
-/* Memory that only grows. */
-typedef struct {
-  char *data;
-  size_t capacity;
-} block;
+#include "filter/run/block.h"
 
 typedef struct {
   tfcap_task *task; /* Added when it is first needed. */

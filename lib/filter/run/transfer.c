@@ -1,4 +1,4 @@
-#include "filter/transfer.h"
+#include "filter/run/transfer.h"
 
 #include <string.h>
 
@@ -18,6 +18,7 @@ void transfer_clear(transfer *self) {
 static tfcap_status check_plane(const media *described, int index, const tfcap_plane *plane,
                                 size_t *extent) {
   size_t row_bytes = described->row_bytes[index], rows = described->rows[index];
+  if (row_bytes == 0) return TFCAP_OK;
   if (!plane->data) return FAIL(TFCAP_ERROR_INVALID, "plane %d has no memory", index);
   if (plane->memory > TFCAP_MEMORY_DEVICE)
     return FAIL(TFCAP_ERROR_INVALID, "plane %d is in an unknown kind of memory", index);
@@ -28,10 +29,10 @@ static tfcap_status check_plane(const media *described, int index, const tfcap_p
                 index, plane->stride, row_bytes);
   *extent = (rows - 1) * plane->stride + row_bytes;
   if (plane->bytes >= *extent) return TFCAP_OK;
+  g_autofree char *text = media_to_text(described);
   return FAIL(TFCAP_ERROR_INVALID,
-              "the buffer is too small: plane %d of %s %dx%d needs %zu bytes, and has %zu", index,
-              described->info.format, described->info.width, described->info.height, *extent,
-              plane->bytes);
+              "the buffer is too small: plane %d of %s needs %zu bytes, and has %zu", index, text,
+              *extent, plane->bytes);
 }
 
 /* Whether a plane lies in the allocation of `first`, close enough behind to share its copy. */
@@ -40,15 +41,6 @@ static bool continues(const span *so_far, const tfcap_plane *first, const tfcap_
   size_t offset = (uintptr_t)plane->data - (uintptr_t)first->data;
   return plane->memory == first->memory && offset <= first->bytes &&
          extent <= first->bytes - offset && offset <= so_far->bytes + extent / 4 + 4096;
-}
-
-static tfcap_status reserve(tfcap_device *device, tfcap_memory kind, block *memory, size_t bytes) {
-  if (memory->capacity >= bytes) return TFCAP_OK;
-  void *larger = NULL;
-  TRY(tfcap_alloc(device, kind, bytes, &larger));
-  tfcap_free(device, kind, memory->data);
-  *memory = (block){larger, bytes};
-  return TFCAP_OK;
 }
 
 static tfcap_status add_task(transfer *self, span *copied) {
@@ -64,9 +56,9 @@ static tfcap_status add_task(transfer *self, span *copied) {
 static tfcap_status set_copy(transfer *self, span *copied) {
   if (!copied->task && !copied->bytes) return TFCAP_OK;
   if (!copied->task) TRY(add_task(self, copied));
-  TRY(reserve(self->device, TFCAP_MEMORY_DEVICE, &copied->on_device, copied->bytes));
+  TRY(block_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE, copied->bytes));
   if (copied->staged)
-    TRY(reserve(self->device, TFCAP_MEMORY_PINNED, &copied->staging, copied->bytes));
+    TRY(block_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
   if (copied->staged && !self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
 
   /* The caller's memory is set again even at the same address, which may be a new allocation. */
@@ -91,7 +83,7 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
   for (int i = 0; i < described->num_planes; i++) {
     size_t extent = 0;
     TRY(check_plane(described, i, &planes[i], &extent));
-    if (planes[i].memory == TFCAP_MEMORY_DEVICE) continue;
+    if (planes[i].memory == TFCAP_MEMORY_DEVICE || extent == 0) continue;
     if (!last || !continues(last, first, &planes[i], extent)) {
       last = last ? last + 1 : self->spans;
       first = &planes[i];
@@ -105,6 +97,7 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
     TRY(set_copy(self, each));
   for (int i = 0; i < described->num_planes; i++) {
     self->planes[i] = planes[i];
+    if (described->row_bytes[i] == 0) self->planes[i].data = NULL;
     if (span_of[i])
       self->planes[i].data =
           span_of[i]->on_device.data + ((char *)planes[i].data - span_of[i]->host);
@@ -116,6 +109,7 @@ void transfer_count(const transfer *self, tfcap_filter_stats *stats) {
   for (const span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
     stats->host_copies += each->bytes > 0;
     stats->staged_copies += each->staged;
+    *(self->is_output ? &stats->downloaded_bytes : &stats->uploaded_bytes) += each->bytes;
   }
 }
 

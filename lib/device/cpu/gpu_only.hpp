@@ -1,0 +1,36 @@
+// What only a GPU can run is refused by name, wherever it stands. The threads of a block run one
+// after another on the CPU device, so they cannot share memory, meet at a barrier or form a warp.
+
+#define TFCAP_PRAGMA(text) _Pragma(#text)
+#define TFCAP_REFUSE(message) TFCAP_PRAGMA(GCC error #message)
+// clang-format off
+#define TFCAP_GPU_ONLY(what) TFCAP_REFUSE(what needs a GPU and this is the CPU device)
+// clang-format on
+
+#define __shared__ TFCAP_GPU_ONLY(__shared__)
+#define __syncthreads TFCAP_GPU_ONLY(__syncthreads)
+#define __syncthreads_and TFCAP_GPU_ONLY(__syncthreads_and)
+#define __syncthreads_count TFCAP_GPU_ONLY(__syncthreads_count)
+#define __syncthreads_or TFCAP_GPU_ONLY(__syncthreads_or)
+#define __syncwarp TFCAP_GPU_ONLY(__syncwarp)
+#define __activemask TFCAP_GPU_ONLY(__activemask)
+#define __all_sync TFCAP_GPU_ONLY(__all_sync)
+#define __any_sync TFCAP_GPU_ONLY(__any_sync)
+#define __ballot_sync TFCAP_GPU_ONLY(__ballot_sync)
+#define __match_any_sync TFCAP_GPU_ONLY(__match_any_sync)
+#define __reduce_add_sync TFCAP_GPU_ONLY(__reduce_add_sync)
+#define __shfl_sync TFCAP_GPU_ONLY(__shfl_sync)
+#define __shfl_down_sync TFCAP_GPU_ONLY(__shfl_down_sync)
+#define __shfl_up_sync TFCAP_GPU_ONLY(__shfl_up_sync)
+#define __shfl_xor_sync TFCAP_GPU_ONLY(__shfl_xor_sync)
+#define this_thread_block TFCAP_GPU_ONLY(this_thread_block)
+#define this_grid TFCAP_GPU_ONLY(this_grid)
+#define coalesced_threads TFCAP_GPU_ONLY(coalesced_threads)
+#define __half TFCAP_GPU_ONLY(__half)
+#define __half2 TFCAP_GPU_ONLY(__half2)
+#define __half2float TFCAP_GPU_ONLY(__half2float)
+#define __float2half TFCAP_GPU_ONLY(__float2half)
+#define __nv_bfloat16 TFCAP_GPU_ONLY(__nv_bfloat16)
+#define cudaTextureObject_t TFCAP_GPU_ONLY(cudaTextureObject_t)
+#define cudaSurfaceObject_t TFCAP_GPU_ONLY(cudaSurfaceObject_t)
+#define asm TFCAP_GPU_ONLY(asm)

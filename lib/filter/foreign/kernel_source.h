@@ -1,0 +1,18 @@
+/* A .cu file that was written for nvcc, made fit for tfcap_compile. */
+#pragma once
+
+#include "base.h"
+
+typedef struct {
+  tfcap_source source; /* Has one kernel. Points into the rest, and at `path` and `options`. */
+  GString *notes;      /* Lines that may explain a compile error. */
+  GString *text;
+  char *kernels[2];
+  GPtrArray *options;
+} kernel_source;
+
+/* `text` is the file at `path`, from clean_text. `name` and `options` may be NULL. */
+tfcap_status kernel_source_init(kernel_source *self, const char *path, const char *text,
+                                const char *name, const char *const *options, bool for_gpu);
+void kernel_source_clear(kernel_source *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kernel_source, kernel_source_clear)

@@ -1,0 +1,53 @@
+/* For a library that `capture('libmine.so', name=fft)` loads. It exports
+ *
+ *     const tfcap_capture_calls fft = {sizeof fft, create, enqueue, destroy};
+ *
+ * (in C++ as extern "C"), and need not link libtfcap. Each frame in flight has an instance of its
+ * own. The calls come from any thread, one at a time for an instance, with the device's context
+ * current. */
+#ifndef TFCAP_CAPTURE_H
+#define TFCAP_CAPTURE_H
+
+#include <tfcap/filter.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The library owns it, and it lasts as long as the instance. */
+typedef struct tfcap_capture_job {
+  size_t size;
+  const tfcap_media *input, *output;
+  /* Device memory that stays where it is, with rows and planes unpadded. Each frame finds `out`
+   * zeroed, and must leave `in` as it is. */
+  const void *in;
+  void *out;
+  size_t in_bytes, out_bytes;
+  const tfcap_arg *args; /* The stage's `args`, as a kernel would get them. */
+  size_t num_args;
+  const char *options; /* The stage's `options`, or "". */
+  tfcap_stream stream; /* It differs from call to call. */
+
+  /* Yours to set. An instance is made anew for a frame of another size, unless `create` sets
+   * `any_size`; then only when its buffers have to grow. */
+  bool any_size;
+  char error[256]; /* Why a call failed. */
+} tfcap_capture_job;
+
+/* `create` and `enqueue` return 0 for success. */
+typedef struct tfcap_capture_calls {
+  size_t size;
+  /* May be NULL. The place for plans, handles and allocations. */
+  int (*create)(tfcap_capture_job *job, void **instance);
+  /* Puts a frame's work on `job->stream`, which is being captured: it must not allocate or
+   * synchronize. It is called once, and again only when something has changed. */
+  int (*enqueue)(void *instance, tfcap_capture_job *job);
+  /* May be NULL. The instance's work has finished. */
+  void (*destroy)(void *instance);
+} tfcap_capture_calls;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

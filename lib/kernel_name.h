@@ -1,0 +1,13 @@
+/* Kernels' plain names, such as fx::reduce<float, 256>, and choosing among them. */
+#pragma once
+
+#include "base.h"
+
+/* A symbol without its C++ mangling and its parameters. Template arguments other than built-in
+ * types and integers read as "...". A symbol that is not mangled is its own name. */
+char *kernel_name_of_symbol(const char *symbol);
+
+/* Finds the one of `names` that is `wanted`, or the only one if that is NULL. `wanted` may leave
+ * out outer namespaces and the template arguments. A failure lists `names`, each with its symbol
+ * unless `symbols` is NULL. */
+tfcap_status kernel_name_choose(GStrv names, GStrv symbols, const char *wanted, size_t *index);

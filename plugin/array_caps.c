@@ -1,0 +1,147 @@
+#include "array_caps.h"
+
+#include "cuda_interop.h"
+
+#include <string.h>
+
+#define CAPS_AUDIO "audio/x-raw"
+
+static const struct {
+  const char *type, *format;
+} samples[] = {{"int8", "S8"},     {"uint8", "U8"},     {"int16", "S16LE"},   {"uint16", "U16LE"},
+               {"int32", "S32LE"}, {"uint32", "U32LE"}, {"float32", "F32LE"}, {"float64", "F64LE"}};
+
+static const char *audio_format(const char *type) {
+  for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+    if (g_str_equal(samples[i].type, type)) return samples[i].format;
+  return NULL;
+}
+
+const char *array_input_type(const tfcap_program *program) {
+  const char *format = tfcap_program_input_format(program);
+  return is_pixel_format(format) ? NULL : format;
+}
+
+static bool field_is(const GstStructure *caps, const char *name, const char *value) {
+  return g_strcmp0(gst_structure_get_string(caps, name), value) == 0;
+}
+
+static bool read_audio(tfcap_media *out, const GstStructure *caps, GError **error) {
+  const char *format = audio_format(out->format);
+  int channels = 1;
+  gst_structure_get_int(caps, "channels", &channels);
+  gst_structure_get_int(caps, "rate", &out->rate);
+  out->shape[out->rank++] = (size_t)channels;
+  if (format && field_is(caps, "format", format) && !field_is(caps, "layout", "non-interleaved"))
+    return true;
+  g_autofree char *given = gst_structure_to_string(caps);
+  g_set_error(error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+              "the graph takes interleaved samples of %s, and gets %.400s", out->format, given);
+  return false;
+}
+
+/* Leaves `out` as it is unless the caps are those of one tensor of a fixed shape. */
+static void read_tensor(tfcap_media *out, const GstStructure *caps) {
+  const char *type = gst_structure_get_string(caps, "types"),
+             *dimensions = gst_structure_get_string(caps, "dimensions");
+  if (!type || !dimensions || strchr(dimensions, ',') || !field_is(caps, "format", "static"))
+    return;
+  g_auto(GStrv) lengths = g_strsplit(dimensions, ":", 0);
+  tfcap_media tensor = {sizeof tensor, g_intern_string(type)};
+  for (guint i = g_strv_length(lengths); i-- > 0;) {
+    size_t length = g_ascii_strtoull(lengths[i], NULL, 10);
+    /* NNStreamer pads with slower dimensions of 0 or 1. */
+    if (!tensor.rank && length <= (i >= TFCAP_MAX_RANK)) continue;
+    if (i >= TFCAP_MAX_RANK) return;
+    tensor.shape[tensor.rank++] = length;
+  }
+  if (tensor.rank) *out = tensor;
+}
+
+bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, GError **error) {
+  *out = (tfcap_media){sizeof *out, type, .rank = 1};
+  if (gst_structure_has_name(caps, CAPS_TENSORS)) read_tensor(out, caps);
+  return !gst_structure_has_name(caps, CAPS_AUDIO) || read_audio(out, caps, error);
+}
+
+static GstCaps *audio_inputs(const char *type, const GstCaps *likes) {
+  GstCaps *caps = gst_caps_new_empty();
+  const char *format = audio_format(type);
+  for (guint i = 0; format && i <= gst_caps_get_size(likes); i++) {
+    const GstStructure *liked =
+        i < gst_caps_get_size(likes) ? gst_caps_get_structure(likes, i) : NULL;
+    if (liked && !gst_structure_has_name(liked, CAPS_AUDIO)) continue;
+    GstStructure *audio = liked ? gst_structure_copy(liked) : gst_structure_new_empty(CAPS_AUDIO);
+    gst_structure_set(audio, "format", G_TYPE_STRING, format, "layout", G_TYPE_STRING,
+                      "interleaved", NULL);
+    gst_caps_append_structure(caps, audio);
+  }
+  return caps;
+}
+
+/* Caps cannot say "anything but other audio", so only what is offered can be narrowed. */
+GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *likes) {
+  if (!offered || gst_caps_is_any(offered)) return gst_caps_new_any();
+  GstCaps *caps = audio_inputs(type, likes);
+  for (guint i = 0; i < gst_caps_get_size(offered); i++) {
+    const GstStructure *each = gst_caps_get_structure(offered, i);
+    if (gst_structure_has_name(each, CAPS_AUDIO)) continue;
+    if (gst_structure_has_name(each, CAPS_TENSORS) && caps_in_cuda(offered, i))
+      gst_caps_append(caps, gst_caps_copy_nth(offered, i));
+    gst_caps_append_structure(caps, gst_structure_copy(each));
+  }
+  return caps;
+}
+
+/* As NNStreamer spells it. */
+static GstCaps *tensor_caps(const GstStructure *from, const tfcap_media *array) {
+  GstStructure *tensor = gst_structure_new_empty(CAPS_TENSORS);
+  if (array) {
+    g_autoptr(GString) dimensions = g_string_new(NULL);
+    for (int i = array->rank - 1; i >= 0; i--)
+      g_string_append_printf(dimensions, i ? "%zu:" : "%zu", array->shape[i]);
+    gst_structure_set(tensor, "format", G_TYPE_STRING, "static", "num_tensors", G_TYPE_INT, 1,
+                      "types", G_TYPE_STRING, array->format, "dimensions", G_TYPE_STRING,
+                      dimensions->str, "framerate", GST_TYPE_FRACTION, 0, 1, NULL);
+  }
+  copy_field(tensor, from, "framerate");
+  GstCaps *caps = gst_caps_new_full(tensor, NULL);
+  if (cuda_formats[0])
+    gst_caps_append_structure_full(caps, gst_structure_copy(tensor),
+                                   gst_caps_features_from_string(FEATURE_CUDA));
+  return caps;
+}
+
+static void complete(GstStructure *described, const GstStructure *from, const tfcap_media *out) {
+  if (out && gst_structure_has_name(described, CAPS_AUDIO) && audio_format(out->format) &&
+      !gst_structure_has_field(described, "format"))
+    gst_structure_set(described, "format", G_TYPE_STRING, audio_format(out->format), NULL);
+  if (!gst_structure_has_name(described, gst_structure_get_name(from))) return;
+  bool remixed = gst_structure_has_field(described, "channels");
+  for (guint i = 0; i < (guint)gst_structure_n_fields(from); i++) {
+    const char *name = gst_structure_nth_field_name(from, i);
+    if (!gst_structure_has_field(described, name) &&
+        !(remixed && g_str_equal(name, "channel-mask")))
+      copy_field(described, from, name);
+  }
+}
+
+static bool is_like_input(const GstStructure *from, const tfcap_media *in, const tfcap_media *out) {
+  bool audio = gst_structure_has_name(from, CAPS_AUDIO);
+  return in->rank == out->rank && !in->shape[0] &&
+         memcmp(in->shape, out->shape, sizeof in->shape) == 0 &&
+         (audio ? audio_format(out->format) != NULL : g_str_equal(in->format, out->format));
+}
+
+GstCaps *array_outputs(const GstStructure *from, const tfcap_media *in, const tfcap_media *out,
+                       const GstCaps *described) {
+  GstCaps *caps = described ? gst_caps_copy(described)
+                  : out && is_like_input(from, in, out)
+                      ? gst_caps_new_empty_simple(gst_structure_get_name(from))
+                      : NULL;
+  for (guint i = 0; caps && i < gst_caps_get_size(caps); i++)
+    complete(gst_caps_get_structure(caps, i), from, out);
+  if (caps) return caps;
+  return !out || tfcap_media_bytes(out) ? tensor_caps(from, out)
+                                        : gst_caps_new_empty_simple("application/octet-stream");
+}

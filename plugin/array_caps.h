@@ -1,0 +1,18 @@
+/* Caps of arrays: raw audio, tensors, and anything else as a run of bytes. */
+#pragma once
+
+#include "format.h"
+
+/* The type in which the program takes its input, or NULL if it takes pictures. */
+const char *array_input_type(const tfcap_program *program);
+
+/* What fixed caps hold, for a program that takes arrays of `type`. */
+bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, GError **error);
+
+/* The part of `offered` that such a program takes, with the audio that downstream `likes` first. */
+GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *likes);
+
+/* The caps of `out`, which is made from `in` with the caps `from`. `out` is NULL if it is not known
+ * yet. `described` is the user's word on it, or NULL. */
+GstCaps *array_outputs(const GstStructure *from, const tfcap_media *in, const tfcap_media *out,
+                       const GstCaps *described);

@@ -1,0 +1,102 @@
+#include "results.h"
+
+#include <math.h>
+
+static GstMemory *first_memory(GstBuffer *buffer) {
+  return gst_buffer_n_memory(buffer) ? gst_buffer_peek_memory(buffer, 0) : NULL;
+}
+
+static GstStructure *fields_of(GstBuffer *buffer) {
+  GstCustomMeta *meta = gst_buffer_get_custom_meta(buffer, TFCAP_META);
+  return gst_custom_meta_get_structure(meta ? meta
+                                            : gst_buffer_add_custom_meta(buffer, TFCAP_META));
+}
+
+static gboolean transform(GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type,
+                          void *data G_GNUC_UNUSED, void *unused G_GNUC_UNUSED) {
+  if (!GST_META_TRANSFORM_IS_COPY(type)) return FALSE;
+  const GstStructure *fields = gst_custom_meta_get_structure(meta);
+  GstStructure *copy = fields_of(to);
+  for (guint i = 0; i < (guint)gst_structure_n_fields(fields); i++)
+    copy_field(copy, fields, gst_structure_nth_field_name(fields, i));
+  if (first_memory(to) != first_memory(from)) gst_structure_remove_field(copy, "device-pointer");
+  return TRUE;
+}
+
+void results_register_meta(void) {
+  static const char *no_tags[] = {NULL};
+  gst_meta_register_custom(TFCAP_META, no_tags, transform, NULL, NULL);
+}
+
+static double from_half(guint16 bits) {
+  int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  double size = exponent == 31
+                    ? (fraction ? (double)NAN : HUGE_VAL)
+                    : ldexp(exponent ? fraction + 1024 : fraction, MAX(exponent, 1) - 25);
+  return bits >> 15 ? -size : size;
+}
+
+/* Floats become doubles, and whole numbers the narrowest of GLib's types that holds them all. */
+static void read_number(GValue *out, char kind, size_t bytes, const void *at) {
+  if (kind == 'f') {
+    g_value_set_double(g_value_init(out, G_TYPE_DOUBLE), bytes == 2
+                                                             ? from_half(*(const guint16 *)at)
+                                                         : bytes == 4 ? (double)*(const float *)at
+                                                                      : *(const double *)at);
+  } else if (bytes == 8 && kind == 'u') {
+    g_value_set_uint64(g_value_init(out, G_TYPE_UINT64), *(const guint64 *)at);
+  } else if (bytes == 8) {
+    g_value_set_int64(g_value_init(out, G_TYPE_INT64), *(const gint64 *)at);
+  } else if (kind == 'u') {
+    g_value_set_uint(g_value_init(out, G_TYPE_UINT), bytes == 1   ? *(const guint8 *)at
+                                                     : bytes == 2 ? *(const guint16 *)at
+                                                                  : *(const guint32 *)at);
+  } else {
+    g_value_set_int(g_value_init(out, G_TYPE_INT), bytes == 1   ? *(const gint8 *)at
+                                                   : bytes == 2 ? *(const gint16 *)at
+                                                                : *(const gint32 *)at);
+  }
+}
+
+static void set_numbers(GstStructure *fields, const char *name, const char *type, const void *data,
+                        size_t count) {
+  size_t bytes = tfcap_media_bytes(&(tfcap_media){sizeof(tfcap_media), type, .rank = 1, {1}});
+  GValue list = G_VALUE_INIT;
+  gst_value_array_init(&list, (guint)count);
+  for (size_t i = 0; i < count; i++) {
+    GValue number = G_VALUE_INIT;
+    read_number(&number, *type, bytes, (const char *)data + i * bytes);
+    gst_value_array_append_and_take_value(&list, &number);
+  }
+  gst_structure_take_value(fields, name, &list);
+}
+
+void results_add_reports(GstStructure *fields, const tfcap_results *results) {
+  GstStructure *reports = NULL;
+  GValue held = G_VALUE_INIT;
+  if (!gst_structure_get(fields, "reports", GST_TYPE_STRUCTURE, &reports, NULL))
+    reports = gst_structure_new_empty("reports");
+  for (const tfcap_array *const *report = results->reports; *report; report++) {
+    size_t count = 1;
+    for (int i = 0; i < (*report)->rank; i++) count *= (*report)->shape[i];
+    set_numbers(reports, (*report)->name, (*report)->type, (*report)->data, count);
+  }
+  g_value_take_boxed(g_value_init(&held, GST_TYPE_STRUCTURE), reports);
+  gst_structure_take_value(fields, "reports", &held);
+}
+
+void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap_media *made,
+                    const void *device_pointer) {
+  GstStructure *fields = fields_of(buffer);
+  gst_structure_remove_fields(fields, "to-source", "type", "shape", "device-pointer", NULL);
+  if (results->to_source) set_numbers(fields, "to-source", "float64", results->to_source, 9);
+  results_add_reports(fields, results);
+  if (!made->rank) return;
+  gint32 shape[TFCAP_MAX_RANK];
+  for (int i = 0; i < made->rank; i++) shape[i] = (gint32)made->shape[i];
+  gst_structure_set(fields, "type", G_TYPE_STRING, made->format, NULL);
+  set_numbers(fields, "shape", "int32", shape, (size_t)made->rank);
+  if (device_pointer)
+    gst_structure_set(fields, "device-pointer", G_TYPE_UINT64, (guint64)(uintptr_t)device_pointer,
+                      NULL);
+}

@@ -1,0 +1,16 @@
+/* A frame's results, as TfcapMeta and as a bus message. */
+#pragma once
+
+#include "format.h"
+
+#define TFCAP_META "TfcapMeta"
+
+void results_register_meta(void);
+
+/* Keeps the reports of a TfcapMeta that the writable `buffer` has, unless they have the same
+ * labels. `device_pointer` may be NULL. */
+void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap_media *made,
+                    const void *device_pointer);
+
+/* Sets the structure `reports` in `fields`, or adds to it. */
+void results_add_reports(GstStructure *fields, const tfcap_results *results);
