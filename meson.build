@@ -76,6 +76,7 @@ endif
 if get_option('tests')
   if has_plugin
     gst_app = dependency('gstreamer-app-1.0', include_type: 'system')
+    gst_controller = dependency('gstreamer-controller-1.0', include_type: 'system')
   endif
   subdir('tests/nvcc')
   subdir('docs/examples')

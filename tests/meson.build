@@ -1,3 +1,5 @@
+test_library = shared_module('captured', 'filter/captured.c', include_directories: public_include, dependencies: cuda)
+
 test_env = environment({
   'TFCAP_CACHE_DIR': meson.project_build_root() / '..' / 'build-cache',
   'GST_PLUGIN_PATH': '',
@@ -6,6 +8,8 @@ test_env = environment({
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'G_TEST_SRCDIR': meson.current_source_dir(),
+  'TFCAP_EXAMPLES': meson.project_build_root() / 'docs' / 'examples',
+  'TFCAP_TEST_LIBRARY': test_library.full_path(),
   'G_DEBUG': 'fatal-warnings',
 })
 test_include = [include_directories('.'), private_include]
@@ -24,19 +28,27 @@ suites = {
 if has_plugin
   references = files('filter/frame.c', 'filter/image.c')
   gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
-  gst_controller = dependency('gstreamer-controller-1.0', include_type: 'system')
   suites += {
     'filter': {
-      'tests': ['array_files', 'convert', 'cube', 'frames', 'fusion', 'kernel_files', 'nvrtc', 'scale', 'stage_files', 'stages', 'text'],
+      'tests': [
+        'array_files', 'arrays', 'capture', 'convert', 'cube', 'frames', 'fusion', 'kernel_files', 'kernels',
+        'nvrtc', 'results', 'scale', 'stage_files', 'stages', 'text',
+      ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],
     },
     'element': {
-      'tests': ['caps', 'errors', 'manners', 'memory', 'parameters', 'stream', 'stress'] + (gst_cuda.found() ? ['cuda_memory'] : []),
+      'tests': ['arrays', 'caps', 'errors', 'manners', 'memory', 'parameters', 'results', 'stream', 'stress'] + (gst_cuda.found() ? ['cuda_memory'] : []),
       'support': [support, references, 'element/support.c'],
-      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, gst_controller, gst_cuda, libm],
+      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, gst_controller, gst_analytics, gst_cuda, libm],
     },
   }
+  # These run gst-launch, which cannot load a plugin that was built with a sanitizer.
+  if get_option('b_sanitize') == 'none'
+    suites += {
+      'examples': {'tests': ['jobs'], 'support': [support, references], 'needs': [tfcap_internal_dep, gstreamer]},
+    }
+  endif
 endif
 
 foreach suite, parts : suites
@@ -48,7 +60,7 @@ foreach suite, parts : suites
       dependencies: parts['needs'],
       link_with: shared,
     )
-    test(name, program, suite: name == 'nvrtc' ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 900, depends: has_plugin ? plugin : [])
+    test(name, program, suite: name == 'nvrtc' ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 900, depends: [has_plugin ? plugin : [], test_library, jobs])
   endforeach
 endforeach
 

@@ -7,13 +7,27 @@ examples = {
   'saxpy': [executable('saxpy', 'saxpy.c', dependencies: tfcap_dep), '1048576 of 1048576 *'],
 }
 
+jobs = [executable('frames', 'frames.c', dependencies: tfcap_dep)]
+
 if has_plugin
   demo = executable('tfcap-demo', 'demo.c', dependencies: [gstreamer, gst_app], c_args: strict_warnings)
+  foreach name : ['broadcast', 'inspection', 'privacy']
+    jobs += executable(name, name + '.c', dependencies: [gstreamer, gst_controller], c_args: strict_warnings)
+  endforeach
 endif
 
 if has_nvcc
   hello = executable('hello', nvcc_object.process('hello.cu'), dependencies: nvcc_program)
   libraries = executable('libraries', nvcc_object.process('libraries.cu'), dependencies: [nvcc_program, cublas, cufft])
+
+  jobs += [
+    shared_module('spectrum', nvcc_object.process('spectrum.cu'), dependencies: [nvcc_runtime, cufft]),
+    executable('emboss', nvcc_object.process('emboss.cu'), dependencies: nvcc_runtime),
+    custom_target(input: 'emboss.cu', output: 'emboss.ptx', build_by_default: true,
+      command: [nvcc, '-ptx', '@INPUT@', '-o', '@OUTPUT@']),
+    custom_target(input: 'emboss.cu', output: 'emboss.fatbin', build_by_default: true,
+      command: [nvcc, nvcc_args, '-fatbin', '@INPUT@', '-o', '@OUTPUT@']),
+  ]
 
   # One program in parts, linked both ways.
   c_part = static_library('parts', 'parts/main.c', dependencies: tfcap_dep)

@@ -19,8 +19,9 @@ TEXT
 
 # NAME GRAPH. Of two frames, the second is kept.
 picture() {
-  gst-launch-1.0 -q videotestsrc num-buffers=2 ! video/x-raw,format=RGB,width=640,height=360 \
-    ! tfcap graph-file=before.graph ! tfcap graph="$2" ! pngenc ! multifilesink location="$1.png"
+  env -C ../examples gst-launch-1.0 -q videotestsrc num-buffers=2 \
+    ! video/x-raw,format=RGB,width=640,height=360 ! tfcap graph-file=../stages/before.graph \
+    ! tfcap graph="$2" ! pngenc ! multifilesink location="../stages/$1.png"
 }
 
 if [[ ${1:-} == --check ]]; then

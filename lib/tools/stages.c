@@ -60,9 +60,9 @@ static void print_wrapped(const char *text) {
   g_print("%s", wrapped);
 }
 
-/* The manual has pictures of the stages whose examples change one with no files of their own. */
+/* The manual has pictures of the stages whose examples change a plain one, on any device. */
 static bool gives_picture(const tfcap_stage *stage) {
-  static const char *const others[] = {"capture", "extra",  "histogram", "kernel", "load", "mean",
+  static const char *const others[] = {"capture", "extra",  "histogram", "kernel", "mean",
                                        "regions", "report", "state",     "tensor", NULL};
   return !g_strv_contains(others, stage->name);
 }

@@ -34,7 +34,7 @@ static void passes_between_cuda_elements(tfcap_device *device) {
 
 static void every_format_goes_there_and_back(tfcap_device *device) {
   g_autoptr(GstElement) element = gst_object_ref_sink(gst_element_factory_make("tfcap", NULL));
-  g_autoptr(GstCaps) all = gst_pad_get_pad_template_caps(element->sinkpads->data);
+  g_autoptr(GstCaps) all = gst_pad_query_caps(element->sinkpads->data, NULL);
   const GValue *formats = gst_structure_get_value(gst_caps_get_structure(all, 2), "format");
   for (guint i = 0; i < gst_value_list_get_size(formats); i++) {
     const char *name = g_value_get_string(gst_value_list_get_value(formats, i));
@@ -52,6 +52,51 @@ static void every_format_goes_there_and_back(tfcap_device *device) {
     for (int c = 0; c < (int)before.layout->n_components; c++)
       assert_component(&after, c, frame_component(&before, c), 0);
   }
+}
+
+static void tensors_stay_on_the_device(tfcap_device *device) {
+  const char *text = with_source(
+      "tfcap graph=\"crop(0, 0, 7, 5) | tensor(nhwc, uint8)\" ! other/tensors(memory:CUDAMemory) "
+      "! tfcap name=last graph=\"kernel(FILE, args=[inout, i32(count)], format=uint8)\" ! "
+      "other/tensors(memory:CUDAMemory) ! identity",
+      "__global__ void next(unsigned char *all, int n) { if (threadIdx.x < n) all[threadIdx.x]++; "
+      "}");
+  g_autoptr(GstHarness) harness = harness_new(device, text, GREY);
+  for (int n = 0; n < 50; n++) {
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(GREY_BYTES, n)),
+                         copy = gst_buffer_copy_deep(out);
+    guint8 expected[7 * 5 * 3], got[sizeof expected];
+    guint64 pointer = 0;
+    GstMapInfo map;
+    memset(expected, n + 1, sizeof expected);
+    g_assert_true(gst_structure_get_uint64(meta_of(out), "device-pointer", &pointer));
+    g_assert_true(gst_buffer_map(out, &map, GST_MAP_READ | GST_MAP_CUDA));
+    g_assert_true((uintptr_t)map.data == pointer && map.size == sizeof expected);
+    copy_now(device, got, map.data, sizeof got);
+    gst_buffer_unmap(out, &map);
+    g_assert_cmpmem(got, sizeof got, expected, sizeof expected);
+    g_assert_cmpint(gst_buffer_memcmp(out, 0, expected, sizeof expected), ==, 0);
+    g_assert_cmpint(gst_buffer_memcmp(copy, 0, expected, sizeof expected), ==, 0);
+    g_assert_false(gst_structure_has_field(meta_of(copy), "device-pointer"));
+  }
+  g_assert_cmpuint(stat_of(child(harness->element, "last"), "host-copies"), ==, 0);
+}
+
+static void reports_leave_frames_on_the_device(tfcap_device *device) {
+  int next = 0;
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device,
+      "videotestsrc name=in num-buffers=%d ! video/x-raw" RGBA " ! cudaupload ! " IN_CUDA
+      " ! tfcap name=scores graph=\"mean | report; in\" ! " IN_CUDA
+      " ! tfcap graph=\"pixel{ c = 1 - c; }\" ! fakesink name=out",
+      FRAMES);
+  watch_pad(pipeline, "in", "src", stamp_number, NULL);
+  watch_pad(pipeline, "out", "sink", check_inverted, &next);
+  run_to_end(pipeline);
+  g_assert_cmpint(g_atomic_int_get(&next), ==, FRAMES);
+  g_assert_cmpuint(stat_of(child(pipeline, "scores"), "uploaded-bytes"), ==, 0);
+  g_assert_cmpuint(stat_of(child(pipeline, "scores"), "downloaded-bytes"), ==,
+                   (guint64)FRAMES * 4 * sizeof(double));
 }
 
 static void dawdle(void *unused G_GNUC_UNUSED) { g_usleep(3000); }
@@ -139,5 +184,7 @@ int main(int argc, char **argv) {
   add_gpu_test("waits-for-slow-producers-in-other-contexts",
                waits_for_slow_producers_in_other_contexts);
   add_gpu_test("shares-its-context", shares_its_context);
+  add_gpu_test("tensors-stay-on-the-device", tensors_stay_on_the_device);
+  add_gpu_test("reports-leave-frames-on-the-device", reports_leave_frames_on_the_device);
   return g_test_run();
 }

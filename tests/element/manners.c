@@ -79,7 +79,7 @@ static GstBuffer *marked_through(tfcap_device *device, const char *description) 
   GST_BUFFER_OFFSET(in) = 77;
   GST_BUFFER_FLAG_SET(in, GST_BUFFER_FLAG_MARKER | GST_BUFFER_FLAG_DISCONT);
   gst_buffer_add_reference_timestamp_meta(in, clock, 99, 1);
-  gst_buffer_add_video_region_of_interest_meta(in, "face", 2, 2, 4, 4);
+  gst_buffer_add_video_region_of_interest_meta(in, "face", 1, 2, 4, 4);
   GstBuffer *out = gst_harness_push_and_pull(harness, in);
   g_assert_true(out->pts == 3 * GST_MSECOND && out->duration == GST_MSECOND && out->offset == 77);
   g_assert_true(GST_BUFFER_FLAG_IS_SET(out, GST_BUFFER_FLAG_MARKER) && GST_BUFFER_IS_DISCONT(out));
@@ -93,7 +93,7 @@ static void timestamps_flags_and_metas_are_kept(tfcap_device *device) {
   g_autoptr(GstBuffer) doubled = marked_through(device, "tfcap ! video/x-raw,width=16 ! identity");
   g_assert_cmpuint(gst_buffer_get_video_region_of_interest_meta(same)->w, ==, 4);
   g_assert_cmpuint(gst_buffer_get_video_region_of_interest_meta(doubled)->w, ==, 8);
-  g_assert_null(gst_buffer_get_video_region_of_interest_meta(moved));
+  g_assert_cmpuint(gst_buffer_get_video_region_of_interest_meta(moved)->x, ==, 3);
 }
 
 static void nothing_to_do_is_passthrough(tfcap_device *device) {
@@ -104,7 +104,8 @@ static void nothing_to_do_is_passthrough(tfcap_device *device) {
     g_autoptr(GstBuffer) in = numbered_buffer(GREY_BYTES, 1);
     if (i == 1) GST_BUFFER_FLAG_SET(in, GST_BUFFER_FLAG_DISCONT);
     g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, gst_buffer_ref(in));
-    g_assert_cmpint(out == in, ==, i % 2 == 0);
+    g_assert_cmpint(gst_buffer_peek_memory(out, 0) == gst_buffer_peek_memory(in, 0), ==,
+                    i % 2 == 0);
     g_assert_cmpint(GST_BUFFER_IS_DISCONT(out), ==, i == 1);
     g_assert_cmpint(first_byte(out), ==, i % 2 ? 254 : 1);
   }

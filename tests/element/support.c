@@ -144,6 +144,20 @@ GstBuffer *random_buffer(const GstCaps *caps, guint seed) {
   return gst_buffer_new_memdup(noise->data, noise->bytes);
 }
 
+const GstStructure *meta_of(GstBuffer *buffer) {
+  GstCustomMeta *meta = gst_buffer_get_custom_meta(buffer, "TfcapMeta");
+  g_assert_nonnull(meta);
+  return gst_custom_meta_get_structure(meta);
+}
+
+double number_in(const GstStructure *fields, const char *name, guint index) {
+  g_auto(GValue) number = G_VALUE_INIT;
+  g_assert_true(
+      g_value_transform(gst_value_array_get_value(gst_structure_get_value(fields, name), index),
+                        g_value_init(&number, G_TYPE_DOUBLE)));
+  return g_value_get_double(&number);
+}
+
 void assert_output_caps(GstHarness *harness, const char *subset_of) {
   g_autoptr(GstCaps) actual = gst_pad_get_current_caps(harness->sinkpad),
                      wanted = gst_caps_from_string(subset_of);

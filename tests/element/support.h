@@ -59,4 +59,8 @@ tfcap_device_counters device_counters(tfcap_device *device);
 #define GREY "video/x-raw,format=GRAY8,width=8,height=8,framerate=1000/1"
 enum { GREY_BYTES = 64 };
 
+/* The fields of the buffer's TfcapMeta. */
+const GstStructure *meta_of(GstBuffer *buffer);
+double number_in(const GstStructure *fields, const char *name, guint index);
+
 void assert_output_caps(GstHarness *harness, const char *subset_of);

@@ -38,7 +38,7 @@ static void dot_shows_the_kernels(tfcap_device *device) {
       try_filter(device, "invert | blur@soft", (tfcap_filter_config){.input = &media}, &filter));
   assert_ok(tfcap_filter_dump(filter, &dot));
   assert_matches(
-      dot, "*kernel 1*invert*soft (blur), pass 1*kernel 2*pass 2*out*in -> op1;*op3 -> out;*");
+      dot, "*kernel 1*invert*soft (blur), pass 1*kernel 2*pass 2*out*op0 -> op2;*op4 -> op5;*");
 }
 
 enum { FRAMES = 7, DISCONT_AT = 4 };

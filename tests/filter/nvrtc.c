@@ -1,7 +1,9 @@
 /* Generated kernels compile for the oldest and the newest tested GPU, on a machine without one. */
 #include "device/cuda/nvrtc_compile.h"
 #include "filter/frame.h"
-#include "filter/plan/plan.h"
+#include "filter/run/code.h"
+
+#include <glib/gstdio.h>
 
 static void check_source(const char *text, const char *name) {
   static const int architectures[] = {75, 90};
@@ -37,24 +39,22 @@ static void formats(void) {
 }
 
 static void stages(void) {
+  g_autofree char *examples = g_test_build_filename(G_TEST_DIST, "..", "docs", "examples", NULL),
+                  *before = g_get_current_dir(), *mover = mover_source();
   const tfcap_stage *builtin = NULL;
-  for (size_t i = 0; (builtin = tfcap_builtin_stage(i)); i++) {
-    g_autoptr(GString) example = g_string_new(builtin->example);
-    if (strstr(example->str, "warm.cube"))
-      g_string_replace(example, "warm.cube",
-                       test_file("a.cube",
-                                 "LUT_3D_SIZE 2\n"
-                                 "0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0"),
-                       1);
-    check_compiles(example->str, "NV12", NULL);
-  }
+  g_assert_no_errno(g_chdir(examples));
+  /* Those that take audio generate no code. */
+  for (size_t i = 0; (builtin = tfcap_builtin_stage(i)); i++)
+    if (!strstr(builtin->example, "format=float32")) check_compiles(builtin->example, "NV12", NULL);
+  g_assert_no_errno(g_chdir(before));
+  check_source(mover, MOVER_NAME);
   check_compiles("blur(2) | pixel{ c.r = 1 - c.r; } | scale(9, 9)", "NV12", "RGBA");
   check_compiles("scale(9, 9, nearest) | scale(8, 8, bicubic) | scale(7, 7, lanczos, false)", "RGB",
                  "NV12");
 }
 
 static void users_code(void) {
-  static const char *const examples[] = {"vignette", "pixelate", "transpose"};
+  static const char *const examples[] = {"vignette", "pixelate", "transpose", "flatfield"};
   for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
     g_autofree char *path =
         g_strdup_printf("%s/../docs/examples/%s.cu", g_test_get_dir(G_TEST_DIST), examples[i]);

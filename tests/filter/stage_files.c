@@ -119,7 +119,7 @@ static void bad_directives_are_refused(void) {
       {HEAD "//!param enum x", "*expected 'in [CHOICE, ...]'*"},
       {HEAD "//!param float[0] x", "*the length is 0, outside*"},
       {HEAD "//!param float x extra", "line 3, column 18: expected the end of the line*"},
-      {HEAD "//!kind fast", "*expected pixel, sample, kernel or store, but found 'fast'"},
+      {HEAD "//!kind fast", "*expected pixel, sample, kernel, store or reduce, but found 'fast'"},
       {HEAD "//!size 1, 1", "*only sample and kernel stages have a size*"},
       {HEAD "//!kind sample\n//!size in.widht, 1",
        "line 4, column 9: unknown name 'in.widht'; the nearest is 'in.width'"},

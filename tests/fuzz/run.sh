@@ -12,5 +12,5 @@ for file in "$root"/lib/stages/*.cu; do
   { printf s; grep '^//!' "$file"; } >"corpus/stage-${file##*/}"
   sed -n 's,^//!example ,g,p' "$file" >"corpus/graph-${file##*/}"
 done
-{ printf c; cat "$root/docs/stages/warm.cube"; echo 'DOMAIN_MIN 0 0 0'; } >corpus/cube
+{ printf c; cat "$root/docs/examples/warm.cube"; echo 'DOMAIN_MIN 0 0 0'; } >corpus/cube
 tests/fuzz-parsers corpus -max_total_time="${1:-60}" -max_len=4096 -timeout=5

@@ -23,12 +23,12 @@ if has_nvcc
     '-I' + glib_itself.get_variable('includedir') / 'glib-2.0',
     '-I' + glib_itself.get_variable('libdir') / 'glib-2.0' / 'include',
   ]
-  nvcc_program = [
-    tfcap_dep,
+  nvcc_runtime = [
     libm,
     dependency('threads'),
     cc.find_library('cudart_static', dirs: cuda_libdir),
     cc.find_library('cudadevrt', dirs: cuda_libdir),
     declare_dependency(link_args: ['-lstdc++', '-ldl', '-lrt']),
   ]
+  nvcc_program = [tfcap_dep, nvcc_runtime]
 endif

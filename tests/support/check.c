@@ -110,6 +110,14 @@ const char *test_file(const char *name, const char *content) {
   return path;
 }
 
+const char *with_source(const char *text, const char *source) {
+  g_autofree char *quoted = g_strdup_printf("'%s'", test_file("old.cu", source));
+  GString *whole = g_string_new(text);
+  g_string_replace(whole, "FILE", quoted, 0);
+  g_test_queue_free(whole->str);
+  return g_string_free(whole, FALSE);
+}
+
 void run_and_wait(tfcap_graph *graph) {
   assert_ok(tfcap_run(graph, NULL));
   assert_ok(tfcap_wait(graph));

@@ -51,6 +51,9 @@ void *test_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes);
 const char *test_folder(void);
 const char *test_file(const char *name, const char *content);
 
+/* `text` with each FILE as the quoted path of a file that holds `source`. */
+const char *with_source(const char *text, const char *source);
+
 void run_and_wait(tfcap_graph *graph);
 void copy_now(tfcap_device *device, void *dst, const void *src, size_t bytes);
 tfcap_counters counters_of(const tfcap_graph *graph);
