@@ -10,7 +10,7 @@ PACKAGES := g++ meson pkg-config libglib2.0-dev libpng-dev libturbojpeg0-dev \
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
 
-.PHONY: all demo test docs shell tools clean
+.PHONY: all demo test test-python docs shell tools clean
 all:
 
 ifneq ($(CONDA),)
@@ -20,6 +20,10 @@ tools: .env/.ready
 .env/.ready: environment.yml
 	rm -rf .env
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/.env" --file environment.yml
+	touch $@
+.env-python/.ready: .ci/python.yml
+	rm -rf $(@D)
+	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
 	touch $@
 # The oldest toolkit that is supported, for CI.
 .env-cuda12/.ready:
@@ -41,6 +45,10 @@ all: $(BUILD)/build.ninja
 
 test: all
 	$(RUN) meson test -C $(BUILD) --print-errorlogs $(TESTS)
+
+# The PyTorch example, which needs an environment of its own.
+test-python: all .env-python/.ready
+	GST_PLUGIN_PATH="$(BUILD)/plugin" .env-python/bin/python -B tests/examples/detector.py
 
 # INPUT=file and GRAPH='text' are optional. They are passed on unexpanded, as they were typed.
 demo: export DEMO_INPUT := $(value INPUT)

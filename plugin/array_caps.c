@@ -60,29 +60,42 @@ static void read_tensor(tfcap_media *out, const GstStructure *caps) {
 
 bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, GError **error) {
   *out = (tfcap_media){sizeof *out, type, .rank = 1};
+  /* Whoever asks for floats of video expects its pixels, and would get its bytes. */
+  if (caps_are_pictures(caps) && !g_str_equal(type, "uint8") && !g_str_equal(type, "uint16")) {
+    g_set_error(
+        error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+        "the graph takes an array of %s, and gets a picture, which `tensor` can turn into one",
+        type);
+    return false;
+  }
   if (gst_structure_has_name(caps, CAPS_TENSORS)) read_tensor(out, caps);
   return !gst_structure_has_name(caps, CAPS_AUDIO) || read_audio(out, caps, error);
 }
 
-static GstCaps *audio_inputs(const char *type, const GstCaps *likes) {
+/* Audio comes out as it went in, but for its format and what is described. */
+static GstCaps *audio_inputs(const char *type, const GstCaps *outputs, const GstCaps *described) {
   GstCaps *caps = gst_caps_new_empty();
-  const char *format = audio_format(type);
-  for (guint i = 0; format && i <= gst_caps_get_size(likes); i++) {
-    const GstStructure *liked =
-        i < gst_caps_get_size(likes) ? gst_caps_get_structure(likes, i) : NULL;
-    if (liked && !gst_structure_has_name(liked, CAPS_AUDIO)) continue;
-    GstStructure *audio = liked ? gst_structure_copy(liked) : gst_structure_new_empty(CAPS_AUDIO);
-    gst_structure_set(audio, "format", G_TYPE_STRING, format, "layout", G_TYPE_STRING,
-                      "interleaved", NULL);
+  const GstStructure *changed = described ? gst_caps_get_structure(described, 0) : NULL;
+  if (!audio_format(type)) return caps;
+  for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
+    if (!gst_structure_has_name(gst_caps_get_structure(outputs, i), CAPS_AUDIO)) continue;
+    GstStructure *audio = gst_structure_copy(gst_caps_get_structure(outputs, i));
+    for (guint f = 0; changed && f < (guint)gst_structure_n_fields(changed); f++)
+      gst_structure_remove_field(audio, gst_structure_nth_field_name(changed, f));
+    if (changed) gst_structure_remove_field(audio, "channel-mask");
     gst_caps_append_structure(caps, audio);
   }
+  if (gst_caps_is_empty(caps)) gst_caps_append_structure(caps, gst_structure_new_empty(CAPS_AUDIO));
+  gst_caps_set_simple(caps, "format", G_TYPE_STRING, audio_format(type), "layout", G_TYPE_STRING,
+                      "interleaved", NULL);
   return caps;
 }
 
 /* Caps cannot say "anything but other audio", so only what is offered can be narrowed. */
-GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *likes) {
+GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *outputs,
+                      const GstCaps *described) {
   if (!offered || gst_caps_is_any(offered)) return gst_caps_new_any();
-  GstCaps *caps = audio_inputs(type, likes);
+  GstCaps *caps = audio_inputs(type, outputs, described);
   for (guint i = 0; i < gst_caps_get_size(offered); i++) {
     const GstStructure *each = gst_caps_get_structure(offered, i);
     if (gst_structure_has_name(each, CAPS_AUDIO)) continue;

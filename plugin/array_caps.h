@@ -9,8 +9,9 @@ const char *array_input_type(const tfcap_program *program);
 /* What fixed caps hold, for a program that takes arrays of `type`. */
 bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, GError **error);
 
-/* The part of `offered` that such a program takes, with the audio that downstream `likes` first. */
-GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *likes);
+/* What such a program takes of `offered`, which may be NULL, when downstream takes `outputs`. */
+GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *outputs,
+                      const GstCaps *described);
 
 /* The caps of `out`, which is made from `in` with the caps `from`. `out` is NULL if it is not known
  * yet. `described` is the user's word on it, or NULL. */

@@ -7,7 +7,8 @@
  * output-caps property. */
 GstCaps *caps_outputs(tfcap_program *program, const GstCaps *caps, const GstCaps *described);
 /* The reverse. `offered` is what upstream has, or NULL. */
-GstCaps *caps_inputs(tfcap_program *program, const GstCaps *caps, const GstCaps *offered);
+GstCaps *caps_inputs(tfcap_program *program, const GstCaps *caps, const GstCaps *described,
+                     const GstCaps *offered);
 
 /* The part of `caps` that is in CUDA memory, or the part that is not. */
 GstCaps *caps_by_memory(const GstCaps *caps, bool cuda);

@@ -28,16 +28,12 @@ static SizeRule size_rule(tfcap_program *program) {
   return second.width == 3841 && second.height == 2159 ? SIZE_KEPT : SIZE_OWN;
 }
 
-static bool is_picture(const GstStructure *caps) {
-  return gst_structure_has_name(caps, CAPS_RAW) || gst_structure_has_name(caps, CAPS_BAYER);
-}
-
 /* Every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
   GstCaps *pictures = format_picture_caps(bayer_too);
   for (guint i = 0; i < gst_caps_get_size(pictures); i++) {
     GstStructure *to = gst_caps_get_structure(pictures, i);
-    if (!is_picture(from)) {
+    if (!caps_are_pictures(from)) {
       copy_field(to, from, "framerate");
       continue;
     }
@@ -76,7 +72,7 @@ static GstCaps *outputs_for(tfcap_program *program, SizeRule rule, const GstStru
 /* The output's own format and size come first, so that a source that can make them does. */
 static GstCaps *inputs_for(SizeRule rule, const GstStructure *from) {
   GstCaps *caps = gst_caps_new_empty();
-  bool picture = is_picture(from) && rule != SIZE_ARRAY;
+  bool picture = caps_are_pictures(from) && rule != SIZE_ARRAY;
   if (picture && (rule == SIZE_KEPT || rule == SIZE_FOLLOWS)) {
     gst_caps_append_structure(caps, gst_structure_copy(from));
     caps = gst_caps_merge(caps, pictures_like(from, true, true));
@@ -129,9 +125,10 @@ static GstCaps *with_format_first(GstCaps *caps, const char *format) {
   return gst_caps_merge(gst_caps_intersect_full(caps, named, GST_CAPS_INTERSECT_FIRST), caps);
 }
 
-GstCaps *caps_inputs(tfcap_program *program, const GstCaps *caps, const GstCaps *offered) {
+GstCaps *caps_inputs(tfcap_program *program, const GstCaps *caps, const GstCaps *described,
+                     const GstCaps *offered) {
   const char *type = array_input_type(program);
-  if (type) return array_inputs(type, offered, caps);
+  if (type) return array_inputs(type, offered, caps, described);
   SizeRule rule = size_rule(program);
   bool only_pictures = gst_caps_is_any(caps) || rule == SIZE_KEPT || rule == SIZE_FOLLOWS;
   g_autoptr(GstCaps) outputs = only_pictures ? pictures_among(caps) : gst_caps_copy(caps);

@@ -12,6 +12,7 @@ typedef struct {
   tfcap_media made;     /* What `out` holds. */
   void *device_pointer; /* Of `out`, if that is on the device. */
   GstClockTime stream_time, running_time;
+  bool follows_drop;
 } Frame;
 
 /* Completes a frame's `out`, which is no longer mapped. May give a message to post before it. */

@@ -42,6 +42,10 @@ static bool bayer_info(GstVideoInfo *info, const GstCaps *caps, const char *name
   return true;
 }
 
+bool caps_are_pictures(const GstStructure *caps) {
+  return gst_structure_has_name(caps, CAPS_RAW) || gst_structure_has_name(caps, CAPS_BAYER);
+}
+
 bool caps_in_cuda(const GstCaps *caps, guint index) {
   const GstCapsFeatures *features = gst_caps_get_features(caps, index);
   return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, FEATURE_CUDA);
@@ -64,7 +68,7 @@ bool format_of_picture(Format *self, const GstCaps *caps) {
   GstVideoInfo *info = &self->info;
   *self = (Format){{sizeof self->media}, .is_raw = gst_structure_has_name(structure, CAPS_RAW)};
   self->in_cuda = caps_in_cuda(caps, 0);
-  if (!is_pixel_format(name) || !(self->is_raw || gst_structure_has_name(structure, CAPS_BAYER)) ||
+  if (!is_pixel_format(name) || !caps_are_pictures(structure) ||
       !(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
     return false;
   self->media = (tfcap_media){sizeof self->media,
@@ -93,8 +97,7 @@ static bool set_array(Format *self, const tfcap_media *array, const GstCaps *cap
 bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, GError **error) {
   const char *type = array_input_type(program);
   tfcap_media array;
-  if (format_of_picture(self, caps)) return true;
-  if (!type) return refuse_caps("takes", caps, error);
+  if (!type) return format_of_picture(self, caps) || refuse_caps("takes", caps, error);
   return array_from_caps(&array, type, gst_caps_get_structure(caps, 0), error) &&
          set_array(self, &array, caps, error);
 }

@@ -34,5 +34,6 @@ static inline bool program_is_empty(const tfcap_program *program) {
 
 /* Every picture that the element takes, at any size: raw video, Bayer, and raw video in CUDA memory. */
 GstCaps *format_picture_caps(bool bayer);
+bool caps_are_pictures(const GstStructure *caps);
 bool caps_in_cuda(const GstCaps *caps, guint index);
 void copy_field(GstStructure *to, const GstStructure *from, const char *name);

@@ -67,6 +67,18 @@ static void move_by_matrix(const Frame *frame, GstMeta *meta, const GstVideoMeta
 }
 #endif
 
+/* GStreamer 1.28.1 loses detected objects in a plain copy, so they are scaled by 1 instead. */
+static void copy_meta(GstBuffer *to, GstMeta *meta, GstBuffer *from) {
+  GstVideoInfo any;
+  gst_video_info_set_format(&any, GST_VIDEO_FORMAT_GRAY8, 1, 1);
+  if (is_analytics_meta(meta))
+    meta->info->transform_func(to, meta, from, gst_video_meta_transform_scale_get_quark(),
+                               &(GstVideoMetaTransform){&any, &any});
+  else
+    meta->info->transform_func(to, meta, from, g_quark_from_static_string("gst-copy"),
+                               &(GstMetaTransformCopy){FALSE, 0, G_MAXSIZE});
+}
+
 /* A meta that cannot follow the picture is left behind. */
 static void move_meta(GstTfcap *self, const Frame *frame, GstMeta *meta, const double *to_source) {
   GstVideoInfo *in = &self->in.info, out = self->out.info;
@@ -74,12 +86,11 @@ static void move_meta(GstTfcap *self, const Frame *frame, GstMeta *meta, const d
     gst_video_info_set_format(&out, GST_VIDEO_FORMAT_RGB, (guint)frame->made.width,
                               (guint)frame->made.height);
   GstVideoMetaTransform sizes = {in, &out};
-  GstMetaTransformCopy whole = {FALSE, 0, G_MAXSIZE};
+
   bool scales =
       only_scales(to_source, (double)in->width / out.width, (double)in->height / out.height);
   if (scales && in->width == out.width && in->height == out.height)
-    meta->info->transform_func(frame->out, meta, frame->in, g_quark_from_static_string("gst-copy"),
-                               &whole);
+    copy_meta(frame->out, meta, frame->in);
   else if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
     move_region(frame, (const GstVideoRegionOfInterestMeta *)meta, to_source);
   else if (scales)
@@ -101,12 +112,16 @@ static void move_metas(GstTfcap *self, const Frame *frame, const double *to_sour
       move_meta(self, frame, meta, to_source);
 }
 
-/* A pool gives up a buffer that comes back while a copy still shares its memory. */
 static GstBuffer *make_writable(GstBuffer *buffer) {
-  if (gst_buffer_is_writable(buffer) || !buffer->pool) return gst_buffer_make_writable(buffer);
+  if (gst_buffer_is_writable(buffer)) return buffer;
   g_autoptr(GstBuffer) original = buffer;
-  GstBuffer *copy = gst_buffer_copy(original);
-  gst_buffer_add_parent_buffer_meta(copy, original);
+  GstBuffer *copy = gst_buffer_copy_region(
+      original, GST_BUFFER_COPY_ALL & ~(guint)GST_BUFFER_COPY_META, 0, G_MAXSIZE);
+  void *state = NULL;
+  for (GstMeta *meta = NULL; (meta = gst_buffer_iterate_meta(original, &state));)
+    if (meta->info->transform_func) copy_meta(copy, meta, original);
+  /* A pool gives up a buffer that comes back while a copy still shares its memory. */
+  if (original->pool) gst_buffer_add_parent_buffer_meta(copy, original);
   return copy;
 }
 
@@ -117,6 +132,7 @@ GstMessage *gst_tfcap_finish_frame(GstElement *element, Frame *frame) {
   GstTfcap *self = GST_TFCAP(element);
   const tfcap_results *results = frame->filter ? tfcap_filter_results(frame->filter) : &unchanged;
   frame->out = make_writable(frame->out);
+  if (frame->follows_drop) GST_BUFFER_FLAG_SET(frame->out, GST_BUFFER_FLAG_DISCONT);
   if (frame->in && results->to_source && frame->made.width)
     move_metas(self, frame, results->to_source);
   results_attach(frame->out, results, &frame->made, frame->device_pointer);

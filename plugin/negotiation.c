@@ -12,9 +12,10 @@ static GstCaps *other_caps(GstTfcap *self, tfcap_program *program, GstPadDirecti
   bool bad = self->graph_error;
   bool cuda = self->device ? self->context != NULL : self->settings.backend != TFCAP_BACKEND_CPU;
   GST_OBJECT_UNLOCK(self);
-  g_autoptr(GstCaps) all = bad                         ? gst_caps_new_any()
-                           : direction == GST_PAD_SINK ? caps_outputs(program, caps, described)
-                                                       : caps_inputs(program, caps, filter);
+  g_autoptr(GstCaps) all = bad ? gst_caps_new_any()
+                           : direction == GST_PAD_SINK
+                               ? caps_outputs(program, caps, described)
+                               : caps_inputs(program, caps, described, filter);
   return cuda ? g_steal_pointer(&all) : caps_by_memory(all, false);
 }
 

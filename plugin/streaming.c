@@ -93,7 +93,7 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
   Frame *flying = NULL;
   GstFlowReturn flow = flight_reserve(&self->flight, self->depth, &flying);
   if (flow != GST_FLOW_OK) return flow;
-  if (self->dropped && out) GST_BUFFER_FLAG_SET(out, GST_BUFFER_FLAG_DISCONT);
+  flying->follows_drop = self->dropped;
   if (!launch(self, flying, in, out, &error)) {
     mapping_close(&flying->in_map);
     mapping_close(&flying->out_map);
@@ -108,7 +108,7 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
 
 /* Not left to the base class, which would add a discontinuity that has long been pushed. */
 static GstFlowReturn pass_through(GstTfcap *self, GstBuffer *buffer) {
-  Frame idle = {.out = buffer};
+  Frame idle = {.out = buffer, .follows_drop = self->dropped};
   self->dropped = false;
   gst_tfcap_finish_frame(GST_ELEMENT(self), &idle);
   return gst_pad_push(GST_BASE_TRANSFORM_SRC_PAD(self), idle.out);
@@ -121,10 +121,7 @@ static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **ou
   if (flow != GST_FLOW_OK) gst_clear_buffer(&transform->queued_buf);
   if (flow == GST_FLOW_OK) flow = gst_tfcap_base_class->generate_output(transform, out);
   if (*out && gst_base_transform_is_passthrough(transform)) {
-    if (self->dropped) {
-      *out = gst_buffer_make_writable(*out);
-      GST_BUFFER_FLAG_SET(*out, GST_BUFFER_FLAG_DISCONT);
-    }
+
     if (!self->filter) return pass_through(self, g_steal_pointer(out));
     flow = transform_frame(transform, *out, NULL);
   }

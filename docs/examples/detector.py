@@ -56,14 +56,14 @@ def tensors(pipeline: Gst.Pipeline) -> Iterator[tuple[torch.Tensor, torch.Tensor
             continue
         buffer = sample.get_buffer()
         meta = buffer.get_custom_meta("TfcapMeta").get_structure()
-        shape, matrix = (numbers(meta, name) for name in ("shape", "to-source"))
+        shape = [int(length) for length in numbers(meta, "shape")]
         if meta.has_field("device-pointer"):
-            array = DeviceArray(buffer, meta.get_value("device-pointer"), list(map(int, shape)))
+            array = DeviceArray(buffer, meta.get_value("device-pointer"), shape)
             frame = torch.as_tensor(array, device="cuda")
         else:
             data = bytearray(buffer.extract_dup(0, buffer.get_size()))
-            frame = torch.frombuffer(data, dtype=torch.float32).view(*shape)
-        yield frame, torch.tensor(matrix, dtype=torch.float64).view(3, 3)
+            frame = torch.frombuffer(data, dtype=torch.float32).view(shape)
+        yield frame, torch.tensor(numbers(meta, "to-source"), dtype=torch.float64).view(3, 3)
 
 
 def numbers(meta: Gst.Structure, name: str) -> list[float]:

@@ -1,7 +1,8 @@
 //!tfcap 1
 //!stage histogram
 //!about Counts the pixels in equal bins from `low` to `high`, as uint32[bins]. What lies outside counts
-//!about for the nearer end, and NaN for the first bin.
+//!about for the nearer end, and NaN for the first bin. A value within a float's rounding of an edge may
+//!about fall on either side: to count 16-bit codes one by one, put the edges between them.
 //!example histogram(64) | report@exposure; in
 //!kind reduce
 //!param int bins = 256 in [1, 65536]  # How many.

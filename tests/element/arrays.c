@@ -37,6 +37,8 @@ static void caps_follow_the_array(tfcap_device *device) {
        "other/tensors,types=float32,dimensions=(string)3:2,framerate=0/1", 24, -1},
       {MONO, FILL("float32, GRAY8, size=[4, 4], grid=1, block=16"),
        "video/x-raw,format=GRAY8,width=4,height=4", 16},
+      {"video/x-raw,format=GRAY16_BE,width=4,height=4,framerate=5/1", FILL("uint16"),
+       "video/x-raw,format=GRAY16_BE,width=4", 32},
       {"application/x-mine,size=3", NEGATE(""), "application/x-mine,size=3", 32, -1},
       {"other/tensors,format=static,num_tensors=1,types=float32,dimensions=(string)4:2,framerate=5/"
        "1",
@@ -125,7 +127,7 @@ static void mistakes_give_one_error(tfcap_device *device) {
        "*takes 4 elements, and gets 2"},
       {"audiotestsrc ! capssetter caps=audio/x-raw,format=S24LE", NEGATE(""),
        "*samples of float32*S24LE*"},
-      {"videotestsrc", NEGATE(""), "*array of float32, and gets a picture"},
+      {"videotestsrc", NEGATE(""), "*array of float32, and gets a picture*"},
       {"audiotestsrc", NEGATE(", float32[3]") " ! audio/x-raw",
        "*gives other/tensors*takes only audio*"},
       {"audiotestsrc", "tfcap graph=\"kernel(FILE, negate, [in, out], float32)\"",

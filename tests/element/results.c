@@ -114,21 +114,28 @@ static GstBuffer *with_object(void) {
   return buffer;
 }
 
+static void assert_object(GstBuffer *buffer, const int *expected) {
+  GstAnalyticsODMtd object;
+  int box[4];
+  g_assert_true(gst_analytics_relation_meta_get_od_mtd(
+      gst_buffer_get_analytics_relation_meta(buffer), 0, &object));
+  gst_analytics_od_mtd_get_location(&object, &box[0], &box[1], &box[2], &box[3], NULL);
+  for (int k = 0; k < 4; k++) g_assert_cmpint(box[k], ==, expected[k]);
+}
+
 static void detected_objects_are_regions(tfcap_device *device) {
   g_autoptr(GstHarness) masking =
       harness_new(device, "tfcap graph=\"regions('face') | mean | report@share; in\"", WIDE);
-  g_autoptr(GstBuffer) masked = gst_harness_push_and_pull(masking, with_object());
+  g_autoptr(GstBuffer) shared = with_object(),
+                       masked = gst_harness_push_and_pull(masking, gst_buffer_ref(shared));
+  assert_object(masked, moves[0].box);
   g_assert_cmpfloat_with_epsilon(report_in(meta_of(masked), "share", 0) * WIDE_BYTES, 12 * 6, 1e-6);
-  for (size_t i = 0; i < (GST_CHECK_VERSION(1, 28, 0) ? 7 : 2); i++) {
+  /* GStreamer moves them itself: by a matrix only from 1.28, and without cutting them off. */
+  for (size_t i = 0; i < (GST_CHECK_VERSION(1, 28, 0) ? 6 : 2); i++) {
     g_test_message("%s", moves[i].element);
     g_autoptr(GstHarness) harness = harness_new(device, moves[i].element, WIDE);
     g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, with_object());
-    GstAnalyticsODMtd object;
-    int box[4];
-    g_assert_true(gst_analytics_relation_meta_get_od_mtd(
-        gst_buffer_get_analytics_relation_meta(out), 0, &object));
-    gst_analytics_od_mtd_get_location(&object, &box[0], &box[1], &box[2], &box[3], NULL);
-    for (int k = 0; k < 4; k++) g_assert_cmpint(box[k], ==, moves[i].box[k]);
+    assert_object(out, moves[i].box);
   }
 }
 #endif

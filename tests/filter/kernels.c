@@ -146,18 +146,17 @@ static void mistakes_are_refused_before_any_frame(tfcap_device *device) {
       {"kernel(FILE, mirror, [in, out, " SIZES "], output=float32[0])", "*would be empty"},
       {"kernel(FILE, mirror, [in, out, " SIZES "], output=float32[frame])", "*'frame'*"},
       {"kernel(FILE, swap, [inout, " SIZES "], output=GRAY8)", "*as many bytes*"},
-      {"mean | blur", "*takes a picture, and gets float64[4]*"},
+      {"mean | blur", "*blur takes a picture, and mean gives an array"},
       {"blur | report; in", "*takes an array*"},
       {"overlay(in, load(FILE))", "*old.cu*"}};
   tfcap_media media = media_of("RGBA", 8, 8);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(tfcap_filter) filter = NULL;
-    if (try_filter(device, with_source(cases[i][0], source), (tfcap_filter_config){.input = &media},
-                   &filter) == TFCAP_OK)
-      g_test_fail_printf("%s is taken", cases[i][0]), g_printerr("%s is taken\n", cases[i][0]);
-    else if (!g_pattern_match_simple(cases[i][1], tfcap_last_error()))
-      g_test_fail_printf("%s: %s", cases[i][0], tfcap_last_error()),
-          g_printerr("%s: %s\n", cases[i][0], tfcap_last_error());
+    g_test_message("%s", cases[i][0]);
+    g_assert_cmpint(try_filter(device, with_source(cases[i][0], source),
+                               (tfcap_filter_config){.input = &media}, &filter),
+                    !=, TFCAP_OK);
+    assert_matches(tfcap_last_error(), cases[i][1]);
   }
 }
 

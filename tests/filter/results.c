@@ -78,7 +78,8 @@ static void histograms_count_each_code(tfcap_device *device) {
   for (size_t i = 0; i < in->bytes; i++) expected[in->data[i]]++;
   const frame *out = run_graph(device, "histogram", in, (tfcap_media){0}, DEFAULTS);
   g_assert_cmpmem(out->data, out->bytes, expected, sizeof expected);
-  out = run_graph(device, "histogram(65536)", in, (tfcap_media){0}, DEFAULTS);
+  out = run_graph(device, "histogram(65536, low=-0.5 / 65535, high=65535.5 / 65535)", in,
+                  (tfcap_media){0}, DEFAULTS);
   for (size_t i = 0; i < 256; i++)
     g_assert_cmpuint(((guint32 *)out->data)[257 * i], ==, expected[i]);
 }

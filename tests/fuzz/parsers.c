@@ -1,18 +1,36 @@
-/* A libFuzzer target for the three parsers; the first byte picks one. What parses is also planned.
+/* A libFuzzer target for the parsers; the first byte picks one. What parses is also planned.
  * docs/contributing.md has the commands. */
+#include "filter/files/array_file.h"
+#include "filter/foreign/device_code.h"
 #include "filter/plan/plan.h"
+#include "kernel_name.h"
 
-static void plan_program(tfcap_program *program) {
-  tfcap_media in = {sizeof in, "NV12", 64, 48}, out = {sizeof out};
+static void plan_program(tfcap_program *program, tfcap_media in) {
   g_auto(plan) planned = {0};
-  if (plan_measure(&planned, program, &in, &out) != TFCAP_OK) return;
+  if (plan_measure(&planned, program, &in, &(tfcap_media){sizeof in}) != TFCAP_OK) return;
   plan_complete(&planned, true);
   g_free(plan_dot(&planned));
+  (void)plan_resize(&planned, 4096);
 }
 
 static void parse_graph(const char *text) {
   g_autoptr(tfcap_program) program = NULL;
-  if (tfcap_program_parse(text, &program) == TFCAP_OK) plan_program(program);
+  if (tfcap_program_parse(text, &program) != TFCAP_OK) return;
+  plan_program(program, (tfcap_media){sizeof(tfcap_media), "NV12", 64, 48});
+  plan_program(program, (tfcap_media){sizeof(tfcap_media), "float32", .rank = 2, {0, 2}});
+}
+
+static void parse_npy(const uint8_t *data, size_t bytes) {
+  g_autoptr(GBytes) content = g_bytes_new(data, bytes);
+  array_file array = {0};
+  if (npy_parse(content, &array) == TFCAP_OK) g_bytes_unref(array.data);
+}
+
+static void parse_cuda(char *text) {
+  g_autoptr(GString) notes = g_string_new(NULL);
+  g_autofree char *only = NULL, *named = NULL, *copy = g_strdup(text);
+  (void)device_code_extract(text, NULL, true, &only, notes);
+  (void)device_code_extract(copy, "fx::k<1>", false, &named, notes);
 }
 
 static void parse_stage(const char *text) {
@@ -30,6 +48,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
   g_auto(value) table = {0};
   if (data[0] == 's')
     parse_stage(text);
+  else if (data[0] == 'n')
+    parse_npy(data + 1, bytes - 1);
+  else if (data[0] == 'k')
+    parse_cuda(text);
+  else if (data[0] == 'm')
+    g_free(kernel_name_of_symbol(text));
   else if (data[0] == 'c')
     (void)cube_parse(text, "fuzzed.cube", &table);
   else

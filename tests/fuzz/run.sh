@@ -13,4 +13,11 @@ for file in "$root"/lib/stages/*.cu; do
   sed -n 's,^//!example ,g,p' "$file" >"corpus/graph-${file##*/}"
 done
 { printf c; cat "$root/docs/examples/warm.cube"; echo 'DOMAIN_MIN 0 0 0'; } >corpus/cube
+cp "$root"/docs/examples/{*.cu,*.npy,*.png,*.cube} .
+for file in emboss fir spectrum; do
+  { printf k; cat $file.cu; } >corpus/cuda-$file
+  { printf g; cat "$root/docs/examples/$file.graph"; } >corpus/graph-$file
+done
+{ printf n; cat lowpass.npy; } >corpus/npy
+printf m_ZN2fx1kI6uchar4Lb1ELin3EEEvPT_ >corpus/symbol
 tests/fuzz-parsers corpus -max_total_time="${1:-60}" -max_len=4096 -timeout=5
