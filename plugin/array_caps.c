@@ -72,6 +72,30 @@ bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *cap
   return !gst_structure_has_name(caps, CAPS_AUDIO) || read_audio(out, caps, error);
 }
 
+bool array_fits_caps(const tfcap_media *array, const GstCaps *caps, GError **error) {
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  size_t bytes = tfcap_media_bytes(array);
+  GstVideoInfo video;
+  /* Bytes can be any samples. */
+  bool other_samples = gst_structure_has_name(fields, CAPS_AUDIO) &&
+                       !g_str_equal(array->format, "uint8") &&
+                       !field_is(fields, "format", audio_format(array->format));
+  bool other_size = gst_structure_has_name(fields, CAPS_RAW) && bytes &&
+                    (!gst_video_info_from_caps(&video, caps) || video.size != bytes);
+  if (!other_samples && !other_size) return true;
+  g_autofree char *text = gst_caps_to_string(caps), *size = g_strdup_printf(" of %zu bytes", bytes);
+  g_set_error(error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+              "the graph gives a %s array%s, which cannot be %.400s", array->format,
+              bytes ? size : "", text);
+  return false;
+}
+
+static bool is_all_audio(const GstCaps *caps) {
+  for (guint i = 0; i < gst_caps_get_size(caps); i++)
+    if (!gst_structure_has_name(gst_caps_get_structure(caps, i), CAPS_AUDIO)) return false;
+  return gst_caps_get_size(caps) > 0;
+}
+
 /* Audio comes out as it went in, but for its format and what is described. */
 static GstCaps *audio_inputs(const char *type, const GstCaps *outputs, const GstCaps *described) {
   GstCaps *caps = gst_caps_new_empty();
@@ -94,6 +118,7 @@ static GstCaps *audio_inputs(const char *type, const GstCaps *outputs, const Gst
 /* Caps cannot say "anything but other audio", so only what is offered can be narrowed. */
 GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *outputs,
                       const GstCaps *described) {
+  if (!described && is_all_audio(outputs)) return audio_inputs(type, outputs, NULL);
   if (!offered || gst_caps_is_any(offered)) return gst_caps_new_any();
   GstCaps *caps = audio_inputs(type, outputs, described);
   for (guint i = 0; i < gst_caps_get_size(offered); i++) {
@@ -156,5 +181,5 @@ GstCaps *array_outputs(const GstStructure *from, const tfcap_media *in, const tf
     complete(gst_caps_get_structure(caps, i), from, out);
   if (caps) return caps;
   return !out || tfcap_media_bytes(out) ? tensor_caps(from, out)
-                                        : gst_caps_new_empty_simple("application/octet-stream");
+                                        : gst_caps_new_empty_simple(CAPS_BYTES);
 }

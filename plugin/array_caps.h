@@ -3,11 +3,16 @@
 
 #include "format.h"
 
+#define CAPS_BYTES "application/octet-stream"
+
 /* The type in which the program takes its input, or NULL if it takes pictures. */
 const char *array_input_type(const tfcap_program *program);
 
 /* What fixed caps hold, for a program that takes arrays of `type`. */
 bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, GError **error);
+
+/* Fails for raw audio or video that `array` cannot be. */
+bool array_fits_caps(const tfcap_media *array, const GstCaps *caps, GError **error);
 
 /* What such a program takes of `offered`, which may be NULL, when downstream takes `outputs`. */
 GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *outputs,

@@ -20,7 +20,7 @@ static gboolean start(GstBaseTransform *transform) {
   }
   gst_tfcap_warn_of_labels(self);
   self->frame_number = 0;
-  self->dropped = self->flow_passed = false;
+  self->dropped = self->flow_passed = self->lost_regions = false;
   return TRUE;
 }
 

@@ -106,7 +106,8 @@ bool format_of_output(Format *self, tfcap_program *program, const Format *in, co
                       GError **error) {
   tfcap_media own = {sizeof own};
   tfcap_status status = tfcap_program_output(program, &in->media, &own);
-  if (status == TFCAP_OK && own.rank) return set_array(self, &own, caps, error);
+  if (status == TFCAP_OK && own.rank)
+    return array_fits_caps(&own, caps, error) && set_array(self, &own, caps, error);
   /* The program may fail only for want of the size that these caps have. */
   if (format_of_picture(self, caps)) return true;
   return status == TFCAP_OK ? refuse_caps("gives", caps, error) : set_library_error(error, status);

@@ -77,6 +77,17 @@ const GstVideoCropMeta *mapping_crop(GstBuffer *buffer, const Format *format) {
              : NULL;
 }
 
+void mapping_origin(GstBuffer *buffer, const Format *format, int origin[2]) {
+  const GstVideoCropMeta *crop = !format->media.rank && gst_buffer_get_video_meta(buffer)
+                                     ? mapping_crop(buffer, format)
+                                     : NULL;
+  const GstVideoFormatInfo *layout = format->info.finfo;
+  origin[0] = crop ? (int)crop->x : 0;
+  origin[1] = crop ? (int)crop->y : 0;
+  if (crop && GST_VIDEO_FORMAT_INFO_IS_YUV(layout) && layout->n_planes == 1)
+    origin[0] -= origin[0] % (layout->format == GST_VIDEO_FORMAT_v210 ? 6 : 2);
+}
+
 /* A start inside a chroma sample, or a packed group, moves back to the start of that. */
 static void apply_crop(const GstVideoCropMeta *crop, const GstVideoFormatInfo *layout,
                        tfcap_plane *planes) {

@@ -18,3 +18,5 @@ void mapping_close(Mapping *self);
 
 /* The buffer's crop meta, if it picks the picture of the caps out of a larger one. */
 const GstVideoCropMeta *mapping_crop(GstBuffer *buffer, const Format *format);
+/* Where that picture starts. The buffer's other metas count from the corner of the larger one. */
+void mapping_origin(GstBuffer *buffer, const Format *format, int origin[2]);

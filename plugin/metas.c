@@ -53,7 +53,7 @@ static bool only_scales(const double *m, double across, double down) {
 #if GST_CHECK_VERSION(1, 28, 0)
 static void move_by_matrix(const Frame *frame, GstMeta *meta, const GstVideoMetaTransform *sizes,
                            const double *m) {
-  const GstVideoRectangle from = {0, 0, sizes->in_info->width, sizes->in_info->height},
+  const GstVideoRectangle from = {0, 0, 2 * TFCAP_MAX_SIDE, 2 * TFCAP_MAX_SIDE},
                           to = {0, 0, sizes->out_info->width, sizes->out_info->height};
   double area = (m[0] * m[4] - m[1] * m[3]) / m[8];
   if (m[6] != 0 || m[7] != 0) return;
@@ -102,7 +102,25 @@ static void move_meta(GstTfcap *self, const Frame *frame, GstMeta *meta, const d
 #endif
 }
 
-static void move_metas(GstTfcap *self, const Frame *frame, const double *to_source) {
+/* An element downstream may rely on them to hide something. */
+static void warn_of_lost_regions(GstTfcap *self, GstBuffer *in) {
+  void *state = NULL;
+  for (GstMeta *meta = NULL; !self->lost_regions && (meta = gst_buffer_iterate_meta(in, &state));) {
+    self->lost_regions =
+        meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE || is_analytics_meta(meta);
+    if (self->lost_regions)
+      GST_ELEMENT_WARNING(
+          self, STREAM, FAILED,
+          ("Regions are dropped, because no matrix tells where the graph moves them"), (NULL));
+  }
+}
+
+static void move_metas(GstTfcap *self, const Frame *frame, const double *to_picture) {
+  double to_source[9];
+  int origin[2];
+  mapping_origin(frame->in, &self->in, origin);
+  for (int i = 0; i < 9; i++)
+    to_source[i] = to_picture[i] + (i < 6 ? origin[i / 3] * to_picture[6 + i % 3] : 0);
   void *state = NULL;
   for (GstMeta *meta = NULL; (meta = gst_buffer_iterate_meta(frame->in, &state));)
     if (names_places(meta) && meta->info->transform_func &&
@@ -133,9 +151,11 @@ GstMessage *gst_tfcap_finish_frame(GstElement *element, Frame *frame) {
   const tfcap_results *results = frame->filter ? tfcap_filter_results(frame->filter) : &unchanged;
   frame->out = make_writable(frame->out);
   if (frame->follows_drop) GST_BUFFER_FLAG_SET(frame->out, GST_BUFFER_FLAG_DISCONT);
-  if (frame->in && results->to_source && frame->made.width)
+  if (frame->in && frame->made.width && results->to_source)
     move_metas(self, frame, results->to_source);
-  results_attach(frame->out, results, &frame->made, frame->device_pointer);
+  if (frame->in && !frame->made.rank && !results->to_source) warn_of_lost_regions(self, frame->in);
+  results_attach(frame->out, results, &frame->made, frame->device_pointer,
+                 frame->in && !self->in.media.rank);
   if (!*results->reports || !g_atomic_int_get(&self->post_messages)) return NULL;
   // clang-format off
   GstStructure *fields = gst_structure_new("tfcap",

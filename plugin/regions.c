@@ -1,5 +1,7 @@
 #include "regions.h"
 
+#include "mapping.h"
+
 #ifdef HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
 #endif
@@ -54,7 +56,7 @@ static bool add_objects(GArray *regions G_GNUC_UNUSED, GstMeta *meta G_GNUC_UNUS
 #endif
 }
 
-GArray *regions_of(GstBuffer *buffer, GError **error) {
+GArray *regions_of(GstBuffer *buffer, const Format *format, GError **error) {
   g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(tfcap_array));
   void *state = NULL;
   g_array_set_clear_func(regions, clear_region);
@@ -66,5 +68,10 @@ GArray *regions_of(GstBuffer *buffer, GError **error) {
                  (float)region->h);
     if (is_analytics_meta(meta) && !add_objects(regions, meta, error)) return NULL;
   }
+  int origin[2];
+  mapping_origin(buffer, format, origin);
+  for (guint i = 0; i < regions->len; i++)
+    for (int axis = 0; axis < 2; axis++)
+      ((float *)g_array_index(regions, tfcap_array, i).data)[axis] -= (float)origin[axis];
   return g_steal_pointer(&regions);
 }

@@ -86,10 +86,12 @@ void results_add_reports(GstStructure *fields, const tfcap_results *results) {
 }
 
 void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap_media *made,
-                    const void *device_pointer) {
+                    const void *device_pointer, bool new_picture) {
   GstStructure *fields = fields_of(buffer);
-  gst_structure_remove_fields(fields, "to-source", "type", "shape", "device-pointer", NULL);
-  if (results->to_source) set_numbers(fields, "to-source", "float64", results->to_source, 9);
+  gst_structure_remove_fields(fields, "type", "shape", "device-pointer", NULL);
+  if (new_picture) gst_structure_remove_field(fields, "to-source");
+  if (results->to_source && !gst_structure_has_field(fields, "to-source"))
+    set_numbers(fields, "to-source", "float64", results->to_source, 9);
   results_add_reports(fields, results);
   if (!made->rank) return;
   gint32 shape[TFCAP_MAX_RANK];

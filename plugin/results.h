@@ -8,9 +8,9 @@
 void results_register_meta(void);
 
 /* Keeps the reports of a TfcapMeta that the writable `buffer` has, unless they have the same
- * labels. `device_pointer` may be NULL. */
+ * labels, and its matrix unless this is a `new_picture`. `device_pointer` may be NULL. */
 void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap_media *made,
-                    const void *device_pointer);
+                    const void *device_pointer, bool new_picture);
 
 /* Sets the structure `reports` in `fields`, or adds to it. */
 void results_add_reports(GstStructure *fields, const tfcap_results *results);

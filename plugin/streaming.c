@@ -1,5 +1,6 @@
 /* Buffers, events and queries. GstBaseTransform negotiates and prepares each output; the frame is
  * launched here, and pushed later by the source pad's task. */
+#include "array_caps.h"
 #include "element.h"
 #include "regions.h"
 
@@ -33,6 +34,12 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean u
   /* The base class would report a discontinuity for ever, because it never sees a push. */
   bool discont = GST_BUFFER_IS_DISCONT(buffer);
   flow = gst_tfcap_base_class->submit_input_buffer(transform, discont, buffer);
+  if (flow == GST_FLOW_NOT_NEGOTIATED && !gst_pad_has_current_caps(transform->sinkpad)) {
+    g_autoptr(GError) error =
+        g_error_new_literal(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                            "the graph takes pictures, and the buffers have no caps");
+    flight_fail(&self->flight, error);
+  }
   if (flow == GST_FLOW_NOT_NEGOTIATED && flight_state(&self->flight) != GST_FLOW_OK)
     flow = flight_state(&self->flight);
   self->dropped = self->dropped || flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
@@ -66,7 +73,7 @@ static tfcap_frame describe_frame(GstTfcap *self, GstBuffer *in, Frame *flying) 
 /* `out` is NULL if the input itself goes out. */
 static bool launch(GstTfcap *self, Frame *flying, GstBuffer *in, GstBuffer *out, GError **error) {
   tfcap_frame frame = describe_frame(self, in, flying);
-  g_autoptr(GArray) regions = self->takes_regions ? regions_of(in, error) : NULL;
+  g_autoptr(GArray) regions = self->takes_regions ? regions_of(in, &self->in, error) : NULL;
   if ((self->takes_regions && !regions) ||
       !mapping_open(&flying->in_map, in, GST_MAP_READ, &self->in, self->device, frame.in, error) ||
       (out && !mapping_open(&flying->out_map, out, GST_MAP_WRITE, &self->out, self->device,
@@ -155,6 +162,15 @@ static bool downstream_takes(GstTfcap *self, GstEvent *event) {
   return !error;
 }
 
+/* A source such as filesrc sends no caps, and a graph that takes an array needs none. */
+static void assume_bytes(GstTfcap *self) {
+  GstPad *pad = GST_BASE_TRANSFORM_SINK_PAD(self);
+  g_autoptr(tfcap_program) program = gst_tfcap_ref_program(self);
+  if (gst_pad_has_current_caps(pad) || !array_input_type(program)) return;
+  g_autoptr(GstCaps) bytes = gst_caps_new_empty_simple(CAPS_BYTES);
+  gst_pad_send_event(pad, gst_event_new_caps(bytes));
+}
+
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   GstTfcap *self = GST_TFCAP(transform);
   if (GST_EVENT_IS_SERIALIZED(event)) flight_drain(&self->flight);
@@ -165,8 +181,11 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     self->discont = true;
     self->dropped = self->flow_passed = false;
     break;
-  case GST_EVENT_STREAM_START:
-  case GST_EVENT_SEGMENT: flight_forget_eos(&self->flight); break;
+  case GST_EVENT_STREAM_START: flight_forget_eos(&self->flight); break;
+  case GST_EVENT_SEGMENT:
+    flight_forget_eos(&self->flight);
+    assume_bytes(self);
+    break;
   case GST_EVENT_EOS: report_last_flow(self); break;
   case GST_EVENT_CAPS:
     if (downstream_takes(self, event)) break;

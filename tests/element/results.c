@@ -61,8 +61,12 @@ static void reports_add_up_along_a_pipeline(tfcap_device *device) {
 }
 
 static void tensors_describe_themselves(tfcap_device *device) {
-  g_autoptr(GstHarness) harness = harness_new(
-      device, "tfcap graph=\"scale(16, 16, fit=letterbox) | tensor(nchw, uint8)\"", WIDE);
+  g_autoptr(GstHarness) harness =
+      harness_new(device,
+                  with_source("tfcap graph=\"scale(16, 16, fit=letterbox) | tensor(nchw, uint8)\" "
+                              "! tfcap graph=\"kernel(FILE, args=[inout], format=uint8)\"",
+                              "__global__ void same(char *) {}"),
+                  WIDE);
   g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(WIDE_BYTES, 1));
   const double shape[] = {1, 3, 16, 16}, to_source[] = {4, 0, 0, 0, 4, -16, 0, 0, 1};
   for (guint i = 0; i < 4; i++)
@@ -104,6 +108,20 @@ static void regions_move_with_the_picture(tfcap_device *device) {
     for (int k = 0; k < 4; k++) g_assert_cmpint(box[k], ==, moves[i].box[k]);
     g_assert_nonnull(gst_video_region_of_interest_meta_get_param(region, "detection"));
   }
+}
+
+static void regions_count_from_before_a_crop_meta(tfcap_device *device) {
+  g_autoptr(GstHarness) harness = harness_new(device, "tfcap graph=regions", GREY);
+  GstBuffer *in = numbered_buffer(WIDE_BYTES, 1);
+  gst_buffer_add_video_meta(in, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_GRAY8, 64, 32);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(in);
+  crop->x = 20, crop->y = 10, crop->width = crop->height = 8;
+  gst_buffer_add_video_region_of_interest_meta(in, "face", 22, 13, 1, 1);
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
+  const GstVideoRegionOfInterestMeta *region = gst_buffer_get_video_region_of_interest_meta(out);
+  g_assert_true(region->x == 2 && region->y == 3);
+  g_assert_cmpint(gst_buffer_memcmp(out, 0, (guint8[GREY_BYTES]){[3 * 8 + 2] = 255}, GREY_BYTES),
+                  ==, 0);
 }
 
 #ifdef HAVE_ANALYTICS
@@ -190,6 +208,14 @@ static void faces_are_hidden_behind_a_full_queue(tfcap_device *device) {
                    stat_of(tfcap_in(pipeline), "frames-in-flight"));
 }
 
+static void lost_regions_get_a_warning(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "videotestsrc name=in ! " WIDE " ! tfcap graph=\"remap(in, in)\" ! fakesink");
+  watch_pad(pipeline, "in", "src", mark_face, NULL);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  assert_warning(pipeline, "Regions are dropped*");
+}
+
 static void a_failed_graph_lets_nothing_out(tfcap_device *device) {
   static const char *const graphs[] = {
       "mask(in, blurr, regions)", "mask(in, pixel{ slip }, regions)",
@@ -207,11 +233,13 @@ int main(int argc, char **argv) {
   add_test("reports-ride-on-the-input", reports_ride_on_the_input);
   add_test("reports-add-up-along-a-pipeline", reports_add_up_along_a_pipeline);
   add_test("tensors-describe-themselves", tensors_describe_themselves);
+  add_test("regions-count-from-before-a-crop-meta", regions_count_from_before_a_crop_meta);
   add_test("regions-move-with-the-picture", regions_move_with_the_picture);
 #ifdef HAVE_ANALYTICS
   add_test("detected-objects-are-regions", detected_objects_are_regions);
 #endif
   add_test("faces-are-hidden-behind-a-full-queue", faces_are_hidden_behind_a_full_queue);
+  add_test("lost-regions-get-a-warning", lost_regions_get_a_warning);
   add_test("a-failed-graph-lets-nothing-out", a_failed_graph_lets_nothing_out);
   return g_test_run();
 }

@@ -7,6 +7,9 @@ static const char source[] =
     "  INDEX; out[i] = rate; for (int c = 0; c < channels; c++) out[i] += in[i * channels + c]; }\n"
     "__global__ void add(const int *in, int *out, int n, const int *more) { INDEX; out[i] = in[i] "
     "+ *more; }\n"
+    "__device__ int so_far;\n"
+    "__global__ void number(int *out) { int n = so_far; for (volatile int i = 0; i < 99999; i++) "
+    "continue; *out = n, so_far = n + 1; }\n"
     "__global__ void tally(const int *in, int n, unsigned *total) { INDEX; atomicAdd(total, 1); "
     "}\n";
 
@@ -81,6 +84,22 @@ static void state_keeps_the_order_of_frames_and_text(tfcap_device *device) {
   }
 }
 
+static void kernels_run_in_the_order_of_frames(tfcap_device *device) {
+  enum { FRAMES = 48, DEPTH = 8 };
+  const frame *in = array_new("int32", 1, 0), *outs[FRAMES];
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(try_filter(device, with_source("kernel(FILE, number, [out], int32, block=1)", source),
+                       (tfcap_filter_config){.input = &in->media, .frames_in_flight = DEPTH},
+                       &filter));
+  for (int n = 0; n < FRAMES + DEPTH; n++) {
+    if (n >= DEPTH) assert_ok(tfcap_filter_receive(filter, true, NULL));
+    if (n >= DEPTH) g_assert_cmpint(*(int *)outs[n - DEPTH]->data, ==, n - DEPTH);
+    if (n >= FRAMES) continue;
+    tfcap_frame pair = frame_pair(in, outs[n] = array_new("int32", 1, 0));
+    assert_ok(tfcap_filter_submit(filter, &pair));
+  }
+}
+
 static void frames_bring_arrays(tfcap_device *device) {
   tfcap_media media = media_of("RGB", 4, 2);
   g_autoptr(tfcap_filter) filter = NULL;
@@ -111,6 +130,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("each-size-is-a-node-update", each_size_is_a_node_update);
   add_test("state-keeps-the-order-of-frames-and-text", state_keeps_the_order_of_frames_and_text);
+  add_test("kernels-run-in-the-order-of-frames", kernels_run_in_the_order_of_frames);
   add_test("frames-bring-arrays", frames_bring_arrays);
   return g_test_run();
 }

@@ -102,7 +102,8 @@ static const style styles[] = {
      "#define BEGIN namespace fx {\n#define END }\n"
      "BEGIN\n__global__ void k(int *out) { out[" I "] = " I "; }\nEND\n"},
     {"library-names", "swap", 1, 6,
-     "using namespace std;\nstruct cuComplex { int r, i; };\n"
+     "using namespace std;\nusing std::vector;\nusing std::min;\n__constant__ int unused;\nstruct "
+     "cuComplex { int r, vector; };\n"
      "__global__ void swap(int *out) { cuComplex c = {6}; out[" I "] = " I " + c.r; }\n"},
     {"complex", NULL, 4, -8,
      "#include <cufft.h>\n#include <cuComplex.h>\ncufftHandle plan;\n__global__ void k(int *out) "
@@ -373,6 +374,10 @@ static void refuses_bad_files(tfcap_device *device) {
   assert_refused(test_file("a.cu", "#include \"a.cu\""), "k", TFCAP_ERROR_LIMIT, "*64 deep");
   assert_refused(test_file("a.cu", "__global__ void k(int) {}\n__global__ void k(float) {}"), "k",
                  TFCAP_ERROR_COMPILE, "*'k' is defined again on line 2*");
+  assert_refused(
+      test_file("a.cu",
+                "\n__constant__ int taps[3];\n__global__ void k(int *out) { *out = *taps; }"),
+      "k", TFCAP_ERROR_UNSUPPORTED, "*a.cu: line 2*'taps' has no value*");
   const char *made = test_file("a.cu", "#define K(n) __global__ void n() {}\nK(a)\n"
                                        "__global__ void b() {}\n__global__ void c() {}");
   assert_refused(made, NULL, invalid, "*macros make*");

@@ -32,6 +32,9 @@ static void mirrors_in_any_layout(tfcap_device *device) {
       "8), height])",
       "kernel(FILE, pitched, [in, out, i32(width), i32(height), usize(in.pitch), "
       "usize(out.pitch)])",
+      "kernel(FILE, pitched, [in, out, i32(width), i32(height), usize(pitch), usize(pitch)])",
+      "kernel(FILE, pitched, [in, out, i32(width), i32(height), usize(out.pitch), "
+      "usize(out.pitch)])",
       "kernel(FILE, swap, [inout, i32(width), i32(height)], format=BGRA)",
       "kernel(FILE, second, [in, flip, out, i32(width, height)])",
       "m = flip | invert; blur | kernel(FILE, second, [in, m, out, i32(m.width, m.height)]) | "
@@ -146,6 +149,7 @@ static void mistakes_are_refused_before_any_frame(tfcap_device *device) {
       {"kernel(FILE, mirror, [in, out, " SIZES "], output=float32[0])", "*would be empty"},
       {"kernel(FILE, mirror, [in, out, " SIZES "], output=float32[frame])", "*'frame'*"},
       {"kernel(FILE, swap, [inout, " SIZES "], output=GRAY8)", "*as many bytes*"},
+      {"state(uint8[8, 8, 4]) | kernel(FILE, swap, [inout, " SIZES "])", "*a copy of the state*"},
       {"mean | blur", "*blur takes a picture, and mean gives an array"},
       {"blur | report; in", "*takes an array*"},
       {"overlay(in, load(FILE))", "*old.cu*"}};

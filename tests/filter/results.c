@@ -159,9 +159,17 @@ static void regions_change_with_each_frame(tfcap_device *device) {
       sizeof(tfcap_array), "regions/face", "float32", (float[]){NAN, 0, 1, 1}, 2, {1, 4}};
   pair.num_arrays = 1;
   assert_fails(tfcap_filter_submit(filter, &pair), TFCAP_ERROR_INVALID, "*not finite*");
-  assert_fails(try_filter(device, "remap(in, in) | regions", (tfcap_filter_config){.input = &media},
-                          &filter),
-               TFCAP_ERROR_INVALID, "*regions cannot be placed*");
+  static const char *const misplaced[][2] = {
+      {"remap(in, in) | regions", "*regions cannot be placed*"},
+      {"overlay(in, scale(8, 8)) | regions", "*regions cannot be placed*"},
+      {"mix(flip) | blur | regions", "*regions cannot be placed*"},
+      {"f = flip; mask(f, f | blur, regions | dilate)", "*have not moved alike*"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(misplaced); i++)
+    assert_fails(
+        try_filter(device, misplaced[i][0], (tfcap_filter_config){.input = &media}, &filter),
+        TFCAP_ERROR_INVALID, misplaced[i][1]);
+  filter_for(device, "f = flip; m = mix(f, f | blur); mask(m, invert, m | regions | dilate)",
+             (tfcap_filter_config){.input = &media});
 }
 
 int main(int argc, char **argv) {

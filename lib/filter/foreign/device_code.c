@@ -99,6 +99,25 @@ static void keep_needed(extraction *self, const tokens *name, bool is_generated)
   }
 }
 
+/* It would read as zeros, and give a wrong result without a word. */
+static tfcap_status check_constants(const extraction *self) {
+  for (guint i = 0; i < self->outline->len; i++) {
+    const declaration *each = declaration_at(self, i);
+    bool is_constant = false, has_value = false;
+    if (each->role != ROLE_NAMED || self->dropped[each->first]) continue;
+    for (guint at = each->first; at < each->end; at++) {
+      is_constant |= token_is(self->file, at, "__constant__");
+      has_value |= token_is(self->file, at, "= { extern");
+    }
+    if (is_constant && !has_value && each->names && each->names->len)
+      return FAIL(TFCAP_ERROR_UNSUPPORTED,
+                  "line %d: the __constant__ '%s' has no value, and the host code that fills it "
+                  "does not run; give it one, or pass it as an argument",
+                  token_at(self->file, each->first)->line, (const char *)each->names->pdata[0]);
+  }
+  return TFCAP_OK;
+}
+
 static gboolean word_matches(void *word, void *unused G_GNUC_UNUSED, void *pattern) {
   return g_pattern_match_simple(pattern, word);
 }
@@ -213,5 +232,7 @@ tfcap_status device_code_extract(char *text, const char *name, bool for_gpu, cha
   g_auto(tokens) full_name = tokens_scan(*kernel);
   keep_needed(&self, &full_name, is_generated);
   blank_dropped(&self, text, for_gpu, notes);
-  return TFCAP_OK;
+  tfcap_status status = check_constants(&self);
+  if (status != TFCAP_OK) g_clear_pointer(kernel, g_free);
+  return status;
 }

@@ -67,6 +67,20 @@ static guint parse_using_namespace(parser *self, guint at, scope in) {
   return end + 1;
 }
 
+/* As `using std::vector;`, whose name a kernel may well use for something else. */
+static guint parse_using_absent(parser *self, guint at, scope in) {
+  const tokens *file = self->file;
+  const char *name = token_at(file, at + 3)->text;
+  if (!token_is(file, at, "using") || !token_is(file, at + 1, "std") || !is_identifier(name) ||
+      !token_is(file, at + 4, ";"))
+    return at;
+  g_autofree char *pattern = g_strdup_printf("(?s)namespace std \\{.*\\b\\Q%s\\E\\b", name);
+  if (g_regex_match_simple(pattern, embedded_text("filter/foreign/standard.cuh"), G_REGEX_RAW, 0))
+    return at;
+  add(self, (declaration){ROLE_HOST, at, at + 5}, in);
+  return at + 5;
+}
+
 /* A macro that stands for whole declarations. */
 static guint parse_macro(parser *self, guint at, scope in) {
   const token *word = token_at(self->file, at);
@@ -129,7 +143,8 @@ static guint parse_label(parser *self, guint at, scope in G_GNUC_UNUSED) {
 
 static void parse_scope(parser *self, guint at, scope in) {
   static guint (*const forms[])(parser *, guint, scope) = {
-      parse_label, parse_namespace, parse_using_namespace, parse_macro, parse_declaration};
+      parse_label,        parse_namespace, parse_using_namespace,
+      parse_using_absent, parse_macro,     parse_declaration};
   while (at < in.end && in.nesting < MAX_NESTING) {
     guint next = at;
     for (size_t i = 0; i < G_N_ELEMENTS(forms) && next == at; i++) next = forms[i](self, at, in);

@@ -62,6 +62,14 @@ static int lower_stage(const lowering *self, const step *lowered) {
   return made.inputs[0];
 }
 
+/* A kernel that is told only some pitches may well use one for all of its pictures. */
+static bool takes_padding(const step *taker) {
+  const stage *def = taker->node->stage;
+  for (int i = 0; i < def->num_inputs; i++)
+    if (taker->taken[i].format && !def->call->any_pitch[i]) return false;
+  return !def->call->in_place && (!taker->data.format || def->call->any_pitch[FOREIGN_OUT]);
+}
+
 static int foreign_input(const lowering *self, const step *taker, int which) {
   const stage *def = taker->node->stage;
   const step *source = step_input(self->plan, taker, which);
@@ -79,7 +87,7 @@ static int foreign_input(const lowering *self, const step *taker, int which) {
                                  &source->data,
                                  true,
                                  .may_borrow = def->kind != STAGE_CAPTURE,
-                                 .any_pitch = def->call->any_pitch[which] && !def->call->in_place});
+                                 .any_pitch = takes_padding(taker)});
 }
 
 static int lower_foreign(const lowering *self, const step *lowered) {
@@ -174,7 +182,7 @@ static void lower_output(plan *self) {
     for (int i = last.inputs[0] + 1; i < (int)self->ops->len; i++)
       read = read || plan_op(self, i)->kind == OP_FOREIGN;
     result->may_borrow = def->kind != STAGE_CAPTURE && !read;
-    result->any_pitch = def->call->any_pitch[FOREIGN_OUT] && !def->call->in_place;
+    result->any_pitch = takes_padding(result->step);
   }
   add_op(self, last);
 }

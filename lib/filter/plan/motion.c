@@ -65,7 +65,49 @@ static const step *placed_input(const plan *self, const step *user) {
   return NULL;
 }
 
+static bool lie_alike(const step *a, const step *b) {
+  bool alike = a->placed && b->placed;
+  for (int i = 0; alike && i < 9; i++) alike = fabs(a->motion[i] - b->motion[i]) < 1e-9;
+  return alike;
+}
+
+/* Only a per-pixel stage is known to leave its further inputs in place. Foreign code is taken to. */
+static void trace_input(const plan *self, step *user, const step *followed) {
+  const stage *def = user->node->stage;
+  bool overlays = def->kind == STAGE_PIXEL || def->call;
+  user->shows_input = user->is_collage = false;
+  for (int i = 0; i < def->num_inputs; i++) {
+    const step *input = step_input(self, user, i);
+    if (!input->shows_input || (def->call && step_is_array(input))) continue;
+    user->shows_input = true;
+    user->is_collage |=
+        input->is_collage || !followed || (overlays ? !lie_alike(input, followed) : i > 0);
+  }
+}
+
+static bool is_mask_of_regions(const plan *self, const step *each) {
+  for (; each->node->stage && each->node->stage->num_inputs == 1; each = step_input(self, each, 0))
+    if (g_str_equal(each->node->stage->info.name, "regions")) return true;
+  return false;
+}
+
+tfcap_status plan_check_regions(const plan *self, const step *each) {
+  const stage *def = each->node->stage;
+  if (stage_find_regions(def) >= 0 &&
+      (!step_input(self, each, 0)->placed || step_input(self, each, 0)->is_collage))
+    return FAIL(TFCAP_ERROR_INVALID, "regions cannot be placed in its input, which has been moved "
+                                     "in a way that no one matrix tells");
+  for (int i = 1; def->kind == STAGE_PIXEL && i < def->num_inputs; i++) {
+    const step *mask = step_input(self, each, i), *picture = step_input(self, each, 0);
+    if (is_mask_of_regions(self, mask) && picture->shows_input && !lie_alike(mask, picture))
+      return FAIL(TFCAP_ERROR_INVALID, "its picture has moved, and its regions have not moved "
+                                       "alike; pipe that picture into `regions`");
+  }
+  return TFCAP_OK;
+}
+
 void plan_place(plan *self) {
+  plan_step(self, 0)->shows_input = true;
   plan_step(self, 0)->placed = self->input.format != NULL;
   memcpy(plan_step(self, 0)->motion, identity, sizeof identity);
   for (int i = 1; i < (int)self->steps->len; i++) {
@@ -73,6 +115,7 @@ void plan_place(plan *self) {
     const step *before = placed_input(self, each);
     double own[9];
     each->placed = before && own_motion(self, each, own);
+    trace_input(self, each, before);
     for (size_t at = 0; each->placed && at < 9; at++) {
       const double *row = own + at / 3 * 3, *column = before->motion + at % 3;
       each->motion[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];

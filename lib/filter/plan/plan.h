@@ -23,8 +23,9 @@ typedef struct {
   unsigned open; /* A bit for each dimension of `data` that follows the frame's size. */
   media *taken;  /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
 
-  bool placed;      /* It is known where the input's pixels have gone: */
-  double motion[9]; /* by this matrix. */
+  bool placed;                  /* It is known where the input's pixels have gone: */
+  double motion[9];             /* by this matrix. */
+  bool shows_input, is_collage; /* It is made from the input; and shows that in other places too. */
 } step;
 
 static inline bool step_is_array(const step *self) { return self->data.info.rank > 0; }
@@ -170,6 +171,8 @@ void plan_follow_input(const plan *self, tfcap_media *picture);
 tfcap_status plan_evaluate(const plan *self, const step *of, const term *expression, double *out);
 /* Works out each step's `motion` from its values. */
 void plan_place(plan *self);
+/* Refuses regions that would not lie on what they mark. */
+tfcap_status plan_check_regions(const plan *self, const step *each);
 bool matrix_invert(const double matrix[9], double out[9]);
 
 /* Does the rest, in the order of the four calls below. */

@@ -110,14 +110,6 @@ static tfcap_status measure_input(plan *self, const tfcap_media *input) {
   return step_set_data(first, info);
 }
 
-static tfcap_status check_regions(const plan *self, const step *each) {
-  if (stage_find_regions(each->node->stage) < 0 || step_input(self, each, 0)->placed)
-    return TFCAP_OK;
-  return FAIL(
-      TFCAP_ERROR_INVALID,
-      "regions cannot be placed in its input, which has been moved in a way that no matrix tells");
-}
-
 tfcap_status plan_measure(plan *self, tfcap_program *program, const tfcap_media *input,
                           const tfcap_media *wanted) {
   REQUIRE(program);
@@ -130,7 +122,7 @@ tfcap_status plan_measure(plan *self, tfcap_program *program, const tfcap_media 
   TRY_AT(measure_output(self, *wanted), "the output");
   plan_place(self);
   for (int i = 1; i < (int)self->steps->len; i++)
-    TRY(blame_step(plan_step(self, i), check_regions(self, plan_step(self, i))));
+    TRY(blame_step(plan_step(self, i), plan_check_regions(self, plan_step(self, i))));
   return TFCAP_OK;
 }
 

@@ -60,6 +60,9 @@ void slot_clear(slot *self) {
 tfcap_status slot_follow(slot *self, const slot *earlier) {
   for (int k = 0; k < (int)self->plan->kernels->len; k++) {
     const GArray *ops = plan_kernel(self->plan, k)->ops;
+    /* A user's kernel may keep things in __device__ variables, which all frames share. */
+    if (kernel_root(self->plan, self->jobs[k].kernel)->kind == OP_FOREIGN && !self->jobs[k].capture)
+      TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
     for (guint i = 0; i < ops->len; i++) {
       const op *read = plan_op(self->plan, int_at(ops, i));
       int writer = read->kind == OP_PREVIOUS ? plan_op(self->plan, read->inputs[0])->kernel

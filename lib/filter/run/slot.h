@@ -26,7 +26,8 @@ tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned,
                        const plan_code *code);
 void slot_clear(slot *self);
 
-/* Makes the kernels that use a ring or a state wait for those of `earlier` that write it. */
+/* Makes the kernels that use a ring or a state wait for those of `earlier` that write it, and
+ * each `kernel` for itself. */
 tfcap_status slot_follow(slot *self, const slot *earlier);
 
 /* Sets foreign code up without a frame, so that what is wrong with it shows at once. For this and

@@ -170,11 +170,14 @@ static tfcap_status read_arguments(const binding *self) {
   return TFCAP_OK;
 }
 
+static bool is_state(const binding *self, int input) {
+  const stage *source = program_node(self->names->program, self->node->inputs[input])->stage;
+  return source && source->kind == STAGE_STATE;
+}
+
 static bool uses_state(const binding *self) {
-  for (int i = 0; i < self->stage->num_inputs; i++) {
-    const stage *source = program_node(self->names->program, self->node->inputs[i])->stage;
-    if (source && source->kind == STAGE_STATE) return true;
-  }
+  for (int i = 0; i < self->stage->num_inputs; i++)
+    if (is_state(self, i)) return true;
   return false;
 }
 
@@ -187,6 +190,9 @@ static tfcap_status read_sizes(const binding *self) {
   if (!call->writes && (call->output || call->size || !uses_state(self)))
     return FAIL_AT(self->node->at,
                    "its args lack 'out'; only a kernel that changes a state may have no output");
+  if (call->in_place && is_state(self, 0))
+    return FAIL_AT(self->node->at,
+                   "'inout' would change a copy of the state; name the state among the args");
   if (call->size && (call->size->kind != TERM_LIST || term_count_parts(call->size) != 2))
     return FAIL_AT(call->size->at, "size is [WIDTH, HEIGHT]");
   if (call->shape)

@@ -104,7 +104,11 @@ const char *tfcap_program_label(const tfcap_program *program, size_t index) {
 const char *tfcap_program_input_format(const tfcap_program *program) {
   for (int i = 1; program && i < (int)program->nodes->len; i++) {
     const node *each = program_node(program, i);
-    if (each->stage->call && each->inputs[0] == 0)
+    int source = each->inputs[0];
+    while (each->stage->call && source &&
+           program_node(program, source)->stage->kind == STAGE_REPORT)
+      source = program_node(program, source)->inputs[0];
+    if (each->stage->call && source == 0)
       return each->stage->call->format ? each->stage->call->format : FOREIGN_FORMAT;
   }
   return NULL;
