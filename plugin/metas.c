@@ -119,8 +119,10 @@ static void move_metas(GstTfcap *self, const Frame *frame, const double *to_pict
   double to_source[9];
   int origin[2];
   mapping_origin(frame->in, &self->in, origin);
-  for (int i = 0; i < 9; i++)
-    to_source[i] = to_picture[i] + (i < 6 ? origin[i / 3] * to_picture[6 + i % 3] : 0);
+  for (int i = 0; i < 9; i++) {
+    int shift = i < 3 ? origin[0] : i < 6 ? origin[1] : 0;
+    to_source[i] = to_picture[i] + shift * to_picture[6 + i % 3];
+  }
   void *state = NULL;
   for (GstMeta *meta = NULL; (meta = gst_buffer_iterate_meta(frame->in, &state));)
     if (names_places(meta) && meta->info->transform_func &&

@@ -94,7 +94,7 @@ void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap
     set_numbers(fields, "to-source", "float64", results->to_source, 9);
   results_add_reports(fields, results);
   if (!made->rank) return;
-  gint32 shape[TFCAP_MAX_RANK];
+  gint32 shape[TFCAP_MAX_RANK] = {0};
   for (int i = 0; i < made->rank; i++) shape[i] = (gint32)made->shape[i];
   gst_structure_set(fields, "type", G_TYPE_STRING, made->format, NULL);
   set_numbers(fields, "shape", "int32", shape, (size_t)made->rank);

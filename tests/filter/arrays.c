@@ -18,7 +18,7 @@ static frame *array_new(const char *type, size_t count, guint seed) {
 }
 
 static void each_size_is_a_node_update(tfcap_device *device) {
-  tfcap_media stereo = {sizeof stereo, "int16", .rank = 2, {0, 2}, 8000}, made = {sizeof made};
+  tfcap_media stereo = {sizeof stereo, "int16", .rate = 8000, 2, {0, 2}}, made = {sizeof made};
   g_autoptr(tfcap_filter) filter = NULL;
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   assert_ok(try_filter(device,

@@ -61,7 +61,7 @@ static tfcap_status lookup(const term *name, void *data, double *out) {
   case FOREIGN_COUNT: *out = (double)media_count(buffer), dimensions = ~0U; break;
   case FOREIGN_BYTES: *out = (double)media_bytes(buffer), dimensions = ~0U; break;
   case FOREIGN_CHANNELS:
-    *out = channels_of(buffer), dimensions = 1U << MAX(buffer->info.rank - 1, 1);
+    *out = channels_of(buffer), dimensions = 1U << CLAMP(buffer->info.rank - 1, 1, TFCAP_MAX_RANK);
     break;
   case FOREIGN_RATE: *out = buffer->info.rate; break;
   case FOREIGN_PITCH:

@@ -114,8 +114,8 @@ void plan_place(plan *self) {
     step *each = plan_step(self, i);
     const step *before = placed_input(self, each);
     double own[9];
-    each->placed = before && own_motion(self, each, own);
     trace_input(self, each, before);
+    each->placed = before && own_motion(self, each, own);
     for (size_t at = 0; each->placed && at < 9; at++) {
       const double *row = own + at / 3 * 3, *column = before->motion + at % 3;
       each->motion[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];

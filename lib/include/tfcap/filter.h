@@ -54,10 +54,11 @@ typedef struct tfcap_media {
   tfcap_range range;
   tfcap_siting siting;
   bool interlaced; /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. */
+  int rate;        /* Of an array of samples, in hertz, or 0. */
   int rank;        /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
   /* A 0 leaves a dimension to each frame; of an input, only the first. Audio is {0, channels}. */
   size_t shape[TFCAP_MAX_RANK];
-  int rate; /* Of an array of samples, in hertz, or 0. */
+
 } tfcap_media;
 
 /* The pixel formats, one by one. NULL past the last. */
