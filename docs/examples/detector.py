@@ -10,13 +10,13 @@ gi.require_version("Gst", "1.0")
 gi.require_version("GstApp", "1.0")
 from gi.repository import Gst, GstApp  # noqa: E402
 
-GRAPH = """
-scale(640, 640, fit=letterbox, fill=0x727272)
-  | normalize(mean=[0.485, 0.456, 0.406], std=[0.229, 0.224, 0.225])
-  | tensor(nchw, float32)
-"""
-ON_GPU = "nvh264dec ! tfcap name=filter ! other/tensors(memory:CUDAMemory)"
-ON_CPU = "avdec_h264 ! tfcap name=filter backend=cpu"
+GRAPH = (
+    "scale(640, 640, fit=letterbox, fill=0x727272)"
+    " | normalize(mean=[0.485, 0.456, 0.406], std=[0.229, 0.224, 0.225])"
+    " | tensor(nchw, float32)"
+)
+ON_GPU = f'nvh264dec ! tfcap name=filter graph="{GRAPH}" ! other/tensors(memory:CUDAMemory)'
+ON_CPU = f'avdec_h264 ! tfcap name=filter graph="{GRAPH}" backend=cpu ! other/tensors'
 
 
 class DeviceArray:
@@ -40,7 +40,6 @@ def open_clip(path: str) -> Gst.Pipeline:
         "! appsink name=sink sync=false max-buffers=4"
     )
     pipeline.get_by_name("file").set_property("location", path)
-    pipeline.get_by_name("filter").set_property("graph", GRAPH)
     return pipeline
 
 
