@@ -10,7 +10,7 @@ PACKAGES := g++ meson pkg-config libglib2.0-dev libpng-dev libturbojpeg0-dev \
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
 
-.PHONY: all demo test test-python docs shell tools clean
+.PHONY: all demo test test-python bench docs shell tools clean
 all:
 
 ifneq ($(CONDA),)
@@ -49,6 +49,12 @@ test: all
 # The PyTorch example, which needs an environment of its own.
 test-python: all .env-python/.ready
 	GST_PLUGIN_PATH="$(BUILD)/plugin" .env-python/bin/python -B tests/examples/detector.py
+
+# Needs a GPU. Fails if a target is missed, but only once everything is measured.
+bench: all
+	@$(RUN) meson devenv -C $(BUILD) -w . python3 -B tests/bench/video.py $(BUILD); video=$$?; \
+	  $(BUILD)/tests/bench/bench-graphs; graphs=$$?; \
+	  $(BUILD)/tests/bench/bench-ranges && test $$video$$graphs = 00
 
 # INPUT=file and GRAPH='text' are optional. They are passed on unexpanded, as they were typed.
 demo: export DEMO_INPUT := $(value INPUT)

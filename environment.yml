@@ -26,3 +26,4 @@ dependencies:
   - cuda-nvcc
   - libcublas-dev
   - libcufft-dev
+  - libnpp-dev

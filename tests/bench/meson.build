@@ -1,11 +1,24 @@
 executable('bench-scheduling', 'scheduling.c', dependencies: tfcap_internal_dep)
+executable('bench-filter', 'filter.c', dependencies: tfcap_internal_dep)
 if has_plugin
-  executable('gstmeter', 'gstmeter.c', dependencies: gstreamer)
+  gstmeter = executable('gstmeter', 'gstmeter.c', dependencies: gstreamer)
+  # It runs outside the sanitizers' builds, because it leaves its pipeline to the process's end.
+  if get_option('b_sanitize') == 'none'
+    test('gstmeter', expect, suite: 'examples', env: test_env, depends: plugin, args: [
+      'fps=[1-9]* cpu_us=* first_ms=*', gstmeter, '--gst-plugin-load', plugin.full_path(), '-n', '20', '-s', '2', '-r', '500',
+      'video/x-raw,format=NV12,width=16,height=16,framerate=0/1', 'tfcap backend=cpu', 'video/x-raw,format=RGBA',
+    ])
+  endif
 endif
 if has_nvcc
-  foreach name : ['graphs', 'ranges']
+  foreach name : ['bare', 'graphs', 'ranges']
     executable('bench-' + name, nvcc_object.process(name + '.cu'), dependencies: nvcc_program)
   endforeach
+  npp = []
+  foreach name : ['c', 'ial', 'icc', 'idei', 'if', 'ig']
+    npp += cc.find_library('npp' + name, dirs: cuda_libdir, required: false, disabler: true)
+  endforeach
+  executable('bench-npp', nvcc_object.process('npp.cu'), dependencies: [nvcc_program, npp])
 endif
 
 bench_env = environment()

@@ -1,21 +1,13 @@
 // The benchmark's task graphs, and Taskflow's way of capturing them in plain CUDA calls.
 #pragma once
 
+#include "timing.hpp"
+
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <functional>
 #include <random>
 #include <string>
 #include <vector>
-
-#define CUDA(call)                                                        \
-  do {                                                                    \
-    if (cudaError_t error = (call)) {                                     \
-      std::fprintf(stderr, "%s: %s\n", #call, cudaGetErrorString(error)); \
-      std::exit(2);                                                       \
-    }                                                                     \
-  } while (0)
 
 // Tasks are numbered in a topological order.
 struct Shape {
