@@ -138,7 +138,7 @@ int main(int argc, char **argv) {
   std::printf("%-52s %8.2f\n", "the same with on tasks", first_on);
   met &= report("update one task: least speed-up, scaled to 1024 tasks",
                 worst_update * 1024 / tasks, 200);
-  std::printf("the same after a launch: %.0f with kernel tasks, %.0f with on tasks\n",
-              worst_cold[1] * 1024 / tasks, worst_cold[2] * 1024 / tasks);
+  met &= report("the same after a launch, kernel tasks", worst_cold[1] * 1024 / tasks, 200);
+  met &= report("the same after a launch, on tasks", worst_cold[2] * 1024 / tasks, 200);
   return !met;
 }
