@@ -82,10 +82,13 @@ static void a_kernel_that_faults(tfcap_device *device) {
   }
 }
 
-static void a_gpu_that_is_not_there(void) {
-  g_autoptr(Pipeline) pipeline =
-      pipeline_new(NULL, "videotestsrc ! tfcap backend=cuda cuda-device-id=999 ! fakesink");
-  assert_one_error(pipeline, "*no CUDA*");
+static void a_gpu_that_is_not_there(tfcap_device *device G_GNUC_UNUSED) {
+  static const char *const backends[] = {"cuda", "auto"};
+  for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
+    g_autoptr(Pipeline) pipeline = pipeline_new(
+        NULL, "videotestsrc ! tfcap backend=%s cuda-device-id=63 ! fakesink", backends[i]);
+    assert_one_error(pipeline, "there is no CUDA device 63: this machine has *");
+  }
 }
 
 static void without_a_gpu(void) {
@@ -108,7 +111,7 @@ int main(int argc, char **argv) {
   add_test("running-out-of-memory", running_out_of_memory);
   add_gpu_test("more-than-the-gpu-has", more_than_the_gpu_has);
   add_gpu_test("a-kernel-that-faults", a_kernel_that_faults);
-  g_test_add_func("/errors/a-gpu-that-is-not-there", a_gpu_that_is_not_there);
+  add_gpu_test("a-gpu-that-is-not-there", a_gpu_that_is_not_there);
   g_test_add_func("/errors/without-a-gpu", without_a_gpu);
   return g_test_run();
 }

@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <sys/fsuid.h>
 #include <sys/resource.h>
 #include <utime.h>
 
@@ -97,6 +98,31 @@ static void works_without_a_cache(tfcap_device *device) {
   test_file("value.h", "#define VALUE 10");
   use_cache("value.h/not a folder");
   g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
+}
+
+/* Root may write anywhere, so it goes by the permissions of nobody meanwhile. */
+static void works_with_a_read_only_cache(tfcap_device *device) {
+  enum { NOBODY = 65534 };
+  const char *cache = use_cache("cache");
+  g_assert_no_errno(g_chmod(test_file("value.h", "#define VALUE 10"), 0444));
+  compile_and_run(device, "-DEXTRA=1");
+  g_autoptr(GPtrArray) before = files_in(cache);
+  g_assert_no_errno(g_chmod(before->pdata[0], 0444));
+  g_assert_no_errno(g_chmod(cache, 0555));
+  g_assert_no_errno(g_chmod(test_folder(), 0755));
+  tfcap_device_counters old = {sizeof old}, now = old;
+  assert_ok(tfcap_device_get_counters(device, &old));
+
+  uid_t user = (uid_t)setfsuid(NOBODY);
+  g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
+  g_assert_cmpint(compile_and_run(device, "-DEXTRA=2"), ==, 12);
+  (void)setfsuid(user);
+
+  g_autoptr(GPtrArray) after = files_in(cache);
+  g_assert_cmpuint(after->len, ==, 1);
+  assert_ok(tfcap_device_get_counters(device, &now));
+  g_assert_cmpuint(now.cache_hits, ==, old.cache_hits + 1);
+  g_assert_no_errno(g_chmod(cache, 0700));
 }
 
 /* With writes cut short at 64 bytes, as on a full disk. The CPU device would fail for its compiler. */
@@ -228,6 +254,7 @@ int main(int argc, char **argv) {
   add_test("cache-follows-includes-and-options", cache_follows_includes_and_options);
   add_test("cache-is-used-and-mended", cache_is_used_and_mended);
   add_test("works-without-a-cache", works_without_a_cache);
+  add_test("works-with-a-read-only-cache", works_with_a_read_only_cache);
   add_test("works-with-a-full-cache", works_with_a_full_cache);
   add_test("cache-is-shared-by-racing-processes", cache_is_shared_by_racing_processes);
   g_test_add_func("/cache-drops-its-oldest", cache_drops_its_oldest);
