@@ -127,11 +127,12 @@ typedef struct {
   tfcap_status (*launch)(tfcap_device *, device_exec *, tfcap_stream);
 
   /* The GPU alone has the rest. TFCAP_AGAIN means that the capture was broken, by a callback or by
-   * another thread. `capture_call` adds what `fn` does behind `nodes`, and replaces them by the
-   * nodes that end it. `capture_end` sets `*graph` to NULL if CUDA has destroyed it. */
+   * another thread. `capture_begin` without a graph captures a new one. `capture_call` adds what `fn`
+   * does behind `deps`, which may be NULL in a new graph, and gives the nodes that end it.
+   * `capture_end` gives the graph, or NULL if CUDA has destroyed it. */
   tfcap_status (*capture_begin)(tfcap_device *, tfcap_stream, device_graph *);
-  tfcap_status (*capture_call)(tfcap_device *, tfcap_stream, GPtrArray *nodes, tfcap_stream_fn fn,
-                               void *data);
+  tfcap_status (*capture_call)(tfcap_device *, tfcap_stream, const GPtrArray *deps,
+                               tfcap_stream_fn fn, void *data, GPtrArray *ends);
   tfcap_status (*capture_end)(tfcap_device *, tfcap_stream, device_graph **graph);
   tfcap_status (*call)(tfcap_device *, void (*fn)(void *data), void *data);
   /* Appends 32-bit words for what a kernel node has that `node_copy` does not change. */

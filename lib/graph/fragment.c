@@ -15,14 +15,31 @@ void fragment_clear(fragment *self) {
   g_ptr_array_unref(self->deps);
 }
 
+/* The older nodes come first, and then the fragment's. */
+static device_node *known_node(const fragment *self, guint older, guint index) {
+  return index < older ? self->older->pdata[index] : self->nodes->pdata[index - older];
+}
+
+static guint find_known(fragment *self, guint older, device_node *node) {
+  enum { MOST_SEARCHED = 16 };
+  guint count = older + self->nodes->len, index = 0;
+  void *found = NULL;
+  if (count <= MOST_SEARCHED) {
+    while (index < count && known_node(self, older, index) != node) index++;
+    return index;
+  }
+  for (; self->indexed < count; self->indexed++)
+    g_hash_table_insert(self->places, known_node(self, older, self->indexed),
+                        GUINT_TO_POINTER(self->indexed));
+  return g_hash_table_lookup_extended(self->places, node, NULL, &found) ? GPOINTER_TO_UINT(found)
+                                                                        : count;
+}
+
 /* The node's place in the fragment, which it joins if it is new. NO_INDEX for an older node. */
 static uint32_t place_of(fragment *self, device_node *node) {
-  void *place = NULL;
-  if (g_hash_table_lookup_extended(self->places, node, NULL, &place))
-    return GPOINTER_TO_UINT(place);
-  g_hash_table_insert(self->places, node, GUINT_TO_POINTER(self->nodes->len));
-  g_ptr_array_add(self->nodes, node);
-  return self->nodes->len - 1;
+  guint older = self->older ? self->older->len : 0, index = find_known(self, older, node);
+  if (index == older + self->nodes->len) g_ptr_array_add(self->nodes, node);
+  return index < older ? NO_INDEX : index - older;
 }
 
 static void append_shape(fragment *self, uint32_t value) { g_array_append_val(self->shape, value); }
@@ -31,9 +48,9 @@ static void append_shape(fragment *self, uint32_t value) { g_array_append_val(se
 tfcap_status fragment_describe(fragment *self, tfcap_device *device, const GPtrArray *older) {
   g_ptr_array_set_size(self->nodes, 0);
   g_array_set_size(self->shape, 0);
-  g_hash_table_remove_all(self->places);
-  for (guint i = 0; i < older->len; i++)
-    g_hash_table_insert(self->places, older->pdata[i], GUINT_TO_POINTER(NO_INDEX));
+  self->older = older;
+  if (self->indexed) g_hash_table_remove_all(self->places);
+  self->indexed = 0;
   for (guint i = 0; i < self->deps->len; i++) place_of(self, self->deps->pdata[i]);
   self->num_ends = self->nodes->len;
   self->patchable = true;

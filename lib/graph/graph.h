@@ -39,8 +39,11 @@ typedef struct {
   /* For each node its kind and attributes, the places of its dependencies in `nodes`, and NO_INDEX. */
   GArray *shape;
   bool patchable;
-  GHashTable *places;
+  /* For finding them. */
+  const GPtrArray *older;
   GPtrArray *deps;
+  GHashTable *places; /* Of the first `indexed` nodes; filled only when there are many. */
+  guint indexed;
 } fragment;
 
 /* Where one task is in a native graph. */
@@ -119,10 +122,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(native, native_free)
 
 void fragment_init(fragment *self);
 void fragment_clear(fragment *self);
-/* Describes the nodes that end in `self->deps` and start behind `older`. */
+/* Describes the nodes that end in `self->deps` and start behind `older`, if any. */
 tfcap_status fragment_describe(fragment *self, tfcap_device *device, const GPtrArray *older);
 
-/* A stream capture into `*into`, which begins with its first callback. */
+/* A stream capture that begins with its first callback. It adds to `*into`, or makes it if NULL. */
 typedef struct {
   tfcap_graph *graph;
   device_graph **into;
@@ -131,7 +134,8 @@ typedef struct {
   device_event *link;
 } session;
 
-/* Runs the task's callback behind `deps`, and describes its nodes in the graph's `scratch`. */
+/* Runs the task's callback behind `deps`, and describes its nodes in the graph's `scratch`. In a new
+ * graph, `deps` may be NULL. */
 tfcap_status session_capture(session *self, tfcap_task *task, uint32_t lane, const GPtrArray *deps);
 /* Gives `so_far`, unless that is TFCAP_OK and the end fails. TFCAP_AGAIN: the capture was broken. */
 tfcap_status session_end(session *self, tfcap_status so_far);

@@ -41,9 +41,7 @@ tfcap_status session_capture(session *self, tfcap_task *task, uint32_t lane,
   tfcap_stream stream = NULL;
   TRY(lane_stream(self->graph, lane, &stream));
   TRY(enter(self, stream));
-  g_ptr_array_set_size(made->deps, 0);
-  g_ptr_array_extend(made->deps, (GPtrArray *)deps, NULL, NULL);
-  TRY(device->ops->capture_call(device, stream, made->deps, task->on, task->on_data));
+  TRY(device->ops->capture_call(device, stream, deps, task->on, task->on_data, made->deps));
   return fragment_describe(made, device, deps);
 }
 

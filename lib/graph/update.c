@@ -82,14 +82,11 @@ static bool patch_nodes(tfcap_graph *graph, const placement *place) {
 
 /* TFCAP_AGAIN leaves the task to the whole new graph, which also retries a broken capture. */
 static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
-  static const GPtrArray no_deps;
   placement *place = &graph->current->placed[task->index];
   device_graph *patch = NULL;
   if (!place->shape) return TFCAP_AGAIN;
-  TRY(graph->device->ops->graph_new(graph->device, &patch));
   session capture = {graph, &patch};
-  tfcap_status status =
-      session_end(&capture, session_capture(&capture, task, place->lane, &no_deps));
+  tfcap_status status = session_end(&capture, session_capture(&capture, task, place->lane, NULL));
   if (status == TFCAP_OK && !patch_nodes(graph, place)) status = TFCAP_AGAIN;
   if (status != TFCAP_OK) {
     retire_leftover(graph, patch, NULL);

@@ -11,10 +11,11 @@ static tfcap_status broken(void) {
 /* Thread-local capture catches what a callback may not do, and leaves other threads alone. */
 static tfcap_status capture_begin(tfcap_device *device, tfcap_stream stream, device_graph *graph) {
   bool pushed = driver_push(device);
-  CUresult result = cu.StreamBeginCaptureToGraph(stream, graph, NULL, NULL, 0,
-                                                 CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  const CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+  CUresult result = graph ? cu.StreamBeginCaptureToGraph(stream, graph, NULL, NULL, 0, mode)
+                          : cu.StreamBeginCapture(stream, mode);
   driver_pop(pushed);
-  return driver_status(device, result, "StreamBeginCaptureToGraph");
+  return driver_status(device, result, "StreamBeginCapture");
 }
 
 static bool read_ends(tfcap_stream stream, GPtrArray *nodes) {
@@ -29,14 +30,16 @@ static bool read_ends(tfcap_stream stream, GPtrArray *nodes) {
   return status == CU_STREAM_CAPTURE_STATUS_ACTIVE;
 }
 
-static tfcap_status capture_call(tfcap_device *device, tfcap_stream stream, GPtrArray *nodes,
-                                 tfcap_stream_fn fn, void *data) {
+static tfcap_status capture_call(tfcap_device *device, tfcap_stream stream, const GPtrArray *deps,
+                                 tfcap_stream_fn fn, void *data, GPtrArray *ends) {
   bool pushed = driver_push(device);
-  CUresult placed =
-      cu.StreamUpdateCaptureDependencies(stream, nodes->len ? (CUgraphNode *)nodes->pdata : NULL,
-                                         nodes->len, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+  CUresult placed = CUDA_SUCCESS;
+  if (deps)
+    placed =
+        cu.StreamUpdateCaptureDependencies(stream, deps->len ? (CUgraphNode *)deps->pdata : NULL,
+                                           deps->len, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
   int code = placed == CUDA_SUCCESS ? fn(stream, data) : 0;
-  bool intact = read_ends(stream, nodes);
+  bool intact = read_ends(stream, ends);
   /* The callback's failed calls are reported here, so they must not surface again later. */
   if (code != 0 || !intact) (void)cudaGetLastError();
   driver_pop(pushed);

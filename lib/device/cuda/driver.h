@@ -37,6 +37,7 @@
   X(GraphCreate, 10000)                     \
   X(GraphDestroy, 10000)                    \
   X(GraphExecDestroy, 10000)                \
+  X(GraphExecKernelNodeSetParams, 12000)    \
   X(GraphExecNodeSetParams, 12020)          \
   X(GraphExecUpdate, 12000)                 \
   X(GraphHostNodeGetParams, 10000)          \
@@ -64,6 +65,7 @@
   X(ModuleGetFunctionCount, 12040)          \
   X(ModuleLoadDataEx, 2010)                 \
   X(ModuleUnload, 2000)                     \
+  X(StreamBeginCapture, 10010)              \
   X(StreamBeginCaptureToGraph, 12030)       \
   X(StreamCreate, 2000)                     \
   X(StreamDestroy, 4000)                    \
