@@ -53,6 +53,7 @@ sources = files(
   'filter/run/code.c',
   'filter/run/job.c',
   'filter/run/luggage.c',
+  'filter/run/pace.c',
   'filter/run/results.c',
   'filter/run/slot.c',
   'filter/run/transfer.c',

@@ -1,4 +1,5 @@
 /* A filter: a plan, its compiled kernels, and a ring of frames in flight. */
+#include "filter/run/pace.h"
 #include "filter/run/results.h"
 
 /* Enough to keep both copy engines and the kernels busy while the host sleeps between frames. */
@@ -15,6 +16,7 @@ struct tfcap_filter {
   arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
   arena states;
   results latest;
+  pace pace;
 
   GMutex lock;              /* Guards what follows. */
   tfcap_filter_stats stats; /* With `launches` submitted, and `frames` received. */
@@ -58,7 +60,7 @@ static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *co
     slot *each = &self->slots[i];
     TRY(slot_init(each, self->device, &self->plan, &self->code));
     TRY(tfcap_set_optimizer(each->graph, config->optimizer, config->streams));
-    TRY(tfcap_set_flags(each->graph, TFCAP_FLAG_SLEEP | (i == 0 ? TFCAP_FLAG_TIME : 0)));
+    TRY(tfcap_set_flags(each->graph, i == 0 ? TFCAP_FLAG_TIME : 0));
     TRY(slot_rehearse(each, shared_memory(self, 0, true)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
@@ -97,7 +99,6 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   g_autoptr(tfcap_filter) self = g_new0(tfcap_filter, 1);
   g_mutex_init(&self->lock);
   self->device = tfcap_device_ref(device);
-
   self->tables = g_hash_table_new(NULL, NULL);
   self->depth = config.frames_in_flight ? config.frames_in_flight
                 : gpu                   ? GPU_FRAMES_IN_FLIGHT
@@ -166,7 +167,11 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   tfcap_counters old = counters_of(next);
   plan_refresh(&filter->plan);
   TRY(plan_resize(&filter->plan, frame.in[0].bytes));
-  TRY(slot_launch(next, memory));
+  TRY(slot_prepare(next, memory));
+  g_atomic_int_set(&filter->pace.launching, true);
+  tfcap_status status = slot_launch(next, &frame);
+  g_atomic_int_set(&filter->pace.launching, false);
+  TRY(status);
   tfcap_counters now = counters_of(next);
 
   g_mutex_lock(&filter->lock);
@@ -178,12 +183,19 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   return TFCAP_OK;
 }
 
+static tfcap_status wait_for(tfcap_filter *self, const slot *which, unsigned behind) {
+  if (tfcap_device_backend(self->device) == TFCAP_BACKEND_CPU) return tfcap_wait(which->graph);
+  return pace_wait(&self->pace, which->graph, which->launched_at, behind);
+}
+
 tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) {
   REQUIRE(filter);
   tfcap_filter_stats so_far = read_stats(filter);
   if (so_far.frames == so_far.launches) return TFCAP_AGAIN;
   slot *oldest = &filter->slots[so_far.frames % filter->depth];
-  tfcap_status status = wait ? tfcap_wait(oldest->graph) : tfcap_poll(oldest->graph);
+  tfcap_status status =
+      wait ? wait_for(filter, oldest, (unsigned)(so_far.launches - so_far.frames - 1))
+           : tfcap_poll(oldest->graph);
   if (status == TFCAP_AGAIN) return status;
   if (status == TFCAP_OK) transfer_finish(&oldest->out);
   results_take(&filter->latest, status == TFCAP_OK ? oldest : NULL);

@@ -96,7 +96,7 @@ tfcap_status slot_rehearse(slot *self, bindings memory) {
   return TFCAP_OK;
 }
 
-tfcap_status slot_launch(slot *self, bindings memory) {
+tfcap_status slot_prepare(slot *self, bindings memory) {
   const tfcap_frame *frame = memory.frame;
   const plan *planned = self->plan;
   bool by_field = planned->input.info.interlaced && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) &&
@@ -108,13 +108,18 @@ tfcap_status slot_launch(slot *self, bindings memory) {
   bind_own(self, &memory);
   for (guint k = 0; k < planned->kernels->len; k++)
     TRY(job_update(&self->jobs[k], &memory, by_field));
-  for (size_t i = 0; i < frame->num_wait_for; i++)
-    TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
   self->user = frame->user;
   self->placed = plan_result(planned)->placed;
   memcpy(self->motion, plan_result(planned)->motion, sizeof self->motion);
+  return TFCAP_OK;
+}
+
+tfcap_status slot_launch(slot *self, const tfcap_frame *frame) {
+  for (size_t i = 0; i < frame->num_wait_for; i++)
+    TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
   tfcap_status status = tfcap_run(self->graph, self->stream);
-  for (guint k = 0; status != TFCAP_OK && k < planned->kernels->len; k++)
+  self->launched_at = g_get_monotonic_time();
+  for (guint k = 0; status != TFCAP_OK && k < self->plan->kernels->len; k++)
     capture_instance_explain(self->jobs[k].capture);
   return status;
 }

@@ -18,6 +18,7 @@ typedef struct {
 
   /* Of the frame that it was given last. */
   void *user;
+  gint64 launched_at;
   bool placed;
   double motion[9];
 } slot;
@@ -31,9 +32,11 @@ void slot_clear(slot *self);
 tfcap_status slot_follow(slot *self, const slot *earlier);
 
 /* Sets foreign code up without a frame, so that what is wrong with it shows at once. For this and
- * for a launch, `memory` comes with what the filter owns. */
+ * for a frame, `memory` comes with what the filter owns. */
 tfcap_status slot_rehearse(slot *self, bindings memory);
-tfcap_status slot_launch(slot *self, bindings memory);
+tfcap_status slot_prepare(slot *self, bindings memory);
+/* Makes the prepared frame's CUDA calls. */
+tfcap_status slot_launch(slot *self, const tfcap_frame *frame);
 
 /* Adds the last launch's copies. */
 void slot_count(const slot *self, tfcap_filter_stats *stats);

@@ -1,0 +1,74 @@
+#include "filter/run/pace.h"
+
+#include <sys/prctl.h>
+
+/* In microseconds. */
+enum {
+  SHORTEST_SLEEP = 15,
+  LONGEST_SPIN = 60,
+  LONGEST_POLL_INTERVAL = 1000,
+  AMPLE_BACKLOG = 120, /* With so much work behind a frame, seeing it late leaves no gap. */
+};
+
+/* Linux would otherwise add 50 µs to each sleep. */
+static void sleep_for(gint64 microseconds) {
+  int slack = prctl(PR_GET_TIMERSLACK);
+  prctl(PR_SET_TIMERSLACK, 1UL);
+  g_usleep((gulong)microseconds);
+  prctl(PR_SET_TIMERSLACK, (unsigned long)slack);
+}
+
+static tfcap_status poll_between_launches(pace *self, tfcap_graph *graph) {
+  gint64 limit = g_get_monotonic_time() + SHORTEST_SLEEP;
+  while (g_atomic_int_get(&self->launching) && g_get_monotonic_time() < limit) continue;
+  return tfcap_poll(graph);
+}
+
+static tfcap_status poll_until_done(pace *self, tfcap_graph *graph, gint64 since, gint64 spin) {
+  tfcap_status status = TFCAP_AGAIN;
+  while (status == TFCAP_AGAIN) {
+    gint64 waited = g_get_monotonic_time() - since;
+    if (waited < spin)
+      g_thread_yield();
+    else
+      sleep_for(CLAMP(waited / 4, SHORTEST_SLEEP, LONGEST_POLL_INTERVAL));
+    status = poll_between_launches(self, graph);
+  }
+  return status;
+}
+
+/* How much too long the nap was cannot be seen, so each cut in a row is twice the last. */
+static void shorten(forecast *self) {
+  self->cut = MIN(self->cut ? 2 * self->cut : self->nap / 32 + 2, self->nap);
+  self->nap -= self->cut;
+}
+
+/* By little at a time, so that one slow frame does not make the next ones late. */
+static void lengthen(forecast *self, gint64 waited) {
+  self->nap += MIN(waited, self->nap + LONGEST_SPIN) / 8;
+  self->cut = 0;
+}
+
+tfcap_status pace_wait(pace *self, tfcap_graph *graph, gint64 launched_at, unsigned behind) {
+  forecast *guess = launched_at < self->finished_at ? &self->queued : &self->alone;
+  gint64 due = MAX(launched_at, self->finished_at) + guess->nap;
+  tfcap_status status = poll_between_launches(self, graph);
+  gint64 awake = g_get_monotonic_time();
+  if (status == TFCAP_AGAIN && due - awake >= SHORTEST_SLEEP) {
+    sleep_for(due - awake);
+    status = poll_between_launches(self, graph);
+    awake = g_get_monotonic_time();
+    if (status != TFCAP_AGAIN) shorten(guess);
+  }
+  if (status == TFCAP_AGAIN) {
+    bool urgent = behind * self->queued.nap < AMPLE_BACKLOG;
+    status = poll_until_done(self, graph, awake, urgent ? LONGEST_SPIN : 0);
+    gint64 waited = g_get_monotonic_time() - MAX(due, awake);
+    if (waited < 0)
+      shorten(guess);
+    else
+      lengthen(guess, waited);
+  }
+  self->finished_at = g_get_monotonic_time();
+  return status;
+}
