@@ -2,12 +2,11 @@
 #include "element.h"
 #include "pinned.h"
 
-/* Without a maximum. */
-static GstBufferPool *pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format,
-                               guint min) {
+/* It grows as it is used: pinning all of its buffers at once would hold the first frame up. */
+static GstBufferPool *pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format) {
   GstBufferPool *pool = format->is_raw ? gst_video_buffer_pool_new() : gst_buffer_pool_new();
   GstStructure *config = gst_buffer_pool_get_config(pool);
-  gst_buffer_pool_config_set_params(config, caps, (guint)format->info.size, min, 0);
+  gst_buffer_pool_config_set_params(config, caps, (guint)format->info.size, 0, 0);
   gst_buffer_pool_config_set_allocator(config, allocator, NULL);
   gst_buffer_pool_set_config(pool, config);
   return pool;
@@ -17,11 +16,11 @@ static GstBufferPool *pool_for(GstTfcap *self, const Format *format, GstBufferPo
                                GstCaps *caps, guint *size, guint min) {
   g_autoptr(GstObject) context = gst_tfcap_ref_context(self);
   *size = (guint)format->info.size;
-  if (!format->in_cuda) return pool_new(self->pinned, caps, format, min);
+  if (!format->in_cuda) return pool_new(self->pinned, caps, format);
   if (!context) return NULL;
   if (!format->media.rank) return cuda_pool(context, offered, caps, size, min);
   g_autoptr(GstAllocator) allocator = cuda_array_allocator_new(context);
-  return pool_new(allocator, caps, format, min);
+  return pool_new(allocator, caps, format);
 }
 
 static void raise_minimums(GstQuery *query, guint by) {

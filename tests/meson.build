@@ -32,7 +32,7 @@ if has_plugin
     'filter': {
       'tests': [
         'array_files', 'arrays', 'capture', 'convert', 'cube', 'frames', 'fusion', 'kernel_files', 'kernels',
-        'nvrtc', 'results', 'scale', 'stage_files', 'stages', 'text',
+        'nvrtc', 'results', 'rows', 'scale', 'stage_files', 'stages', 'text', 'tuning',
       ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],

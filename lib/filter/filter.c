@@ -68,7 +68,13 @@ static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *co
   return TFCAP_OK;
 }
 
-static tfcap_status make_plan(plan *out, tfcap_program *program,
+/* On the CPU device, tuned kernels only take longer to compile. */
+static bool wants_tuning(bool gpu) {
+  const char *chosen = g_getenv("TFCAP_TUNED_KERNELS");
+  return chosen && *chosen ? !g_str_equal(chosen, "0") : gpu;
+}
+
+static tfcap_status make_plan(plan *out, tfcap_program *program, bool gpu,
                               const tfcap_filter_config *config) {
   tfcap_media wanted = {sizeof wanted};
   if (config->output) TRY(sized_read(&wanted, sizeof wanted, config->output, "tfcap_media"));
@@ -82,7 +88,7 @@ static tfcap_status make_plan(plan *out, tfcap_program *program,
     return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and the output is %s",
                 made->format, wanted.format);
   out->reports_only = config->reports_only;
-  plan_complete(out, !config->unfused);
+  plan_complete(out, !config->unfused, wants_tuning(gpu));
   return TFCAP_OK;
 }
 
@@ -103,7 +109,7 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   self->depth = config.frames_in_flight ? config.frames_in_flight
                 : gpu                   ? GPU_FRAMES_IN_FLIGHT
                                         : CPU_FRAMES_IN_FLIGHT;
-  TRY(make_plan(&self->plan, program, &config));
+  TRY(make_plan(&self->plan, program, gpu, &config));
   results_init(&self->latest, &self->plan);
   if (config.reports_only && self->latest.reports->len == 0)
     return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");

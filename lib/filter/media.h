@@ -54,6 +54,11 @@ bool media_same_coding(const media *a, const media *b);
 /* Such as "NV12 640x360" or "float32[2, 3]", with "?" for a 0. */
 char *media_to_text(const media *self);
 
+/* From `first` to just before `end`. */
+typedef struct {
+  int first, end;
+} row_range;
+
 typedef enum { FIELD_TOP, FIELD_BOTTOM, FIELD_NONE } field;
 
 /* The rows that `which` has of a frame's. */

@@ -11,6 +11,7 @@
 //!let int down = weights.count / across
 //!require across * down == weights.count && (columns || weights.columns || across == down), 'the weights do not fill their rows, so give columns'
 //!require across % 2 && down % 2, 'the weights need an odd number of rows and of columns'
+//!reach floor(max(across, down) / 2)
 
 __device__ Color convolve(Input in, Place at, const Params &p) {
   Color sum = {};

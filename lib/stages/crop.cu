@@ -12,6 +12,7 @@
 //!require x + width <= in.width && y + height <= in.height, 'the rectangle is not inside the picture'
 //!size width, height
 //!moves [1, 0, -x, 0, 1, -y]
+//!reach 1
 
 __device__ Color crop(Input in, Place at, Params p) {
   return in.at(at.x + 0.5f + float(p.x) / at.step_x,

@@ -7,6 +7,7 @@
 //!param enum pattern = caps in [caps, rggb, grbg, gbrg, bggr]  # Of the top left 2x2 pixels; `caps` takes the input's.
 //!require pattern != caps || source.mosaic, 'the input is not Bayer video, or has been moved, so give a pattern'
 //!let int red = (pattern == caps ? source.mosaic : pattern) - 1
+//!reach 1
 
 __device__ int mirror(int i, int size) { return i < 0 ? 1 : i >= size ? size - 2 : i; }
 

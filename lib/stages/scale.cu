@@ -5,7 +5,7 @@
 //!about left at 0 keeps the picture's shape. With both at 0, the size is what the output asks for.
 //!about Where `nearest` falls exactly between two pixels, it takes the later one.
 //!example scale(90, 90, fit=letterbox, fill=0x727272)
-//!kind sample
+//!kind separable
 //!planes
 //!param int width = 0 in [0, 16384]  # Of the result.
 //!param int height = 0 in [0, 16384]  # Of the result.
@@ -26,6 +26,7 @@
 //!let int source_height = in.height
 //!size full_width, full_height
 //!moves [inner_width / in.width, 0, left, 0, inner_height / in.height, top]
+//!reach 4 * max(in.width / inner_width, max(in.height / inner_height, 1))
 //!skip inner_width == in.width && inner_height == in.height
 
 constexpr bool antialias = Params::antialias;
@@ -44,59 +45,56 @@ __device__ float filter(float x) {
   return x < 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : (((x - 5) * x + 8) * x - 4) * a;
 }
 
-// One axis of an output pixel: the source pixel under its centre, and the taps around that.
-struct Axis {
-  bool inside;
-  int center, first, last;
+// Where a pixel lies in the scaled picture, along one axis. In a subsampled plane, that picture
+// covers each sample that it touches.
+struct Position {
+  int index, count;
+
+  __device__ Position(int axis, Place at, const Params &p) {
+    int start = axis ? p.top : p.left, length = axis ? p.inner_height : p.inner_width;
+    int halved = (axis ? at.step_y : at.step_x) / 2, begin = start >> halved;
+    index = (axis ? at.row() : at.x) - begin;
+    count = ((start + length + halved) >> halved) - begin;
+  }
+
+  __device__ bool inside() const { return index >= 0 && index < count; }
+};
+
+// The source pixel under a pixel's centre, and the taps around that.
+struct Taps {
+  int first, last, center;
   float offset, narrowing;
 
-  // `start`, `length` and `whole_source` are in the frame's pixels. `last_tap` is in this picture's.
-  __device__ Axis(int at, int start, int length, int whole_source, int step, int fields, int field,
-                  int last_tap) {
-    // In a subsampled plane, the picture covers each sample that it touches.
-    int begin = start >= 0 ? start / step : (start - step + 1) / step;
-    int source = (whole_source + step - 1) / step;
-    long long index = at - begin, count = (start + length + step - 1) / step - begin;
-    inside = index >= 0 && index < count;
+  __device__ Taps(int axis, int size, Place at, const Params &p) {
+    const Position position(axis, at, p);
+    int halved = (axis ? at.step_y : at.step_x) / 2;
+    int source = ((axis ? p.source_height : p.source_width) + halved) >> halved;
+    int fields = axis ? at.fields : 1, field = axis ? at.field : 0;
 
     // The centre is above / below - 1 of the source's field: in integers, exact at any size.
-    long long below = 2 * count * fields;
-    long long above = (2 * index + 1) * source + count * (fields - 1 - 2 * field) + below;
+    long long count = position.count, below = 2 * count * fields;
+    long long above =
+        (2LL * position.index + 1) * source + count * (fields - 1 - 2 * field) + below;
     long long whole = (above | below) >> 32 ? above / below : unsigned(above) / unsigned(below);
     center = int(whole) - 1;
-    offset = float(above - whole * below) / float(below) - 0.5f;
-    float widening = antialias ? fmaxf(float(source) / float(count), 1.0f) : 1;
+    offset = float(int(above - whole * below)) / float(int(below)) - 0.5f;
+    float widening = antialias ? fmaxf(float(source) / float(position.count), 1.0f) : 1;
     narrowing = 1 / widening;
     first = center + int(floorf(offset - reach * widening)) + 1;
     last = center + int(ceilf(offset + reach * widening)) - 1;
-    if (antialias) first = max(first, 0), last = min(last, last_tap);
+    if (antialias) first = max(first, 0), last = min(last, size - 1);
+    // A field may end before the centre, and the weights that are left of the filter may sum to 0.
+    if (Params::method == method_nearest || (antialias && (center < 0 || center >= size)))
+      first = last = center, offset = 0;
+    if (!position.inside()) last = first - 1;
   }
 
   __device__ float weight(int tap) const {
-    return filter((float(tap - center) - offset) * narrowing);
+    return Params::method == method_nearest ? 1
+                                            : filter((float(tap - center) - offset) * narrowing);
   }
 };
 
-__device__ Color scale(Input in, Place at, const Params &p) {
-  Axis across(at.x, p.left, p.inner_width, p.source_width, at.step_x, 1, 0, in.width - 1);
-  Axis down(at.row(), p.top, p.inner_height, p.source_height, at.step_y, at.fields, at.field,
-            in.height - 1);
-  if (!across.inside || !down.inside) return p.fill;
-  if (p.method == method_nearest) return in(across.center, down.center);
-
-  Color sum = {};
-  float total = 0;
-  for (int y = down.first; y <= down.last; y++) {
-    Color row = {};
-    float row_total = 0;
-    for (int x = across.first; x <= across.last; x++) {
-      float weight = across.weight(x);
-      row += (antialias ? in.fetch(x, y) : in(x, y)) * weight;
-      row_total += weight;
-    }
-    sum += row * down.weight(y);
-    total += row_total * down.weight(y);
-  }
-  // A field that is a single row may lie wholly outside the filter.
-  return total > 1e-6f ? sum * (1 / total) : in(across.center, down.center);
+__device__ Color scale(Color c, Place at, const Params &p) {
+  return Position(0, at, p).inside() && Position(1, at, p).inside() ? c : p.fill;
 }

@@ -5,6 +5,7 @@
 //!example gray | sobel
 //!kind sample
 //!param float gain = 1 in [0, 1000]  # Multiplies the result.
+//!reach 1
 
 __device__ Color sobel(Input in, Place at, Params p) {
   Color gx = {}, gy = {};

@@ -9,7 +9,7 @@ static void check_plan(const char *text, bool fuse, guint kernels, guint buffers
   g_test_message("%s", text);
   assert_ok(tfcap_program_parse(text, &program));
   assert_ok(plan_measure(&planned, program, &in, &out));
-  plan_complete(&planned, fuse);
+  plan_complete(&planned, fuse, true);
   g_assert_cmpuint(planned.kernels->len, ==, kernels);
   g_assert_cmpuint(planned.scratch_bytes->len, ==, buffers);
 }

@@ -22,7 +22,7 @@ static void check_compiles(const char *text, const char *from, const char *to) {
   g_auto(plan) planned = {0};
   assert_ok(tfcap_program_parse(text, &program));
   assert_ok(plan_measure(&planned, program, &in, &out));
-  plan_complete(&planned, true);
+  plan_complete(&planned, true, true);
   for (int k = 0; k < (int)planned.kernels->len; k++) {
     const kernel *each = plan_kernel(&planned, k);
     if (each->source) check_source(each->source, each->name);

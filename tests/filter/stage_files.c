@@ -42,6 +42,22 @@ static void come_in_three_kinds(tfcap_device *device) {
       "mine(in, invert, [0.5, -0.25])");
 }
 
+/* Its weights need not sum to 1, and its taps may lie outside the picture. */
+static void separable_ones_give_weights(tfcap_device *device) {
+  const char *text = using(
+      HEAD
+      "//!kind separable\n//!reach 3\n"
+      "struct Taps {\n  int first, last;\n"
+      "  Taps(int axis, int, Place at, Params) : first((axis ? at.y : at.x) - 3), last(first + 6) "
+      "{}\n"
+      "  float weight(int tap) const { return 7 * expf(-0.5f * powf(tap - first - 3, 2)); }\n};\n"
+      "Color mine(Color c, Place, Params) { return with_alpha(1 - c, c); }",
+      "mine | invert");
+  const frame *in = frame_new(media_of("RGBA", 70, 50), 0, 1);
+  assert_picture(run_graph(device, text, in, in->media, DEFAULTS),
+                 reference_blur(frame_decode(in), 1), 0.55);
+}
+
 static void whole_kernels_share_memory(tfcap_device *device) {
   const frame *in = frame_new(media_of("RGB", 16, 16), 0, 1);
   const char *text =
@@ -119,8 +135,13 @@ static void bad_directives_are_refused(void) {
       {HEAD "//!param enum x", "*expected 'in [CHOICE, ...]'*"},
       {HEAD "//!param float[0] x", "*the length is 0, outside*"},
       {HEAD "//!param float x extra", "line 3, column 18: expected the end of the line*"},
-      {HEAD "//!kind fast", "*expected pixel, sample, kernel, store or reduce, but found 'fast'"},
-      {HEAD "//!size 1, 1", "*only sample and kernel stages have a size*"},
+      {HEAD "//!kind fast",
+       "*expected pixel, sample, separable, kernel, store or reduce, but found 'fast'"},
+      {HEAD "//!size 1, 1", "*only sample, separable and kernel stages have a size*"},
+      {HEAD "//!reach 1", "*only sample and separable stages have a reach"},
+      {HEAD "//!kind sample\n//!reach far", "*unknown name 'far'*"},
+      {HEAD "//!kind separable\n//!inputs a, b", "*a separable stage has one input"},
+      {HEAD "//!kind separable\n//!passes 2", "*only sample stages have passes"},
       {HEAD "//!kind sample\n//!size in.widht, 1",
        "line 4, column 9: unknown name 'in.widht'; the nearest is 'in.width'"},
       {HEAD "//!param float x\n//!inputs a, b", "*the inputs must come before*"},
@@ -155,6 +176,7 @@ static void describe_themselves(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  add_test("separable-ones-give-weights", separable_ones_give_weights);
   add_test("come-in-three-kinds", come_in_three_kinds);
   add_test("whole-kernels-share-memory", whole_kernels_share_memory);
   add_test("load-as-people-save-them", load_as_people_save_them);

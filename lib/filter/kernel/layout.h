@@ -5,7 +5,8 @@
 /* A frame, or one field of it, in its own pixel format. */
 typedef struct {
   unsigned char *plane[3];
-  long long stride[3];
+  unsigned stride[3];
+  int aligned; /* Its rows start and end with a 32-bit word, and have whole fours of Y'CbCr. */
   int width, height;
   float site_x, site_y; /* Of the first chroma sample, in pixels from the first pixel's centre. */
   float matrix[3][4];   /* From code values to what stages see, or for an output the other way. */
@@ -55,5 +56,7 @@ typedef struct {
 } MoveLayout;
 
 enum { MOVE_BYTES_A_THREAD = 16, REDUCE_ROWS_A_THREAD = 8 };
+/* The threads in a block of a fused kernel, the pixels in a patch, and the rows in a tile. */
+enum { BLOCK_WIDTH = 32, BLOCK_HEIGHT = 8, PATCH_WIDTH = 4, PATCH_HEIGHT = 2, TILE_HEIGHT = 16 };
 
 #endif

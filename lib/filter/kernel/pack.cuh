@@ -2,6 +2,17 @@
 // The loops stay rolled, so that the stages are inlined into them only once.
 namespace tfcap {
 
+TFCAP_INLINE Color without_nan(Color c) {
+  return {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
+}
+
+// The code values of an R'G'B' or grey format, not yet rounded.
+template <class F> TFCAP_INLINE Color rgb_codes(const Surface &s, Color c) {
+  const auto &m = s.matrix;
+  return {F::C1::present ? m[0][0] * c.r + m[0][3] : apply(m[0], c.r, c.g, c.b),
+          m[1][1] * c.g + m[1][3], m[2][2] * c.b + m[2][3], (F::alpha ? c.a : 1) * F::most};
+}
+
 template <class F> struct CellWriter {
   const Surface &s;
   unsigned group[4];
@@ -40,8 +51,7 @@ TFCAP_INLINE void pack_yuv(const Surface &s, int x, int y, Pixel pixel) {
 #pragma unroll 1
       for (int i = 0; i < across.count(); i++) {
         int px = across.first + i, py = down.first + j;
-        Color c = pixel(clamp(px, 0, s.width - 1), clamp(py, 0, s.height - 1));
-        c = {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
+        Color c = without_nan(pixel(clamp(px, 0, s.width - 1), clamp(py, 0, s.height - 1)));
         sum += c * (across.weight(i) * down.weight(j));
         if (px >= 0 && px / F::sub_x == cell && py >= 0 && py / F::sub_y == y)
           writer.luma(px, py, apply(s.matrix[0], c.r, c.g, c.b));
@@ -60,21 +70,17 @@ TFCAP_INLINE void pack(const Surface &s, int x, int y, Pixel pixel) {
   if constexpr (F::yuv) {
     pack_yuv<F>(s, x, y, pixel);
   } else if (x < s.width && y < s.height) {
-    const auto &m = s.matrix;
-    Color c = pixel(x, y);
-    float first = C1::present ? m[0][0] * c.r + m[0][3] : apply(m[0], c.r, c.g, c.b);
-    float second = m[1][1] * c.g + m[1][3], third = m[2][2] * c.b + m[2][3];
-    float fourth = (F::alpha ? c.a : 1) * F::most;
+    const Color codes = rgb_codes<F>(s, pixel(x, y));
     if constexpr (F::one_word) {
-      store<unsigned>(C0::row(s, y) + 4 * x, quantize(first, 255) << 8 * C0::offset |
-                                                 quantize(second, 255) << 8 * C1::offset |
-                                                 quantize(third, 255) << 8 * C2::offset |
-                                                 quantize(fourth, 255) << 8 * C3::offset);
+      float bytes[4];
+      bytes[C0::offset] = codes.r, bytes[C1::offset] = codes.g;
+      bytes[C2::offset] = codes.b, bytes[C3::offset] = codes.a;
+      store<unsigned>(C0::row(s, y) + 4 * x, word_of(bytes));
     } else {
-      F::template write<C0>(s, x, y, first, nullptr);
-      F::template write<C1>(s, x, y, second, nullptr);
-      F::template write<C2>(s, x, y, third, nullptr);
-      F::template write<C3>(s, x, y, fourth, nullptr);
+      F::template write<C0>(s, x, y, codes.r, nullptr);
+      F::template write<C1>(s, x, y, codes.g, nullptr);
+      F::template write<C2>(s, x, y, codes.b, nullptr);
+      F::template write<C3>(s, x, y, codes.a, nullptr);
     }
   }
 }

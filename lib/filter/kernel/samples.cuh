@@ -9,13 +9,21 @@ template <int Plane, int Offset, int Step> struct Component {
   static constexpr bool present = Plane >= 0;
 
   static TFCAP_INLINE unsigned char *row(const Surface &s, int y) {
-    return s.plane[present ? Plane : 0] + y * s.stride[present ? Plane : 0];
+    return s.plane[present ? Plane : 0] + size_t(unsigned(y)) * s.stride[present ? Plane : 0];
   }
 };
 
+// What a read may rely on. Each op hands it on, and it is constant once they are inlined.
+enum Access {
+  ANYHOW,
+  ALIGNED,  // All of the kernel's surfaces are.
+  IN_WORDS, // Likewise, and the compiler knows the place modulo 4, so neighbours can share a load.
+};
+
 // Any stride is allowed, so a word may not be aligned.
-template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes) {
-  if (size_t(bytes) % sizeof(Word) == 0) return *reinterpret_cast<const Word *>(bytes);
+template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes, Access access) {
+  if (access != ANYHOW || size_t(bytes) % sizeof(Word) == 0)
+    return *reinterpret_cast<const Word *>(bytes);
   unsigned word = 0;
   for (unsigned i = 0; i < sizeof(Word); i++) word |= unsigned(bytes[i]) << 8 * i;
   return word;
@@ -28,6 +36,29 @@ template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned wor
     for (unsigned i = 0; i < sizeof(Word); i++) bytes[i] = (unsigned char)(word >> 8 * i);
 }
 
+// A GPU adds four times as fast as it converts, so the byte becomes the end of the float 2^23.
+TFCAP_INLINE float byte_of(unsigned word, int which) {
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(__byte_perm(word, 0x4b000000, 0x7440 | which)) - 0x1p23f;
+#else
+  return float(word >> 8 * which & 255);
+#endif
+}
+
+// Four values, each quantized to a byte. A GPU rounds, clamps and packs two in one instruction.
+TFCAP_INLINE unsigned word_of(const float *values) {
+  unsigned word = 0;
+#ifdef __CUDA_ARCH__
+  for (int i = 2; i >= 0; i -= 2)
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(word)
+        : "r"(__float2int_rn(values[i + 1])), "r"(__float2int_rn(values[i])));
+#else
+  for (int i = 0; i < 4; i++) word |= quantize(values[i], 255) << 8 * i;
+#endif
+  return word;
+}
+
 template <int Bits, int Shift, int SubX, int SubY, bool Yuv, bool Alpha, class First, class Second,
           class Third, class Fourth>
 struct Format {
@@ -35,7 +66,7 @@ struct Format {
   typedef Second C1;
   typedef Third C2;
   typedef Fourth C3; // Alpha, or padding.
-  static constexpr int sub_x = SubX, sub_y = SubY;
+  static constexpr int sample_bytes = Bits > 8 ? 2 : 1, shift = Shift, sub_x = SubX, sub_y = SubY;
   static constexpr bool yuv = Yuv, alpha = Alpha;
   static constexpr unsigned most = (1u << Bits) - 1;
   // A pixel is one 32-bit word.
@@ -45,12 +76,19 @@ struct Format {
   // The chroma samples that one thread writes, so that no two threads share a byte.
   static constexpr int cells = grouped ? 3 : 1;
 
-  template <class C> static TFCAP_INLINE float read(const Surface &s, int x, int y) {
+  template <class C> static TFCAP_INLINE float read(const Surface &s, Access access, int x, int y) {
     const unsigned char *row = C::row(s, y);
-    int at = C::offset + x * C::step;
-    if (grouped) return float(load<unsigned>(row + at / 3 * 4) >> at % 3 * 10 & most);
-    if (Bits > 8) return float(load<unsigned short>(row + at) >> Shift & most);
-    return float(row[at]);
+    const unsigned at = unsigned(x) * C::step;
+    if (grouped) {
+      const unsigned sample = at + C::offset;
+      return float(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most);
+    }
+    if (access == IN_WORDS && 4 % C::step == 0) {
+      const unsigned word = load<unsigned>(row + at / 4 * 4, access), byte = at % 4 + C::offset;
+      return Bits > 8 ? float(word >> (8 * byte + Shift) & most) : byte_of(word, byte);
+    }
+    if (Bits > 8) return float(load<unsigned short>(row + at + C::offset, access) >> Shift & most);
+    return byte_of((row + at)[C::offset], 0);
   }
 
   // `group` gathers a grouped format's four words.
@@ -69,7 +107,7 @@ struct Format {
 };
 
 TFCAP_INLINE float apply(const float (&row)[4], float x, float y, float z) {
-  return row[0] * x + row[1] * y + row[2] * z + row[3];
+  return row[3] + row[0] * x + row[1] * y + row[2] * z;
 }
 
 // Along one axis, the three samples of one grid that make a sample of another. Going to a finer

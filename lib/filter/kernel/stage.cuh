@@ -123,12 +123,12 @@ struct Picture : PictureLayout, Sampling<Picture> {
   }
 };
 
-// To the nearest of 0 to `most`. NaN becomes 0.
+// To the nearest of 0 to `most`, and at a tie to the even one. NaN becomes 0.
 TFCAP_INLINE unsigned quantize(float value, float most) {
-  return unsigned(fminf(fmaxf(value, 0.0f), most) + 0.5f);
+  return __float2uint_rn(fminf(fmaxf(value, 0.0f), most));
 }
 
-// For separable filters: the pixel `distance` away, across in even passes and down in odd ones.
+// For filters in two passes: the pixel `distance` away, across in even passes and down in odd ones.
 template <class In> TFCAP_INLINE Color along(const In &in, Place at, int distance) {
   return at.pass % 2 ? in(at.x, at.y + distance) : in(at.x + distance, at.y);
 }

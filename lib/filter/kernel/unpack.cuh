@@ -1,33 +1,48 @@
 // From a frame's samples to the colours that stages see.
 namespace tfcap {
 
-template <class F, class C> TFCAP_INLINE float upsample(const Surface &s, int x, int y) {
-  Taps across(x, 1, 0, F::sub_x, s.site_x), down(y, 1, 0, F::sub_y, s.site_y);
-  int left = max(across.first, 0), right = min(across.first + 1, subsampled(s.width, F::sub_x) - 1);
-  auto row = [&](int at) {
-    float first = F::template read<C>(s, left, at);
-    if (F::sub_x == 1) return first;
-    return first + (F::template read<C>(s, right, at) - first) * across.fraction;
+// Along an axis with half as many chroma samples as pixels: the two samples around a pixel. Which
+// they are does not depend on the siting, so the compiler sees neighbours share them.
+struct Between {
+  int own, other;
+  float share; // The other's.
+
+  // In a picture of whole fours, only the pixels at their ends can lack a neighbour.
+  TFCAP_INLINE Between(int at, int size, float site, bool in_fours)
+      : own(at >> 1), share(0.5f * (at & 1 ? 1 - site : site)) {
+    other = in_fours && (at + 1) & 2 ? own ^ 1
+            : at & 1                 ? min(own + 1, (size - 1) >> 1)
+                                     : max(own - 1, 0);
+  }
+};
+
+template <class F, class C>
+TFCAP_INLINE float upsample(const Surface &s, Access access, int x, int y) {
+  const Between across(x, s.width, s.site_x, access == IN_WORDS),
+      down(y, s.height, s.site_y, false);
+  auto read = [&](int column, int row) { return F::template read<C>(s, access, column, row); };
+  auto in_row = [&](int row) {
+    return F::sub_x == 1 ? read(x, row)
+                         : lerp(read(across.own, row), read(across.other, row), across.share);
   };
-  float top = row(max(down.first, 0));
-  if (F::sub_y == 1) return top;
-  return top + (row(min(down.first + 1, subsampled(s.height, F::sub_y) - 1)) - top) * down.fraction;
+  return F::sub_y == 1 ? in_row(y) : lerp(in_row(down.own), in_row(down.other), down.share);
 }
 
-template <class F> TFCAP_INLINE Color unpack(const Surface &s, int x, int y) {
+template <class F> TFCAP_INLINE Color unpack(const Surface &s, Access access, int x, int y) {
   typedef typename F::C0 C0;
   typedef typename F::C1 C1;
   typedef typename F::C2 C2;
   typedef typename F::C3 C3;
   float c0, c1 = 0, c2 = 0, alpha = F::most;
   if constexpr (F::one_word) {
-    unsigned word = load<unsigned>(C0::row(s, y) + 4 * x);
-    c0 = float(word >> 8 * C0::offset & 255), c1 = float(word >> 8 * C1::offset & 255);
-    c2 = float(word >> 8 * C2::offset & 255), alpha = float(word >> 8 * C3::offset & 255);
+    unsigned word = load<unsigned>(C0::row(s, y) + 4 * size_t(unsigned(x)), access);
+    c0 = byte_of(word, C0::offset), c1 = byte_of(word, C1::offset);
+    c2 = byte_of(word, C2::offset), alpha = byte_of(word, C3::offset);
   } else {
-    c0 = F::template read<C0>(s, x, y);
-    if constexpr (C1::present) c1 = upsample<F, C1>(s, x, y), c2 = upsample<F, C2>(s, x, y);
-    if constexpr (F::alpha) alpha = F::template read<C3>(s, x, y);
+    c0 = F::template read<C0>(s, access, x, y);
+    if constexpr (C1::present)
+      c1 = upsample<F, C1>(s, access, x, y), c2 = upsample<F, C2>(s, access, x, y);
+    if constexpr (F::alpha) alpha = F::template read<C3>(s, access, x, y);
   }
   const auto &m = s.matrix;
   alpha = F::alpha ? alpha * (1.0f / F::most) : 1;
@@ -40,13 +55,14 @@ template <class F> TFCAP_INLINE Color unpack(const Surface &s, int x, int y) {
 
 // On the planes as they are, a colour holds Y', Cb and Cr, and each plane fills in its part.
 
-template <class F> TFCAP_INLINE Color unpack_luma(const Surface &s, int x, int y) {
-  return {s.matrix[0][0] * F::template read<typename F::C0>(s, x, y) + s.matrix[0][3], 0, 0, 1};
+template <class F> TFCAP_INLINE Color unpack_luma(const Surface &s, Access access, int x, int y) {
+  return {s.matrix[0][0] * F::template read<typename F::C0>(s, access, x, y) + s.matrix[0][3], 0, 0,
+          1};
 }
 
-template <class F> TFCAP_INLINE Color unpack_chroma(const Surface &s, int x, int y) {
-  return {0, s.matrix[1][1] * F::template read<typename F::C1>(s, x, y) + s.matrix[1][3],
-          s.matrix[2][2] * F::template read<typename F::C2>(s, x, y) + s.matrix[2][3], 1};
+template <class F> TFCAP_INLINE Color unpack_chroma(const Surface &s, Access access, int x, int y) {
+  return {0, s.matrix[1][1] * F::template read<typename F::C1>(s, access, x, y) + s.matrix[1][3],
+          s.matrix[2][2] * F::template read<typename F::C2>(s, access, x, y) + s.matrix[2][3], 1};
 }
 
 } // namespace tfcap

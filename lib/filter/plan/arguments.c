@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { BLOCK_WIDTH = 32, BLOCK_HEIGHT = 8 };
-
 /* A field is every other row of the frame. */
 static size_t first_row(field part) { return part == FIELD_BOTTOM; }
 static int row_step(field part) { return part == FIELD_NONE ? 1 : 2; }
@@ -16,9 +14,12 @@ static void fill_surface(const op *which, const op *root, const bindings *memory
   /* A picture of one row is read whole by both fields. */
   if (which != root && which->data->info.height == 1) part = FIELD_NONE;
   media_describe(which->data, part, which == root, root->channels != CHANNELS_RGBA, out);
+  out->aligned = which->data->format->sub_x == 1 || out->width % 4 == 0;
   for (int i = 0; i < which->data->num_planes; i++) {
     out->plane[i] = (unsigned char *)planes[i].data + first_row(part) * planes[i].stride;
-    out->stride[i] = (long long)planes[i].stride * row_step(part);
+    out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(part);
+    if (((uintptr_t)planes[i].data | planes[i].stride | which->data->row_bytes[i]) % 4)
+      out->aligned = false;
   }
 }
 
@@ -58,17 +59,12 @@ static unsigned blocks(int size, unsigned per_block) {
 
 static void size_launch(const plan *self, const kernel *which, field part, tfcap_launch *launch) {
   const op *root = kernel_root(self, which);
-  const pixel_format *packed = root->kind == OP_PACK ? root->data->format : NULL;
   bool whole = op_is(root, STAGE_KERNEL);
   FrameLayout extent = plan_extent(self, root, part);
-  unsigned cell_width = packed ? (unsigned)packed->sub_x * (format_is_grouped(packed) ? 3 : 1) : 1;
-  unsigned cell_height = packed                      ? (unsigned)packed->sub_y
-                         : op_is(root, STAGE_REDUCE) ? REDUCE_ROWS_A_THREAD
-                                                     : 1;
   launch->block[0] = whole ? op_stage(root)->block[0] : BLOCK_WIDTH;
   launch->block[1] = whole ? op_stage(root)->block[1] : BLOCK_HEIGHT;
-  launch->grid[0] = blocks(extent.width, launch->block[0] * cell_width);
-  launch->grid[1] = blocks(extent.height, launch->block[1] * cell_height);
+  launch->grid[0] = blocks(extent.width, launch->block[0] * which->cell[0]);
+  launch->grid[1] = blocks(extent.height, launch->block[1] * which->cell[1] * which->rounds);
   if (root->data && field_rows(root->step->height, part) == 0) launch->grid[0] = 0;
 }
 

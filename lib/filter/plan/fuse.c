@@ -81,7 +81,8 @@ static void gather(plan *self, int into, int index) {
 static void add_kernel(plan *self, int root) {
   int index = (int)self->kernels->len;
   kernel made = {root, g_array_new(FALSE, FALSE, sizeof(int)),
-                 g_array_new(FALSE, FALSE, sizeof(int)), g_array_new(FALSE, FALSE, sizeof(piece))};
+                 g_array_new(FALSE, FALSE, sizeof(int)),
+                 .pieces = g_array_new(FALSE, FALSE, sizeof(piece))};
   g_array_append_val(self->kernels, made);
   plan_op(self, root)->kernel = index;
   /* Packing on the planes goes by the input's chroma grid. */

@@ -1,34 +1,10 @@
-/* Writes a kernel's source: the files of filter/kernel, the stages' own code, and the glue between.
+/* Writes a kernel's source: the files of filter/kernel, its arguments, and what glue.c adds.
  *
  * Sizes, matrices and numbers are arguments, and ops go by their place in the kernel, so the same
  * source serves every picture size and is found in the cache again. */
-#include "filter/plan/plan.h"
+#include "filter/plan/generator.h"
 
 #include <string.h>
-
-#define GLUE "#line 1 \"tfcap/glue\"\n"
-
-typedef struct {
-  const plan *plan;
-  int index;
-  kernel *kernel;
-  GString *out;
-} generator;
-
-static const op *op_at(const generator *self, guint place) {
-  return plan_op(self->plan, int_at(self->kernel->ops, place));
-}
-
-static guint place_of(const generator *self, int index) {
-  guint place = 0;
-  while (int_at(self->kernel->ops, place) != index) place++;
-  return place;
-}
-
-static const stage *computed_stage(const generator *self, guint place) {
-  const op *found = op_at(self, place);
-  return kernel_computes(self->index, found) ? op_stage(found) : NULL;
-}
 
 static void append_file(const generator *self, const char *name) {
   g_autofree char *path = g_strconcat("filter/kernel/", name, NULL);
@@ -63,8 +39,7 @@ static void add_piece(const generator *self, piece part) {
   g_array_append_val(self->kernel->pieces, part);
 }
 
-/* Glue that does not fit a stage's code is reported at the top of the stage's own file. */
-static void append_origin(const generator *self, const stage *def) {
+void append_origin(const generator *self, const stage *def) {
   g_string_append(self->out, "#line 1 ");
   append_c_string(self->out, def->origin);
   g_string_append_c(self->out, '\n');
@@ -77,7 +52,7 @@ static void append_params(const generator *self, guint place) {
   g_string_append(self->out, "}\n");
 }
 
-static void append_code(const generator *self, guint place) {
+void append_code(const generator *self, guint place) {
   g_string_append_printf(self->out, "namespace stage%u {\n%s\n}\n" GLUE, place,
                          op_stage(op_at(self, place))->code->str);
 }
@@ -145,130 +120,18 @@ static void append_args(const generator *self) {
   g_string_append(out, "};\n");
 }
 
-static void append_totals_type(const generator *self, guint place) {
-  const media *totals = op_at(self, place)->data;
-  g_string_append_printf(self->out,
-                         "namespace stage%u { typedef tfcap::Totals<%s, %zu> Totals; }\n", place,
-                         array_type_in_code(totals->info.format), media_count(totals));
-}
-
-static void append_input_type(const generator *self, guint place) {
-  const op *sampler = op_at(self, place);
-  g_string_append_printf(self->out,
-                         "namespace stage%u {\nstruct Fetch { static TFCAP_INLINE Color fetch("
-                         "const tfcap::Args &a, int which, int x, int y) { return ",
-                         place);
-  for (int i = op_stage(sampler)->num_inputs - 1; i >= 0; i--) {
-    if (i > 0) g_string_append_printf(self->out, "which == %d ? ", i);
-    g_string_append_printf(self->out, "tfcap::op%u(a, x, y)%s", place_of(self, sampler->inputs[i]),
-                           i > 0 ? " : " : "; } };\ntypedef tfcap::Input<Fetch> Input;\n}\n");
-  }
-}
-
-static void append_stage_call(const generator *self, guint place) {
-  const op *called = op_at(self, place);
-  g_string_append_printf(self->out, "stage%u::%s(", place, op_stage(called)->info.name);
-  for (int i = 0; i < op_stage(called)->num_inputs; i++) {
-    guint input = place_of(self, called->inputs[i]);
-    if (op_is(called, STAGE_SAMPLE))
-      g_string_append_printf(self->out,
-                             "stage%u::Input{{}, a.frame%u.width, a.frame%u.height, a, %d}, ",
-                             place, input, input, i);
-    else
-      g_string_append_printf(self->out, "op%u(a, x, y), ", input);
-  }
-  if (op_is(called, STAGE_STORE)) g_string_append_printf(self->out, "a.array%u, ", place);
-  if (op_is(called, STAGE_REDUCE)) g_string_append(self->out, "totals, ");
-  g_string_append_printf(self->out, "Place{a.frame%u, x, y, %d}%s, a.params%u)", place,
-                         called->pass, op_is(called, STAGE_SAMPLE) ? "" : ".in_picture()", place);
-}
-
-static void append_read(const generator *self, guint place) {
-  static const char *const unpackers[] = {[CHANNELS_RGBA] = "unpack",
-                                          [CHANNELS_LUMA] = "unpack_luma",
-                                          [CHANNELS_CHROMA] = "unpack_chroma"};
-  const op *reader = op_at(self, place);
-  guint source = place_of(self, reader->inputs[0]);
-  const tfcap_media *array = &reader->step->data.info;
-  if (reader->kind == OP_UNPACK)
-    g_string_append_printf(self->out, "%s<Args::Format%u>(a.surface%u, x, y)",
-                           unpackers[reader->channels], source, source);
-  else if (reader->kind == OP_VIEW)
-    g_string_append_printf(self->out, "view<%s, %zu>(a.array%u, Place{a.frame%u, x, y})",
-                           array_type_in_code(array->format), array->rank > 2 ? array->shape[2] : 1,
-                           source, place);
-  else
-    g_string_append_printf(self->out, "op%u(a, x, y)", source);
-}
-
-static void append_op(const generator *self, guint place) {
-  const op *each = op_at(self, place);
-  const stage *def = computed_stage(self, place);
-  bool reduces = def && def->kind == STAGE_REDUCE;
-  if (def && def->kind == STAGE_SAMPLE) append_input_type(self, place);
-  if (reduces) append_totals_type(self, place);
-  if (def) append_code(self, place);
-  if (def) append_origin(self, def);
-  g_string_append_printf(self->out,
-                         "namespace tfcap { TFCAP_INLINE %s op%u(const Args &a, int x, int y",
-                         each->data ? "void" : "Color", place);
-  if (reduces) g_string_append_printf(self->out, ", stage%u::Totals &totals", place);
-  g_string_append(self->out, ") { return ");
-  if (def)
-    append_stage_call(self, place);
-  else if (kernel_computes(self->index, each))
-    append_read(self, place);
-  else
-    g_string_append_printf(self->out, "a.picture%u.fetch(x, y)", place);
-  g_string_append(self->out, "; } }\n" GLUE);
-}
-
-static void append_pack(const generator *self, guint root) {
-  const op *packer = op_at(self, root);
-  guint first = place_of(self, packer->inputs[0]);
-  if (packer->num_inputs == 1) {
-    g_string_append_printf(self->out, "pack<Args::Format%u>(a.surface%u, x, y, TFCAP_OP(%u));",
-                           root, root, first);
-    return;
-  }
-  guint in = place_of(self, INPUT_OP);
-  g_string_append_printf(self->out,
-                         "pack_planes<Args::Format%u, Args::Format%u, %d>(a.surface%u, "
-                         "a.surface%u, x, y, TFCAP_OP(%u), TFCAP_OP(%u));",
-                         root, in, plan_same_chroma_grid(self->plan), root, in, first,
-                         place_of(self, packer->inputs[1]));
-}
-
-static void append_finish(const generator *self) {
-  guint root = place_of(self, self->kernel->root);
-  const op *stored = op_at(self, root);
-  g_string_append(self->out,
-                  "namespace tfcap { TFCAP_INLINE void finish(const Args &a, int x, int y) {\n");
-  if (stored->kind == OP_PACK) {
-    append_pack(self, root);
-  } else if (op_is(stored, STAGE_REDUCE)) {
-    g_string_append_printf(self->out, "TFCAP_REDUCE(%u);", root);
-  } else {
-    g_string_append_printf(self->out, "if (x < a.frame%u.width && y < a.frame%u.height) ", root,
-                           root);
-    if (stored->data)
-      g_string_append_printf(self->out, "op%u(a, x, y);", root);
-    else
-      g_string_append_printf(self->out, "a.picture%u.store(x, y, op%u(a, x, y));", root, root);
-  }
-  g_string_append(self->out, "\n} }\nTFCAP_FUSED_KERNEL\n");
-}
-
 static void generate_fused(const generator *self) {
-  static const char *const files[] = {"samples.cuh", "unpack.cuh", "pack.cuh", "arrays.cuh",
-                                      "fused.cuh"};
+  static const char *const files[] = {"samples.cuh", "unpack.cuh",    "pack.cuh",
+                                      "arrays.cuh",  "separable.cuh", "fused.cuh"};
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) append_file(self, files[i]);
+  if (self->kernel->way == WAY_TILES) append_file(self, "tile.cuh");
+  if (self->kernel->way == WAY_PATCHES) append_file(self, "patch.cuh");
   for (guint place = 0; place < self->kernel->ops->len; place++)
     if (computed_stage(self, place)) append_params(self, place);
   append_args(self);
   for (guint place = 0; place < self->kernel->ops->len; place++)
     if (has_function(self, place)) append_op(self, place);
-  append_finish(self);
+  append_body(self);
   self->kernel->name = g_strdup("tfcap_fused");
 }
 

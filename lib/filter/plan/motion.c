@@ -40,7 +40,7 @@ bool tfcap_map_box(const double matrix[9], bool inverse, double box[4]) {
 }
 
 /* Foreign code is taken to leave a picture in place, unless it changes the size. */
-static bool own_motion(const plan *self, const step *moving, double out[9]) {
+bool plan_own_motion(const plan *self, const step *moving, double out[9]) {
   const stage *def = moving->node->stage;
   const step *first = step_input(self, moving, 0);
   memcpy(out, identity, sizeof identity);
@@ -115,7 +115,7 @@ void plan_place(plan *self) {
     const step *before = placed_input(self, each);
     double own[9];
     trace_input(self, each, before);
-    each->placed = before && own_motion(self, each, own);
+    each->placed = before && plan_own_motion(self, each, own);
     for (size_t at = 0; each->placed && at < 9; at++) {
       const double *row = own + at / 3 * 3, *column = before->motion + at % 3;
       each->motion[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-void plan_complete(plan *self, bool fuse) {
+void plan_complete(plan *self, bool fuse, bool tune) {
   plan_lower(self);
   plan_fuse(self, fuse);
+  for (int i = 0; i < (int)self->kernels->len; i++) plan_tune(self, i, tune);
   plan_assign_memory(self);
   for (int i = 0; i < (int)self->kernels->len; i++) plan_generate(self, i);
+  plan_find_rows(self);
 }
 
 void plan_clear(plan *self) {
@@ -29,11 +31,13 @@ void plan_refresh(plan *self) {
       size_t bytes = each->values[p].count * sizeof *now;
       if (!stage_param(def, p)->live || memcmp(each->values[p].numbers, now, bytes) == 0) continue;
       memcpy(each->values[p].numbers, now, bytes);
-      moved = moved || def->motion;
+      moved = moved || def->motion || def->reach;
     }
   }
   g_mutex_unlock(&self->program->lock);
-  if (moved) plan_place(self);
+  if (!moved) return;
+  plan_place(self);
+  plan_find_rows(self);
 }
 
 FrameLayout plan_extent(const plan *self, const op *which, field part) {

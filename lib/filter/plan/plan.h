@@ -1,6 +1,6 @@
 /* How a program runs on one kind of input and output:
  *
- *   nodes -measure-> steps -lower-> ops -fuse-> kernels -generate-> source and argument layouts
+ *   nodes -measure-> steps -lower-> ops -fuse, tune-> kernels -generate-> source and argument layouts
  */
 #pragma once
 
@@ -64,7 +64,8 @@ typedef struct {
   /* It uses the memory of the input frame, or if it is foreign of the output frame, whenever that
    * is laid out as the foreign code expects; with `any_pitch`, rows may be padded. */
   bool may_borrow, any_pitch;
-  int kernel;    /* That stores it. */
+  bool tiled; /* Of a separable stage: the blocks of the kernel that computes it do so in tiles. */
+  int kernel; /* That stores it. */
   int last_user; /* Of a state: the last kernel that has it. */
   int buffer;    /* Among the rings, states or uploads if it is one, else the scratch buffers. */
 } op;
@@ -88,6 +89,10 @@ typedef struct {
   int root;      /* The op that it stores. */
   GArray *ops;   /* Of int: those that it computes or reads, each after its inputs. */
   GArray *needs; /* Of int: the kernels that come before it. */
+  /* Of a fused one: the pixels that a thread makes, in each of so many rounds. */
+  unsigned cell[2], rounds;
+  bool light, samples; /* It has few stages, so it can afford copies of them; and one samples. */
+  enum { WAY_PLAIN, WAY_FORKED, WAY_PATCHES, WAY_TILES } way;
   GArray *pieces;
   size_t args_bytes;
   char *source, *name; /* NULL unless it is generated. */
@@ -101,6 +106,7 @@ typedef struct {
   size_t input_bytes; /* That the steps are measured for, if the input leaves that to each frame. */
   GArray *scratch_bytes, *ring_bytes, *state_bytes;
   int num_uploads;
+  row_range rows_read; /* Of the input. */
 } plan;
 
 /* The op of the input frame. */
@@ -173,12 +179,17 @@ tfcap_status plan_evaluate(const plan *self, const step *of, const term *express
 void plan_place(plan *self);
 /* Refuses regions that would not lie on what they mark. */
 tfcap_status plan_check_regions(const plan *self, const step *each);
+/* How the step itself moves its first input. False if no matrix tells. */
+bool plan_own_motion(const plan *self, const step *moving, double out[9]);
+/* Works out `rows_read` from the steps' values. */
+void plan_find_rows(plan *self);
 bool matrix_invert(const double matrix[9], double out[9]);
 
-/* Does the rest, in the order of the four calls below. */
-void plan_complete(plan *self, bool fuse);
+/* Does the rest, in the order of the five calls below. */
+void plan_complete(plan *self, bool fuse, bool tune);
 void plan_lower(plan *self);
 void plan_fuse(plan *self, bool fuse);
+void plan_tune(plan *self, int index, bool tune);
 void plan_assign_memory(plan *self);
 void plan_generate(plan *self, int index);
 

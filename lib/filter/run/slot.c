@@ -101,9 +101,10 @@ tfcap_status slot_prepare(slot *self, bindings memory) {
   const plan *planned = self->plan;
   bool by_field = planned->input.info.interlaced && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) &&
                   planned->input.info.height > 1;
-  TRY_AT(transfer_prepare(&self->in, &plan_step(planned, 0)->data, frame->in), "the input");
+  TRY_AT(transfer_prepare(&self->in, &plan_step(planned, 0)->data, frame->in, &planned->rows_read),
+         "the input");
   if (!planned->reports_only)
-    TRY_AT(transfer_prepare(&self->out, &planned->output, frame->out), "the output");
+    TRY_AT(transfer_prepare(&self->out, &planned->output, frame->out, NULL), "the output");
   TRY(arena_reserve(&self->scratch, self->device, planned->scratch_bytes));
   bind_own(self, &memory);
   for (guint k = 0; k < planned->kernels->len; k++)

@@ -56,14 +56,15 @@ static tfcap_status add_task(transfer *self, span *copied) {
 static tfcap_status set_copy(transfer *self, span *copied) {
   if (!copied->task && !copied->bytes) return TFCAP_OK;
   if (!copied->task) TRY(add_task(self, copied));
-  TRY(block_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE, copied->bytes));
+  TRY(block_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
+                    MAX(copied->room, copied->bytes)));
   if (copied->staged)
     TRY(block_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
   if (copied->staged && !self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
 
   /* The caller's memory is set again even at the same address, which may be a new allocation. */
   void *host = copied->staged ? copied->staging.data : copied->host,
-       *device = copied->on_device.data;
+       *device = copied->bytes ? copied->on_device.data + copied->skipped : NULL;
   if ((copied->staged || !copied->bytes) && host == copied->set.host &&
       device == copied->set.device && copied->bytes == copied->set.bytes)
     return TFCAP_OK;
@@ -75,22 +76,42 @@ static tfcap_status set_copy(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
-tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes) {
+/* Each plane then takes a copy of its own, which is worth a few microseconds of the bus. */
+static bool worth_cutting(const media *described, const row_range *rows) {
+  enum { LEAST_SAVED = 128 << 10 };
+  int height = described->info.height;
+  return rows && described->format &&
+         media_bytes(described) / (size_t)height * (size_t)(height - rows->end + rows->first) >=
+             LEAST_SAVED;
+}
+
+static void cut(span *whole, const media *described, int index, size_t stride, row_range rows) {
+  size_t sub_y = index ? (size_t)described->format->sub_y : 1;
+  whole->room = whole->bytes;
+  whole->skipped = (size_t)rows.first / sub_y * stride;
+  whole->host += whole->skipped;
+  whole->bytes = MIN(whole->room, ((size_t)rows.end + sub_y - 1) / sub_y * stride) - whole->skipped;
+}
+
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
+                              const row_range *rows) {
+  bool cuts = worth_cutting(described, rows);
   span *span_of[TFCAP_MAX_PLANES] = {NULL}, *last = NULL;
   const tfcap_plane *first = NULL;
   for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
-    each->host = NULL, each->bytes = 0, each->staged = false;
+    each->host = NULL, each->bytes = each->skipped = each->room = 0, each->staged = false;
   for (int i = 0; i < described->num_planes; i++) {
     size_t extent = 0;
     TRY(check_plane(described, i, &planes[i], &extent));
     if (planes[i].memory == TFCAP_MEMORY_DEVICE || extent == 0) continue;
-    if (!last || !continues(last, first, &planes[i], extent)) {
+    if (!last || cuts || !continues(last, first, &planes[i], extent)) {
       last = last ? last + 1 : self->spans;
       first = &planes[i];
       last->host = first->data;
       last->staged = first->memory == TFCAP_MEMORY_PAGEABLE;
     }
     last->bytes = MAX(last->bytes, (size_t)((char *)planes[i].data - last->host) + extent);
+    if (cuts) cut(last, described, i, planes[i].stride, *rows);
     span_of[i] = last;
   }
   for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
@@ -99,8 +120,8 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
     self->planes[i] = planes[i];
     if (described->row_bytes[i] == 0) self->planes[i].data = NULL;
     if (span_of[i])
-      self->planes[i].data =
-          span_of[i]->on_device.data + ((char *)planes[i].data - span_of[i]->host);
+      self->planes[i].data = span_of[i]->on_device.data + span_of[i]->skipped +
+                             ((char *)planes[i].data - span_of[i]->host);
   }
   return TFCAP_OK;
 }

@@ -10,6 +10,8 @@ typedef struct {
   tfcap_task *task; /* Added when it is first needed. */
   char *host;
   size_t bytes;
+  size_t skipped,
+      room; /* On the device it starts after rows that are not copied, and has room for all. */
   bool staged;
   block on_device, staging;
   struct {
@@ -30,8 +32,9 @@ typedef struct {
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output);
 void transfer_clear(transfer *self);
 
-/* Checks the planes and sets up their copies. */
-tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes);
+/* Checks the planes and sets up their copies, which may leave out all but `rows`, unless that is NULL. */
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
+                              const row_range *rows);
 /* Adds them to the counts of copies. */
 void transfer_count(const transfer *self, tfcap_filter_stats *stats);
 /* Hands a staged output over, after the launch. */

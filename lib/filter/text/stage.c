@@ -60,10 +60,11 @@ void stage_publish(stage *self) {
 typedef struct {
   stage *stage;
   bool structural;
+  bool met_live;
 } checking;
 
 static tfcap_status check_name(const term *name, void *data, double *out) {
-  const checking *self = data;
+  checking *self = data;
   stage_name meaning = {0};
   *out = 1;
   TRY(stage_resolve(self->stage, name, &meaning));
@@ -72,6 +73,7 @@ static tfcap_status check_name(const term *name, void *data, double *out) {
   if (param->count != 1 || param->is_array || !param_is_numbers(param))
     return FAIL_AT(name->at, "'%s' is not one number", name->text);
   if (self->structural) param->live = false;
+  self->met_live = self->met_live || param->live;
   return TFCAP_OK;
 }
 
@@ -107,17 +109,19 @@ static tfcap_status parse_kind(stage *self, scanner *in) {
       [STAGE_STORE] = "store",     [STAGE_REDUCE] = "reduce",   [STAGE_REPORT] = "report",
       [STAGE_FOREIGN] = "foreign", [STAGE_CAPTURE] = "capture", [STAGE_LOAD] = "load",
       [STAGE_STATE] = "state",     [STAGE_EXTRA] = "extra"};
+  self->separable = scanner_sees(in, "separable");
   for (self->kind = 0; self->kind <= (self->builtin ? STAGE_EXTRA : STAGE_REDUCE); self->kind++) {
-    if (!scanner_sees(in, kinds[self->kind])) continue;
+    if (self->separable ? self->kind != STAGE_SAMPLE : !scanner_sees(in, kinds[self->kind]))
+      continue;
     if (self->kind >= STAGE_LOAD) self->inputs[self->num_inputs = 0] = NULL;
     return scanner_advance(in);
   }
-  return scanner_unexpected(in, "pixel, sample, kernel, store or reduce");
+  return scanner_unexpected(in, "pixel, sample, separable, kernel, store or reduce");
 }
 
 static tfcap_status parse_inputs(stage *self, scanner *in) {
   if (self->params->len || self->lets->len || self->rules->len || self->width || self->skip ||
-      self->array || self->motion)
+      self->array || self->motion || self->reach)
     return FAIL_AT(in->token.at, "the inputs must come before parameters and expressions");
   for (self->num_inputs = 0; self->num_inputs == 0 || scanner_sees(in, ","); self->num_inputs++) {
     const char *name = NULL;
@@ -167,6 +171,17 @@ static tfcap_status parse_require(stage *self, scanner *in) {
 
 static tfcap_status parse_skip(stage *self, scanner *in) {
   return parse_expression(self, in, true, &self->skip);
+}
+
+static tfcap_status parse_reach(stage *self, scanner *in) {
+  checking names = {self};
+  term *reach = NULL;
+  double unused = 0;
+  TRY(syntax_parse_term(&self->tree, in, &reach));
+  TRY(term_evaluate(reach, &(scope){check_name, &names}, &unused));
+  self->reach = reach;
+  self->reach_is_live = names.met_live;
+  return TFCAP_OK;
 }
 
 static tfcap_status parse_passes(stage *self, scanner *in) {
@@ -236,6 +251,7 @@ static const struct {
     {"let", parse_let, true}, {"size", parse_size},     {"require", parse_require, true},
     {"skip", parse_skip},     {"passes", parse_passes}, {"block", parse_block},
     {"planes", parse_planes}, {"moves", parse_moves},   {"array", parse_array},
+    {"reach", parse_reach},
 };
 
 /* `line` is what follows `//!`. Bit i of `seen` says that directive i has been met. */
@@ -272,14 +288,18 @@ static tfcap_status check_whole(const stage *self) {
   position start = {self->origin, 1, 1};
   if (!self->info.name) return FAIL_AT(start, "the file needs a line '//!stage NAME'");
   if (self->width && self->kind != STAGE_SAMPLE && self->kind != STAGE_KERNEL)
-    return FAIL_AT(self->width->at, "only sample and kernel stages have a size of their own");
+    return FAIL_AT(self->width->at,
+                   "only sample, separable and kernel stages have a size of their own");
   if ((self->kind == STAGE_STORE || self->kind == STAGE_REDUCE) != !!self->array)
     return FAIL_AT(start, "'//!kind store' or '//!kind reduce' and '//!array' go together");
   if (self->kind == STAGE_REDUCE && !can_be_totalled(self->array->text))
     return FAIL_AT(self->array->at, "totals are int32, uint32, uint64, float32 or float64");
-
-  if (self->kind != STAGE_SAMPLE && self->passes > 1)
+  if ((self->kind != STAGE_SAMPLE || self->separable) && self->passes > 1)
     return FAIL_AT(start, "only sample stages have passes");
+  if (self->separable && self->num_inputs > 1)
+    return FAIL_AT(start, "a separable stage has one input");
+  if (self->reach && self->kind != STAGE_SAMPLE)
+    return FAIL_AT(self->reach->at, "only sample and separable stages have a reach");
   return TFCAP_OK;
 }
 

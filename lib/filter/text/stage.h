@@ -48,6 +48,9 @@ typedef struct {
   GHashTable *constants; /* The parameters that are declared structural. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
+  const term *reach; /* How far it reads in its first input, from where `motion` leads. Or NULL. */
+  bool reach_is_live;
+  bool separable;     /* A sample stage that gives weights, and is given its input under them. */
   const term *array;  /* The element type, followed by the dimensions. */
   bool moves;         /* What is at a place in its first input may be elsewhere in its result. */
   const term *motion; /* Where: a float[9] parameter's name, a list of 6 expressions, or NULL. */

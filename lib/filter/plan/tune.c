@@ -1,0 +1,95 @@
+/* Chooses how a fused kernel's threads share its work: a cell each, which is the plain way, a patch
+ * each (kernel/patch.cuh), or a tile for each block (kernel/tile.cuh). */
+#include "filter/plan/plan.h"
+
+/* Unrolling makes copies of each stage, and the compiler's time grows alike. */
+enum { MOST_LIGHT_STAGES = 4 };
+
+/* Only taps that are known when it is compiled can be shared with a neighbour. */
+static bool reads_a_small_window(const plan *self, const op *sampler) {
+  const stage *def = op_stage(sampler);
+  double reach = 0;
+  return def->reach && !def->reach_is_live && !def->moves && !def->separable &&
+         plan_evaluate(self, sampler->step, def->reach, &reach) == TFCAP_OK && reach <= 1;
+}
+
+/* Pictures of floats are read best with one pixel a thread. */
+static bool suits_patches(const plan *self, int index) {
+  const kernel *which = plan_kernel(self, index);
+  const op *root = kernel_root(self, which);
+  if (root->kind != OP_PACK || root->num_inputs != 1 || format_is_grouped(root->data->format))
+    return false;
+  for (guint i = 0; i < which->ops->len; i++) {
+    const op *each = plan_op(self, int_at(which->ops, i));
+    if (each->data) continue;
+    if (!kernel_computes(index, each) || each->kind == OP_VIEW ||
+        (op_is(each, STAGE_SAMPLE) && !reads_a_small_window(self, each)))
+      return false;
+  }
+  return which->light;
+}
+
+/* A tile has just the block's own pixels, and packing colours as Y'CbCr reads their neighbours too.
+ * Shared memory has room for one tile of each set of channels. */
+static bool choose_tiles(plan *self, int index) {
+  const kernel *which = plan_kernel(self, index);
+  const op *root = kernel_root(self, which);
+  unsigned taken = 0;
+  if (op_is(root, STAGE_REDUCE) ||
+      (root->kind == OP_PACK && root->num_inputs == 1 && root->data->format->family == FAMILY_YUV))
+    return false;
+  for (guint i = 0; i < which->ops->len; i++) {
+    op *each = plan_op(self, int_at(which->ops, i));
+    if (!kernel_computes(index, each) || !op_stage(each) || !op_stage(each)->separable) continue;
+    each->tiled = !(taken >> each->channels & 1);
+    taken |= 1U << each->channels;
+  }
+  return taken;
+}
+
+static void weigh(const plan *self, int index) {
+  kernel *which = plan_kernel(self, index);
+  int stages = 0;
+  for (guint i = 0; i < which->ops->len; i++) {
+    const op *each = plan_op(self, int_at(which->ops, i));
+    if (!kernel_computes(index, each)) continue;
+    stages += each->kind == OP_STAGE;
+    which->samples = which->samples || op_is(each, STAGE_SAMPLE);
+  }
+  which->light = stages <= MOST_LIGHT_STAGES;
+}
+
+/* Each tap would otherwise check that its word is aligned. */
+static bool suits_a_fork(const plan *self, const kernel *which) {
+  bool reads_words = false;
+  for (guint i = 0; i < which->ops->len; i++) {
+    const op *each = plan_op(self, int_at(which->ops, i));
+    const pixel_format *read =
+        each->kind == OP_UNPACK ? plan_op(self, each->inputs[0])->data->format : NULL;
+    reads_words = reads_words || (read && (read->bits > 8 || read->components[3].step));
+  }
+  return reads_words && which->light && which->samples;
+}
+
+void plan_tune(plan *self, int index, bool tune) {
+  kernel *which = plan_kernel(self, index);
+  const op *root = kernel_root(self, which);
+  const pixel_format *packed = root->kind == OP_PACK ? root->data->format : NULL;
+  if (!op_is_generated(root)) return;
+  which->cell[0] = packed ? (unsigned)packed->sub_x * (format_is_grouped(packed) ? 3 : 1) : 1;
+  which->cell[1] = packed                      ? (unsigned)packed->sub_y
+                   : op_is(root, STAGE_REDUCE) ? REDUCE_ROWS_A_THREAD
+                                               : 1;
+  which->rounds = 1;
+  if (!tune) return;
+  weigh(self, index);
+  if (choose_tiles(self, index)) {
+    which->way = WAY_TILES;
+    which->rounds = TILE_HEIGHT / BLOCK_HEIGHT / which->cell[1];
+  } else if (suits_patches(self, index)) {
+    which->way = WAY_PATCHES;
+    which->cell[0] = PATCH_WIDTH, which->cell[1] = PATCH_HEIGHT;
+  } else if (suits_a_fork(self, which)) {
+    which->way = WAY_FORKED;
+  }
+}

@@ -1,0 +1,92 @@
+/* Only the rows that a graph reads are uploaded, and that changes no pixel. */
+#include "filter/frame.h"
+
+enum { WIDTH = 400, HEIGHT = 480 };
+
+static uint64_t run_once(tfcap_filter *filter, const tfcap_frame *pair) {
+  uint64_t before = stats_of(filter).uploaded_bytes;
+  assert_ok(tfcap_filter_submit(filter, pair));
+  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  return stats_of(filter).uploaded_bytes - before;
+}
+
+/* The whole frame on the device, where nothing is left out. */
+static tfcap_frame on_device(tfcap_device *device, const frame *in, const frame *out) {
+  tfcap_frame pair = frame_pair(in, out);
+  guint8 *copy = test_alloc(device, TFCAP_MEMORY_DEVICE, in->bytes);
+  copy_now(device, copy, in->data, in->bytes);
+  for (tfcap_plane *plane = pair.in; plane->data; plane++) {
+    plane->data = copy + ((guint8 *)plane->data - in->data);
+    plane->memory = TFCAP_MEMORY_DEVICE;
+  }
+  return pair;
+}
+
+/* The crop moves with each frame, past the lower edge too. */
+static void check_graph(tfcap_device *device, const char *text, tfcap_media from, double most) {
+  static const double tops[] = {200, 0, 419, 9000, 33};
+  g_autoptr(tfcap_program) program = NULL;
+  g_autoptr(tfcap_filter) cut = NULL, whole = NULL;
+  tfcap_media to = {sizeof to};
+  tfcap_filter_config config = {sizeof config, &from, &to, .frames_in_flight = 1};
+  g_test_message("%s, interlaced %d: %s", from.format, from.interlaced, text);
+  assert_ok(tfcap_program_parse(text, &program));
+  assert_ok(tfcap_program_output(program, &from, &to));
+  assert_ok(tfcap_filter_new(device, program, &config, &cut));
+  assert_ok(tfcap_filter_new(device, program, &config, &whole));
+  for (guint i = 0; i < G_N_ELEMENTS(tops); i++) {
+    const frame *in = frame_new(from, (int)i, i),
+                *outs[] = {frame_new(to, 0, 1), frame_new(to, 0, 1)};
+    const tfcap_frame pairs[] = {frame_pair(in, outs[0]), on_device(device, in, outs[1])};
+    assert_ok(tfcap_program_set(program, "crop", "y", &tops[i], 1));
+    g_assert_cmpfloat((double)run_once(cut, &pairs[0]), <=, most * (double)in->bytes);
+    g_assert_cmpuint(run_once(whole, &pairs[1]), ==, 0);
+    g_assert_cmpmem(outs[0]->data, outs[0]->bytes, outs[1]->data, outs[1]->bytes);
+  }
+}
+
+static void a_crop_uploads_its_rows(tfcap_device *device) {
+  static const char *const formats[] = {"NV12", "I420", "RGB"};
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(formats); i++) {
+    tfcap_media from = media_of(formats[i / 2], WIDTH, HEIGHT);
+    from.interlaced = i % 2;
+    check_graph(device, "crop(3, 0, 64, 60)", from, 0.2);
+  }
+}
+
+static void other_stages_add_their_reach(tfcap_device *device) {
+  static const struct {
+    const char *text;
+    double most;
+  } cases[] = {{"blur(3) | invert | crop(3, 0, 64, 60)", 0.3},
+               {"flip(vertical) | crop(3, 0, 64, 60)", 0.3},
+               {"scale(64, 130) | crop(3, 0, 32, 8)", 1},
+               {"scale(70, 960, bicubic, false) | crop(3, 0, 64, 60)", 1},
+               {"erode(9) | crop(3, 0, 64, 60) | previous", 0.4},
+               {"mix(crop(3, 0, 64, 60), crop@fixed(3, 150, 64, 60))", 1},
+               {"diff(in, previous) | crop(3, 0, 64, 60)", 1},
+               {"rotate(180) | crop(3, 0, 64, 60)", 1}};
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+    tfcap_media from = media_of("NV12", WIDTH, HEIGHT);
+    from.interlaced = i % 2;
+    check_graph(device, cases[i / 2].text, from, cases[i / 2].most);
+  }
+}
+
+static void a_report_reads_all_rows(tfcap_device *device) {
+  const frame *in = frame_new(media_of("GRAY8", WIDTH, HEIGHT), 0, 1),
+              *out = frame_new(media_of("GRAY8", 8, 8), 0, 1);
+  g_autoptr(tfcap_filter) filter = NULL;
+  tfcap_frame pair = frame_pair(in, out);
+  assert_ok(try_filter(device, "mean | report; crop(0, 0, 8, 8)",
+                       (tfcap_filter_config){.input = &in->media}, &filter));
+  g_assert_cmpuint(run_once(filter, &pair), ==, (size_t)WIDTH * HEIGHT);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("a-crop-uploads-its-rows", a_crop_uploads_its_rows);
+  add_test("other-stages-add-their-reach", other_stages_add_their_reach);
+  add_test("a-report-reads-all-rows", a_report_reads_all_rows);
+  return g_test_run();
+}

@@ -1,0 +1,140 @@
+/* Tuned kernels give what the plain ones do, on random sizes and strides. */
+#include "filter/frame.h"
+
+#define NEAREST 0.55
+
+/* Most frames are laid out in whole words, as the tuned ways need. Some are not. */
+static frame *random_frame(GRand *random, tfcap_media media) {
+  int padding = g_rand_int_range(random, 0, 9);
+  return frame_new(media, g_rand_int(random) % 6 ? 4 * padding : padding, g_rand_int(random));
+}
+
+static int random_side(GRand *random, int most) {
+  int side = g_rand_int_range(random, 1, most);
+  return g_rand_int(random) % 4 ? (side + 7) / 8 * 8 : side;
+}
+
+static tfcap_media random_media(GRand *random, const char *format) {
+  tfcap_media media = media_of(format, random_side(random, 200), random_side(random, 120));
+  media.siting =
+      (tfcap_siting)g_rand_int_range(random, TFCAP_SITING_CENTER, TFCAP_SITING_TOP_LEFT + 1);
+  return media;
+}
+
+static tfcap_filter *filter_new(tfcap_device *device, const char *text, const frame *in,
+                                const frame *out, bool tuned) {
+  tfcap_filter *filter = NULL;
+  g_setenv("TFCAP_TUNED_KERNELS", tuned ? "1" : "0", TRUE);
+  assert_ok(try_filter(device, text, (tfcap_filter_config){.input = &in->media, &out->media, 1},
+                       &filter));
+  g_unsetenv("TFCAP_TUNED_KERNELS");
+  return filter;
+}
+
+static void run_once(tfcap_filter *filter, const frame *in, const frame *out) {
+  tfcap_frame pair = frame_pair(in, out);
+  assert_ok(tfcap_filter_submit(filter, &pair));
+  assert_ok(tfcap_filter_receive(filter, true, NULL));
+}
+
+/* Sums in another order may round the other way, but only at a tie. Gives the tuned result. */
+static const frame *compare(tfcap_device *device, GRand *random, const char *text, const frame *in,
+                            tfcap_media made) {
+  const frame *outs[2];
+  g_test_message("%s %dx%d to %s %dx%d: %s", in->media.format, in->media.width, in->media.height,
+                 made.format, made.width, made.height, text);
+  for (int tuned = 0; tuned < 2; tuned++) {
+    outs[tuned] = random_frame(random, made);
+    g_autoptr(tfcap_filter) filter = filter_new(device, text, in, outs[tuned], tuned);
+    run_once(filter, in, outs[tuned]);
+  }
+  for (int c = 0; c < (int)outs[0]->layout->n_components; c++)
+    assert_component(outs[1], c, frame_component(outs[0], c), 1);
+  return outs[1];
+}
+
+/* Each format is read once, and written once. */
+static void patches_convert(tfcap_device *device) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autoptr(GPtrArray) formats = g_ptr_array_new();
+  for (size_t i = 0; tfcap_format_name(i); i++)
+    if (gst_video_format_from_string(tfcap_format_name(i)))
+      g_ptr_array_add(formats, (void *)tfcap_format_name(i));
+  for (guint i = 0; i < formats->len; i++) {
+    for (int round = 0; round < rounds(device, 8, 20); round++) {
+      tfcap_media from = random_media(random, formats->pdata[i]),
+                  to = media_of(formats->pdata[(i + 10) % formats->len], from.width, from.height);
+      to.siting = random_media(random, to.format).siting;
+      const frame *in = random_frame(random, from);
+      assert_picture(compare(device, random, "pixel{}", in, to), frame_decode(in), NEAREST);
+    }
+  }
+}
+
+static void windows_share_their_taps(tfcap_device *device) {
+  static const char *const cases[][3] = {
+      {"median", "RGBA", "RGBA"},
+      {"blur(1.5)", "RGBA", "RGBA"},
+      {"sobel(0.2)", "RGBP", "RGBP"},
+      {"gray | sobel(0.2) | invert", "NV12", "NV12"},
+      {"demosaic(grbg)", "GRAY16_LE", "RGB"},
+      {"convolve([[0, 0.5, 0], [0.1, 0, 0.2], [0, 0, 0.2]])", "YUY2", "I420"},
+      {"pixel{ c.r = x * 0.01f; c.g = y * 0.01f; c.b = x % 3 ? c.b : sqrtf(-c.a); }", "RGB",
+       "NV12"}};
+  g_autoptr(GRand) random = g_rand_new_with_seed(2);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    for (int round = 0; round < rounds(device, 10, 30); round++) {
+      tfcap_media from = random_media(random, cases[i][1]),
+                  to = media_of(cases[i][2], from.width, from.height);
+      from.interlaced = to.interlaced = round % 4 == 3 && from.height % 4 == 0;
+      compare(device, random, cases[i][0], random_frame(random, from), to);
+    }
+  }
+}
+
+static void tiles_scale(tfcap_device *device) {
+  static const char *const methods[] = {"nearest", "bilinear", "bicubic", "lanczos"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+  for (size_t m = 0; m < 2 * G_N_ELEMENTS(methods); m++) {
+    g_autofree char *text =
+        g_strdup_printf("scale(method=%s, antialias=%s)", methods[m / 2], m % 2 ? "true" : "false");
+    for (int round = 0; round < rounds(device, 10, 30); round++) {
+      const frame *in = random_frame(random, random_media(random, "RGBA"));
+      tfcap_media to = random_media(random, "RGBA");
+      assert_picture(compare(device, random, text, in, to),
+                     reference_resize(frame_decode(in), to.width, to.height, methods[m / 2], m % 2),
+                     NEAREST);
+    }
+  }
+}
+
+static void tiles_join_their_neighbours(tfcap_device *device) {
+  static const char *const cases[][3] = {
+      {"scale(fit=letterbox, fill=0x20c040)", "NV12", "RGB"},
+      {"scale(fit=letterbox, fill=0x20c040)", "NV12", "NV12"},
+      {"scale(method=lanczos, fit=cover)", "YUY2", "YUY2"},
+      {"scale(method=bicubic)", "v210", "v210"},
+      {"scale", "I420", "Y444"},
+      {"gamma(2) | scale | pixel{ c.r *= x % 2; }", "P010_10LE", "BGRx"},
+      {"invert | invert | gray | invert | scale", "NV12", "RGBA"},
+      {"mix(scale, scale(method=bicubic))", "RGB", "GRAY8"},
+      {"blur | scale | flip", "RGBA", "NV12"}};
+  g_autoptr(GRand) random = g_rand_new_with_seed(4);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    for (int round = 0; round < rounds(device, 10, 30); round++) {
+      tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
+      to.siting = from.siting;
+      from.interlaced = to.interlaced = round % 4 == 3 && (from.height | to.height) % 4 == 0;
+      compare(device, random, cases[i][0], random_frame(random, from), to);
+    }
+  }
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("patches-convert", patches_convert);
+  add_test("windows-share-their-taps", windows_share_their_taps);
+  add_test("tiles-scale", tiles_scale);
+  add_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
+  return g_test_run();
+}
