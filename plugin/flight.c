@@ -5,6 +5,14 @@
 #define LOCKED(self) \
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->lock)
 
+/* A frame is quick if it is pushed within this many microseconds, and a quarter of its duration. */
+enum { QUICK_US = 1000, QUICK_FRAMES_TO_KEEP = 8 };
+
+/* A thread that has slept takes tens of microseconds longer over a frame, so a few live streams poll
+ * instead. Many would add up to a core. */
+enum { MOST_SPINNING_STREAMS = 4 };
+static int live_streams; /* Atomic. */
+
 void flight_init(Flight *self, GstPad *pad, Finisher finish) {
   self->finish = finish;
   self->pad = pad;
@@ -30,11 +38,22 @@ GstFlowReturn flight_fail(Flight *self, const GError *error) {
   return GST_FLOW_EOS;
 }
 
+/* Nobody waits for a frame that is kept. */
+static void announce(Flight *self) {
+  if (!self->kept) g_cond_broadcast(&self->changed);
+}
+
+static tfcap_status receive(const Frame *frame, bool spins) {
+  tfcap_status status = TFCAP_AGAIN;
+  while (spins && status == TFCAP_AGAIN && g_get_monotonic_time() < frame->quick_until)
+    status = tfcap_filter_receive(frame->filter, false, NULL);
+  return status == TFCAP_AGAIN ? tfcap_filter_receive(frame->filter, true, NULL) : status;
+}
+
 /* The input goes back to its pool before the output is pushed, which may block for long. */
-static GstBuffer *receive_oldest(Flight *self) {
-  Frame *frame = &self->frames[self->received % G_N_ELEMENTS(self->frames)];
+static GstBuffer *receive_oldest(Flight *self, Frame *frame, bool spins) {
   g_autoptr(GError) error = NULL;
-  tfcap_status status = tfcap_filter_receive(frame->filter, true, NULL);
+  tfcap_status status = receive(frame, spins);
   if (status != TFCAP_OK && !set_library_error(&error, status)) flight_fail(self, error);
   if (frame->out_map.on_device) cuda_buffer_mark_done(frame->out);
   mapping_close(&frame->in_map);
@@ -49,7 +68,7 @@ static GstBuffer *receive_oldest(Flight *self) {
   if (wanted && GST_BUFFER_PTS_IS_VALID(out))
     self->position = out->pts + (GST_BUFFER_DURATION_IS_VALID(out) ? out->duration : 0);
   self->received++;
-  g_cond_broadcast(&self->changed);
+  announce(self);
   g_mutex_unlock(&self->lock);
   if (!wanted) gst_clear_buffer(&out);
   if (wanted && message)
@@ -57,25 +76,37 @@ static GstBuffer *receive_oldest(Flight *self) {
   return out;
 }
 
-static void finish_oldest(Flight *self) {
-  GstBuffer *out = receive_oldest(self);
+static void finish_oldest(Flight *self, bool spins) {
+  Frame *frame = &self->frames[self->received % G_N_ELEMENTS(self->frames)];
+  gint64 quick_until = frame->quick_until;
+  GstBuffer *out = receive_oldest(self, frame, spins);
   GstFlowReturn flow = out ? gst_pad_push(self->pad, out) : GST_FLOW_OK;
   LOCKED(self);
   if (flow != GST_FLOW_OK) self->flow = flow;
+  self->quick_frames =
+      g_get_monotonic_time() < quick_until ? MIN(self->quick_frames + 1, QUICK_FRAMES_TO_KEEP) : 0;
   self->finished++;
-  g_cond_broadcast(&self->changed);
+  announce(self);
+  self->kept = false;
 }
 
 static void loop(void *data) {
   Flight *self = data;
   g_mutex_lock(&self->lock);
-  while (self->active && self->received == self->added) g_cond_wait(&self->changed, &self->lock);
+  while (self->active && (self->received == self->added || self->kept))
+    g_cond_wait(&self->changed, &self->lock);
   bool active = self->active;
   g_mutex_unlock(&self->lock);
   if (active)
-    finish_oldest(self);
+    finish_oldest(self, false);
   else
     gst_pad_pause_task(self->pad);
+}
+
+void flight_set_live(Flight *self, bool live) {
+  LOCKED(self);
+  g_atomic_int_add(&live_streams, (live && self->active) - self->live);
+  self->live = live && self->active;
 }
 
 bool flight_set_active(Flight *self, bool active) {
@@ -88,11 +119,12 @@ bool flight_set_active(Flight *self, bool active) {
   }
   g_cond_broadcast(&self->changed);
   g_mutex_unlock(&self->lock);
+  flight_set_live(self, false);
   return active ? gst_pad_start_task(self->pad, loop, self, NULL) : gst_pad_stop_task(self->pad);
 }
 
 void flight_discard(Flight *self) {
-  while (self->received < self->added) finish_oldest(self);
+  while (self->received < self->added) finish_oldest(self, false);
 }
 
 void flight_flush(Flight *self) {
@@ -121,9 +153,16 @@ GstFlowReturn flight_reserve(Flight *self, guint depth, Frame **out) {
 }
 
 void flight_add(Flight *self, GstBuffer *out) {
-  LOCKED(self);
-  self->frames[self->added++ % G_N_ELEMENTS(self->frames)].out = out;
-  g_cond_broadcast(&self->changed);
+  gint64 allowed = (gint64)MIN(GST_BUFFER_DURATION(out) / 4 / GST_USECOND, QUICK_US);
+  g_mutex_lock(&self->lock);
+  bool alone = self->live && self->finished == self->added;
+  Frame *frame = &self->frames[self->added++ % G_N_ELEMENTS(self->frames)];
+  frame->out = out;
+  frame->quick_until = alone ? g_get_monotonic_time() + allowed : 0;
+  bool kept = self->kept = alone && self->quick_frames == QUICK_FRAMES_TO_KEEP;
+  announce(self);
+  g_mutex_unlock(&self->lock);
+  if (kept) finish_oldest(self, g_atomic_int_get(&live_streams) <= MOST_SPINNING_STREAMS);
 }
 
 bool flight_drain(Flight *self) {

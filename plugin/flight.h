@@ -1,5 +1,6 @@
 /* The frames in flight. The streaming thread adds them, and the source pad's task pushes each as
- * soon as it is done, so that none waits for the next input. */
+ * soon as it is done, so that none waits for the next input. Live frames that come one by one and are
+ * soon done stay on the streaming thread, which saves them the wake of another. */
 #pragma once
 
 #include "error.h"
@@ -12,6 +13,8 @@ typedef struct {
   tfcap_media made;     /* What `out` holds. */
   void *device_pointer; /* Of `out`, if that is on the device. */
   GstClockTime stream_time, running_time;
+  gint64
+      quick_until; /* If it is pushed by then, it has not held its thread up. 0 unless it is alone. */
   bool follows_drop;
 } Frame;
 
@@ -26,6 +29,9 @@ typedef struct {
   Frame frames[TFCAP_MAX_FRAMES_IN_FLIGHT];
   guint64 added, received, finished; /* A frame is finished once it is pushed or dropped. */
   bool active, flushing, failed;
+  bool live;
+  bool kept;          /* The streaming thread is finishing the one frame. */
+  guint quick_frames; /* In a row. */
   GstFlowReturn flow; /* Downstream's latest refusal, until upstream has been told. */
   GstClockTime position;
 } Flight;
@@ -37,6 +43,9 @@ void flight_clear(Flight *self);
 bool flight_set_active(Flight *self, bool active);
 /* Drops what a stopped task has left. */
 void flight_discard(Flight *self);
+
+/* From any thread. */
+void flight_set_live(Flight *self, bool live);
 
 /* From any thread. Frames are dropped instead of pushed, until flight_resume. */
 void flight_flush(Flight *self);
@@ -51,7 +60,7 @@ GstFlowReturn flight_fail(Flight *self, const GError *error);
 GstFlowReturn flight_state(Flight *self);
 /* Waits until fewer than `depth` frames are on the device, and gives the next one to fill in. */
 GstFlowReturn flight_reserve(Flight *self, guint depth, Frame **out);
-/* Hands that frame to the task, with `out` as its output. */
+/* Hands that frame to the task, or finishes it, with `out` as its output. */
 void flight_add(Flight *self, GstBuffer *out);
 /* Waits until every frame is finished. False if the task was stopped first. */
 bool flight_drain(Flight *self);

@@ -128,7 +128,6 @@ static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **ou
   if (flow != GST_FLOW_OK) gst_clear_buffer(&transform->queued_buf);
   if (flow == GST_FLOW_OK) flow = gst_tfcap_base_class->generate_output(transform, out);
   if (*out && gst_base_transform_is_passthrough(transform)) {
-
     if (!self->filter) return pass_through(self, g_steal_pointer(out));
     flow = transform_frame(transform, *out, NULL);
   }
@@ -227,6 +226,7 @@ static void add_buffering(GstTfcap *self, GstQuery *query) {
   guint depth = self->filter ? self->depth : 0;
   GST_OBJECT_UNLOCK(self);
   gst_query_parse_latency(query, &live, &least, &most);
+  flight_set_live(&self->flight, live);
   if (caps)
     gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
   if (frames > 0 && GST_CLOCK_TIME_IS_VALID(most))

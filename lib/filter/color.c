@@ -47,7 +47,8 @@ static void fill_matrix(const media *self, bool output, bool on_planes, float ou
     for (int column = 0; column < 3; column++) {
       double factor = mix.m[row][column] * (output ? span[row] : 1 / span[column]);
       out[row][column] = (float)factor;
-      if (!output && (column == 0 || self->format->family != FAMILY_GRAY))
+      /* Kernels read chroma with its zero taken off. */
+      if (!output && (column == 0 || self->format->family == FAMILY_RGB))
         offset -= factor * zero[column];
     }
     out[row][3] = (float)offset;

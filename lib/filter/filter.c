@@ -2,9 +2,6 @@
 #include "filter/run/pace.h"
 #include "filter/run/results.h"
 
-/* Enough to keep both copy engines and the kernels busy while the host sleeps between frames. */
-enum { GPU_FRAMES_IN_FLIGHT = 4, CPU_FRAMES_IN_FLIGHT = 2 };
-
 struct tfcap_filter {
   tfcap_device *device;
   plan plan;
@@ -92,6 +89,17 @@ static tfcap_status make_plan(plan *out, tfcap_program *program, bool gpu,
   return TFCAP_OK;
 }
 
+/* Enough to keep both copy engines and the kernels busy while the host's threads wake each other. That
+ * takes more of the small pictures, which are done in about as long. */
+static unsigned choose_depth(const plan *planned, bool gpu) {
+  enum { ON_CPU = 2, USUAL = 4, FOR_SMALL = 8, SMALL_BYTES = 1 << 20 };
+  if (!gpu) return ON_CPU;
+  if (!planned->input.format) return USUAL;
+  size_t row_bytes = media_bytes(&planned->input) / (size_t)planned->input.info.height;
+  size_t read = row_bytes * (size_t)(planned->rows_read.end - planned->rows_read.first);
+  return MAX(read, media_bytes(&planned->output)) <= SMALL_BYTES ? FOR_SMALL : USUAL;
+}
+
 tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
                               const tfcap_filter_config *given, tfcap_filter **out) {
   REQUIRE(out);
@@ -106,10 +114,8 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   g_mutex_init(&self->lock);
   self->device = tfcap_device_ref(device);
   self->tables = g_hash_table_new(NULL, NULL);
-  self->depth = config.frames_in_flight ? config.frames_in_flight
-                : gpu                   ? GPU_FRAMES_IN_FLIGHT
-                                        : CPU_FRAMES_IN_FLIGHT;
   TRY(make_plan(&self->plan, program, gpu, &config));
+  self->depth = config.frames_in_flight ? config.frames_in_flight : choose_depth(&self->plan, gpu);
   results_init(&self->latest, &self->plan);
   if (config.reports_only && self->latest.reports->len == 0)
     return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");

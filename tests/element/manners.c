@@ -25,6 +25,48 @@ static void latency_gains_only_room(tfcap_device *device) {
   g_assert_cmpuint(most[1], ==, 2000 + 3 * GST_MSECOND);
 }
 
+typedef struct {
+  GThread *pusher; /* Of the latest buffer. */
+  int dawdle_ms;
+} Downstream;
+
+static GstPadProbeReturn note_pusher(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data) {
+  Downstream *self = data;
+  if (!(info->type & GST_PAD_PROBE_TYPE_BUFFER)) return GST_PAD_PROBE_OK;
+  self->pusher = g_thread_self();
+  g_usleep((gulong)self->dawdle_ms * 1000);
+  return GST_PAD_PROBE_OK;
+}
+
+static void pass_one(GstHarness *harness, int number) {
+  GstBuffer *in = numbered_buffer(GREY_BYTES, number);
+  GST_BUFFER_DURATION(in) = GST_SECOND;
+  g_assert_cmpint(gst_harness_push(harness, in), ==, GST_FLOW_OK);
+  g_autoptr(GstBuffer) out = gst_harness_pull(harness);
+  g_assert_cmpint(first_byte(out), ==, 255 - number % 256);
+  g_autoptr(GstQuery) drain = gst_query_new_drain();
+  gst_pad_peer_query(harness->srcpad, drain);
+}
+
+/* Whether a frame is quick depends on the machine, so a busy one skips the end. */
+static void quick_live_frames_stay_on_their_thread(tfcap_device *device) {
+  Downstream seen = {0};
+  g_autoptr(GstHarness) harness = harness_new(device, "tfcap name=it graph=invert", GREY);
+  int number = 0;
+  watch_pad(harness->element, "it", "src", note_pusher, &seen);
+  for (; number < 30; number++) {
+    pass_one(harness, number);
+    g_assert_true(seen.pusher != g_thread_self());
+  }
+  gst_harness_query_latency(harness);
+  while (number < 1000 && seen.pusher != g_thread_self()) pass_one(harness, number++);
+  if (seen.pusher != g_thread_self()) return g_test_skip("no frames were quick");
+  seen.dawdle_ms = 2;
+  pass_one(harness, number++);
+  pass_one(harness, number++);
+  g_assert_true(seen.pusher != g_thread_self());
+}
+
 static void late_frames_are_dropped_and_the_next_is_marked(tfcap_device *device) {
   static const int numbers[] = {0, 1, 51, 52};
   g_autoptr(GstHarness) harness = harness_new(device, INVERT, GREY);
@@ -197,6 +239,7 @@ static void is_playbins_video_filter(tfcap_device *device) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("latency-gains-only-room", latency_gains_only_room);
+  add_test("quick-live-frames-stay-on-their-thread", quick_live_frames_stay_on_their_thread);
   add_test("late-frames-are-dropped", late_frames_are_dropped_and_the_next_is_marked);
   add_test("events-and-gaps-keep-their-place", events_and_gaps_keep_their_place);
   add_test("timestamps-flags-and-metas-are-kept", timestamps_flags_and_metas_are_kept);

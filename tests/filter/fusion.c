@@ -26,8 +26,8 @@ static void kernels_and_buffers(void) {
   check_plan("g = gray; mix(g, g | invert)", true, 2, 1);
   check_plan("blur | blur | blur", true, 6, 2);
   check_plan("mix(blur, blur)", false, 5, 4);
-  check_plan(chain->str, true, 3, 2);
-  check_plan(chain->str, false, 40, 2);
+  check_plan(chain->str, true, 3, 1);
+  check_plan(chain->str, false, 40, 1);
 }
 
 static void dot_shows_the_kernels(tfcap_device *device) {

@@ -35,6 +35,8 @@ static void formats(void) {
       check_compiles("pixel{}", tfcap_format_name(i), tfcap_format_name(i + 1));
   check_compiles("scale(9, 9)", "NV12", "NV12");
   check_compiles("scale(9, 9)", "v210", "NV12");
+  check_compiles("scale(9, 9)", "v210", "v210");
+  check_compiles("scale(9, 9)", "YUY2", "YUY2");
   check_compiles(NULL, "NV12", "v210");
 }
 

@@ -6,7 +6,7 @@
 typedef struct {
   unsigned char *plane[3];
   unsigned stride[3];
-  int aligned; /* Its rows start and end with a 32-bit word, and have whole fours of Y'CbCr. */
+  int aligned; /* Its rows start and end with a 32-bit word, and a plane is under 4 GiB. */
   int width, height;
   float site_x, site_y; /* Of the first chroma sample, in pixels from the first pixel's centre. */
   float matrix[3][4];   /* From code values to what stages see, or for an output the other way. */

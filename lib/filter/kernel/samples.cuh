@@ -11,6 +11,11 @@ template <int Plane, int Offset, int Step> struct Component {
   static TFCAP_INLINE unsigned char *row(const Surface &s, int y) {
     return s.plane[present ? Plane : 0] + size_t(unsigned(y)) * s.stride[present ? Plane : 0];
   }
+
+  // Of an aligned surface, whose offsets fit in 32 bits.
+  static TFCAP_INLINE unsigned word(const Surface &s, unsigned index, unsigned y) {
+    return reinterpret_cast<const unsigned *>(s.plane[Plane])[y * (s.stride[Plane] / 4) + index];
+  }
 };
 
 // What a read may rely on. Each op hands it on, and it is constant once they are inlined.
@@ -36,14 +41,24 @@ template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned wor
     for (unsigned i = 0; i < sizeof(Word); i++) bytes[i] = (unsigned char)(word >> 8 * i);
 }
 
-// A GPU adds four times as fast as it converts, so the byte becomes the end of the float 2^23.
-TFCAP_INLINE float byte_of(unsigned word, int which) {
+// A byte of the word less `zero`, and a byte as a share of 255. A GPU converts slowly, so there the
+// byte becomes the end of the float 2^23.
 #ifdef __CUDA_ARCH__
-  return __uint_as_float(__byte_perm(word, 0x4b000000, 0x7440 | which)) - 0x1p23f;
-#else
-  return float(word >> 8 * which & 255);
-#endif
+TFCAP_INLINE float raised(unsigned word, int which) {
+  return __uint_as_float(__byte_perm(0x4b000000, word, 0x3004 | which));
 }
+TFCAP_INLINE float byte_of(unsigned word, int which, int zero = 0) {
+  return raised(word, which) - (0x1p23f + zero);
+}
+TFCAP_INLINE float share_of(unsigned word, int which) {
+  return fmaf(raised(word, which), 1.0f / 255, -0x1p23f * (1.0f / 255));
+}
+#else
+inline float byte_of(unsigned word, int which, int zero = 0) {
+  return float(int(word >> 8 * which & 255) - zero);
+}
+inline float share_of(unsigned word, int which) { return byte_of(word, which) * (1.0f / 255); }
+#endif
 
 // Four values, each quantized to a byte. A GPU rounds, clamps and packs two in one instruction.
 TFCAP_INLINE unsigned word_of(const float *values) {
@@ -59,15 +74,15 @@ TFCAP_INLINE unsigned word_of(const float *values) {
   return word;
 }
 
-template <int Bits, int Shift, int SubX, int SubY, bool Yuv, bool Alpha, class First, class Second,
-          class Third, class Fourth>
+template <int Bits, int Shift, int SubX, int SubY, bool Yuv, bool Alpha, bool FullRgb, class First,
+          class Second, class Third, class Fourth>
 struct Format {
   typedef First C0; // Y' or R'
   typedef Second C1;
   typedef Third C2;
   typedef Fourth C3; // Alpha, or padding.
   static constexpr int sample_bytes = Bits > 8 ? 2 : 1, shift = Shift, sub_x = SubX, sub_y = SubY;
-  static constexpr bool yuv = Yuv, alpha = Alpha;
+  static constexpr bool yuv = Yuv, alpha = Alpha, full_rgb = FullRgb;
   static constexpr unsigned most = (1u << Bits) - 1;
   // A pixel is one 32-bit word.
   static constexpr bool one_word = Bits == 8 && C3::present && C3::step == 4;
@@ -76,19 +91,22 @@ struct Format {
   // The chroma samples that one thread writes, so that no two threads share a byte.
   static constexpr int cells = grouped ? 3 : 1;
 
+  // Chroma comes with its zero taken off.
   template <class C> static TFCAP_INLINE float read(const Surface &s, Access access, int x, int y) {
+    constexpr int zero = Yuv && !TfcapSame<C, C0>::value ? 1 << (Bits - 1) : 0;
     const unsigned char *row = C::row(s, y);
     const unsigned at = unsigned(x) * C::step;
     if (grouped) {
       const unsigned sample = at + C::offset;
-      return float(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most);
+      return float(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most) - zero;
     }
     if (access == IN_WORDS && 4 % C::step == 0) {
-      const unsigned word = load<unsigned>(row + at / 4 * 4, access), byte = at % 4 + C::offset;
-      return Bits > 8 ? float(word >> (8 * byte + Shift) & most) : byte_of(word, byte);
+      const unsigned word = C::word(s, at / 4, y), byte = at % 4 + C::offset;
+      return Bits > 8 ? float(word >> (8 * byte + Shift) & most) - zero : byte_of(word, byte, zero);
     }
-    if (Bits > 8) return float(load<unsigned short>(row + at + C::offset, access) >> Shift & most);
-    return byte_of((row + at)[C::offset], 0);
+    if (Bits > 8)
+      return float(load<unsigned short>(row + at + C::offset, access) >> Shift & most) - zero;
+    return byte_of((row + at)[C::offset], 0, zero);
   }
 
   // `group` gathers a grouped format's four words.

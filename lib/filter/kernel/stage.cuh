@@ -112,14 +112,14 @@ template <class Self> struct Sampling {
 
 struct Picture : PictureLayout, Sampling<Picture> {
   TFCAP_INLINE Color fetch(int x, int y) const {
-    float4 v = reinterpret_cast<const float4 *>(data)[size_t(y) * pitch + x];
+    float4 v = reinterpret_cast<const float4 *>(data)[unsigned(y * pitch + x)];
     return {v.x, v.y, v.z, v.w};
   }
 
   // Does nothing outside the picture.
   TFCAP_INLINE void store(int x, int y, Color c) const {
     if (x < 0 || y < 0 || x >= width || y >= height) return;
-    reinterpret_cast<float4 *>(data)[size_t(y) * pitch + x] = make_float4(c.r, c.g, c.b, c.a);
+    reinterpret_cast<float4 *>(data)[unsigned(y * pitch + x)] = make_float4(c.r, c.g, c.b, c.a);
   }
 };
 
@@ -128,27 +128,28 @@ TFCAP_INLINE unsigned quantize(float value, float most) {
   return __float2uint_rn(fminf(fmaxf(value, 0.0f), most));
 }
 
-// For filters in two passes: the pixel `distance` away, across in even passes and down in odd ones.
+// For filters in two passes: the pixel `distance` away, down in even passes and across in odd ones.
+// A block reads many more rows than its own, which costs least before they have become floats.
 template <class In> TFCAP_INLINE Color along(const In &in, Place at, int distance) {
-  return at.pass % 2 ? in(at.x, at.y + distance) : in(at.x + distance, at.y);
+  return at.pass % 2 ? in(at.x + distance, at.y) : in(at.x, at.y + distance);
 }
 
 struct Gaussian {
   int radius;
-  float falloff;
+  float falloff; // The weights are powers of 2.
 
   TFCAP_INLINE Gaussian(float sigma)
-      : radius(int(ceilf(3 * sigma))), falloff(-0.5f / fmaxf(sigma * sigma, 1e-6f)) {}
+      : radius(int(ceilf(3 * sigma))), falloff(-0.72134752f / fmaxf(sigma * sigma, 1e-6f)) {}
 
   // Of `tap(d)`, for d from -radius to radius.
   template <class Tap> TFCAP_INLINE Color average(Tap tap) const {
     Color sum = {};
-    float total = 0;
-    for (int d = -radius; d <= radius; d++) {
-      float weight = __expf(falloff * float(d * d));
-      sum += tap(d) * weight;
-      total += weight;
+    float total = 0, weight = 0.5f; // The middle tap is read twice.
+    for (int d = 0; d <= radius; d++) {
+      sum += (tap(-d) + tap(d)) * weight;
+      total += 2 * weight;
+      weight = exp2f(falloff * float((d + 1) * (d + 1)));
     }
-    return sum / total;
+    return sum * (1 / total);
   }
 };

@@ -34,10 +34,10 @@ template <int First, int Count> struct alignas(4 * Count) Channels {
   }
 };
 
-// For one strip of a tile, as wide as the block. Its columns come first, and then its rows.
+// For one strip of a tile, as wide as the block. Its lines are its columns, and then its rows.
 struct Workspace {
   static constexpr int lines = BLOCK_WIDTH + TILE_HEIGHT, most_taps = 48, rows = 40;
-  float weights[most_taps][lines];
+  float weights[most_taps][lines]; // Those of a line sum to 1.
   struct alignas(8) {
     int first, count;
   } spans[lines];
@@ -49,51 +49,49 @@ struct Workspace {
     return one;
   }
 
-  // Half of the block takes the columns and half the rows, and four threads share each.
+  template <class Taps> TFCAP_INLINE void weigh_line(int line, const Taps &taps, int count) {
+    spans[line] = {taps.first, count};
+    atomicMax(&longest, count);
+    if (count == 0 || count > most_taps) return;
+    float total = 0;
+#pragma unroll 1
+    for (int i = 0; i < count; i++) total += weights[i][line] = taps.weight(taps.first + i);
+    const float scale = 1 / total;
+#pragma unroll 1
+    for (int i = 0; i < count; i++) weights[i][line] *= scale;
+    if (line >= BLOCK_WIDTH)
+      atomicMin(&top, taps.first), atomicMax(&bottom, taps.last), atomicAdd(&taps_down, count);
+  }
+
+  // One warp takes the columns, and one the rows.
   template <class Taps, class In, class Params>
   TFCAP_INLINE void weigh(const In &in, Place corner, int height, const Params &p) {
     together([&](int lane, int warp) {
       if (lane + warp == 0) top = 1 << 30, bottom = -top, taps_down = longest = 0;
     });
-    together([&](int lane, int warp) {
-      const int axis = warp / 4, line = axis * BLOCK_WIDTH + lane;
-      if (axis && lane >= height) return;
+    together([&](int lane, int axis) {
+      if (axis > 1 || (axis && lane >= height)) return;
       Place at = corner;
       at.x += axis ? 0 : lane, at.y += axis ? lane : 0;
       const bool inside = at.x < at.width && at.y < at.height;
       at.x = min(at.x, at.width - 1), at.y = min(at.y, at.height - 1);
       const Taps taps(axis, axis ? in.height : in.width, at, p);
-      const int count = inside ? max(taps.last - taps.first + 1, 0) : 0;
-#pragma unroll 1
-      for (int i = warp % 4; i < min(count, most_taps); i += 4)
-        weights[i][line] = taps.weight(taps.first + i);
-      if (warp % 4) return;
-      spans[line] = {taps.first, count};
-      atomicMax(&longest, count);
-      if (axis && count)
-        atomicMin(&top, taps.first), atomicMax(&bottom, taps.last), atomicAdd(&taps_down, count);
+      weigh_line(axis * BLOCK_WIDTH + lane, taps, inside ? max(taps.last - taps.first + 1, 0) : 0);
     });
   }
 
   // Not where the rows in between are more work than the taps themselves.
   TFCAP_INLINE bool pays() const {
-    return longest <= most_taps && (taps_down == 0 || 3 * (bottom - top + 1LL) <= 2 * taps_down);
-  }
-
-  TFCAP_INLINE float total(int line) const {
-    float sum = 0;
-#pragma unroll 1
-    for (int i = 0; i < spans[line].count; i++) sum += weights[i][line];
-    return sum;
+    return longest <= most_taps && taps_down > 0 && 3 * (bottom - top + 1LL) <= 2 * taps_down;
   }
 };
 
-// The pixels that a block makes. `Op` keeps the tiles of a kernel apart. If it is
-// `Unrolled`, a thread reads several rows at once.
+// The pixels that a block makes. `Op` keeps the tiles of a kernel apart. If it is `Unrolled`, a thread
+// reads several rows at once.
 template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile {
   static constexpr int strips = Width / BLOCK_WIDTH;
-  Value sums[Height][Width];
-  float scale_across[Width], scale_down[strips][Height];
+  typedef Value Row[BLOCK_WIDTH];
+  Row sums[strips][Height];
   bool ready[strips];
 
   static TFCAP_INLINE Tile &shared() {
@@ -101,74 +99,73 @@ template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile
     return one;
   }
 
-  template <class In> TFCAP_INLINE void filter(Workspace &work, const In &in, int left) {
-    auto *across = reinterpret_cast<Value(*)[BLOCK_WIDTH]>(work.across);
-#pragma unroll 1
-    for (int top = work.top, bottom = work.bottom; top <= bottom; top += work.rows) {
-      const int rows = min(bottom - top + 1, work.rows);
-      together([&](int lane, int warp) {
-        const auto span = work.spans[lane];
-        constexpr int share = Workspace::rows / BLOCK_HEIGHT, group = Unrolled ? share : 1;
-#pragma unroll 1
-        for (int row = warp * share; row < min((warp + 1) * share, rows); row += group) {
-          Color row_sums[group] = {};
-#pragma unroll 1
-          for (int i = 0; i < span.count; i++)
-#pragma unroll
-            for (int k = 0; k < group; k++)
-              row_sums[k] += in(span.first + i, top + row + k) * work.weights[i][lane];
-#pragma unroll
-          for (int k = 0; k < group; k++) across[row + k][lane].set(row_sums[k]);
-        }
-      });
-      together([&](int lane, int warp) {
-#pragma unroll 1
-        for (int y = warp; y < Height; y += BLOCK_HEIGHT) {
-          const auto span = work.spans[BLOCK_WIDTH + y];
-          const int start = span.first - top, end = min(span.count, rows - start);
-          Color sum = sums[y][left + lane].get();
-#pragma unroll 2
-          for (int i = max(-start, 0); i < end; i++)
-            sum += across[start + i][lane].get() * work.weights[i][BLOCK_WIDTH + y];
-          sums[y][left + lane].set(sum);
-        }
-      });
-    }
-  }
-
-  TFCAP_INLINE void begin(const Workspace &work, int strip, bool pays) {
+  template <class In>
+  static TFCAP_INLINE void filter_across(Workspace &work, const In &in, int top, int rows) {
+    constexpr int share = Workspace::rows / BLOCK_HEIGHT, group = Unrolled ? share : 1;
     together([&](int lane, int warp) {
-      const int x = strip * BLOCK_WIDTH + lane;
-      if (lane + warp == 0) ready[strip] = pays;
-      if (!pays) return;
-      for (int y = warp; y < Height; y += BLOCK_HEIGHT) sums[y][x].set({});
-      auto scale = [&](int line) { return work.spans[line].count ? 1 / work.total(line) : 0; };
-      if (warp == 0) scale_across[x] = scale(lane);
-      if (warp == 1 && lane < Height) scale_down[strip][lane] = scale(BLOCK_WIDTH + lane);
+      const auto span = work.spans[lane];
+#pragma unroll 1
+      for (int row = warp * group; row < rows; row += BLOCK_HEIGHT * group) {
+        Color row_sums[group] = {};
+#pragma unroll 1
+        for (int i = 0; i < span.count; i++)
+#pragma unroll
+          for (int k = 0; k < group; k++)
+            row_sums[k] += in(span.first + i, top + row + k) * work.weights[i][lane];
+#pragma unroll
+        for (int k = 0; k < group; k++)
+          reinterpret_cast<Row *>(work.across)[row + k][lane].set(row_sums[k]);
+      }
     });
   }
 
-  // All threads of the block call it. `in` has to be aligned for it to make anything.
+  static TFCAP_INLINE void filter_down(const Workspace &work, Row *into, bool adds, int top,
+                                       int rows) {
+    together([&](int lane, int warp) {
+#pragma unroll
+      for (int round = 0; round < Height / BLOCK_HEIGHT; round++) {
+        const int y = round * BLOCK_HEIGHT + warp;
+        const auto span = work.spans[BLOCK_WIDTH + y];
+        const int start = span.first - top, end = min(span.count, rows - start);
+        Color sum = adds ? into[y][lane].get() : Color{};
+#pragma unroll 1
+        for (int i = max(-start, 0); i < end; i++)
+          sum += reinterpret_cast<const Row *>(work.across)[start + i][lane].get() *
+                 work.weights[i][BLOCK_WIDTH + y];
+        into[y][lane].set(sum);
+      }
+    });
+  }
+
+  // All threads of the block call it. It makes nothing unless the surfaces are `aligned`.
   template <class Taps, class In, class Params>
   TFCAP_INLINE void make(bool aligned, const In &in, const Frame &frame, const Params &p) {
     Workspace &work = Workspace::shared();
 #pragma unroll 1
     for (int strip = 0; takes_part() && strip < strips; strip++) {
-      const int left = strip * BLOCK_WIDTH;
-      work.weigh<Taps>(in, {frame, int(blockIdx.x) * Width + left, int(blockIdx.y) * Height},
-                       Height, p);
+      const Place corner = {frame, int(blockIdx.x) * Width + strip * BLOCK_WIDTH,
+                            int(blockIdx.y) * Height};
+      work.weigh<Taps>(in, corner, Height, p);
       const bool pays = aligned && work.pays();
-      begin(work, strip, pays);
-      if (pays) filter(work, in, left);
+      const int first = work.top, last = work.bottom;
+      together([&](int lane, int warp) {
+        if (lane + warp == 0) ready[strip] = pays;
+      });
+#pragma unroll 1
+      for (int top = first; pays && top <= last; top += Workspace::rows) {
+        const int rows = min(last - top + 1, Workspace::rows);
+        filter_across(work, in, top, rows);
+        filter_down(work, sums[strip], top > first, top, rows);
+      }
     }
   }
 
   // For a place among the block's.
   template <class Taps, class In, class Params>
   TFCAP_INLINE Color filtered(const In &in, Place at, const Params &p) const {
-    const unsigned x = unsigned(at.x) % Width, y = unsigned(at.y) % Height, strip = x / BLOCK_WIDTH;
+    const unsigned x = unsigned(at.x) % Width, strip = x / BLOCK_WIDTH;
     if (!ready[strip]) return tfcap::filtered<Taps>(in, at, p);
-    return sums[y][x].get() * (scale_across[x] * scale_down[strip][y]);
+    return sums[strip][unsigned(at.y) % Height][x % BLOCK_WIDTH].get();
   }
 };
 

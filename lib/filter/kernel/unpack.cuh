@@ -7,7 +7,7 @@ struct Between {
   int own, other;
   float share; // The other's.
 
-  // In a picture of whole fours, only the pixels at their ends can lack a neighbour.
+  // Of four pixels that are all inside the picture, only the outer two can lack a neighbour.
   TFCAP_INLINE Between(int at, int size, float site, bool in_fours)
       : own(at >> 1), share(0.5f * (at & 1 ? 1 - site : site)) {
     other = in_fours && (at + 1) & 2 ? own ^ 1
@@ -35,7 +35,11 @@ template <class F> TFCAP_INLINE Color unpack(const Surface &s, Access access, in
   typedef typename F::C3 C3;
   float c0, c1 = 0, c2 = 0, alpha = F::most;
   if constexpr (F::one_word) {
-    unsigned word = load<unsigned>(C0::row(s, y) + 4 * size_t(unsigned(x)), access);
+    unsigned word =
+        access == ANYHOW ? load<unsigned>(C0::row(s, y) + 4 * x, access) : C0::word(s, x, y);
+    if (F::full_rgb)
+      return {share_of(word, C0::offset), share_of(word, C1::offset), share_of(word, C2::offset),
+              F::alpha ? share_of(word, C3::offset) : 1};
     c0 = byte_of(word, C0::offset), c1 = byte_of(word, C1::offset);
     c2 = byte_of(word, C2::offset), alpha = byte_of(word, C3::offset);
   } else {
@@ -46,9 +50,9 @@ template <class F> TFCAP_INLINE Color unpack(const Surface &s, Access access, in
   }
   const auto &m = s.matrix;
   alpha = F::alpha ? alpha * (1.0f / F::most) : 1;
-  if (F::yuv)
-    return {apply(m[0], c0, c1, c2), apply(m[1], c0, c1, c2), apply(m[2], c0, c1, c2), alpha};
   float first = m[0][0] * c0 + m[0][3];
+  if (F::yuv)
+    return {first + m[0][2] * c2, first + m[1][1] * c1 + m[1][2] * c2, first + m[2][1] * c1, alpha};
   if (!C1::present) return {first, first, first, alpha};
   return {first, m[1][1] * c1 + m[1][3], m[2][2] * c2 + m[2][3], alpha};
 }
@@ -61,8 +65,8 @@ template <class F> TFCAP_INLINE Color unpack_luma(const Surface &s, Access acces
 }
 
 template <class F> TFCAP_INLINE Color unpack_chroma(const Surface &s, Access access, int x, int y) {
-  return {0, s.matrix[1][1] * F::template read<typename F::C1>(s, access, x, y) + s.matrix[1][3],
-          s.matrix[2][2] * F::template read<typename F::C2>(s, access, x, y) + s.matrix[2][3], 1};
+  return {0, s.matrix[1][1] * F::template read<typename F::C1>(s, access, x, y),
+          s.matrix[2][2] * F::template read<typename F::C2>(s, access, x, y), 1};
 }
 
 } // namespace tfcap

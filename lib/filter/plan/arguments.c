@@ -14,11 +14,12 @@ static void fill_surface(const op *which, const op *root, const bindings *memory
   /* A picture of one row is read whole by both fields. */
   if (which != root && which->data->info.height == 1) part = FIELD_NONE;
   media_describe(which->data, part, which == root, root->channels != CHANNELS_RGBA, out);
-  out->aligned = which->data->format->sub_x == 1 || out->width % 4 == 0;
+  out->aligned = true;
   for (int i = 0; i < which->data->num_planes; i++) {
     out->plane[i] = (unsigned char *)planes[i].data + first_row(part) * planes[i].stride;
     out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(part);
-    if (((uintptr_t)planes[i].data | planes[i].stride | which->data->row_bytes[i]) % 4)
+    if (((uintptr_t)planes[i].data | planes[i].stride | which->data->row_bytes[i]) % 4 ||
+        planes[i].stride * which->data->rows[i] > G_MAXUINT32)
       out->aligned = false;
   }
 }

@@ -83,7 +83,7 @@ static void append_data(const generator *self, guint place) {
   const media *data = op_at(self, place)->data;
   if (data->format) {
     g_string_append_printf(self->out, "  Surface surface%u;\n  typedef ", place);
-    format_append_type(self->out, data->format);
+    format_append_type(self->out, data->format, data->info.range);
     g_string_append_printf(self->out, " Format%u;\n", place);
   } else {
     g_string_append_printf(self->out, "  void *array%u;\n", place);

@@ -34,7 +34,8 @@ static void append_tile_type(const generator *self, guint place) {
       self->out, "namespace tfcap { typedef Tile<%u, Channels<%s>, %u, %u, %d> tile%u; }\n", place,
       used[tiled->channels],
       BLOCK_WIDTH * self->kernel->cell[0] / (packed ? (unsigned)packed->sub_x : 1),
-      TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1), self->kernel->light, place);
+      TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1),
+      self->kernel->light && !self->kernel->upsamples, place);
 }
 
 static void append_input(const generator *self, guint place, int which, const char *access) {

@@ -25,12 +25,6 @@ static void add(const kernel_sets *self, int to, int member) {
   row(self, to)[member / 64] |= UINT64_C(1) << member % 64;
 }
 
-static bool all_within(const uint64_t *some, const uint64_t *others, size_t words) {
-  for (size_t i = 0; i < words; i++)
-    if (some[i] & ~others[i]) return false;
-  return true;
-}
-
 static size_t picture_bytes(const plan *self, const op *stored) {
   FrameLayout frame = plan_extent(self, stored, FIELD_NONE);
   int rows =
@@ -62,6 +56,23 @@ static int append_size(GArray *sizes, size_t bytes) {
   return (int)g_array_append_val(sizes, bytes)->len - 1;
 }
 
+/* A kernel that makes each pixel from that pixel alone can write over a picture that it reads. */
+static bool can_overwrite(const plan *self, const kernel *user, const kernel *writer) {
+  const op *made = kernel_root(self, user);
+  return !made->data && !op_is(made, STAGE_KERNEL) && !user->samples &&
+         !kernel_root(self, writer)->data;
+}
+
+static bool is_free_for(const plan *self, const kernel_sets *readers, const kernel_sets *ancestors,
+                        int writer, int user) {
+  bool in_place = can_overwrite(self, plan_kernel(self, user), plan_kernel(self, writer));
+  for (size_t i = 0; i < readers->words; i++) {
+    uint64_t itself = in_place && (size_t)user / 64 == i ? UINT64_C(1) << user % 64 : 0;
+    if (row(readers, writer)[i] & ~(row(ancestors, user)[i] | itself)) return false;
+  }
+  return true;
+}
+
 void plan_assign_memory(plan *self) {
   g_auto(kernel_sets) ancestors = sets_new(self->kernels->len),
                       readers = sets_new(self->kernels->len);
@@ -88,11 +99,10 @@ void plan_assign_memory(plan *self) {
     if (stored->kind == OP_UPLOAD) stored->buffer = self->num_uploads++;
     if (!is_scratch(stored)) continue;
     guint buffer = 0;
-    while (buffer < last_writers->len && !all_within(row(&readers, int_at(last_writers, buffer)),
-                                                     row(&ancestors, k), readers.words))
+    while (buffer < last_writers->len &&
+           !is_free_for(self, &readers, &ancestors, int_at(last_writers, buffer), k))
       buffer++;
     g_array_set_size(last_writers, MAX(last_writers->len, buffer + 1));
-
     g_array_index(last_writers, int, buffer) = k;
     stored->buffer = (int)buffer;
   }

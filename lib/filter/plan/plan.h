@@ -91,7 +91,8 @@ typedef struct {
   GArray *needs; /* Of int: the kernels that come before it. */
   /* Of a fused one: the pixels that a thread makes, in each of so many rounds. */
   unsigned cell[2], rounds;
-  bool light, samples; /* It has few stages, so it can afford copies of them; and one samples. */
+  bool light;              /* It has few stages, so it can afford copies of them. */
+  bool samples, upsamples; /* A stage reads other places than its own; chroma is interpolated. */
   enum { WAY_PLAIN, WAY_FORKED, WAY_PATCHES, WAY_TILES } way;
   GArray *pieces;
   size_t args_bytes;

@@ -30,13 +30,15 @@ static bool suits_patches(const plan *self, int index) {
 }
 
 /* A tile has just the block's own pixels, and packing colours as Y'CbCr reads their neighbours too.
- * Shared memory has room for one tile of each set of channels. */
+ * Shared memory has room for one tile of each set of channels, and not for v210's. */
 static bool choose_tiles(plan *self, int index) {
   const kernel *which = plan_kernel(self, index);
   const op *root = kernel_root(self, which);
+  const pixel_format *packed = root->kind == OP_PACK ? root->data->format : NULL;
   unsigned taken = 0;
   if (op_is(root, STAGE_REDUCE) ||
-      (root->kind == OP_PACK && root->num_inputs == 1 && root->data->format->family == FAMILY_YUV))
+      (packed &&
+       ((root->num_inputs == 1 && packed->family == FAMILY_YUV) || format_is_grouped(packed))))
     return false;
   for (guint i = 0; i < which->ops->len; i++) {
     op *each = plan_op(self, int_at(which->ops, i));
@@ -47,6 +49,10 @@ static bool choose_tiles(plan *self, int index) {
   return taken;
 }
 
+static const pixel_format *format_read(const plan *self, const op *reader) {
+  return reader->kind == OP_UNPACK ? plan_op(self, reader->inputs[0])->data->format : NULL;
+}
+
 static void weigh(const plan *self, int index) {
   kernel *which = plan_kernel(self, index);
   int stages = 0;
@@ -55,6 +61,9 @@ static void weigh(const plan *self, int index) {
     if (!kernel_computes(index, each)) continue;
     stages += each->kind == OP_STAGE;
     which->samples = which->samples || op_is(each, STAGE_SAMPLE);
+    if (each->channels == CHANNELS_RGBA && format_read(self, each) &&
+        format_read(self, each)->sub_x > 1)
+      which->upsamples = true;
   }
   which->light = stages <= MOST_LIGHT_STAGES;
 }
@@ -63,9 +72,7 @@ static void weigh(const plan *self, int index) {
 static bool suits_a_fork(const plan *self, const kernel *which) {
   bool reads_words = false;
   for (guint i = 0; i < which->ops->len; i++) {
-    const op *each = plan_op(self, int_at(which->ops, i));
-    const pixel_format *read =
-        each->kind == OP_UNPACK ? plan_op(self, each->inputs[0])->data->format : NULL;
+    const pixel_format *read = format_read(self, plan_op(self, int_at(which->ops, i)));
     reads_words = reads_words || (read && (read->bits > 8 || read->components[3].step));
   }
   return reads_words && which->light && which->samples;
@@ -81,8 +88,8 @@ void plan_tune(plan *self, int index, bool tune) {
                    : op_is(root, STAGE_REDUCE) ? REDUCE_ROWS_A_THREAD
                                                : 1;
   which->rounds = 1;
-  if (!tune) return;
   weigh(self, index);
+  if (!tune) return;
   if (choose_tiles(self, index)) {
     which->way = WAY_TILES;
     which->rounds = TILE_HEIGHT / BLOCK_HEIGHT / which->cell[1];

@@ -43,8 +43,10 @@ static bool continues(const span *so_far, const tfcap_plane *first, const tfcap_
          extent <= first->bytes - offset && offset <= so_far->bytes + extent / 4 + 4096;
 }
 
+/* The copies share the bus anyway, and a graph without branches is the quickest to launch. */
 static tfcap_status add_task(transfer *self, span *copied) {
   copied->task = tfcap_add(self->graph, self->is_output ? "download" : "upload");
+  if (copied > self->spans) TRY(tfcap_precede(copied[-1].task, copied->task));
   for (guint i = 0; i < self->kernels->len; i++) {
     tfcap_task *kernel = self->kernels->pdata[i];
     TRY(self->is_output ? tfcap_precede(kernel, copied->task)
