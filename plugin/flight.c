@@ -3,7 +3,7 @@
 #include "cuda_interop.h"
 
 #define LOCKED(self) \
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->lock)
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->monitor.lock)
 
 /* A frame is quick if it is pushed within this many microseconds, and a quarter of its duration. */
 enum { QUICK_US = 1000, QUICK_FRAMES_TO_KEEP = 8 };
@@ -16,21 +16,17 @@ static int live_streams; /* Atomic. */
 void flight_init(Flight *self, GstPad *pad, Finisher finish) {
   self->finish = finish;
   self->pad = pad;
-  g_mutex_init(&self->lock);
-  g_cond_init(&self->changed);
+  monitor_init(&self->monitor);
 }
 
-void flight_clear(Flight *self) {
-  g_mutex_clear(&self->lock);
-  g_cond_clear(&self->changed);
-}
+void flight_clear(Flight *self) { monitor_clear(&self->monitor); }
 
 GstFlowReturn flight_fail(Flight *self, const GError *error) {
-  g_mutex_lock(&self->lock);
+  g_mutex_lock(&self->monitor.lock);
   bool first = !self->failed;
   self->failed = true;
-  g_cond_broadcast(&self->changed);
-  g_mutex_unlock(&self->lock);
+  monitor_announce(&self->monitor);
+  g_mutex_unlock(&self->monitor.lock);
   if (first)
     gst_element_message_full(GST_PAD_PARENT(self->pad), GST_MESSAGE_ERROR, error->domain,
                              error->code, g_strdup(error->message), NULL, __FILE__, GST_FUNCTION,
@@ -40,7 +36,7 @@ GstFlowReturn flight_fail(Flight *self, const GError *error) {
 
 /* Nobody waits for a frame that is kept. */
 static void announce(Flight *self) {
-  if (!self->kept) g_cond_broadcast(&self->changed);
+  if (!self->kept) monitor_announce(&self->monitor);
 }
 
 static tfcap_status receive(const Frame *frame, bool spins) {
@@ -63,13 +59,13 @@ static GstBuffer *receive_oldest(Flight *self, Frame *frame, bool spins) {
   gst_clear_buffer(&frame->in);
   GstBuffer *out = g_steal_pointer(&frame->out);
 
-  g_mutex_lock(&self->lock);
+  g_mutex_lock(&self->monitor.lock);
   bool wanted = status == TFCAP_OK && self->active && !self->flushing;
   if (wanted && GST_BUFFER_PTS_IS_VALID(out))
     self->position = out->pts + (GST_BUFFER_DURATION_IS_VALID(out) ? out->duration : 0);
   self->received++;
   announce(self);
-  g_mutex_unlock(&self->lock);
+  g_mutex_unlock(&self->monitor.lock);
   if (!wanted) gst_clear_buffer(&out);
   if (wanted && message)
     gst_element_post_message(GST_PAD_PARENT(self->pad), g_steal_pointer(&message));
@@ -92,11 +88,11 @@ static void finish_oldest(Flight *self, bool spins) {
 
 static void loop(void *data) {
   Flight *self = data;
-  g_mutex_lock(&self->lock);
+  g_mutex_lock(&self->monitor.lock);
   while (self->active && (self->received == self->added || self->kept))
-    g_cond_wait(&self->changed, &self->lock);
+    monitor_wait(&self->monitor, &self->brief_for_frames);
   bool active = self->active;
-  g_mutex_unlock(&self->lock);
+  g_mutex_unlock(&self->monitor.lock);
   if (active)
     finish_oldest(self, false);
   else
@@ -110,15 +106,15 @@ void flight_set_live(Flight *self, bool live) {
 }
 
 bool flight_set_active(Flight *self, bool active) {
-  g_mutex_lock(&self->lock);
+  g_mutex_lock(&self->monitor.lock);
   self->active = active;
   self->flushing = self->failed = false;
   if (active) {
     self->flow = GST_FLOW_OK;
     self->position = GST_CLOCK_TIME_NONE;
   }
-  g_cond_broadcast(&self->changed);
-  g_mutex_unlock(&self->lock);
+  monitor_announce(&self->monitor);
+  g_mutex_unlock(&self->monitor.lock);
   flight_set_live(self, false);
   return active ? gst_pad_start_task(self->pad, loop, self, NULL) : gst_pad_stop_task(self->pad);
 }
@@ -130,7 +126,7 @@ void flight_discard(Flight *self) {
 void flight_flush(Flight *self) {
   LOCKED(self);
   self->flushing = true;
-  g_cond_broadcast(&self->changed);
+  monitor_announce(&self->monitor);
 }
 
 static GstFlowReturn state_flow(const Flight *self) {
@@ -147,27 +143,27 @@ GstFlowReturn flight_state(Flight *self) {
 GstFlowReturn flight_reserve(Flight *self, guint depth, Frame **out) {
   LOCKED(self);
   while (state_flow(self) == GST_FLOW_OK && self->added - self->received >= depth)
-    g_cond_wait(&self->changed, &self->lock);
+    monitor_wait(&self->monitor, &self->brief_for_room);
   *out = &self->frames[self->added % G_N_ELEMENTS(self->frames)];
   return state_flow(self);
 }
 
 void flight_add(Flight *self, GstBuffer *out) {
   gint64 allowed = (gint64)MIN(GST_BUFFER_DURATION(out) / 4 / GST_USECOND, QUICK_US);
-  g_mutex_lock(&self->lock);
+  g_mutex_lock(&self->monitor.lock);
   bool alone = self->live && self->finished == self->added;
   Frame *frame = &self->frames[self->added++ % G_N_ELEMENTS(self->frames)];
   frame->out = out;
   frame->quick_until = alone ? g_get_monotonic_time() + allowed : 0;
   bool kept = self->kept = alone && self->quick_frames == QUICK_FRAMES_TO_KEEP;
   announce(self);
-  g_mutex_unlock(&self->lock);
+  g_mutex_unlock(&self->monitor.lock);
   if (kept) finish_oldest(self, g_atomic_int_get(&live_streams) <= MOST_SPINNING_STREAMS);
 }
 
 bool flight_drain(Flight *self) {
   LOCKED(self);
-  while (self->active && self->finished < self->added) g_cond_wait(&self->changed, &self->lock);
+  while (self->active && self->finished < self->added) monitor_wait(&self->monitor, &(bool){false});
   return self->finished == self->added;
 }
 

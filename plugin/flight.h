@@ -5,6 +5,7 @@
 
 #include "error.h"
 #include "mapping.h"
+#include "monitor.h"
 
 typedef struct {
   tfcap_filter *filter; /* That it was submitted to. */
@@ -24,8 +25,8 @@ typedef GstMessage *(*Finisher)(GstElement *element, Frame *frame);
 typedef struct {
   GstPad *pad;
   Finisher finish;
-  GMutex lock;
-  GCond changed;
+  Monitor monitor;
+  bool brief_for_frames, brief_for_room; /* For monitor_wait. */
   Frame frames[TFCAP_MAX_FRAMES_IN_FLIGHT];
   guint64 added, received, finished; /* A frame is finished once it is pushed or dropped. */
   bool active, flushing, failed;

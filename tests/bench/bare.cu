@@ -3,6 +3,7 @@
 //   bus_fps    the slower of the frame's two pinned copies, each timed alone
 //   copy_fps   frames a second if both frames' bytes move as fast as in a device-to-device copy
 //   p50_us     a lone frame through a copy, kernel, copy graph, with two node updates and a spinning wait
+//   piped_fps  four such graphs in flight, each with frames of its own, so both copies run at once
 #include "timing.hpp"
 
 #include <cstring>
@@ -54,33 +55,60 @@ __global__ void convert(Picture in, Picture out) {
     pixel[0] = rgba.x, pixel[1] = rgba.y, pixel[2] = rgba.z;
 }
 
-static double latency(Picture in, Picture out, const Frames &from, const Frames &to) {
-  cudaGraph_t graph;
+// One frame in flight.
+struct Slot {
+  Picture in, out;
   cudaGraphExec_t executable;
-  cudaGraphNode_t upload, kernel, download;
+  cudaGraphNode_t upload, download;
   cudaStream_t stream;
-  void *args[] = {&in, &out};
-  cudaKernelNodeParams launch = {(void *)convert, dim3((out.width + 31) / 32, (out.height + 7) / 8),
-                                 dim3(32, 8), 0, args};
-  CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  CUDA(cudaGraphCreate(&graph, 0));
-  CUDA(cudaGraphAddMemcpyNode1D(&upload, graph, nullptr, 0, in.data, from[0], from.bytes,
-                                cudaMemcpyHostToDevice));
-  CUDA(cudaGraphAddKernelNode(&kernel, graph, &upload, 1, &launch));
-  CUDA(cudaGraphAddMemcpyNode1D(&download, graph, &kernel, 1, to[0], out.data, to.bytes,
-                                cudaMemcpyDeviceToHost));
-  CUDA(cudaGraphInstantiate(&executable, graph, 0));
+
+  Slot(Picture from, Picture to, const Frames &sources, const Frames &sinks) : in(from), out(to) {
+    cudaGraph_t graph;
+    cudaGraphNode_t kernel;
+    void *args[] = {&in, &out};
+    cudaKernelNodeParams launch = {
+        (void *)convert, dim3((out.width + 31) / 32, (out.height + 7) / 8), dim3(32, 8), 0, args};
+    CUDA(cudaMalloc(&in.data, in.bytes()));
+    CUDA(cudaMalloc(&out.data, out.bytes()));
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CUDA(cudaGraphCreate(&graph, 0));
+    CUDA(cudaGraphAddMemcpyNode1D(&upload, graph, nullptr, 0, in.data, sources[0], in.bytes(),
+                                  cudaMemcpyHostToDevice));
+    CUDA(cudaGraphAddKernelNode(&kernel, graph, &upload, 1, &launch));
+    CUDA(cudaGraphAddMemcpyNode1D(&download, graph, &kernel, 1, sinks[0], out.data, out.bytes(),
+                                  cudaMemcpyDeviceToHost));
+    CUDA(cudaGraphInstantiate(&executable, graph, 0));
+  }
+
+  void launch(const void *from, void *to) const {
+    CUDA(cudaGraphExecMemcpyNodeSetParams1D(executable, upload, in.data, from, in.bytes(),
+                                            cudaMemcpyHostToDevice));
+    CUDA(cudaGraphExecMemcpyNodeSetParams1D(executable, download, to, out.data, out.bytes(),
+                                            cudaMemcpyDeviceToHost));
+    CUDA(cudaGraphLaunch(executable, stream));
+  }
+
+  void wait() const { CUDA(cudaStreamSynchronize(stream)); }
+};
+
+static double latency(const Slot &slot, const Frames &from, const Frames &to) {
   Samples samples;
   for (int i = 0; i < 500; i++)
-    samples.time([&] {
-      CUDA(cudaGraphExecMemcpyNodeSetParams1D(executable, upload, in.data, from[i % 2], from.bytes,
-                                              cudaMemcpyHostToDevice));
-      CUDA(cudaGraphExecMemcpyNodeSetParams1D(executable, download, to[i % 2], out.data, to.bytes,
-                                              cudaMemcpyDeviceToHost));
-      CUDA(cudaGraphLaunch(executable, stream));
-      CUDA(cudaStreamSynchronize(stream));
-    });
+    samples.time([&] { slot.launch(from[i % 2], to[i % 2]), slot.wait(); });
   return samples.median();
+}
+
+static double piped(const std::vector<Slot> &slots, const Frames &from, const Frames &to) {
+  constexpr size_t frames = 400;
+  Samples samples;
+  samples.time([&] {
+    for (size_t i = 0; i < frames + slots.size(); i++) {
+      const size_t k = i % slots.size();
+      slots[k].wait();
+      if (i < frames) slots[k].launch(from[k], to[k]);
+    }
+  });
+  return 1e6 * frames / samples.median();
 }
 
 static double copies(void *to, const void *from, size_t bytes) {
@@ -95,11 +123,13 @@ int main(int argc, char **argv) {
   constexpr size_t large = 256 << 20;
   char *block;
   CUDA(cudaSetDeviceFlags(cudaDeviceScheduleSpin));
-  CUDA(cudaMalloc(&in.data, in.bytes()));
-  CUDA(cudaMalloc(&out.data, out.bytes()));
   CUDA(cudaMalloc(&block, 2 * large));
   Frames from(in.bytes(), true), to(out.bytes(), true);
-  double bus = std::min(copies(in.data, from[0], from.bytes), copies(to[0], out.data, to.bytes)),
+  std::vector<Slot> slots;
+  for (int i = 0; i < 4; i++) slots.emplace_back(in, out, from, to);
+  double bus = std::min(copies(slots[0].in.data, from[0], from.bytes),
+                        copies(to[0], slots[0].out.data, to.bytes)),
          copy = copies(block + large, block, large) * 2 * large / (from.bytes + to.bytes);
-  std::printf("bus_fps=%.0f copy_fps=%.0f p50_us=%.1f\n", bus, copy, latency(in, out, from, to));
+  std::printf("bus_fps=%.0f copy_fps=%.0f p50_us=%.1f piped_fps=%.0f\n", bus, copy,
+              latency(slots[0], from, to), piped(slots, from, to));
 }

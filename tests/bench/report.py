@@ -15,7 +15,7 @@ class Row:
     tfcap: float
     against: str
     reference: float
-    target: float
+    target: float | None = None  # Without one, the row only informs.
 
     @property
     def more_is_better(self) -> bool:
@@ -28,21 +28,22 @@ class Row:
     @property
     def score(self) -> float:
         """1 is on target, and 2 is twice as good."""
-        return self.ratio / self.target if self.more_is_better else self.target / self.ratio
+        target = self.target or 1
+        return self.ratio / target if self.more_is_better else target / self.ratio
 
     @property
     def met(self) -> bool:
-        return self.score >= 1
+        return self.score >= (1 if self.target else 0)
 
 
 def table(rows: list[Row]) -> str:
     lines = ["| measure | tfcap | against | ratio | target | |", "|---|---|---|---|---|---|"]
     for row in rows:
         verdict = "failed" if math.isnan(row.score) else "met" if row.met else "**missed**"
+        goal = f"{'≥' if row.more_is_better else '≤'} {row.target:.3g}" if row.target else ""
         lines.append(
             f"| {row.measure} | {row.tfcap:,.0f} {row.unit} | {row.against} {row.reference:,.0f} "
-            f"| {row.ratio:.2f} | {'≥' if row.more_is_better else '≤'} {row.target:.3g} "
-            f"| {verdict} |"
+            f"| {row.ratio:.2f} | {goal} | {verdict if goal or not row.met else ''} |"
         )
     return "\n".join(lines)
 
@@ -60,6 +61,7 @@ def as_json(device: str, rows: list[Row]) -> str:
 
 def chart(device: str, rows: list[Row]) -> str:
     """A bar from the target to each row's score, on a scale of doublings."""
+    rows = [row for row in rows if row.target]
     width, middle, doubling, reach, top, pitch = 760, 550, 60, 3, 50, 18
     height = top + pitch * len(rows) + 10
     parts = [

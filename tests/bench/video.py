@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import report
@@ -93,15 +93,24 @@ def bare(source: Video, made: Video | str) -> Figures:
     return figures(output_of("bench-bare", *sizes))
 
 
-def large_frames(work: Workload, lead: float) -> Iterator[Row]:
+def latencies(work: Workload, two_taps: str, bare_us: float) -> Iterator[Row]:
+    """The bare graph samples two taps, so that is the same work."""
+    lone = ours(replace(work, graph=two_taps), "-n 500 --lockstep")["p50_us"]
+    yield Row(f"{work.name}, latency", US, lone, "bare graph", bare_us, 1.15)
+    if two_taps:
+        lone = ours(work, "-n 500 --lockstep")["p50_us"]
+        yield Row(f"{work.name}, latency with antialias", US, lone, "bare graph", bare_us)
+
+
+def large_frames(work: Workload, lead: float, two_taps: str) -> Iterator[Row]:
     name, limits = work.name, bare(work.input, work.output)
     full, theirs, bus = ours(work, "-n 4000"), peer(work, "-n 1500"), limits["bus_fps"]
     yield Row(name, FPS, full["fps"], "bus", bus, 0.92)
     yield Row(f"{name}, beside the peer", FPS, full["fps"], "peer", theirs["fps"], lead)
+    yield Row(f"{name}, beside bare graphs", FPS, full["fps"], "bare graphs", limits["piped_fps"])
     for what, option in ("source's own pool", "--own-memory"), ("no video meta", "--no-video-meta"):
         yield Row(f"{name}, {what}", FPS, ours(work, f"-n 4000 {option}")["fps"], "bus", bus, 0.85)
-    lone = ours(work, "-n 500 --lockstep")["p50_us"]
-    yield Row(f"{name}, latency", US, lone, "bare graph", limits["p50_us"], 1.15)
+    yield from latencies(work, two_taps, limits["p50_us"])
     yield Row(f"{name}, CPU a frame", US, full["cpu_us"], "peer", theirs["cpu_us"], 1 / 5)
 
 
@@ -117,8 +126,8 @@ def crops() -> Iterator[Row]:
         part = Video(whole.format, whole.width, whole.height // 4)
         graph = f"crop(0, {part.height}, {part.width}, {part.height})"
         work = Workload(f"crop to a quarter of {whole.height}p's rows", whole, part, graph)
-        bus = bare(whole, whole)["bus_fps"]
-        yield Row(work.name, FPS, ours(work, "-n 4000")["fps"], "whole-frame bus", bus, 2.5)
+        bus, fps = bare(whole, whole)["bus_fps"], ours(work, "-n 8000")["fps"]
+        yield Row(work.name, FPS, fps, "whole-frame bus", bus, 2.5)
 
 
 def resident_frames() -> Iterator[Row]:
@@ -155,8 +164,9 @@ def first_frames() -> Iterator[Row]:
 
 
 def measure(inside: Figures) -> Iterator[Row]:
-    for work, lead in (CONVERT, 1.5), (LETTERBOX, 3), (DOWNSCALE, 3):
-        yield from large_frames(work, lead)
+    yield from large_frames(CONVERT, 1.5, "")
+    yield from large_frames(LETTERBOX, 3, f"scale(640, 640, fit=letterbox, {TWO_TAPS})")
+    yield from large_frames(DOWNSCALE, 3, f"scale({TWO_TAPS})")
     yield from beside_peer("small", SMALL, "-n 15000", "fps", 3)
     yield from beside_peer("small, 32 streams", SMALL, "-n 1000 -s 32", "fps", 2.5)
     yield from beside_peer("small, latency", SMALL, "-n 500 --lockstep", "p50_us", 1)
