@@ -16,17 +16,17 @@ template <class Fetch> struct Input : Sampling<Input<Fetch>> {
 
 // A block does the work of `rounds` blocks, one below the other. If it `forks`, the kernel has a second
 // copy of the stages for aligned surfaces.
-#define TFCAP_FUSED_KERNEL(rounds, forks)                           \
-  __global__ void __launch_bounds__(BLOCK_WIDTH *BLOCK_HEIGHT)      \
-      tfcap_fused(const __grid_constant__ tfcap::Args args) {       \
-    using namespace tfcap;                                          \
-    const int x = blockIdx.x * BLOCK_WIDTH + threadIdx.x,           \
-              y = blockIdx.y * rounds * BLOCK_HEIGHT + threadIdx.y; \
-    if constexpr (forks)                                            \
-      if (all_aligned(args)) return finish(args, ALIGNED, x, y);    \
-    tfcap::begin(args);                                             \
-    _Pragma("unroll 1") for (int i = 0; i < rounds; i++)            \
-        finish(args, ANYHOW, x, y + i * BLOCK_HEIGHT);              \
+#define TFCAP_FUSED_KERNEL(rounds, forks, least_blocks)                      \
+  __global__ void __launch_bounds__(BLOCK_WIDTH *BLOCK_HEIGHT, least_blocks) \
+      tfcap_fused(const __grid_constant__ tfcap::Args args) {                \
+    using namespace tfcap;                                                   \
+    const int x = blockIdx.x * BLOCK_WIDTH + threadIdx.x,                    \
+              y = blockIdx.y * rounds * BLOCK_HEIGHT + threadIdx.y;          \
+    if constexpr (forks)                                                     \
+      if (all_aligned(args)) return finish(args, ALIGNED, x, y);             \
+    tfcap::begin(args);                                                      \
+    _Pragma("unroll 1") for (int i = 0; i < rounds; i++)                     \
+        finish(args, ANYHOW, x, y + i * BLOCK_HEIGHT);                       \
   }
 
 #define TFCAP_OP(n) [&](int x, int y) { return op##n(a, access, x, y); }

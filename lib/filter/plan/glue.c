@@ -181,6 +181,7 @@ void append_body(const generator *self) {
   append_alignment(self);
   append_begin(self);
   append_finish(self);
-  g_string_append_printf(self->out, "}\nTFCAP_FUSED_KERNEL(%u, %d)\n", self->kernel->rounds,
-                         self->kernel->way == WAY_FORKED);
+  /* Blocks that make tiles often wait at a barrier, so several have to fit on a multiprocessor. */
+  g_string_append_printf(self->out, "}\nTFCAP_FUSED_KERNEL(%u, %d, %d)\n", self->kernel->rounds,
+                         self->kernel->way == WAY_FORKED, self->kernel->way == WAY_TILES ? 4 : 0);
 }

@@ -5,9 +5,12 @@
 /* In microseconds. */
 enum {
   SHORTEST_SLEEP = 15,
-  LONGEST_SPIN = 60,
+  LONGEST_SPIN = 80,
   LONGEST_POLL_INTERVAL = 1000,
-  AMPLE_BACKLOG = 120, /* With so much work behind a frame, seeing it late leaves no gap. */
+  /* With so much work behind a frame, seeing it late leaves the GPU no gap. */
+  AMPLE_BACKLOG = 120,
+  /* Frames that follow each other faster than this are not worth a nap. */
+  SHORTEST_PERIOD = 35,
 };
 
 /* Linux would otherwise add 50 µs to each sleep. */
@@ -49,26 +52,35 @@ static void lengthen(forecast *self, gint64 waited) {
   self->cut = 0;
 }
 
-tfcap_status pace_wait(pace *self, tfcap_graph *graph, gint64 launched_at, unsigned behind) {
-  forecast *guess = launched_at < self->finished_at ? &self->queued : &self->alone;
-  gint64 due = MAX(launched_at, self->finished_at) + guess->nap;
-  tfcap_status status = poll_between_launches(self, graph);
-  gint64 awake = g_get_monotonic_time();
-  if (status == TFCAP_AGAIN && due - awake >= SHORTEST_SLEEP) {
+static tfcap_status nap_and_poll(pace *self, tfcap_graph *graph, forecast *guess, gint64 start,
+                                 gint64 spin) {
+  gint64 due = start + guess->nap, awake = g_get_monotonic_time();
+  tfcap_status status = TFCAP_AGAIN;
+  if (due - awake >= SHORTEST_SLEEP) {
     sleep_for(due - awake);
     status = poll_between_launches(self, graph);
     awake = g_get_monotonic_time();
-    if (status != TFCAP_AGAIN) shorten(guess);
   }
-  if (status == TFCAP_AGAIN) {
-    bool urgent = behind * self->queued.nap < AMPLE_BACKLOG;
-    status = poll_until_done(self, graph, awake, urgent ? LONGEST_SPIN : 0);
-    gint64 waited = g_get_monotonic_time() - MAX(due, awake);
-    if (waited < 0)
-      shorten(guess);
-    else
-      lengthen(guess, waited);
-  }
+  bool overslept = status != TFCAP_AGAIN;
+  if (!overslept) status = poll_until_done(self, graph, awake, spin);
+  gint64 waited = g_get_monotonic_time() - MAX(due, awake);
+  if (overslept || waited < 0)
+    shorten(guess);
+  else
+    lengthen(guess, waited);
+  return status;
+}
+
+tfcap_status pace_wait(pace *self, tfcap_graph *graph, gint64 launched_at, unsigned behind) {
+  bool queued = launched_at < self->finished_at;
+  gint64 start = MAX(launched_at, self->finished_at);
+  tfcap_status status = poll_between_launches(self, graph);
+  if (status == TFCAP_AGAIN && queued && self->period < SHORTEST_PERIOD)
+    status = poll_until_done(self, graph, g_get_monotonic_time(), LONGEST_SPIN);
+  else if (status == TFCAP_AGAIN)
+    status = nap_and_poll(self, graph, queued ? &self->queued : &self->alone, start,
+                          behind * self->period < AMPLE_BACKLOG ? LONGEST_SPIN : 0);
   self->finished_at = g_get_monotonic_time();
+  if (queued) self->period += ((double)(self->finished_at - start) - self->period) / 16;
   return status;
 }

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   forecast alone, queued; /* For a frame with none ahead of it, and for the others. */
   gint64 finished_at;     /* The frame before. */
+  double period;          /* The mean time from one queued frame to the next. */
   int launching;          /* Atomic. A poll during a launch would triple the launch's time. */
 } pace;
 
