@@ -6,11 +6,11 @@
 BUILD ?= build
 MESON_OPTIONS ?=
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-PACKAGES := g++ meson pkg-config libglib2.0-dev libpng-dev libturbojpeg0-dev \
+PACKAGES := g++ git dpkg-dev meson pkg-config libglib2.0-dev libpng-dev libturbojpeg0-dev \
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
 
-.PHONY: all demo test test-python bench docs shell tools clean
+.PHONY: all demo test test-python test-install bench dist deb docs interface shell tools clean
 all:
 
 ifneq ($(CONDA),)
@@ -38,7 +38,7 @@ tools:
 endif
 
 $(BUILD)/build.ninja: | tools
-	$(RUN) meson setup $(BUILD) -Dplugin=enabled $(MESON_OPTIONS)
+	$(RUN) meson setup $(BUILD) -Dplugin=enabled -Dtests=true $(MESON_OPTIONS)
 
 all: $(BUILD)/build.ninja
 	$(RUN) meson compile -C $(BUILD)
@@ -64,13 +64,30 @@ demo: $(BUILD)/build.ninja
 	@$(RUN) meson devenv -C $(BUILD) -w . tfcap-demo --output demo.png \
 	  $${DEMO_INPUT:+--input "$$DEMO_INPUT"} $${DEMO_GRAPH:+--graph "$$DEMO_GRAPH"}
 
+# Of what is committed, in $(BUILD)/meson-dist.
+dist: $(BUILD)/build.ninja
+	$(RUN) meson dist -C $(BUILD) --no-tests
+
+# A package has to use the system's libraries, so a conda tool has no part in it.
+deb:
+	$(MAKE) tools CONDA=
+	./make-deb.sh $(BUILD)-deb
+
+# Installs each kind of package in a temporary folder, and uses it.
+test-install: dist deb
+	tests/install/run.sh $(BUILD)/meson-dist/tfcap-*.tar.xz $(BUILD)-deb/tfcap_*.deb
+
 # The stage reference and its pictures.
 docs: all
 	$(RUN) meson devenv -C $(BUILD) -w . docs/stages/generate.sh
+
+# Records what the public interface has gained.
+interface: all
+	$(RUN) meson compile -C $(BUILD) record-interface
 
 # A shell in which gst-launch-1.0 finds the element, and pkg-config the library.
 shell: all
 	$(RUN) meson devenv -C $(BUILD) -w .
 
 clean:
-	rm -rf $(BUILD) demo.png
+	rm -rf $(BUILD) $(BUILD)-deb demo.png

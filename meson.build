@@ -1,5 +1,5 @@
 project('tfcap', 'c',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
@@ -50,6 +50,8 @@ if cuda_dir == ''
   error('The CUDA toolkit (12.8 or newer, with NVRTC) was not found. Set -Dtoolkit or CUDA_HOME.')
 endif
 cuda_libdir = cuda_dir / (fs.is_dir(cuda_dir / 'lib64') ? 'lib64' : 'lib')
+# An installed library keeps to this version when a link such as /usr/local/cuda moves on.
+cuda_runtime_dir = run_command('realpath', cuda_libdir, check: true).stdout().strip()
 cuda_args = cuda_dir == '/usr' ? [] : ['-isystem', cuda_dir / 'include']
 cuda_version = cc.get_define('CUDA_VERSION', prefix: '#include <cuda.h>', args: cuda_args).to_int()
 if cuda_version < 12080

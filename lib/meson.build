@@ -23,7 +23,7 @@ sources = files(
   'filter/files/npy_header.c',
   'filter/files/picture.c',
   'filter/files/png.c',
-  'filter/filter.c',
+  'filter/files/read.c',
   'filter/foreign/capture_instance.c',
   'filter/foreign/capture_library.c',
   'filter/foreign/declarator.c',
@@ -54,6 +54,7 @@ sources = files(
   'filter/plan/tune.c',
   'filter/run/block.c',
   'filter/run/code.c',
+  'filter/run/filter.c',
   'filter/run/job.c',
   'filter/run/luggage.c',
   'filter/run/pace.c',
@@ -94,7 +95,10 @@ sources = files(
   'schedule/schedule.c',
 )
 
-configure_file(output: 'config.h', configuration: {'TFCAP_VERSION': '"@0@"'.format(meson.project_version())})
+configure_file(output: 'config.h', configuration: {
+  'TFCAP_VERSION': '"@0@"'.format(meson.project_version()),
+  'TFCAP_CUDA': '"@0@-@1@"'.format(cuda_version / 1000, cuda_version % 1000 / 10),
+})
 resources = import('gnome').compile_resources('embedded', 'embedded.xml', c_name: 'embedded')
 embedded = static_library('embedded', resources, dependencies: glib, gnu_symbol_visibility: 'hidden')
 
@@ -102,7 +106,7 @@ public_include = include_directories('include')
 private_include = include_directories('.')
 private_deps = [glib, gmodule, libm, cuda, picture_codecs]
 
-libtfcap = library('tfcap', sources, resources[1],
+libtfcap = shared_library('tfcap', sources, resources[1],
   include_directories: public_include,
   dependencies: private_deps,
   link_whole: embedded,
@@ -110,23 +114,18 @@ libtfcap = library('tfcap', sources, resources[1],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
-  install_rpath: cuda_libdir,
+  install_rpath: cuda_runtime_dir,
+  # NVRTC loads a library of its own, and finds it through our RPATH but not through a RUNPATH.
+  link_args: '-Wl,--disable-new-dtags',
 )
 tfcap_dep = declare_dependency(link_with: libtfcap, include_directories: public_include)
 meson.override_dependency('tfcap', tfcap_dep)
 
-# For the tests that reach inside.
-tfcap_internal_dep = declare_dependency(
-  link_with: static_library('tfcap-internal', objects: libtfcap.extract_all_objects(recursive: true), link_whole: embedded),
-  include_directories: [public_include, private_include],
-  dependencies: private_deps,
-)
-
 install_subdir('include/tfcap', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
+  libtfcap,
   name: 'tfcap',
   description: 'Task graphs and video filters as relaunched CUDA graphs',
-  libraries: ['-L${libdir}', '-ltfcap'],
 )
 
 stages_tool = executable('tfcap-stages', 'tools/stages.c',

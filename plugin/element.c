@@ -87,4 +87,4 @@ static gboolean plugin_init(GstPlugin *plugin) {
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, tfcap,
                   "Video filters as relaunched CUDA graphs", plugin_init, TFCAP_VERSION, "MIT/X11",
-                  PACKAGE, "tfcap")
+                  PACKAGE, "Unknown package origin")

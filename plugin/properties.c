@@ -110,7 +110,8 @@ void install_properties(GObjectClass *klass) {
                                           g_enum_register_static("GstTfcapBackend", backends),
                                           TFCAP_BACKEND_AUTO, ready);
   specs[PROP_DEVICE_ID] = g_param_spec_int("cuda-device-id", "CUDA device ID",
-                                           "The GPU to use (-1 = auto)", -1, G_MAXINT, -1, ready);
+                                           "The GPU to use (-1 = a neighbour's, or else the first)",
+                                           -1, G_MAXINT, -1, ready);
   specs[PROP_FRAMES_IN_FLIGHT] = g_param_spec_uint(
       "frames-in-flight", "Frames in flight",
       "How many frames may be on the device at once (0 = auto). The output never depends on it", 0,

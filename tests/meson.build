@@ -1,3 +1,10 @@
+# For the tests that reach inside the library.
+tfcap_internal_dep = declare_dependency(
+  link_with: static_library('tfcap-internal', objects: libtfcap.extract_all_objects(recursive: true), link_whole: embedded),
+  include_directories: [public_include, private_include],
+  dependencies: private_deps,
+)
+
 test_library = shared_module('captured', 'filter/captured.c', include_directories: public_include, dependencies: cuda)
 
 test_env = environment({
@@ -37,6 +44,7 @@ if has_plugin
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],
     },
+    'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {
       'tests': ['arrays', 'caps', 'errors', 'manners', 'memory', 'parameters', 'results', 'stream', 'stress'] + (gst_cuda.found() ? ['cuda_memory'] : []),
       'support': [support, references, 'element/support.c'],
@@ -66,6 +74,19 @@ endforeach
 
 if has_plugin
   test('demo', demo, args: ['--gst-plugin-load', plugin.full_path(), '--output', meson.current_build_dir() / 'demo.png'], suite: 'examples', env: test_env, timeout: 300, depends: plugin)
+endif
+
+python = find_program('python3')
+if has_plugin and get_option('b_sanitize') == 'none'
+  describe = executable('interface-describe', 'interface/describe.c', suites['element']['support'],
+    include_directories: test_include,
+    dependencies: suites['element']['needs'],
+  )
+  check = files('interface/check.py')
+  test('released', python, args: ['-B', check, libtfcap, describe, cc.cmd_array()], suite: 'interface', env: test_env, depends: plugin, timeout: 300)
+  run_target('record-interface', command: [python, '-B', check, '--add', libtfcap, describe, cc.cmd_array()], env: test_env, depends: plugin)
+  test('snippets', python, args: ['-B', files('docs/snippets.py'), meson.project_build_root()], suite: 'docs', protocol: 'tap',
+    env: test_env, depends: [plugin, jobs, stages_tool], timeout: 900)
 endif
 
 expect = find_program('support/expect.sh')

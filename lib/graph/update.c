@@ -24,8 +24,6 @@ static void retire_leftover(tfcap_graph *graph, device_graph *old_graph, device_
                leftover_free);
 }
 
-static void unref_module(void *module) { tfcap_module_unref(module); }
-
 static node_target target_of(const tfcap_graph *graph, uint32_t node) {
   return (node_target){graph->current->nodes->pdata[node], graph->exec,
                        graph->origin->nodes->pdata[node]};
@@ -56,7 +54,7 @@ static bool set_node(tfcap_graph *graph, const tfcap_task *task) {
       return false;
     place->behind = !target.in_graph;
     if (target.in_graph) {
-      graph_retire(graph, place->module, unref_module);
+      graph_retire(graph, place->module, (tfcap_release_fn)tfcap_module_unref);
       place->module = tfcap_module_ref(task->module);
     }
   }

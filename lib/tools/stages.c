@@ -8,8 +8,8 @@
 static gboolean markdown;
 
 static const GOptionEntry options[] = {
-    {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown, "Describe every stage, as the manual does",
-     NULL},
+    {"markdown", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &markdown,
+     "Describe every stage, as the manual does", NULL},
     {NULL},
 };
 
@@ -80,7 +80,8 @@ static void describe(const tfcap_stage *stage) {
             (*param)->name, values, initial, (*param)->live ? "live" : "structural",
             (*param)->about);
   }
-  if (*stage->example) g_print(markdown ? "\n    %s\n" : "\nExample: %s\n", stage->example);
+  if (*stage->example)
+    g_print(markdown ? "\n```tfcap\n%s\n```\n" : "\nExample: %s\n", stage->example);
   if (markdown && gives_picture(stage))
     g_print("\n![before](stages/before.png) ![after](stages/%s.png)\n", stage->name);
 }

@@ -1,7 +1,8 @@
 /* Only the rows that a graph reads are uploaded, and that changes no pixel. */
 #include "filter/frame.h"
 
-enum { WIDTH = 400, HEIGHT = 480 };
+/* Each field of this height has an odd number of rows. */
+enum { WIDTH = 400, HEIGHT = 486 };
 
 static uint64_t run_once(tfcap_filter *filter, const tfcap_frame *pair) {
   uint64_t before = stats_of(filter).uploaded_bytes;
@@ -24,7 +25,7 @@ static tfcap_frame on_device(tfcap_device *device, const frame *in, const frame 
 
 /* The crop moves with each frame, past the lower edge too. */
 static void check_graph(tfcap_device *device, const char *text, tfcap_media from, double most) {
-  static const double tops[] = {200, 0, 419, 9000, 33};
+  static const double tops[] = {200, 0, 426, 9000, 33};
   g_autoptr(tfcap_program) program = NULL;
   g_autoptr(tfcap_filter) cut = NULL, whole = NULL;
   tfcap_media to = {sizeof to};
@@ -50,7 +51,7 @@ static void a_crop_uploads_its_rows(tfcap_device *device) {
   for (size_t i = 0; i < 2 * G_N_ELEMENTS(formats); i++) {
     tfcap_media from = media_of(formats[i / 2], WIDTH, HEIGHT);
     from.interlaced = i % 2;
-    check_graph(device, "crop(3, 0, 64, 60)", from, 0.2);
+    check_graph(device, "crop(3, 0, 64, 60)", from, 0.25);
   }
 }
 
@@ -58,11 +59,11 @@ static void other_stages_add_their_reach(tfcap_device *device) {
   static const struct {
     const char *text;
     double most;
-  } cases[] = {{"blur(3) | invert | crop(3, 0, 64, 60)", 0.3},
+  } cases[] = {{"blur(3) | invert | crop(3, 0, 64, 60)", 0.4},
                {"flip(vertical) | crop(3, 0, 64, 60)", 0.3},
                {"scale(64, 130) | crop(3, 0, 32, 8)", 1},
                {"scale(70, 960, bicubic, false) | crop(3, 0, 64, 60)", 1},
-               {"erode(9) | crop(3, 0, 64, 60) | previous", 0.4},
+               {"erode(9) | crop(3, 0, 64, 60) | previous", 0.45},
                {"mix(crop(3, 0, 64, 60), crop@fixed(3, 150, 64, 60))", 1},
                {"diff(in, previous) | crop(3, 0, 64, 60)", 1},
                {"rotate(180) | crop(3, 0, 64, 60)", 1}};
@@ -71,6 +72,13 @@ static void other_stages_add_their_reach(tfcap_device *device) {
     from.interlaced = i % 2;
     check_graph(device, cases[i / 2].text, from, cases[i / 2].most);
   }
+}
+
+static void each_pass_adds_its_reach(tfcap_device *device) {
+  const char *down = "//!tfcap 1\n//!stage down\n//!kind sample\n//!passes 8\n//!reach 3\n"
+                     "Color down(Input in, Place at, Params) { return in(at.x, at.y + 3); }";
+  check_graph(device, with_source("use FILE; down | crop(3, 0, 64, 60)", down),
+              media_of("NV12", WIDTH, HEIGHT), 0.4);
 }
 
 static void a_report_reads_all_rows(tfcap_device *device) {
@@ -87,6 +95,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("a-crop-uploads-its-rows", a_crop_uploads_its_rows);
   add_test("other-stages-add-their-reach", other_stages_add_their_reach);
+  add_test("each-pass-adds-its-reach", each_pass_adds_its_reach);
   add_test("a-report-reads-all-rows", a_report_reads_all_rows);
   return g_test_run();
 }

@@ -58,6 +58,17 @@ static void separable_ones_give_weights(tfcap_device *device) {
                  reference_blur(frame_decode(in), 1), 0.55);
 }
 
+static void headers_may_use_common_names(tfcap_device *device) {
+  const frame *in = frame_new(media_of("RGBA", 8, 8), 0, 1);
+  test_file("common.h", "#define BLOCK_WIDTH 16\n#define TILE_HEIGHT 4\n#define rows 2\n"
+                        "constexpr int ALIGNED = 1, PATCH_WIDTH = 1;\nstruct Tile {};\n"
+                        "inline float run(float x) { return x * ALIGNED * PATCH_WIDTH; }");
+  const char *text =
+      using(HEAD "#include \"common.h\"\nColor mine(Color c, Place, Params) { return c * run(1); }",
+            "mine");
+  assert_picture(run_graph(device, text, in, in->media, DEFAULTS), frame_decode(in), 0.01);
+}
+
 static void whole_kernels_share_memory(tfcap_device *device) {
   const frame *in = frame_new(media_of("RGB", 16, 16), 0, 1);
   const char *text =
@@ -177,6 +188,7 @@ static void describe_themselves(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("separable-ones-give-weights", separable_ones_give_weights);
+  add_test("headers-may-use-common-names", headers_may_use_common_names);
   add_test("come-in-three-kinds", come_in_three_kinds);
   add_test("whole-kernels-share-memory", whole_kernels_share_memory);
   add_test("load-as-people-save-them", load_as_people_save_them);

@@ -76,9 +76,9 @@ static void windows_share_their_taps(tfcap_device *device) {
       {"median", "RGBA", "RGBA"},
       {"blur(1.5)", "RGBA", "RGBA"},
       {"sobel(0.2)", "RGBP", "RGBP"},
-      {"gray | sobel(0.2) | invert", "NV12", "NV12"},
+      {"sobel(0.2) | gray", "BGRx", "NV12"},
       {"demosaic(grbg)", "GRAY16_LE", "RGB"},
-      {"convolve([[0, 0.5, 0], [0.1, 0, 0.2], [0, 0, 0.2]])", "YUY2", "I420"},
+      {"convolve([[0, 0.5, 0], [0.1, 0, 0.2], [0, 0, 0.2]])", "Y444", "I420"},
       {"pixel{ c.r = x * 0.01f; c.g = y * 0.01f; c.b = x % 3 ? c.b : sqrtf(-c.a); }", "RGB",
        "NV12"}};
   g_autoptr(GRand) random = g_rand_new_with_seed(2);

@@ -1,6 +1,7 @@
 /* Reads a file, and hands it to the parser that its first bytes call for. */
 #include "filter/files/npy_header.h"
 #include "filter/files/picture.h"
+#include "filter/files/read.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -29,11 +30,6 @@ static tfcap_status read_start(const char *path, size_t most_bytes, GBytes **out
   if (error) return FAIL(TFCAP_ERROR_FILE, "%s", g_strerror(error));
   *out = g_bytes_new_take(g_steal_pointer(&data), bytes);
   return TFCAP_OK;
-}
-
-static bool begins_with(GBytes *content, const char *signature) {
-  const void *start = g_bytes_get_region(content, 1, 0, strlen(signature));
-  return start && memcmp(start, signature, strlen(signature)) == 0;
 }
 
 /* Refuses what the start of a file is enough to refuse, which spares reading the rest. */

@@ -1,7 +1,7 @@
 #include "filter/foreign/includes.h"
 
+#include "filter/files/read.h"
 #include "filter/foreign/tokens.h"
-#include "filter/text/source.h"
 #include "options.h"
 
 #include <stdlib.h>

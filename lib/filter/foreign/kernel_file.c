@@ -1,22 +1,17 @@
 #include "filter/foreign/kernel_file.h"
 
+#include "filter/files/read.h"
 #include "filter/foreign/kernel_source.h"
 #include "filter/foreign/tokens.h"
-#include "filter/text/source.h"
 
 #include <elf.h>
 #include <string.h>
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 
-static bool begins_with(const char *data, size_t bytes, const char *magic) {
-  return bytes >= strlen(magic) && memcmp(data, magic, strlen(magic)) == 0;
-}
-
-static bool is_host_program(const char *data, size_t bytes) {
-  Elf64_Ehdr elf = {.e_machine = EM_CUDA};
-  if (bytes >= sizeof elf) memcpy(&elf, data, sizeof elf);
-  return begins_with(data, bytes, ELFMAG) && elf.e_machine != EM_CUDA;
+static bool is_host_program(GBytes *content) {
+  const Elf64_Ehdr *elf = g_bytes_get_region(content, sizeof *elf, 0, 1);
+  return elf && begins_with(content, ELFMAG) && elf->e_machine != EM_CUDA;
 }
 
 static bool is_ptx(const char *text) {
@@ -46,9 +41,9 @@ static tfcap_status load_module(tfcap_device *device, const char *path, GBytes *
                                 const char **name, const char *const *options, tfcap_module **out) {
   size_t bytes = 0;
   const char *data = g_bytes_get_data(content, &bytes);
-  if (is_host_program(data, bytes))
+  if (is_host_program(content))
     return FAIL(TFCAP_ERROR_INVALID, "it is a program or object for the host, not a cubin");
-  if (begins_with(data, bytes, ELFMAG) || begins_with(data, bytes, FATBIN_MAGIC))
+  if (begins_with(content, ELFMAG) || begins_with(content, FATBIN_MAGIC))
     return tfcap_module_load(device, data, bytes, out);
 
   /* NVRTC counts a zero byte at the end as part of its PTX, and so it gets saved. */

@@ -77,9 +77,9 @@ template <class T, size_t Count> struct Totals {
 template <class Sums, class Add>
 TFCAP_INLINE void reduce(void *array, const Frame &frame, int x, int y, Add add) {
   Sums totals(array);
-  const int end = x < frame.width ? min((y + 1) * REDUCE_ROWS_A_THREAD, frame.height) : 0;
+  const int end = x < frame.width ? min((y + 1) * TFCAP_REDUCE_ROWS_A_THREAD, frame.height) : 0;
 #pragma unroll 1
-  for (int row = y * REDUCE_ROWS_A_THREAD; row < end; row++) add(x, row, totals);
+  for (int row = y * TFCAP_REDUCE_ROWS_A_THREAD; row < end; row++) add(x, row, totals);
   totals.finish(array);
 }
 

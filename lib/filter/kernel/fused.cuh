@@ -1,4 +1,4 @@
-// The frame of a fused kernel. generate.c fills in Args, the stages, begin() and finish().
+// The frame of a fused kernel. The generator adds Args, the ops, all_aligned(), begin() and finish().
 
 // An input of a sampling stage. `Fetch` knows all of the stage's inputs, and `which` is constant
 // once the stage is inlined.
@@ -12,21 +12,24 @@ template <class Fetch> struct Input : Sampling<Input<Fetch>> {
 
   TFCAP_INLINE Color fetch(int x, int y) const { return Fetch::fetch(args, access, which, x, y); }
 };
+
+// A block does the work of `Rounds` blocks, one below the other. If it `Forks`, the kernel has a second
+// copy of the stages for aligned surfaces.
+template <int Rounds, bool Forks, class Arguments> TFCAP_INLINE void run(const Arguments &args) {
+  const int x = blockIdx.x * TFCAP_BLOCK_WIDTH + threadIdx.x,
+            y = blockIdx.y * Rounds * TFCAP_BLOCK_HEIGHT + threadIdx.y;
+  if constexpr (Forks)
+    if (all_aligned(args)) return finish(args, ACCESS_ALIGNED, x, y);
+  begin(args);
+#pragma unroll 1
+  for (int i = 0; i < Rounds; i++) finish(args, ACCESS_ANY, x, y + i * TFCAP_BLOCK_HEIGHT);
+}
 } // namespace tfcap
 
-// A block does the work of `rounds` blocks, one below the other. If it `forks`, the kernel has a second
-// copy of the stages for aligned surfaces.
-#define TFCAP_FUSED_KERNEL(rounds, forks, least_blocks)                      \
-  __global__ void __launch_bounds__(BLOCK_WIDTH *BLOCK_HEIGHT, least_blocks) \
-      tfcap_fused(const __grid_constant__ tfcap::Args args) {                \
-    using namespace tfcap;                                                   \
-    const int x = blockIdx.x * BLOCK_WIDTH + threadIdx.x,                    \
-              y = blockIdx.y * rounds * BLOCK_HEIGHT + threadIdx.y;          \
-    if constexpr (forks)                                                     \
-      if (all_aligned(args)) return finish(args, ALIGNED, x, y);             \
-    tfcap::begin(args);                                                      \
-    _Pragma("unroll 1") for (int i = 0; i < rounds; i++)                     \
-        finish(args, ANYHOW, x, y + i * BLOCK_HEIGHT);                       \
+#define TFCAP_FUSED_KERNEL(rounds, forks, least_blocks)                                   \
+  __global__ void __launch_bounds__((TFCAP_BLOCK_WIDTH)*TFCAP_BLOCK_HEIGHT, least_blocks) \
+      tfcap_fused(const __grid_constant__ tfcap::Args a) {                                \
+    tfcap::run<rounds, forks>(a);                                                         \
   }
 
 #define TFCAP_OP(n) [&](int x, int y) { return op##n(a, access, x, y); }

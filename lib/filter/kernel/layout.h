@@ -55,8 +55,14 @@ typedef struct {
   RowsLayout planes[3];
 } MoveLayout;
 
-enum { MOVE_BYTES_A_THREAD = 16, REDUCE_ROWS_A_THREAD = 8 };
+enum { TFCAP_MOVE_BYTES_A_THREAD = 16, TFCAP_REDUCE_ROWS_A_THREAD = 8 };
 /* The threads in a block of a fused kernel, the pixels in a patch, and the rows in a tile. */
-enum { BLOCK_WIDTH = 32, BLOCK_HEIGHT = 8, PATCH_WIDTH = 4, PATCH_HEIGHT = 2, TILE_HEIGHT = 16 };
+enum {
+  TFCAP_BLOCK_WIDTH = 32,
+  TFCAP_BLOCK_HEIGHT = 8,
+  TFCAP_PATCH_WIDTH = 4,
+  TFCAP_PATCH_HEIGHT = 2,
+  TFCAP_TILE_HEIGHT = 16
+};
 
 #endif

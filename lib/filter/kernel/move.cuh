@@ -3,14 +3,15 @@
 
 __global__ void tfcap_move(const __grid_constant__ MoveLayout move) {
   const RowsLayout &plane = move.planes[blockIdx.z];
-  const long long start = (blockIdx.x * (long long)blockDim.x + threadIdx.x) * MOVE_BYTES_A_THREAD;
+  const long long start =
+      (blockIdx.x * (long long)blockDim.x + threadIdx.x) * TFCAP_MOVE_BYTES_A_THREAD;
   if (start >= plane.row_bytes || blockIdx.y >= plane.rows) return;
   unsigned char *to = plane.to + blockIdx.y * plane.to_stride + start;
   const unsigned char *from =
       plane.from ? plane.from + blockIdx.y * plane.from_stride + start : nullptr;
   const long long left = plane.row_bytes - start;
-  if (left >= MOVE_BYTES_A_THREAD && (size_t(to) | size_t(from)) % sizeof(uint4) == 0)
+  if (left >= TFCAP_MOVE_BYTES_A_THREAD && (size_t(to) | size_t(from)) % sizeof(uint4) == 0)
     *reinterpret_cast<uint4 *>(to) = from ? *reinterpret_cast<const uint4 *>(from) : uint4{};
   else
-    for (int i = 0; i < MOVE_BYTES_A_THREAD && i < left; i++) to[i] = from ? from[i] : 0;
+    for (int i = 0; i < TFCAP_MOVE_BYTES_A_THREAD && i < left; i++) to[i] = from ? from[i] : 0;
 }

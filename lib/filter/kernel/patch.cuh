@@ -9,7 +9,8 @@ template <int Count, class Body> TFCAP_INLINE void unrolled(Body body) {
 }
 
 template <class F> struct PatchWriter {
-  float codes[3][PATCH_HEIGHT][4 * PATCH_WIDTH]; // By plane and row, in the order of memory.
+  float codes[3][TFCAP_PATCH_HEIGHT]
+             [4 * TFCAP_PATCH_WIDTH]; // By plane and row, in the order of memory.
 
   template <class C> TFCAP_INLINE void put(int column, int row, float code) {
     if constexpr (C::present)
@@ -25,11 +26,11 @@ template <class F> struct PatchWriter {
   // The plane that C is in, from pixel (x, y) on.
   template <class C, int SubX, int SubY>
   TFCAP_INLINE void flush(const Surface &s, int x, int y) const {
-    constexpr int bytes = PATCH_WIDTH / SubX * C::step;
+    constexpr int bytes = TFCAP_PATCH_WIDTH / SubX * C::step;
 #pragma unroll
-    for (int row = 0; row < PATCH_HEIGHT / SubY; row++) {
+    for (int row = 0; row < TFCAP_PATCH_HEIGHT / SubY; row++) {
       unsigned char *to = C::row(s, y / SubY + row) + x / SubX * C::step;
-      unsigned from[2 * PATCH_WIDTH];
+      unsigned from[2 * TFCAP_PATCH_WIDTH];
 #pragma unroll
       for (int i = 0; 4 * i < bytes; i++) from[i] = word(codes[C::plane][row], i);
       if (bytes == 2) {
@@ -54,8 +55,8 @@ template <class F> struct PatchWriter {
 
 template <class F, class Pixel>
 TFCAP_INLINE void fill_rgb(PatchWriter<F> &patch, const Surface &s, Pixel pixel) {
-  unrolled<PATCH_WIDTH * PATCH_HEIGHT>([&](int i) {
-    const int column = i % PATCH_WIDTH, row = i / PATCH_WIDTH;
+  unrolled<TFCAP_PATCH_WIDTH * TFCAP_PATCH_HEIGHT>([&](int i) {
+    const int column = i % TFCAP_PATCH_WIDTH, row = i / TFCAP_PATCH_WIDTH;
     const Color codes = rgb_codes<F>(s, pixel(column, row));
     patch.template put<typename F::C0>(column, row, codes.r);
     patch.template put<typename F::C1>(column, row, codes.g);
@@ -67,10 +68,10 @@ TFCAP_INLINE void fill_rgb(PatchWriter<F> &patch, const Surface &s, Pixel pixel)
 // For chroma that lies midway between its rows.
 template <class F, class Pixel>
 TFCAP_INLINE void fill_yuv(PatchWriter<F> &patch, const Surface &s, Pixel pixel) {
-  unrolled<PATCH_HEIGHT / F::sub_y>([&](int cells) {
+  unrolled<TFCAP_PATCH_HEIGHT / F::sub_y>([&](int cells) {
     const int top = cells * F::sub_y;
-    Color sums[1 + PATCH_WIDTH] = {}; // Of each column, from the one before the patch on.
-    unrolled<(1 + PATCH_WIDTH) * F::sub_y>([&](int i) {
+    Color sums[1 + TFCAP_PATCH_WIDTH] = {}; // Of each column, from the one before the patch on.
+    unrolled<(1 + TFCAP_PATCH_WIDTH) * F::sub_y>([&](int i) {
       const int column = i / F::sub_y - 1, row = top + i % F::sub_y;
       if (column < 0 && (F::sub_x == 1 || s.site_x > 0)) return;
       const Color c = without_nan(pixel(column, row));
@@ -79,7 +80,7 @@ TFCAP_INLINE void fill_yuv(PatchWriter<F> &patch, const Surface &s, Pixel pixel)
         patch.template put<typename F::C0>(column, row, apply(s.matrix[0], c.r, c.g, c.b));
     });
 #pragma unroll
-    for (int cell = 0; cell < PATCH_WIDTH / F::sub_x; cell++) {
+    for (int cell = 0; cell < TFCAP_PATCH_WIDTH / F::sub_x; cell++) {
       // Midway, the two columns count alike. On the first, those beside it count half as much.
       Color c = sums[1 + cell * F::sub_x];
       if constexpr (F::sub_x == 2)
@@ -94,18 +95,18 @@ TFCAP_INLINE void fill_yuv(PatchWriter<F> &patch, const Surface &s, Pixel pixel)
 // `pixel` takes an Access before the place. What the tuned way cannot do goes cell by cell.
 template <class F, Access Tuned, class Pixel>
 TFCAP_INLINE void pack_patch(const Surface &s, bool aligned, int column, int row, Pixel pixel) {
-  const int x = column * PATCH_WIDTH, y = row * PATCH_HEIGHT;
+  const int x = column * TFCAP_PATCH_WIDTH, y = row * TFCAP_PATCH_HEIGHT;
   if (x >= s.width || y >= s.height) return;
-  if (aligned && x + PATCH_WIDTH <= s.width && y + PATCH_HEIGHT <= s.height &&
+  if (aligned && x + TFCAP_PATCH_WIDTH <= s.width && y + TFCAP_PATCH_HEIGHT <= s.height &&
       (F::sub_y == 1 || s.site_y == 0.5f)) {
     PatchWriter<F> patch = {};
     // The compiler matches the words of places that are or-ed, and the taps of those that are added.
     auto tuned = [&](int i, int j) {
       return pixel(Tuned,
-                   i < 0               ? max(x - 1, 0)
-                   : Tuned == IN_WORDS ? x | i
-                                       : x + i,
-                   Tuned == IN_WORDS ? y | j : y + j);
+                   i < 0                   ? max(x - 1, 0)
+                   : Tuned == ACCESS_WORDS ? x | i
+                                           : x + i,
+                   Tuned == ACCESS_WORDS ? y | j : y + j);
     };
     if constexpr (F::yuv)
       fill_yuv(patch, s, tuned);
@@ -114,11 +115,11 @@ TFCAP_INLINE void pack_patch(const Surface &s, bool aligned, int column, int row
     patch.flush(s, x, y);
     return;
   }
-  constexpr int across = PATCH_WIDTH / F::sub_x, down = PATCH_HEIGHT / F::sub_y;
+  constexpr int across = TFCAP_PATCH_WIDTH / F::sub_x, down = TFCAP_PATCH_HEIGHT / F::sub_y;
 #pragma unroll 1
   for (int i = 0; i < across * down; i++)
     pack<F>(s, column * across + i % across, row * down + i / across,
-            [&](int px, int py) { return pixel(ANYHOW, px, py); });
+            [&](int px, int py) { return pixel(ACCESS_ANY, px, py); });
 }
 
 } // namespace tfcap

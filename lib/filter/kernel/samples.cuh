@@ -20,14 +20,14 @@ template <int Plane, int Offset, int Step> struct Component {
 
 // What a read may rely on. Each op hands it on, and it is constant once they are inlined.
 enum Access {
-  ANYHOW,
-  ALIGNED,  // All of the kernel's surfaces are.
-  IN_WORDS, // Likewise, and the compiler knows the place modulo 4, so neighbours can share a load.
+  ACCESS_ANY,
+  ACCESS_ALIGNED, // All of the kernel's surfaces are.
+  ACCESS_WORDS, // Likewise, and the compiler knows the place modulo 4, so neighbours can share a load.
 };
 
 // Any stride is allowed, so a word may not be aligned.
 template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes, Access access) {
-  if (access != ANYHOW || size_t(bytes) % sizeof(Word) == 0)
+  if (access != ACCESS_ANY || size_t(bytes) % sizeof(Word) == 0)
     return *reinterpret_cast<const Word *>(bytes);
   unsigned word = 0;
   for (unsigned i = 0; i < sizeof(Word); i++) word |= unsigned(bytes[i]) << 8 * i;
@@ -63,7 +63,7 @@ inline float share_of(unsigned word, int which) { return byte_of(word, which) * 
 // Four values, each quantized to a byte. A GPU rounds, clamps and packs two in one instruction.
 TFCAP_INLINE unsigned word_of(const float *values) {
   unsigned word = 0;
-#ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 720
   for (int i = 2; i >= 0; i -= 2)
     asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
         : "+r"(word)
@@ -100,7 +100,7 @@ struct Format {
       const unsigned sample = at + C::offset;
       return float(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most) - zero;
     }
-    if (access == IN_WORDS && 4 % C::step == 0) {
+    if (access == ACCESS_WORDS && 4 % C::step == 0) {
       const unsigned word = C::word(s, at / 4, y), byte = at % 4 + C::offset;
       return Bits > 8 ? float(word >> (8 * byte + Shift) & most) - zero : byte_of(word, byte, zero);
     }

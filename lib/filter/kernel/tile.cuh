@@ -14,7 +14,8 @@ template <class Work> TFCAP_INLINE void together(Work work) {
 #define TFCAP_SHARED static __thread
 inline bool takes_part() { return threadIdx.x == 0 && threadIdx.y == 0; }
 template <class Work> void together(Work work) {
-  for (int i = 0; i < BLOCK_WIDTH * BLOCK_HEIGHT; i++) work(i % BLOCK_WIDTH, i / BLOCK_WIDTH);
+  for (int i = 0; i < TFCAP_BLOCK_WIDTH * TFCAP_BLOCK_HEIGHT; i++)
+    work(i % TFCAP_BLOCK_WIDTH, i / TFCAP_BLOCK_WIDTH);
 }
 #endif
 
@@ -36,13 +37,13 @@ template <int First, int Count> struct alignas(4 * Count) Channels {
 
 // For one strip of a tile, as wide as the block. Its lines are its columns, and then its rows.
 struct Workspace {
-  static constexpr int lines = BLOCK_WIDTH + TILE_HEIGHT, most_taps = 48, rows = 40;
+  static constexpr int lines = TFCAP_BLOCK_WIDTH + TFCAP_TILE_HEIGHT, most_taps = 48, rows = 40;
   float weights[most_taps][lines]; // Those of a line sum to 1.
   struct alignas(8) {
     int first, count;
   } spans[lines];
   int top, bottom, taps_down, longest;
-  float4 across[rows][BLOCK_WIDTH];
+  float4 across[rows][TFCAP_BLOCK_WIDTH];
 
   static TFCAP_INLINE Workspace &shared() {
     TFCAP_SHARED Workspace one;
@@ -59,7 +60,7 @@ struct Workspace {
     const float scale = 1 / total;
 #pragma unroll 1
     for (int i = 0; i < count; i++) weights[i][line] *= scale;
-    if (line >= BLOCK_WIDTH)
+    if (line >= TFCAP_BLOCK_WIDTH)
       atomicMin(&top, taps.first), atomicMax(&bottom, taps.last), atomicAdd(&taps_down, count);
   }
 
@@ -76,7 +77,8 @@ struct Workspace {
       const bool inside = at.x < at.width && at.y < at.height;
       at.x = min(at.x, at.width - 1), at.y = min(at.y, at.height - 1);
       const Taps taps(axis, axis ? in.height : in.width, at, p);
-      weigh_line(axis * BLOCK_WIDTH + lane, taps, inside ? max(taps.last - taps.first + 1, 0) : 0);
+      weigh_line(axis * TFCAP_BLOCK_WIDTH + lane, taps,
+                 inside ? max(taps.last - taps.first + 1, 0) : 0);
     });
   }
 
@@ -89,8 +91,8 @@ struct Workspace {
 // The pixels that a block makes. `Op` keeps the tiles of a kernel apart. If it is `Unrolled`, a thread
 // reads several rows at once.
 template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile {
-  static constexpr int strips = Width / BLOCK_WIDTH;
-  typedef Value Row[BLOCK_WIDTH];
+  static constexpr int strips = Width / TFCAP_BLOCK_WIDTH;
+  typedef Value Row[TFCAP_BLOCK_WIDTH];
   Row sums[strips][Height];
   bool ready[strips];
 
@@ -101,11 +103,11 @@ template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile
 
   template <class In>
   static TFCAP_INLINE void filter_across(Workspace &work, const In &in, int top, int rows) {
-    constexpr int share = Workspace::rows / BLOCK_HEIGHT, group = Unrolled ? share : 1;
+    constexpr int share = Workspace::rows / TFCAP_BLOCK_HEIGHT, group = Unrolled ? share : 1;
     together([&](int lane, int warp) {
       const auto span = work.spans[lane];
 #pragma unroll 1
-      for (int row = warp * group; row < rows; row += BLOCK_HEIGHT * group) {
+      for (int row = warp * group; row < rows; row += TFCAP_BLOCK_HEIGHT * group) {
         Color row_sums[group] = {};
 #pragma unroll 1
         for (int i = 0; i < span.count; i++)
@@ -123,15 +125,15 @@ template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile
                                        int rows) {
     together([&](int lane, int warp) {
 #pragma unroll
-      for (int round = 0; round < Height / BLOCK_HEIGHT; round++) {
-        const int y = round * BLOCK_HEIGHT + warp;
-        const auto span = work.spans[BLOCK_WIDTH + y];
+      for (int round = 0; round < Height / TFCAP_BLOCK_HEIGHT; round++) {
+        const int y = round * TFCAP_BLOCK_HEIGHT + warp;
+        const auto span = work.spans[TFCAP_BLOCK_WIDTH + y];
         const int start = span.first - top, end = min(span.count, rows - start);
         Color sum = adds ? into[y][lane].get() : Color{};
 #pragma unroll 1
         for (int i = max(-start, 0); i < end; i++)
           sum += reinterpret_cast<const Row *>(work.across)[start + i][lane].get() *
-                 work.weights[i][BLOCK_WIDTH + y];
+                 work.weights[i][TFCAP_BLOCK_WIDTH + y];
         into[y][lane].set(sum);
       }
     });
@@ -143,7 +145,7 @@ template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile
     Workspace &work = Workspace::shared();
 #pragma unroll 1
     for (int strip = 0; takes_part() && strip < strips; strip++) {
-      const Place corner = {frame, int(blockIdx.x) * Width + strip * BLOCK_WIDTH,
+      const Place corner = {frame, int(blockIdx.x) * Width + strip * TFCAP_BLOCK_WIDTH,
                             int(blockIdx.y) * Height};
       work.weigh<Taps>(in, corner, Height, p);
       const bool pays = aligned && work.pays();
@@ -163,9 +165,9 @@ template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile
   // For a place among the block's.
   template <class Taps, class In, class Params>
   TFCAP_INLINE Color filtered(const In &in, Place at, const Params &p) const {
-    const unsigned x = unsigned(at.x) % Width, strip = x / BLOCK_WIDTH;
+    const unsigned x = unsigned(at.x) % Width, strip = x / TFCAP_BLOCK_WIDTH;
     if (!ready[strip]) return tfcap::filtered<Taps>(in, at, p);
-    return sums[strip][unsigned(at.y) % Height][x % BLOCK_WIDTH].get();
+    return sums[strip][unsigned(at.y) % Height][x % TFCAP_BLOCK_WIDTH].get();
   }
 };
 

@@ -18,7 +18,7 @@ struct Between {
 
 template <class F, class C>
 TFCAP_INLINE float upsample(const Surface &s, Access access, int x, int y) {
-  const Between across(x, s.width, s.site_x, access == IN_WORDS),
+  const Between across(x, s.width, s.site_x, access == ACCESS_WORDS),
       down(y, s.height, s.site_y, false);
   auto read = [&](int column, int row) { return F::template read<C>(s, access, column, row); };
   auto in_row = [&](int row) {
@@ -36,7 +36,7 @@ template <class F> TFCAP_INLINE Color unpack(const Surface &s, Access access, in
   float c0, c1 = 0, c2 = 0, alpha = F::most;
   if constexpr (F::one_word) {
     unsigned word =
-        access == ANYHOW ? load<unsigned>(C0::row(s, y) + 4 * x, access) : C0::word(s, x, y);
+        access == ACCESS_ANY ? load<unsigned>(C0::row(s, y) + 4 * x, access) : C0::word(s, x, y);
     if (F::full_rgb)
       return {share_of(word, C0::offset), share_of(word, C1::offset), share_of(word, C2::offset),
               F::alpha ? share_of(word, C3::offset) : 1};

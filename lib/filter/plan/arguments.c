@@ -62,8 +62,8 @@ static void size_launch(const plan *self, const kernel *which, field part, tfcap
   const op *root = kernel_root(self, which);
   bool whole = op_is(root, STAGE_KERNEL);
   FrameLayout extent = plan_extent(self, root, part);
-  launch->block[0] = whole ? op_stage(root)->block[0] : BLOCK_WIDTH;
-  launch->block[1] = whole ? op_stage(root)->block[1] : BLOCK_HEIGHT;
+  launch->block[0] = whole ? op_stage(root)->block[0] : TFCAP_BLOCK_WIDTH;
+  launch->block[1] = whole ? op_stage(root)->block[1] : TFCAP_BLOCK_HEIGHT;
   launch->grid[0] = blocks(extent.width, launch->block[0] * which->cell[0]);
   launch->grid[1] = blocks(extent.height, launch->block[1] * which->cell[1] * which->rounds);
   if (root->data && field_rows(root->step->height, part) == 0) launch->grid[0] = 0;

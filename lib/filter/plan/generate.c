@@ -11,6 +11,7 @@ static void append_file(const generator *self, const char *name) {
   g_string_append_printf(self->out, "#line 1 \"tfcap/%s\"\n%s", name, embedded_text(path));
 }
 
+/* After our own files, which their macros would otherwise reach. */
 static void append_includes(const generator *self) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint place = 0; place < self->kernel->ops->len; place++) {
@@ -62,6 +63,7 @@ static void generate_whole(const generator *self) {
   const op *whole = plan_op(self->plan, root);
   guint place = place_of(self, root);
   const int num_inputs = op_stage(whole)->num_inputs;
+  append_includes(self);
   for (int i = 0; i < num_inputs; i++) add_piece(self, (piece){PIECE_PICTURE, whole->inputs[i]});
   add_piece(self, (piece){PIECE_PICTURE, root});
   add_piece(self, (piece){PIECE_FRAME, root});
@@ -126,6 +128,7 @@ static void generate_fused(const generator *self) {
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) append_file(self, files[i]);
   if (self->kernel->way == WAY_TILES) append_file(self, "tile.cuh");
   if (self->kernel->way == WAY_PATCHES) append_file(self, "patch.cuh");
+  append_includes(self);
   for (guint place = 0; place < self->kernel->ops->len; place++)
     if (computed_stage(self, place)) append_params(self, place);
   append_args(self);
@@ -155,7 +158,6 @@ void plan_generate(plan *self, int index) {
   g_string_append(state.out, embedded_text("graph/integers.cuh"));
   append_file(&state, "layout.h");
   append_file(&state, "stage.cuh");
-  append_includes(&state);
   (op_is(root, STAGE_KERNEL) ? generate_whole : generate_fused)(&state);
   state.kernel->source = g_string_free(state.out, FALSE);
 }

@@ -33,8 +33,8 @@ static void append_tile_type(const generator *self, guint place) {
   g_string_append_printf(
       self->out, "namespace tfcap { typedef Tile<%u, Channels<%s>, %u, %u, %d> tile%u; }\n", place,
       used[tiled->channels],
-      BLOCK_WIDTH * self->kernel->cell[0] / (packed ? (unsigned)packed->sub_x : 1),
-      TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1),
+      TFCAP_BLOCK_WIDTH * self->kernel->cell[0] / (packed ? (unsigned)packed->sub_x : 1),
+      TFCAP_TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1),
       self->kernel->light && !self->kernel->upsamples, place);
 }
 
@@ -119,7 +119,7 @@ static void append_pack(const generator *self, guint root) {
     g_string_append_printf(
         self->out,
         "pack_patch<Args::Format%u, %s>(a.surface%u, all_aligned(a), x, y, TFCAP_ANY_OP(%u));",
-        root, self->kernel->samples ? "ALIGNED" : "IN_WORDS", root, first);
+        root, self->kernel->samplers ? "ACCESS_ALIGNED" : "ACCESS_WORDS", root, first);
     return;
   }
   if (packer->num_inputs == 1) {
@@ -170,7 +170,7 @@ static void append_begin(const generator *self) {
     if (!is_tiled(self, place)) continue;
     g_string_append_printf(self->out, "tile%u::shared().make<stage%u::Taps>(all_aligned(a), ",
                            place, place);
-    append_input(self, place, 0, "ALIGNED");
+    append_input(self, place, 0, "ACCESS_ALIGNED");
     g_string_append_printf(self->out, "a.frame%u, a.params%u);\n", place, place);
   }
   g_string_append(self->out, "}\n");

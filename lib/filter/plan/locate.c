@@ -66,7 +66,7 @@ void plan_move_arguments(const plan *self, const op *which, const bindings *memo
   if (which->kind == OP_STATE && !memory->afresh) launch->grid[0] = 1;
   if (launch->grid[0] || to[0].data == from[0].data) return;
   for (int i = 0; i < data->num_planes; i++) {
-    const size_t per_block = (size_t)MOVE_BLOCK * MOVE_BYTES_A_THREAD;
+    const size_t per_block = (size_t)MOVE_BLOCK * TFCAP_MOVE_BYTES_A_THREAD;
     args->planes[i] = rows_between(&to[i], &from[i], data->row_bytes[i], data->rows[i]);
     launch->grid[0] =
         MAX(launch->grid[0], (unsigned)((data->row_bytes[i] + per_block - 1) / per_block));

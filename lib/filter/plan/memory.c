@@ -59,7 +59,7 @@ static int append_size(GArray *sizes, size_t bytes) {
 /* A kernel that makes each pixel from that pixel alone can write over a picture that it reads. */
 static bool can_overwrite(const plan *self, const kernel *user, const kernel *writer) {
   const op *made = kernel_root(self, user);
-  return !made->data && !op_is(made, STAGE_KERNEL) && !user->samples &&
+  return !made->data && !op_is(made, STAGE_KERNEL) && !user->samplers &&
          !kernel_root(self, writer)->data;
 }
 

@@ -91,8 +91,9 @@ typedef struct {
   GArray *needs; /* Of int: the kernels that come before it. */
   /* Of a fused one: the pixels that a thread makes, in each of so many rounds. */
   unsigned cell[2], rounds;
-  bool light;              /* It has few stages, so it can afford copies of them. */
-  bool samples, upsamples; /* A stage reads other places than its own; chroma is interpolated. */
+  bool light;           /* It has few stages, so it can afford copies of them. */
+  bool upsamples;       /* It interpolates the chroma that it reads. */
+  int stages, samplers; /* The latter read other places than their own. */
   enum { WAY_PLAIN, WAY_FORKED, WAY_PATCHES, WAY_TILES } way;
   GArray *pieces;
   size_t args_bytes;

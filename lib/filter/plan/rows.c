@@ -27,11 +27,13 @@ static row_range rows_sampled(const plan *self, const step *sampler, row_range m
   double motion[9],
       reach = 0,
       box[] = {0, made.first - step_y, sampler->width, made.end - made.first + 2 * step_y};
-  if (plan_evaluate(self, sampler, def->reach, &reach) != TFCAP_OK || !(reach >= 0) ||
+  /* `moves` tells of the whole stage, and `reach` of one pass. */
+  if ((def->moves && def->passes > 1) ||
+      plan_evaluate(self, sampler, def->reach, &reach) != TFCAP_OK || !(reach >= 0) ||
       !plan_own_motion(self, sampler, motion) || !tfcap_map_box(motion, true, box))
     return all_rows;
-  return within(step_input(self, sampler, 0), box[1] - reach * step_y,
-                box[1] + box[3] + reach * step_y);
+  reach *= def->passes * step_y;
+  return within(step_input(self, sampler, 0), box[1] - reach, box[1] + box[3] + reach);
 }
 
 /* The next frame may want other rows of what it takes from this one. */

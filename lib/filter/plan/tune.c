@@ -3,13 +3,15 @@
 #include "filter/plan/plan.h"
 
 /* Unrolling makes copies of each stage, and the compiler's time grows alike. */
-enum { MOST_LIGHT_STAGES = 4 };
+enum { MOST_PATCHED_STAGES = 2, MOST_LIGHT_STAGES = 4 };
 
-/* Only taps that are known when it is compiled can be shared with a neighbour. */
+/* Only taps that are known when it is compiled can be shared with a neighbour. And what each tap
+ * computes is copied some 80 times, so that has to be no more than a read. */
 static bool reads_a_small_window(const plan *self, const op *sampler) {
   const stage *def = op_stage(sampler);
   double reach = 0;
   return def->reach && !def->reach_is_live && !def->moves && !def->separable &&
+         def->num_inputs == 1 && plan_op(self, sampler->inputs[0])->kind == OP_UNPACK &&
          plan_evaluate(self, sampler->step, def->reach, &reach) == TFCAP_OK && reach <= 1;
 }
 
@@ -26,7 +28,7 @@ static bool suits_patches(const plan *self, int index) {
         (op_is(each, STAGE_SAMPLE) && !reads_a_small_window(self, each)))
       return false;
   }
-  return which->light;
+  return which->stages <= MOST_PATCHED_STAGES && which->samplers <= (which->upsamples ? 0 : 1);
 }
 
 /* A tile has just the block's own pixels, and packing colours as Y'CbCr reads their neighbours too.
@@ -55,17 +57,16 @@ static const pixel_format *format_read(const plan *self, const op *reader) {
 
 static void weigh(const plan *self, int index) {
   kernel *which = plan_kernel(self, index);
-  int stages = 0;
   for (guint i = 0; i < which->ops->len; i++) {
     const op *each = plan_op(self, int_at(which->ops, i));
     if (!kernel_computes(index, each)) continue;
-    stages += each->kind == OP_STAGE;
-    which->samples = which->samples || op_is(each, STAGE_SAMPLE);
+    which->stages += each->kind == OP_STAGE;
+    which->samplers += op_is(each, STAGE_SAMPLE);
     if (each->channels == CHANNELS_RGBA && format_read(self, each) &&
         format_read(self, each)->sub_x > 1)
       which->upsamples = true;
   }
-  which->light = stages <= MOST_LIGHT_STAGES;
+  which->light = which->stages <= MOST_LIGHT_STAGES;
 }
 
 /* Each tap would otherwise check that its word is aligned. */
@@ -75,7 +76,7 @@ static bool suits_a_fork(const plan *self, const kernel *which) {
     const pixel_format *read = format_read(self, plan_op(self, int_at(which->ops, i)));
     reads_words = reads_words || (read && (read->bits > 8 || read->components[3].step));
   }
-  return reads_words && which->light && which->samples;
+  return reads_words && which->light && which->samplers;
 }
 
 void plan_tune(plan *self, int index, bool tune) {
@@ -85,17 +86,17 @@ void plan_tune(plan *self, int index, bool tune) {
   if (!op_is_generated(root)) return;
   which->cell[0] = packed ? (unsigned)packed->sub_x * (format_is_grouped(packed) ? 3 : 1) : 1;
   which->cell[1] = packed                      ? (unsigned)packed->sub_y
-                   : op_is(root, STAGE_REDUCE) ? REDUCE_ROWS_A_THREAD
+                   : op_is(root, STAGE_REDUCE) ? TFCAP_REDUCE_ROWS_A_THREAD
                                                : 1;
   which->rounds = 1;
   weigh(self, index);
   if (!tune) return;
   if (choose_tiles(self, index)) {
     which->way = WAY_TILES;
-    which->rounds = TILE_HEIGHT / BLOCK_HEIGHT / which->cell[1];
+    which->rounds = TFCAP_TILE_HEIGHT / TFCAP_BLOCK_HEIGHT / which->cell[1];
   } else if (suits_patches(self, index)) {
     which->way = WAY_PATCHES;
-    which->cell[0] = PATCH_WIDTH, which->cell[1] = PATCH_HEIGHT;
+    which->cell[0] = TFCAP_PATCH_WIDTH, which->cell[1] = TFCAP_PATCH_HEIGHT;
   } else if (suits_a_fork(self, which)) {
     which->way = WAY_FORKED;
   }

@@ -3,8 +3,6 @@
 #include "filter/foreign/kernel_file.h"
 #include "filter/run/job.h"
 
-static void unref_module(void *module) { tfcap_module_unref(module); }
-
 static tfcap_status compile(plan_code *self, tfcap_device *device, const char *text,
                             const char *name, tfcap_function **out) {
   tfcap_source source = {sizeof source, text, "tfcap", (const char *[]){name, NULL},
@@ -33,7 +31,7 @@ char *mover_source(void) {
 }
 
 tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned) {
-  *self = (plan_code){g_ptr_array_new_with_free_func(unref_module),
+  *self = (plan_code){g_ptr_array_new_with_free_func((GDestroyNotify)tfcap_module_unref),
                       g_new0(tfcap_function *, planned->kernels->len)};
   for (int k = 0; k < (int)planned->kernels->len; k++) {
     const kernel *which = plan_kernel(planned, k);

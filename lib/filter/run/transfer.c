@@ -92,7 +92,9 @@ static void cut(span *whole, const media *described, int index, size_t stride, r
   whole->room = whole->bytes;
   whole->skipped = (size_t)rows.first / sub_y * stride;
   whole->host += whole->skipped;
-  whole->bytes = MIN(whole->room, ((size_t)rows.end + sub_y - 1) / sub_y * stride) - whole->skipped;
+  /* Two fields may have a last row of chroma more than their frame would. */
+  size_t end = ((size_t)rows.end + sub_y - 1) / sub_y + 1;
+  whole->bytes = MIN(whole->room, end * stride) - whole->skipped;
 }
 
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,

@@ -26,7 +26,6 @@ static tfcap_status check_call(const binder *self, const term *call) {
   bool takes_code = g_str_equal(call->text, "pixel");
   if (takes_code && !call->code.text) return FAIL_AT(call->at, "pixel needs statements in braces");
   if (!takes_code && call->code.text) return FAIL_AT(call->code.at, "only pixel takes code");
-
   return TFCAP_OK;
 }
 

@@ -1,7 +1,7 @@
-/* Users' text: reading it, and pointing into it. */
+/* Pointing into users' text. */
 #pragma once
 
-#include "base.h"
+#include "filter/files/read.h"
 
 typedef struct {
   const char *origin; /* A path, or NULL for graph text that came as a string. */
@@ -12,11 +12,6 @@ typedef struct {
 tfcap_status blame(position at, tfcap_status status);
 #define FAIL_AS(at, status, ...) ((void)blame(at, FAIL(status, __VA_ARGS__)), (status))
 #define FAIL_AT(at, ...) FAIL_AS(at, TFCAP_ERROR_INVALID, __VA_ARGS__)
-
-/* Valid UTF-8 without a byte order mark. `bytes` may be -1. */
-char *clean_text(const char *raw, gssize bytes);
-tfcap_status read_file(const char *path, size_t max_mebibytes, GBytes **out);
-tfcap_status read_text(const char *path, size_t max_mebibytes, char **out);
 
 /* `name` as seen from the file that `at` is in, else from the working directory. */
 char *path_from(position at, const char *name);

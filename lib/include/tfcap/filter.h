@@ -58,7 +58,6 @@ typedef struct tfcap_media {
   int rank;        /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
   /* A 0 leaves a dimension to each frame; of an input, only the first. Audio is {0, channels}. */
   size_t shape[TFCAP_MAX_RANK];
-
 } tfcap_media;
 
 /* The pixel formats, one by one. NULL past the last. */
@@ -113,7 +112,6 @@ typedef struct tfcap_stage {
   const char *example;              /* Graph text that uses it, or "". */
   const char *const *inputs;        /* NULL ends it. */
   const tfcap_param *const *params; /* NULL ends it. */
-
 } tfcap_stage;
 
 /* The built-in stages, by name. NULL past the last. */

@@ -1,0 +1,88 @@
+/* Prints what users name at run time, a line for each thing: the element's properties, stats and
+ * results, the pixel formats, and the stages with their parameters. */
+#include "element/support.h"
+
+static void print_property(const GParamSpec *spec) {
+  g_autofree char *initial =
+      g_strdup_value_contents(g_param_spec_get_default_value((GParamSpec *)spec));
+  g_print("property %s: %s = %s%s%s\n", spec->name,
+          g_type_name(G_TYPE_FUNDAMENTAL(spec->value_type)),
+          G_IS_PARAM_SPEC_ENUM(spec) ? g_enum_get_value(G_PARAM_SPEC_ENUM(spec)->enum_class,
+                                                        G_PARAM_SPEC_ENUM(spec)->default_value)
+                                           ->value_nick
+                                     : initial,
+          spec->flags & G_PARAM_WRITABLE ? ", writable" : "",
+          spec->flags & GST_PARAM_MUTABLE_PLAYING ? " while playing" : "");
+  if (G_IS_PARAM_SPEC_INT(spec))
+    g_print("property %s in [%d, %d]\n", spec->name, G_PARAM_SPEC_INT(spec)->minimum,
+            G_PARAM_SPEC_INT(spec)->maximum);
+  if (G_IS_PARAM_SPEC_UINT(spec))
+    g_print("property %s in [%u, %u]\n", spec->name, G_PARAM_SPEC_UINT(spec)->minimum,
+            G_PARAM_SPEC_UINT(spec)->maximum);
+  for (guint i = 0; G_IS_PARAM_SPEC_ENUM(spec) && i < G_PARAM_SPEC_ENUM(spec)->enum_class->n_values;
+       i++) {
+    const GEnumValue *choice = &G_PARAM_SPEC_ENUM(spec)->enum_class->values[i];
+    g_print("property %s choice %d: %s\n", spec->name, choice->value, choice->value_nick);
+  }
+  /* gst-inspect shows it. */
+  g_assert_cmpuint(strlen(g_param_spec_get_blurb((GParamSpec *)spec)), >, 10);
+}
+
+static void print_fields(const char *what, const GstStructure *fields) {
+  for (int i = 0; i < gst_structure_n_fields(fields); i++) {
+    const char *name = gst_structure_nth_field_name(fields, (guint)i);
+    g_print("%s %s: %s\n", what, name, g_type_name(gst_structure_get_field_type(fields, name)));
+  }
+}
+
+static void print_element(void) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(NULL, "videotestsrc num-buffers=1 ! tfcap backend=cpu post-messages=true "
+                         "graph=\"mean | report; tensor\" ! appsink name=out");
+  GstElement *tfcap = tfcap_in(pipeline);
+  g_autoptr(GstStructure) stats = NULL;
+  guint count = 0;
+  g_autofree GParamSpec **specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(tfcap), &count);
+  for (guint i = 0; i < count; i++)
+    if (specs[i]->owner_type == G_OBJECT_TYPE(tfcap)) print_property(specs[i]);
+
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  g_autoptr(GstSample) sample = gst_app_sink_pull_sample(GST_APP_SINK(child(pipeline, "out")));
+  g_autoptr(GstMessage) message =
+      gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_ELEMENT);
+  g_object_get(tfcap, "stats", &stats, NULL);
+  print_fields(gst_structure_get_name(stats), stats);
+  print_fields("TfcapMeta", meta_of(gst_sample_get_buffer(sample)));
+  print_fields(gst_structure_get_name(gst_message_get_structure(message)),
+               gst_message_get_structure(message));
+}
+
+static void print_param(const char *stage, int index, const tfcap_param *param) {
+  g_print("stage %s parameter %d: %s, type %d", stage, index, param->name, param->type);
+  if (param->is_array) g_print("[%zu]", param->count);
+  for (size_t i = 0; param->defaults && i < param->count; i++)
+    g_print("%s%g", i ? ", " : " = ", param->defaults[i]);
+  if (param->type <= TFCAP_TYPE_INT) g_print(" in [%g, %g]", param->min, param->max);
+  g_print("%s\n", param->live ? ", live" : "");
+  for (int i = 0; param->choices && param->choices[i]; i++)
+    g_print("stage %s parameter %d choice %d: %s\n", stage, index, i, param->choices[i]);
+}
+
+static void print_stages(void) {
+  const tfcap_stage *stage = NULL;
+  for (size_t i = 0; (stage = tfcap_builtin_stage(i)); i++) {
+    g_autofree char *inputs = g_strjoinv(", ", (char **)stage->inputs);
+    g_print("stage %s(%s)\n", stage->name, inputs);
+    for (int k = 0; stage->params[k]; k++) print_param(stage->name, k, stage->params[k]);
+  }
+}
+
+int main(int argc, char **argv) {
+  gst_init(&argc, &argv);
+  g_autoptr(GstPlugin) plugin = gst_plugin_load_file(g_getenv("TFCAP_PLUGIN"), NULL);
+  g_assert_nonnull(plugin);
+  print_element();
+  for (size_t i = 0; tfcap_format_name(i); i++) g_print("format %s\n", tfcap_format_name(i));
+  print_stages();
+  return 0;
+}

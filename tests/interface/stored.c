@@ -1,0 +1,49 @@
+/* What users wrote for 1.0 still works. The files in 1.0/ are never edited. */
+#include "filter/frame.h"
+
+/* Each stage there undoes the one before or adds nothing, so the picture only loses two columns. */
+static void graph_and_stage_files(tfcap_device *device) {
+  g_autofree char *path = g_test_build_filename(G_TEST_DIST, "interface", "1.0", "all.graph", NULL);
+  const frame *in = frame_new(media_of("RGB", 10, 6), 0, 1),
+              *out = frame_new(media_of("RGB", 8, 6), 0, 2);
+  g_autoptr(tfcap_program) program = NULL;
+  g_autoptr(tfcap_filter) filter = NULL;
+  tfcap_filter_config config = {sizeof config, &in->media, &out->media};
+  tfcap_frame pair = frame_pair(in, out);
+  assert_ok(tfcap_program_load(path, &program));
+  assert_ok(tfcap_filter_new(device, program, &config, &filter));
+  assert_ok(tfcap_filter_submit(filter, &pair));
+  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  assert_picture(out, reference_place(frame_decode(in), 8, 6, -2, 0, (double[4]){0}), 0.01);
+
+  const tfcap_results *results = tfcap_filter_results(filter);
+  g_assert_cmpstr(results->reports[0]->name, ==, "count");
+  g_assert_cmpuint(*(const uint32_t *)results->reports[0]->data, ==, 60);
+  g_assert_cmpstr(results->reports[1]->name, ==, "columns");
+  g_assert_cmpfloat(((const float *)results->reports[1]->data)[19], ==, 9);
+  g_assert_cmpfloat(results->to_source[2], ==, 2);
+}
+
+/* A graph may have named a result as a later built-in stage is named. */
+static void no_more_names_are_reserved(void) {
+  static const char reserved[] =
+      " balance blur capture convolve crop demosaic diff dilate erode extra flip gamma gray "
+      "histogram invert kernel load lut3d mask mean median mix normalize overlay pad pixel "
+      "previous "
+      "regions remap report rotate scale sharpen sobel state tensor threshold warp ";
+  const tfcap_stage *stage = NULL;
+  for (size_t i = 0; (stage = tfcap_builtin_stage(i)); i++) {
+    g_autofree char *word = g_strdup_printf(" %s ", stage->name),
+                    *text = g_strdup_printf("%s = invert; mix(in, %s)", stage->name, stage->name);
+    g_autoptr(tfcap_program) program = NULL;
+    g_assert_cmpint(tfcap_program_parse(text, &program), ==,
+                    strstr(reserved, word) ? TFCAP_ERROR_INVALID : TFCAP_OK);
+  }
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("graph-and-stage-files", graph_and_stage_files);
+  g_test_add_func("/stored/no-more-names-are-reserved", no_more_names_are_reserved);
+  return g_test_run();
+}
