@@ -120,7 +120,7 @@ def set_scene(build: Path) -> None:
     shutil.copytree(examples, ".", dirs_exist_ok=True)
     os.chdir("parts")
     for folder in ".", "docs/examples":
-        shutil.copytree(examples, folder, dirs_exist_ok=True)
+        shutil.copytree(examples, folder, ignore=lambda *_: ["parts"], dirs_exist_ok=True)
     for library in build.glob("docs/examples/*.so"):
         shutil.copy(library, ".")
     paths = {"PATH": "lib", "LD_LIBRARY_PATH": "lib", "PKG_CONFIG_PATH": "meson-uninstalled"}

@@ -9,7 +9,7 @@ deb=$(realpath "$2")
 work=$(mktemp -d -t 'tfcap install é.XXXXXX')
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$checkout/docs/examples/saxpy.c" .
+cp "$checkout"/docs/examples/{saxpy.c,check.h} .
 unset GST_PLUGIN_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH
 export GST_REGISTRY=$work/registry TFCAP_CACHE_DIR=$work/cache
 
@@ -76,7 +76,7 @@ uses_library "$work/alone"
 echo 'ok: without GStreamer'
 
 unpack parent/subprojects/tfcap
-cp saxpy.c parent/main.c
+cp saxpy.c parent/main.c && cp check.h parent
 sed -n '/^```meson/,/^```$/{/```/!p}' "$checkout/docs/getting-started.md" >parent/meson.build
 quietly meson setup parent/build parent --force-fallback-for=tfcap
 quietly meson compile -C parent/build

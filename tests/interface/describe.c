@@ -2,15 +2,16 @@
  * results, the pixel formats, and the stages with their parameters. */
 #include "element/support.h"
 
-static void print_property(const GParamSpec *spec) {
-  g_autofree char *initial =
-      g_strdup_value_contents(g_param_spec_get_default_value((GParamSpec *)spec));
-  g_print("property %s: %s = %s%s%s\n", spec->name,
-          g_type_name(G_TYPE_FUNDAMENTAL(spec->value_type)),
-          G_IS_PARAM_SPEC_ENUM(spec) ? g_enum_get_value(G_PARAM_SPEC_ENUM(spec)->enum_class,
-                                                        G_PARAM_SPEC_ENUM(spec)->default_value)
-                                           ->value_nick
-                                     : initial,
+static char *default_of(GParamSpec *spec) {
+  const GValue *value = g_param_spec_get_default_value(spec);
+  return G_VALUE_HOLDS_BOXED(value)  ? g_strdup("NULL")
+         : G_VALUE_HOLDS_ENUM(value) ? g_strdup_printf("%d", g_value_get_enum(value))
+                                     : g_strdup_value_contents(value);
+}
+
+static void print_property(GParamSpec *spec) {
+  g_autofree char *initial = default_of(spec);
+  g_print("property %s: %s = %s%s%s\n", spec->name, g_type_name(spec->value_type), initial,
           spec->flags & G_PARAM_WRITABLE ? ", writable" : "",
           spec->flags & GST_PARAM_MUTABLE_PLAYING ? " while playing" : "");
   if (G_IS_PARAM_SPEC_INT(spec))
@@ -25,7 +26,7 @@ static void print_property(const GParamSpec *spec) {
     g_print("property %s choice %d: %s\n", spec->name, choice->value, choice->value_nick);
   }
   /* gst-inspect shows it. */
-  g_assert_cmpuint(strlen(g_param_spec_get_blurb((GParamSpec *)spec)), >, 10);
+  g_assert_cmpuint(strlen(g_param_spec_get_blurb(spec)), >, 10);
 }
 
 static void print_fields(const char *what, const GstStructure *fields) {
