@@ -1,4 +1,4 @@
-/* What every part of the library uses: errors, sized structs and embedded files. */
+/* What every part of the library uses: errors, sized structs, embedded files and quoting. */
 #pragma once
 
 #include "cleanup.h"

@@ -64,6 +64,7 @@ sources = files(
   'filter/text/bind.c',
   'filter/text/bind_foreign.c',
   'filter/text/bind_source.c',
+  'filter/text/builtins.c',
   'filter/text/cube.c',
   'filter/text/evaluate.c',
   'filter/text/foreign.c',

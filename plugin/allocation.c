@@ -2,11 +2,15 @@
 #include "element.h"
 #include "pinned.h"
 
-/* It grows as it is used: pinning all of its buffers at once would hold the first frame up. */
-static GstBufferPool *pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format) {
+/* Without a maximum. Large buffers are made as they are needed, because pinning them all at once
+ * would hold the first frame up. */
+static GstBufferPool *pool_new(GstAllocator *allocator, GstCaps *caps, const Format *format,
+                               guint min) {
+  enum { MOST_BYTES_AT_ONCE = 4 << 20 };
+  guint at_once = (guint)MIN(min, MOST_BYTES_AT_ONCE / format->info.size);
   GstBufferPool *pool = format->is_raw ? gst_video_buffer_pool_new() : gst_buffer_pool_new();
   GstStructure *config = gst_buffer_pool_get_config(pool);
-  gst_buffer_pool_config_set_params(config, caps, (guint)format->info.size, 0, 0);
+  gst_buffer_pool_config_set_params(config, caps, (guint)format->info.size, at_once, 0);
   gst_buffer_pool_config_set_allocator(config, allocator, NULL);
   gst_buffer_pool_set_config(pool, config);
   return pool;
@@ -16,11 +20,11 @@ static GstBufferPool *pool_for(GstTfcap *self, const Format *format, GstBufferPo
                                GstCaps *caps, guint *size, guint min) {
   g_autoptr(GstObject) context = gst_tfcap_ref_context(self);
   *size = (guint)format->info.size;
-  if (!format->in_cuda) return pool_new(self->pinned, caps, format);
+  if (!format->in_cuda) return pool_new(self->pinned, caps, format, min);
   if (!context) return NULL;
   if (!format->media.rank) return cuda_pool(context, offered, caps, size, min);
   g_autoptr(GstAllocator) allocator = cuda_array_allocator_new(context);
-  return pool_new(allocator, caps, format);
+  return pool_new(allocator, caps, format, min);
 }
 
 static void raise_minimums(GstQuery *query, guint by) {

@@ -86,5 +86,5 @@ static gboolean plugin_init(GstPlugin *plugin) {
 }
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, tfcap,
-                  "Video filters as relaunched CUDA graphs", plugin_init, TFCAP_VERSION, "MIT/X11",
+                  "CUDA kernels as relaunched CUDA graphs", plugin_init, TFCAP_VERSION, "MIT/X11",
                   PACKAGE, "Unknown package origin")

@@ -57,7 +57,7 @@ struct _GstTfcap {
   bool dropped;     /* The next output has to say so. */
   bool flow_passed; /* Upstream has been told of a refusal. */
 
-  bool lost_regions;      /* The source pad's task has said so. */
+  bool lost_regions;      /* Whoever finishes frames has said so. */
   gboolean post_messages; /* Atomic. */
   Flight flight;
   GRecMutex changing; /* Held through each change of `program`. */

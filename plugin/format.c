@@ -2,7 +2,7 @@
 #include "cuda_interop.h"
 #include "error.h"
 
-static tfcap_matrix matrix_of(GstVideoColorMatrix matrix) {
+static tfcap_color_matrix matrix_of(GstVideoColorMatrix matrix) {
   switch (matrix) {
   case GST_VIDEO_COLOR_MATRIX_BT601: return TFCAP_MATRIX_BT601;
   case GST_VIDEO_COLOR_MATRIX_BT709: return TFCAP_MATRIX_BT709;
@@ -13,7 +13,7 @@ static tfcap_matrix matrix_of(GstVideoColorMatrix matrix) {
   }
 }
 
-static tfcap_range range_of(GstVideoColorRange range) {
+static tfcap_color_range range_of(GstVideoColorRange range) {
   return range == GST_VIDEO_COLOR_RANGE_0_255    ? TFCAP_RANGE_FULL
          : range == GST_VIDEO_COLOR_RANGE_16_235 ? TFCAP_RANGE_LIMITED
                                                  : TFCAP_RANGE_DEFAULT;
@@ -62,7 +62,8 @@ bool is_pixel_format(const char *name) {
   return false;
 }
 
-bool format_of_picture(Format *self, const GstCaps *caps) {
+/* False unless the caps are those of a picture that the element takes. */
+static bool format_of_picture(Format *self, const GstCaps *caps) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   const char *name = gst_structure_get_string(structure, "format");
   GstVideoInfo *info = &self->info;

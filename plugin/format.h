@@ -17,8 +17,6 @@ typedef struct {
 
 bool is_pixel_format(const char *name);
 
-/* False unless the caps are those of a picture that the element takes. */
-bool format_of_picture(Format *self, const GstCaps *caps);
 bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, GError **error);
 /* An array is described by the program, whatever its caps say. */
 bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,

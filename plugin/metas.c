@@ -159,16 +159,7 @@ GstMessage *gst_tfcap_finish_frame(GstElement *element, Frame *frame) {
   results_attach(frame->out, results, &frame->made, frame->device_pointer,
                  frame->in && !self->in.media.rank);
   if (!*results->reports || !g_atomic_int_get(&self->post_messages)) return NULL;
-  // clang-format off
-  GstStructure *fields = gst_structure_new("tfcap",
-      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS(frame->out),
-      "stream-time", G_TYPE_UINT64, frame->stream_time,
-      "running-time", G_TYPE_UINT64, frame->running_time,
-      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(frame->out),
-      NULL);
-  // clang-format on
-  results_add_reports(fields, results);
-  return gst_message_new_element(GST_OBJECT(self), fields);
+  return results_message(GST_OBJECT(self), frame, results);
 }
 
 void install_metas(GstBaseTransformClass *klass) {

@@ -50,7 +50,8 @@ static void set_setting(GstTfcap *self, guint id, const GValue *value) {
   case PROP_POST_MESSAGES:
     g_atomic_int_set(&self->post_messages, g_value_get_boolean(value));
     break;
-  default: config->unfused = !g_value_get_boolean(value);
+  case PROP_FUSE: config->unfused = !g_value_get_boolean(value); break;
+  default: g_warn_if_reached();
   }
 }
 
@@ -68,7 +69,7 @@ static void set_property(GObject *object, guint id, const GValue *value,
   }
 }
 
-static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec G_GNUC_UNUSED) {
+static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
   GstTfcap *self = GST_TFCAP(object);
   const tfcap_filter_config *config = &self->settings.config;
   if (id == PROP_STATS) {
@@ -88,7 +89,8 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
   case PROP_POST_MESSAGES:
     g_value_set_boolean(value, g_atomic_int_get(&self->post_messages));
     break;
-  default: g_value_set_boolean(value, !config->unfused);
+  case PROP_FUSE: g_value_set_boolean(value, !config->unfused); break;
+  default: G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
   }
   GST_OBJECT_UNLOCK(self);
 }

@@ -71,7 +71,7 @@ static void set_numbers(GstStructure *fields, const char *name, const char *type
   gst_structure_take_value(fields, name, &list);
 }
 
-void results_add_reports(GstStructure *fields, const tfcap_results *results) {
+static void add_reports(GstStructure *fields, const tfcap_results *results) {
   GstStructure *reports = NULL;
   GValue held = G_VALUE_INIT;
   if (!gst_structure_get(fields, "reports", GST_TYPE_STRUCTURE, &reports, NULL))
@@ -92,7 +92,7 @@ void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap
   if (new_picture) gst_structure_remove_field(fields, "to-source");
   if (results->to_source && !gst_structure_has_field(fields, "to-source"))
     set_numbers(fields, "to-source", "float64", results->to_source, 9);
-  results_add_reports(fields, results);
+  add_reports(fields, results);
   if (!made->rank) return;
   gint32 shape[TFCAP_MAX_RANK] = {0};
   for (int i = 0; i < made->rank; i++) shape[i] = (gint32)made->shape[i];
@@ -101,4 +101,17 @@ void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap
   if (device_pointer)
     gst_structure_set(fields, "device-pointer", G_TYPE_UINT64, (guint64)(uintptr_t)device_pointer,
                       NULL);
+}
+
+GstMessage *results_message(GstObject *source, const Frame *frame, const tfcap_results *results) {
+  // clang-format off
+  GstStructure *fields = gst_structure_new("tfcap",
+      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS(frame->out),
+      "stream-time", G_TYPE_UINT64, frame->stream_time,
+      "running-time", G_TYPE_UINT64, frame->running_time,
+      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(frame->out),
+      NULL);
+  // clang-format on
+  add_reports(fields, results);
+  return gst_message_new_element(source, fields);
 }

@@ -1,7 +1,7 @@
 /* A frame's results, as TfcapMeta and as a bus message. */
 #pragma once
 
-#include "format.h"
+#include "flight.h"
 
 #define TFCAP_META "TfcapMeta"
 
@@ -12,5 +12,4 @@ void results_register_meta(void);
 void results_attach(GstBuffer *buffer, const tfcap_results *results, const tfcap_media *made,
                     const void *device_pointer, bool new_picture);
 
-/* Sets the structure `reports` in `fields`, or adds to it. */
-void results_add_reports(GstStructure *fields, const tfcap_results *results);
+GstMessage *results_message(GstObject *source, const Frame *frame, const tfcap_results *results);

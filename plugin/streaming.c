@@ -1,5 +1,5 @@
 /* Buffers, events and queries. GstBaseTransform negotiates and prepares each output; the frame is
- * launched here, and pushed later by the source pad's task. */
+ * launched here, and flight.c pushes it when it is done. */
 #include "array_caps.h"
 #include "element.h"
 #include "regions.h"

@@ -1,4 +1,4 @@
-/* An entry is a file KEY.kernel: the SHA-256 of the key and the rest, in hex, then a GVariant of
+/* An entry is a file KEY.kernel: the HMAC-SHA-256 of the rest under KEY, in hex, then a GVariant of
  * the symbols and the image. */
 #include "device/cache.h"
 

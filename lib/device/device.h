@@ -106,7 +106,7 @@ typedef struct {
   tfcap_status (*stream_wait)(tfcap_device *, tfcap_stream, device_event *);
   /* Fails for a stream that cannot take a launch. */
   tfcap_status (*stream_check)(tfcap_device *, tfcap_stream);
-  tfcap_status (*event_new)(tfcap_device *, unsigned tfcap_flags, device_event **out);
+  tfcap_status (*event_new)(tfcap_device *, unsigned graph_flags, device_event **out);
   void (*event_free)(tfcap_device *, device_event *);
   tfcap_status (*event_record)(tfcap_device *, device_event *, tfcap_stream);
   tfcap_status (*event_poll)(tfcap_device *, device_event *);

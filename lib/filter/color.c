@@ -15,7 +15,7 @@ static const struct {
                     [TFCAP_MATRIX_FCC] = {0.30, 0.11},
                     [TFCAP_MATRIX_SMPTE240M] = {0.212, 0.087}};
 
-static matrix3 yuv_matrix(tfcap_matrix which, bool from_rgb) {
+static matrix3 yuv_matrix(tfcap_color_matrix which, bool from_rgb) {
   double r = luma_weights[which].red, b = luma_weights[which].blue, g = 1 - r - b;
   double cb = 2 * (1 - b), cr = 2 * (1 - r);
   if (from_rgb) return (matrix3){{{r, g, b}, {-r / cb, -g / cb, 0.5}, {0.5, -g / cr, -b / cr}}};

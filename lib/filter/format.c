@@ -77,7 +77,7 @@ bool format_is_grouped(const pixel_format *format) {
   return format->family == FAMILY_YUV && format->bits == 10 && format->components[1].plane == 0;
 }
 
-void format_append_type(GString *out, const pixel_format *format, tfcap_range range) {
+void format_append_type(GString *out, const pixel_format *format, tfcap_color_range range) {
   g_string_append_printf(out, "Format<%d, %d, %d, %d, %d, %d, %d", format->bits, format->shift,
                          format->sub_x, format->sub_y, format->family == FAMILY_YUV, format->alpha,
                          format->family == FAMILY_RGB && range == TFCAP_RANGE_FULL);

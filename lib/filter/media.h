@@ -25,7 +25,7 @@ const pixel_format *format_find(const char *name);
 /* v210, whose offsets and steps count samples. */
 bool format_is_grouped(const pixel_format *format);
 /* The format as an instance of the template in samples.cuh. */
-void format_append_type(GString *out, const pixel_format *format, tfcap_range range);
+void format_append_type(GString *out, const pixel_format *format, tfcap_color_range range);
 
 /* An array type's name as a string that is never freed, or NULL. */
 const char *array_type_find(const char *name, size_t *bytes);

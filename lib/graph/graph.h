@@ -29,6 +29,7 @@ struct tfcap_task {
   char *ranged_text; /* What `module` was compiled from, for a body given as text. */
   char *args;
   size_t args_capacity;
+  owned latest_owned; /* Most work has at most one, so that is kept here. */
   GSList *owned;
 };
 
@@ -111,7 +112,7 @@ tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch);
 /* Reads argument `index` of a caller's array. */
 tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out);
 
-/* Calls `release(data)` once the launches so far have finished. */
+/* Calls `release(data)` once the launches so far have finished. Without it, `data` is a device_graph. */
 void graph_retire(tfcap_graph *graph, void *data, tfcap_release_fn release);
 void graph_drop_executable(tfcap_graph *graph);
 void graph_free_events(tfcap_graph *graph);

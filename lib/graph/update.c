@@ -5,23 +5,15 @@
 
 #include <string.h>
 
-/* A graph or an executable on its way out. */
+/* An executable on its way out. */
 typedef struct {
   tfcap_device *device;
-  device_graph *graph;
   device_exec *exec;
 } leftover;
 
 static void leftover_free(void *data) {
   g_autofree leftover *self = data;
-  if (self->exec) self->device->ops->exec_free(self->device, self->exec);
-  if (self->graph) self->device->ops->graph_free(self->device, self->graph);
-}
-
-static void retire_leftover(tfcap_graph *graph, device_graph *old_graph, device_exec *old_exec) {
-  if (!old_graph && !old_exec) return;
-  graph_retire(graph, g_memdup2(&(leftover){graph->device, old_graph, old_exec}, sizeof(leftover)),
-               leftover_free);
+  self->device->ops->exec_free(self->device, self->exec);
 }
 
 static node_target target_of(const tfcap_graph *graph, uint32_t node) {
@@ -87,10 +79,10 @@ static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
   tfcap_status status = session_end(&capture, session_capture(&capture, task, place->lane, NULL));
   if (status == TFCAP_OK && !patch_nodes(graph, place)) status = TFCAP_AGAIN;
   if (status != TFCAP_OK) {
-    retire_leftover(graph, patch, NULL);
+    graph_retire(graph, patch, NULL);
     return status;
   }
-  retire_leftover(graph, place->patch, NULL);
+  graph_retire(graph, place->patch, NULL);
   place->patch = patch;
   place->behind = true;
   GPtrArray *spare = place->patch_nodes ? place->patch_nodes : g_ptr_array_new();
@@ -101,7 +93,9 @@ static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
 }
 
 void graph_drop_executable(tfcap_graph *graph) {
-  retire_leftover(graph, NULL, graph->exec);
+  if (graph->exec)
+    graph_retire(graph, g_memdup2(&(leftover){graph->device, graph->exec}, sizeof(leftover)),
+                 leftover_free);
   if (graph->current != graph->origin) graph_retire(graph, graph->current, native_free);
   graph_retire(graph, graph->origin, native_free);
   graph->current = graph->origin = NULL;

@@ -4,6 +4,9 @@
 #include <string.h>
 
 void task_replace_work(tfcap_task *task, tfcap_kind kind) {
+  if (task->latest_owned.release)
+    graph_retire(task->graph, task->latest_owned.data, task->latest_owned.release);
+  task->latest_owned.release = NULL;
   while (task->owned) {
     g_autofree owned *item = task->owned->data;
     task->owned = g_slist_delete_link(task->owned, task->owned);
@@ -20,7 +23,9 @@ void task_replace_work(tfcap_task *task, tfcap_kind kind) {
 tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn release) {
   REQUIRE(task);
   REQUIRE(release);
-  task->owned = g_slist_prepend(task->owned, g_memdup2(&(owned){data, release}, sizeof(owned)));
+  if (task->latest_owned.release)
+    task->owned = g_slist_prepend(task->owned, g_memdup2(&task->latest_owned, sizeof(owned)));
+  task->latest_owned = (owned){data, release};
   return TFCAP_OK;
 }
 

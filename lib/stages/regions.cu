@@ -9,7 +9,7 @@
 __device__ Color regions(Color, Place at, const Params &p) {
   bool inside = false;
   for (int i = 0; i < p.label.count && !inside; i++) {
-    const Box box = p.label.boxes[i];
+    const auto box = p.label.boxes[i];
     const float across = p.grow * box.width, down = p.grow * box.height;
     inside = at.x + 1 > box.x - across && at.x < box.x + box.width + across &&
              at.y + 1 > box.y - down && at.y < box.y + box.height + down;

@@ -7,7 +7,7 @@
 //!param float[9] matrix = [1, 0, 0, 0, 1, 0, 0, 0, 1]  # Row by row.
 //!param int width = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
 //!param int height = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
-//!param enum border = repeat in [repeat, fill]  # What lies outside the input: its edge, or `fill`.
+//!param enum border = edge in [edge, fill]  # What lies outside the input: its edge, or `fill`.
 //!param color fill = 0x000000  # With `border=fill`.
 //!let int inner_height = in.height
 //!size width ? width : in.width, height ? height : in.height

@@ -31,12 +31,12 @@ static int enqueue(void *instance, tfcap_capture_job *job) {
                          job->stream) ||
          cudaMemcpyAsync((char *)job->out + half, job->in, half, cudaMemcpyDefault, job->stream) ||
          (job->num_args &&
-          cudaMemsetAsync(job->out, *(const int *)job->args[0].value, 1, job->stream));
+          cudaMemsetAsync(job->out, *(const int *)job->args[0]->value, 1, job->stream));
 }
 
 static void destroy(void *instance) { destructions += instance != NULL; }
 
-const tfcap_capture_calls swap = {sizeof swap, create, enqueue, destroy};
+const tfcap_capture_calls swap = {32 /* As built for 1.0. */, create, enqueue, destroy};
 const tfcap_capture_calls too_small = {sizeof(size_t), create, enqueue, destroy};
 const tfcap_capture_calls idle = {sizeof idle};
 int a_function(void) { return 0; }

@@ -37,7 +37,7 @@ static void between_yuv_formats(tfcap_device *device) {
 }
 
 static void matrices_ranges_and_sitings(tfcap_device *device) {
-  for (tfcap_matrix matrix = TFCAP_MATRIX_BT601; matrix <= TFCAP_MATRIX_SMPTE240M; matrix++) {
+  for (tfcap_color_matrix matrix = TFCAP_MATRIX_BT601; matrix <= TFCAP_MATRIX_SMPTE240M; matrix++) {
     for (int other = 0; other < 8; other++) {
       tfcap_media yuv = media_of("NV12", 35, 21), rgb = media_of("RGBA", 35, 21);
       yuv.matrix = matrix;

@@ -61,7 +61,8 @@ static void separable_ones_give_weights(tfcap_device *device) {
 static void headers_may_use_common_names(tfcap_device *device) {
   const frame *in = frame_new(media_of("RGBA", 8, 8), 0, 1);
   test_file("common.h", "#define BLOCK_WIDTH 16\n#define TILE_HEIGHT 4\n#define rows 2\n"
-                        "constexpr int ALIGNED = 1, PATCH_WIDTH = 1;\nstruct Tile {};\n"
+                        "constexpr int ALIGNED = 1, PATCH_WIDTH = 1;\nstruct Tile {}; struct Box "
+                        "{}; struct Sampling {};\n"
                         "inline float run(float x) { return x * ALIGNED * PATCH_WIDTH; }");
   const char *text =
       using(HEAD "#include \"common.h\"\nColor mine(Color c, Place, Params) { return c * run(1); }",
@@ -149,6 +150,8 @@ static void bad_directives_are_refused(void) {
       {HEAD "//!kind fast",
        "*expected pixel, sample, separable, kernel, store or reduce, but found 'fast'"},
       {HEAD "//!size 1, 1", "*only sample, separable and kernel stages have a size*"},
+      {HEAD "//!param enum a in [x, y]\n//!param enum b in [y, x]\n//!require b == x, ''",
+       "*'x' has different places*"},
       {HEAD "//!reach 1", "*only sample and separable stages have a reach"},
       {HEAD "//!kind sample\n//!reach far", "*unknown name 'far'*"},
       {HEAD "//!kind separable\n//!inputs a, b", "*a separable stage has one input"},

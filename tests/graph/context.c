@@ -42,6 +42,7 @@ static void *use_a_graph(void *device) {
     assert_ok(tfcap_wait(graph));
     g_assert_cmpint(*cell, ==, i);
   }
+  g_assert_cmpuint(counters_of(graph).node_updates, >, 150);
   tfcap_graph_free(graph);
   tfcap_free(device, TFCAP_MEMORY_PINNED, cell);
   if (on_gpu(device)) g_assert_true(current_context() == before);

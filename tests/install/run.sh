@@ -77,7 +77,7 @@ echo 'ok: without GStreamer'
 
 unpack parent/subprojects/tfcap
 cp saxpy.c parent/main.c && cp check.h parent
-sed -n '/^```meson/,/^```$/{/```/!p}' "$checkout/docs/getting-started.md" >parent/meson.build
+grep -E '^(project|executable)\(' "$checkout/docs/getting-started.md" >parent/meson.build
 quietly meson setup parent/build parent --force-fallback-for=tfcap
 quietly meson compile -C parent/build
 parent/build/mine | grep -q '^1048576 of 1048576'

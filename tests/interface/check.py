@@ -1,6 +1,7 @@
 """check.py [--add] LIBRARY DESCRIBE COMPILER...: holds the public interface against released.txt.
 
-A line of that file may never go away or change. `--add` appends what is new.
+A line of that file may never go away or change, except that a range may widen and a struct grow.
+ `--add` appends what is new.
 """
 
 import re
@@ -28,27 +29,41 @@ def on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def without_names(prototype: str) -> str:
+    """Of its parameters, which callers cannot see."""
+    bare = re.sub(r"(?<=[ *&])\w+(?=(\[\w+\])?[,)](?!\())", "", on_one_line(prototype))
+    return re.sub(r" (?=[,)])", "", bare)
+
+
 def declarations() -> Iterator[str]:
     code = code_of(*HEADERS)
-    for pattern in r"^TFCAP_API (.*?);", r"^(typedef [^{;]*);", r"^(#define TFCAP_\w+[ (][^\n]*)":
-        yield from map(on_one_line, re.findall(pattern, code, re.S | re.M))
     lambdas = (INCLUDE / "tfcap" / "tfcap.cuh").read_text(encoding="utf-8")
-    public = lambdas.partition("} // namespace detail")[2]
-    yield from map(on_one_line, re.findall(r"^template <.*?\)(?= \{)", public, re.S | re.M))
+    templates = r"^template <[^>]*> *\n?(.*?\))(?= \{)"
+    for pattern, text in (
+        (r"^TFCAP_API (.*?);", code),
+        (r"^(typedef [^{;]*);", code),
+        (templates, lambdas.partition("} // namespace detail")[2]),
+    ):
+        yield from map(without_names, re.findall(pattern, text, re.S | re.M))
+    yield from map(on_one_line, re.findall(r"^#define TFCAP_\w+[ (].*", code, re.M))
+    sources = "".join(path.read_text("utf-8") for path in INCLUDE.parent.glob("*/**/*.c"))
+    yield from (f"variable {name}" for name in sorted({*re.findall(r'"(TFCAP_\w+)"', sources)}))
 
 
 def layout_printers() -> Iterator[str]:
-    """C statements that print each enumerator's value, and each field's place."""
+    """C statements that print each enumerator's value, and each field's place and type."""
     code = code_of(*HEADERS)
-    for name in re.findall(r"^ +(TFCAP_\w+) = ", code, re.M):
-        yield f'printf("{name} = %d\\n", (int){name});'
+    for enum, body in re.findall(r"^typedef enum (\w+) \{(.*?)^\}", code, re.S | re.M):
+        for name in re.findall(r"^ +(\w+)", body, re.M):
+            yield f'printf("{enum} {name} = %d\\n", (int){name});'
     for struct, body in re.findall(r"^typedef struct (\w+) \{(.*?)^\}", code, re.S | re.M):
         yield f'printf("struct {struct} has %zu bytes\\n", sizeof({struct}));'
         for member in map(on_one_line, body.split(";")[:-1]):
-            pointer = re.findall(r"\(\*(\w+)\)", member)
-            for field in pointer or re.findall(r"(\w+)(?:\[\w+\])?(?:,|$)", member):
-                place = f"offsetof({struct}, {field})"
-                yield f'printf("{struct}.{field} at %zu: {member}\\n", {place});'
+            kind, _, rest = member.removeprefix("const ").partition(" ")
+            for declarator in [rest] if "(" in rest else rest.split(", "):
+                field = re.findall(r"(?!const\b)\b\w+", declarator)[0]
+                whole = member.partition(kind)[0] + without_names(f"{kind} {declarator}")
+                yield f'printf("{struct}.{field} at %zu: {whole}\\n", offsetof({struct}, {field}));'
 
 
 def layouts(compiler: list[str]) -> list[str]:
@@ -76,17 +91,28 @@ def old_sizes(lines: list[str]) -> dict[str, int]:
     return {match[1]: int(match[2]) for match in found if match}
 
 
+def range_of(line: str) -> tuple[str, float, float] | None:
+    match = re.fullmatch(r"(.*) in \[(\S+), (\S+)\]", line)
+    return (match[1], float(match[2]), float(match[3])) if match else None
+
+
+def holds(line: str, now: list[str]) -> bool:
+    if old := range_of(line):
+        ranges = filter(None, map(range_of, now))
+        return any(name == old[0] and low <= old[1] <= old[2] <= high for name, low, high in ranges)
+    return line in now or any(f"{name}.size at 0: size_t size" in now for name in old_sizes([line]))
+
+
 def breaks(released: list[str], now: list[str]) -> Iterator[str]:
-    """Only a struct that begins with its size can grow, and not into padding that callers had."""
     sizes = old_sizes(released)
-    for line in released:
-        grows = any(f"{name}.size at 0: size_t size" in now for name in old_sizes([line]))
-        if line not in now and not grows:
-            yield f"gone or changed: {line}"
-    for line in now:
+    yield from (f"gone or changed: {line}" for line in released if not holds(line, now))
+    for line in (line for line in now if line not in released):
         field = re.match(r"(\w+)\.\w+ at (\d+):", line)
-        if field and line not in released and int(field[2]) < sizes.get(field[1], 0):
-            yield f"inside the released struct: {line}"
+        if field and int(field[2]) < sizes.get(field[1], 0):
+            yield f"in bytes that callers already have: {line}"
+        needed = re.fullmatch(r"(stage \w+) parameter .*, required", line)
+        if needed and any(old.startswith(f"{needed[1]}(") for old in released):
+            yield f"without a default: {line}"
 
 
 def main(adds: bool, library: str, describe: str, *compiler: str) -> bool:

@@ -2,6 +2,8 @@
  * results, the pixel formats, and the stages with their parameters. */
 #include "element/support.h"
 
+#include <gst/base/base.h>
+
 static char *default_of(GParamSpec *spec) {
   const GValue *value = g_param_spec_get_default_value(spec);
   return G_VALUE_HOLDS_BOXED(value)  ? g_strdup("NULL")
@@ -36,10 +38,24 @@ static void print_fields(const char *what, const GstStructure *fields) {
   }
 }
 
+static void print_children(GstChildProxy *tfcap) {
+  for (guint i = 0; i < gst_child_proxy_get_children_count(tfcap); i++) {
+    g_autoptr(GObject) stage = gst_child_proxy_get_child_by_index(tfcap, i);
+    guint count = 0;
+    g_autofree GParamSpec **specs =
+        g_object_class_list_properties(G_OBJECT_GET_CLASS(stage), &count);
+    for (guint k = 0; k < count; k++)
+      if (specs[k]->owner_type == G_OBJECT_TYPE(stage))
+        g_print("child %s::%s: %s\n", GST_OBJECT_NAME(stage), specs[k]->name,
+                g_type_name(G_TYPE_FUNDAMENTAL(specs[k]->value_type)));
+  }
+}
+
 static void print_element(void) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(NULL, "videotestsrc num-buffers=1 ! tfcap backend=cpu post-messages=true "
-                         "graph=\"mean | report; tensor\" ! appsink name=out");
+                         "graph=\"mean | report; gamma | gamma | scale(8, 8) | normalize | "
+                         "tensor\" ! appsink name=out");
   GstElement *tfcap = tfcap_in(pipeline);
   g_autoptr(GstStructure) stats = NULL;
   guint count = 0;
@@ -53,6 +69,9 @@ static void print_element(void) {
       gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_ELEMENT);
   g_object_get(tfcap, "stats", &stats, NULL);
   print_fields(gst_structure_get_name(stats), stats);
+  print_children(GST_CHILD_PROXY(tfcap));
+  g_print("qos = %d\n", gst_base_transform_is_qos_enabled(GST_BASE_TRANSFORM(tfcap)));
+  print_fields("other/tensors", gst_caps_get_structure(gst_sample_get_caps(sample), 0));
   print_fields("TfcapMeta", meta_of(gst_sample_get_buffer(sample)));
   print_fields(gst_structure_get_name(gst_message_get_structure(message)),
                gst_message_get_structure(message));
@@ -63,8 +82,10 @@ static void print_param(const char *stage, int index, const tfcap_param *param) 
   if (param->is_array) g_print("[%zu]", param->count);
   for (size_t i = 0; param->defaults && i < param->count; i++)
     g_print("%s%g", i ? ", " : " = ", param->defaults[i]);
-  if (param->type <= TFCAP_TYPE_INT) g_print(" in [%g, %g]", param->min, param->max);
-  g_print("%s\n", param->live ? ", live" : "");
+  g_print("%s\n", param->defaults ? "" : ", required");
+  if (param->type <= TFCAP_TYPE_INT)
+    g_print("stage %s parameter %d in [%g, %g]\n", stage, index, param->min, param->max);
+  if (param->live) g_print("stage %s parameter %d is live\n", stage, index);
   for (int i = 0; param->choices && param->choices[i]; i++)
     g_print("stage %s parameter %d choice %d: %s\n", stage, index, i, param->choices[i]);
 }

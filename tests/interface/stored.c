@@ -12,6 +12,9 @@ static void graph_and_stage_files(tfcap_device *device) {
   tfcap_frame pair = frame_pair(in, out);
   assert_ok(tfcap_program_load(path, &program));
   assert_ok(tfcap_filter_new(device, program, &config, &filter));
+  pair.flags = 64;
+  assert_fails(tfcap_filter_submit(filter, &pair), TFCAP_ERROR_INVALID, "*unknown flag");
+  pair.flags = 0;
   assert_ok(tfcap_filter_submit(filter, &pair));
   assert_ok(tfcap_filter_receive(filter, true, NULL));
   assert_picture(out, reference_place(frame_decode(in), 8, 6, -2, 0, (double[4]){0}), 0.01);
@@ -22,6 +25,26 @@ static void graph_and_stage_files(tfcap_device *device) {
   g_assert_cmpstr(results->reports[1]->name, ==, "columns");
   g_assert_cmpfloat(((const float *)results->reports[1]->data)[19], ==, 9);
   g_assert_cmpfloat(results->to_source[2], ==, 2);
+}
+
+/* Callers that were built with fewer fields, and with more. */
+static void structs_may_have_other_sizes(tfcap_device *device) {
+  struct {
+    tfcap_arg known;
+    char later[24];
+  } args[] = {{TFCAP_ARG(int *, out, test_alloc(device, TFCAP_MEMORY_PINNED, sizeof(int)))},
+              {TFCAP_ARG(int, value, 7)}};
+  args[0].known.size = args[1].known.size = sizeof *args;
+  tfcap_body body = {offsetof(tfcap_body, declarations), "*out = value;", &args[0].known, 2,
+                     "not read"};
+  tfcap_counters counters = {offsetof(tfcap_counters, node_updates), .node_updates = 99};
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  assert_ok(tfcap_single_task(tfcap_add(graph, NULL), &body));
+  run_and_wait(graph);
+  assert_ok(tfcap_get_counters(graph, &counters));
+  g_assert_cmpint(**(int *const *)args[0].known.value, ==, 7);
+  g_assert_cmpuint(counters.launches, ==, 1);
+  g_assert_cmpuint(counters.node_updates, ==, 99);
 }
 
 /* A graph may have named a result as a later built-in stage is named. */
@@ -44,6 +67,7 @@ static void no_more_names_are_reserved(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("graph-and-stage-files", graph_and_stage_files);
+  add_test("structs-may-have-other-sizes", structs_may_have_other_sizes);
   g_test_add_func("/stored/no-more-names-are-reserved", no_more_names_are_reserved);
   return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* The CPU device's modules: kernel text, built into a shared object by the system's compiler. */
 #include "device/cpu/cpu.h"
+#include "options.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>
@@ -93,10 +94,14 @@ static GString *whole_text(const tfcap_source *source, GStrv *symbols) {
 }
 
 static void add_user_options(GPtrArray *command, const char *const *options) {
-  for (const char *const *option = options; *option; option++) {
-    if ((*option)[0] != '-' || !(*option)[1] || !strchr("DUI", (*option)[1])) continue;
-    g_ptr_array_add(command, (void *)*option);
-    if (!(*option)[2] && option[1]) g_ptr_array_add(command, (void *)*++option);
+  static const char *const taken[][2] = {
+      {"-D", "--define-macro"}, {"-U", "--undefine-macro"}, {"-I", "--include-path"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(taken); i++) {
+    g_autoptr(GPtrArray) values = option_values(options, taken[i][0], taken[i][1]);
+    for (guint k = 0; k < values->len; k++) {
+      g_ptr_array_add(command, (void *)taken[i][0]);
+      g_ptr_array_add(command, values->pdata[k]);
+    }
   }
 }
 

@@ -7,6 +7,7 @@ struct capture_instance {
   const tfcap_capture_calls *calls;
   tfcap_media input, output;
   tfcap_capture_job job;
+  const tfcap_arg **args;
   void *own;
   bool created, captured;
   int code; /* From `create`. */
@@ -28,6 +29,7 @@ static void destroy(void *data) {
 
 void capture_instance_free(capture_instance *self, tfcap_device *device) {
   if (self && self->created) (void)tfcap_device_call(device, destroy, self);
+  if (self) g_free((void *)self->args);
   g_free(self);
 }
 
@@ -86,7 +88,9 @@ tfcap_status capture_instance_update(capture_instance *self, const capture_frame
   self->input = frame->input->info, self->output = frame->output->info;
   job->in = frame->in, job->in_bytes = media_bytes(frame->input);
   job->out = frame->out, job->out_bytes = media_bytes(frame->output);
-  job->args = frame->args, job->num_args = frame->num_args;
+  if (!self->args) self->args = g_new0(const tfcap_arg *, frame->num_args + 1);
+  for (size_t i = 0; i < frame->num_args; i++) self->args[i] = &frame->args[i];
+  job->args = self->args, job->num_args = frame->num_args;
   if (!self->created) TRY(create_anew(self, graph));
   TRY(tfcap_on(self->task, enqueue, self));
   self->captured = true;

@@ -3,6 +3,9 @@
 #include <gmodule.h>
 #include <string.h>
 
+/* The struct as 1.0 has it. A call that is added to it exists only where `size` covers it. */
+enum { FIRST_SIZE = 32, MOST_SIZE = 4096 };
+
 tfcap_status capture_library_load(const char *path, const char *name,
                                   const tfcap_capture_calls **out) {
   g_autofree char *whole = g_canonicalize_filename(path, NULL);
@@ -19,10 +22,10 @@ tfcap_status capture_library_load(const char *path, const char *name,
   const tfcap_capture_calls *calls = symbol;
   size_t size = 0;
   memcpy(&size, symbol, sizeof size); /* A function's code need not be aligned. */
-  if (size != sizeof *calls)
+  if (size < FIRST_SIZE || size > MOST_SIZE)
     return FAIL(TFCAP_ERROR_INVALID,
                 "'%s' is no tfcap_capture_calls: it begins with the size %zu, not %zu", name, size,
-                sizeof *calls);
+                (size_t)FIRST_SIZE);
   if (!calls->enqueue) return FAIL(TFCAP_ERROR_INVALID, "the enqueue of '%s' is NULL", name);
   *out = calls;
   return TFCAP_OK;

@@ -4,7 +4,7 @@
 // once the stage is inlined.
 namespace tfcap {
 struct Args;
-template <class Fetch> struct Input : Sampling<Input<Fetch>> {
+template <class Fetch> struct Input : TfcapSampling<Input<Fetch>> {
   int width, height;
   const Args &args;
   Access access;

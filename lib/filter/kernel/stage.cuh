@@ -1,4 +1,6 @@
 // What a stage's code can use. docs/writing-a-stage.md is its manual.
+//
+// Users' files may have any other global name, so a new helper goes into the namespace tfcap.
 
 #define TFCAP_INLINE __device__ __forceinline__
 
@@ -68,8 +70,6 @@ TFCAP_INLINE float luma(Color c) { return 0.2126f * c.r + 0.7152f * c.g + 0.0722
 
 typedef FrameLayout Frame;
 typedef CubeLayout Cube;
-typedef BoxLayout Box;
-typedef RegionsLayout Regions;
 
 struct Place : Frame {
   int x, y;
@@ -88,7 +88,7 @@ struct Place : Frame {
 };
 
 // Reading anywhere, for a `Self` that has `width`, `height` and `fetch(x, y)`.
-template <class Self> struct Sampling {
+template <class Self> struct TfcapSampling {
   // The pixel, or outside the picture the nearest one.
   TFCAP_INLINE Color operator()(int x, int y) const {
     const Self &self = *static_cast<const Self *>(this);
@@ -110,7 +110,7 @@ template <class Self> struct Sampling {
   }
 };
 
-struct Picture : PictureLayout, Sampling<Picture> {
+struct Picture : PictureLayout, TfcapSampling<Picture> {
   TFCAP_INLINE Color fetch(int x, int y) const {
     float4 v = reinterpret_cast<const float4 *>(data)[unsigned(y * pitch + x)];
     return {v.x, v.y, v.z, v.w};

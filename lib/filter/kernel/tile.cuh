@@ -68,7 +68,7 @@ struct Workspace {
   template <class Taps, class In, class Params>
   TFCAP_INLINE void weigh(const In &in, Place corner, int height, const Params &p) {
     together([&](int lane, int warp) {
-      if (lane + warp == 0) top = 1 << 30, bottom = -top, taps_down = longest = 0;
+      if (lane + warp == 0) top = 1 << 29, bottom = -top, taps_down = longest = 0;
     });
     together([&](int lane, int axis) {
       if (axis > 1 || (axis && lane >= height)) return;
@@ -82,10 +82,8 @@ struct Workspace {
     });
   }
 
-  // Not where the rows in between are more work than the taps themselves.
-  TFCAP_INLINE bool pays() const {
-    return longest <= most_taps && taps_down > 0 && 3 * (bottom - top + 1LL) <= 2 * taps_down;
-  }
+  // Not where it would filter many rows that no tap reads.
+  TFCAP_INLINE bool pays() const { return longest <= most_taps && bottom - top - 1LL <= taps_down; }
 };
 
 // The pixels that a block makes. `Op` keeps the tiles of a kernel apart. If it is `Unrolled`, a thread
@@ -149,7 +147,8 @@ template <int Op, class Value, int Width, int Height, bool Unrolled> struct Tile
                             int(blockIdx.y) * Height};
       work.weigh<Taps>(in, corner, Height, p);
       const bool pays = aligned && work.pays();
-      const int first = work.top, last = work.bottom;
+      // Without taps, one round still has to write the zeros.
+      const int first = min(work.top, work.bottom), last = work.bottom;
       together([&](int lane, int warp) {
         if (lane + warp == 0) ready[strip] = pays;
       });

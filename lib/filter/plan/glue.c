@@ -12,14 +12,14 @@ static void append_input_type(const generator *self, guint place) {
   const op *sampler = op_at(self, place);
   g_string_append_printf(
       self->out,
-      "namespace stage%u {\nstruct Fetch { static TFCAP_INLINE Color fetch("
+      "namespace stage%u {\nstruct TfcapFetch { static TFCAP_INLINE Color fetch("
       "const tfcap::Args &a, tfcap::Access access, int which, int x, int y) { return ",
       place);
   for (int i = op_stage(sampler)->num_inputs - 1; i >= 0; i--) {
     if (i > 0) g_string_append_printf(self->out, "which == %d ? ", i);
     g_string_append_printf(self->out, "tfcap::op%u(a, access, x, y)%s",
                            place_of(self, sampler->inputs[i]),
-                           i > 0 ? " : " : "; } };\ntypedef tfcap::Input<Fetch> Input;\n}\n");
+                           i > 0 ? " : " : "; } };\ntypedef tfcap::Input<TfcapFetch> Input;\n}\n");
   }
 }
 

@@ -87,7 +87,7 @@ static void trace_input(const plan *self, step *user, const step *followed) {
 
 static bool is_mask_of_regions(const plan *self, const step *each) {
   for (; each->node->stage && each->node->stage->num_inputs == 1; each = step_input(self, each, 0))
-    if (g_str_equal(each->node->stage->info.name, "regions")) return true;
+    if (stage_find_regions(each->node->stage) >= 0) return true;
   return false;
 }
 

@@ -33,10 +33,13 @@ static bool is_constant(const stage *def, const tfcap_param *param) {
 }
 
 static void declare(GString *text, const stage *def, const tfcap_param *param, const value *held) {
-  static const char *const types[] = {
-      [TFCAP_TYPE_FLOAT] = "float",    [TFCAP_TYPE_INT] = "int",     [TFCAP_TYPE_BOOL] = "int",
-      [TFCAP_TYPE_ENUM] = "int",       [TFCAP_TYPE_COLOR] = "Color", [TFCAP_TYPE_CUBE] = "Cube",
-      [TFCAP_TYPE_REGIONS] = "Regions"};
+  static const char *const types[] = {[TFCAP_TYPE_FLOAT] = "float",
+                                      [TFCAP_TYPE_INT] = "int",
+                                      [TFCAP_TYPE_BOOL] = "int",
+                                      [TFCAP_TYPE_ENUM] = "int",
+                                      [TFCAP_TYPE_COLOR] = "Color",
+                                      [TFCAP_TYPE_CUBE] = "Cube",
+                                      [TFCAP_TYPE_REGIONS] = "RegionsLayout"};
   if (is_constant(def, param))
     g_string_append_printf(text, " static constexpr int %s = %d;", param->name,
                            (int)held->numbers[0]);

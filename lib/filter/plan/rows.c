@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* For the chroma rows around a pixel, in either field. */
-enum { CHROMA_MARGIN = 8 };
-
 static const row_range all_rows = {0, TFCAP_MAX_SIDE};
 
 static void include(row_range *into, row_range more) {
@@ -53,7 +50,9 @@ void plan_find_rows(plan *self) {
     for (int k = 0; read[i].end && k < user->node->stage->num_inputs; k++)
       include(&read[step_input(self, user, k)->result], rows_taken(self, user, k, read[i]));
   }
-  self->rows_read = self->input.format ? within(plan_step(self, 0), read->first - CHROMA_MARGIN,
-                                                read->end + CHROMA_MARGIN)
-                                       : all_rows;
+  /* For the chroma rows around a pixel, in either field. */
+  int margin = self->input.info.interlaced ? 8 : 2;
+  self->rows_read = self->input.format
+                        ? within(plan_step(self, 0), read->first - margin, read->end + margin)
+                        : all_rows;
 }

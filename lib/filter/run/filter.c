@@ -169,6 +169,8 @@ tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes, tfcap
 tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
   REQUIRE(filter);
   SIZED_READ(tfcap_frame, frame, given);
+  if (frame.flags & ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT))
+    return FAIL(TFCAP_ERROR_INVALID, "0x%x holds an unknown flag", frame.flags);
   tfcap_filter_stats so_far = read_stats(filter);
   uint64_t number = so_far.launches;
   if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;

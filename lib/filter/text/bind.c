@@ -55,16 +55,21 @@ static tfcap_status match_named(arguments *args, const term *arg) {
   return TFCAP_OK;
 }
 
-/* Whether a leading argument is an input. A word is, unless it is a choice of the first parameter:
- * a misspelt one then gets the error that fits. */
+static bool is_users_name(const binder *self, const char *name) {
+  const stage *named = g_hash_table_lookup(self->stages, name);
+  return g_hash_table_contains(self->names, name) || (named && !named->builtin);
+}
+
+/* Whether a leading argument is an input. The user's own names are, so that a new choice never takes
+ * one over. Other words are unless they are choices of the first parameter, or misspelt ones. */
 static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
   const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
-  bool known = g_hash_table_contains(self->stages, arg->text) ||
-               g_hash_table_contains(self->names, arg->text);
+  bool known = g_hash_table_contains(self->stages, arg->text);
   if (arg->kind != TERM_NAME)
     return arg->kind == TERM_CHAIN ||
            (arg->kind == TERM_CALL && (known || !is_function(arg->text)));
-  return !first || !first->choices || (known && param_find_choice(first, arg->text) < 0);
+  return !first || !first->choices || is_users_name(self, arg->text) ||
+         (known && param_find_choice(first, arg->text) < 0);
 }
 
 static tfcap_status match_arguments(const binder *self, const term *call, arguments *args) {

@@ -25,7 +25,8 @@ static int find_buffer(const stage *self, const char *name) {
                                                         : stage_find_input(self, name);
 }
 
-/* A parameter's name comes last, so that `width=i32(8)` changes no other argument. */
+/* A parameter's name comes last, so that `width=i32(8)` changes no other argument. A name that is
+ * added after 1.0 has to come after the parameters, which may have it already. */
 tfcap_status foreign_resolve(const stage *self, const term *name, foreign_name *out) {
   const char *dot = strchr(name->text, '.');
   g_autofree char *whole = dot ? g_strndup(name->text, (size_t)(dot - name->text)) : NULL;

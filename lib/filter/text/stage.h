@@ -76,6 +76,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_unref)
 
 /* The built-in stages, sorted by name. */
 const GPtrArray *builtin_stages(void);
+/* A copy of its own of one, by the name of its file. */
+stage *load_builtin(const char *file);
 /* The stage of a `pixel{ code }`. */
 stage *stage_from_code(const token *code);
 

@@ -51,11 +51,22 @@ static bool resolve_plain(const stage *self, const char *name, stage_name *out) 
   return out->index >= 0;
 }
 
+static bool is_ambiguous(const stage *self, const char *choice, int index) {
+  for (guint i = 0; i < self->params->len; i++) {
+    int found = param_find_choice(stage_param(self, i), choice);
+    if (found >= 0 && found != index) return true;
+  }
+  return false;
+}
+
 tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out) {
   const char *dot = strchr(name->text, '.');
   g_autofree char *whole = dot ? g_strndup(name->text, (size_t)(dot - name->text)) : NULL;
   if (dot ? resolve_member(self, whole, dot + 1, out) : resolve_plain(self, name->text, out))
-    return TFCAP_OK;
+    return out->kind == NAME_CONSTANT && is_ambiguous(self, name->text, out->index)
+               ? FAIL_AT(name->at, "'%s' has different places among the choices of two parameters",
+                         name->text)
+               : TFCAP_OK;
 
   g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
   for (int i = 0; i < self->num_inputs; i++) {

@@ -23,7 +23,7 @@ typedef struct tfcap_capture_job {
   const void *in;
   void *out;
   size_t in_bytes, out_bytes;
-  const tfcap_arg *args; /* The stage's `args`, as a kernel would get them. */
+  const tfcap_arg *const *args; /* The stage's `args`, as a kernel would get them. */
   size_t num_args;
   const char *options; /* The stage's `options`, or "". */
   tfcap_stream stream; /* It differs from call to call. */

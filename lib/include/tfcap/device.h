@@ -17,8 +17,8 @@ extern "C" {
  *
  * - A call that can fail returns a status, and tfcap_last_error() then names the cause. No call
  *   prints, aborts, or changes the calling thread's current CUDA device or context.
- * - A struct that you fill begins with its own size, so that later releases can add fields. Zero
- *   is the default of every other field: `tfcap_source source = {sizeof source, .text = text};`
+ * - A struct that you fill begins with its own size, so that later releases can add fields. Set
+ *   those that you do not use to zero, as C does for `tfcap_source source = {sizeof source, text};`
  * - Calls that free or unref accept NULL. */
 
 typedef enum tfcap_status {

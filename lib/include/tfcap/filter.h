@@ -21,20 +21,20 @@ extern "C" {
 
 /* The defaults are GStreamer's: BT.709 with left siting for Y'CbCr above 576 rows, and otherwise
  * BT.601 with centre siting. Y'CbCr has limited range, and the rest full range. */
-typedef enum tfcap_matrix {
+typedef enum tfcap_color_matrix {
   TFCAP_MATRIX_DEFAULT = 0,
   TFCAP_MATRIX_BT601 = 1,
   TFCAP_MATRIX_BT709 = 2,
   TFCAP_MATRIX_BT2020 = 3,
   TFCAP_MATRIX_FCC = 4,
   TFCAP_MATRIX_SMPTE240M = 5,
-} tfcap_matrix;
+} tfcap_color_matrix;
 
-typedef enum tfcap_range {
+typedef enum tfcap_color_range {
   TFCAP_RANGE_DEFAULT = 0,
   TFCAP_RANGE_LIMITED = 1,
   TFCAP_RANGE_FULL = 2,
-} tfcap_range;
+} tfcap_color_range;
 
 /* Where a chroma sample lies among the pixels that it covers. */
 typedef enum tfcap_siting {
@@ -47,11 +47,12 @@ typedef enum tfcap_siting {
 
 typedef struct tfcap_media {
   size_t size;
-  /* A pixel format as GStreamer spells it ("NV12", "rggb"), or an array's type ("float32"). */
+  /* A pixel format as GStreamer spells it ("NV12", "rggb"), or an array's type ("float32").
+   * One that the library fills in is never freed. */
   const char *format;
-  int width, height;
-  tfcap_matrix matrix;
-  tfcap_range range;
+  int width, height; /* In an output array that is made from a picture, that picture's. */
+  tfcap_color_matrix matrix;
+  tfcap_color_range range;
   tfcap_siting siting;
   bool interlaced; /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. */
   int rate;        /* Of an array of samples, in hertz, or 0. */
@@ -82,22 +83,22 @@ TFCAP_API tfcap_status tfcap_media_planes(const tfcap_media *media, void *data, 
 
 /* Stages: descriptions that the library owns */
 
-typedef enum tfcap_type {
+typedef enum tfcap_param_type {
   TFCAP_TYPE_FLOAT = 0,
   TFCAP_TYPE_INT = 1,
   TFCAP_TYPE_BOOL = 2,
   TFCAP_TYPE_ENUM = 3,  /* Its value is an index into `choices`. */
   TFCAP_TYPE_COLOR = 4, /* Four values: r, g, b and a, from 0 to 1. */
-  /* Only the graph text can set those from here on. */
+  /* These three have no values, and only the graph text can set them. Skip a type that you do not know. */
   TFCAP_TYPE_CUBE = 5,    /* A .cube file. */
   TFCAP_TYPE_REGIONS = 6, /* The label of the frame's regions that the stage is given. */
   TFCAP_TYPE_TEXT = 7,    /* A path, a type or a list that a built-in stage reads for itself. */
-} tfcap_type;
+} tfcap_param_type;
 
 typedef struct tfcap_param {
   size_t size;
   const char *name, *about;
-  tfcap_type type;
+  tfcap_param_type type;
   bool live;     /* Read for each frame. Otherwise structural: read when a filter is made. */
   bool is_array; /* Of floats or ints. */
   size_t count;  /* Of values. 0: an array as long as the graph text makes it. */

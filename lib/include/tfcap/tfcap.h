@@ -118,7 +118,7 @@ TFCAP_API tfcap_status tfcap_transform2(tfcap_task *task, const char *out_type, 
                                         const void *y, uint64_t count, const tfcap_body *body);
 
 /* What <tfcap/tfcap.cuh> shares with the above: how many indices tfcap_for_each_index visits, and
- * the grid and block for `count` indices or else elements. */
+ * the grid and block for `count` indices or else elements. Its kernels cover the count with any grid. */
 TFCAP_API tfcap_status tfcap_count_indices(const tfcap_task *task, int64_t first, int64_t last,
                                            int64_t step, uint64_t *out);
 TFCAP_API void tfcap_size_for_range(tfcap_launch *launch, uint64_t count, bool indices);
@@ -164,10 +164,10 @@ TFCAP_API tfcap_status tfcap_graph_stream(tfcap_graph *graph, tfcap_stream *out)
 TFCAP_API tfcap_status tfcap_wait(tfcap_graph *graph);
 TFCAP_API tfcap_status tfcap_poll(tfcap_graph *graph);
 
-typedef enum tfcap_flags {
+typedef enum tfcap_graph_flags {
   TFCAP_FLAG_SLEEP = 1, /* tfcap_wait sleeps. It wakes later than the default, which spins. */
   TFCAP_FLAG_TIME = 2,  /* Launches are timed on the device: see tfcap_counters. */
-} tfcap_flags;
+} tfcap_graph_flags;
 /* Replaces the flags, after waiting for the graph's launches. */
 TFCAP_API tfcap_status tfcap_set_flags(tfcap_graph *graph, unsigned flags);
 
