@@ -73,6 +73,16 @@ static void previous_is_the_frame_before(tfcap_device *device) {
   }
 }
 
+/* Their downloads wait for each other. */
+static void large_outputs_come_whole(tfcap_device *device) {
+  const frame *ins[FRAMES];
+  frame *outs[FRAMES];
+  for (int i = 0; i < FRAMES; i++) ins[i] = frame_new(media_of("RGBA", 1024, 512), 0, (guint)i);
+  run_sequence(device, "pixel{}", (tfcap_filter_config){.frames_in_flight = 3}, ins, outs);
+  for (int i = 0; i < FRAMES; i++)
+    g_assert_cmpmem(outs[i]->data, outs[i]->bytes, ins[i]->data, ins[i]->bytes);
+}
+
 static void mixed_streams_go_by_each_frame(tfcap_device *device) {
   const frame *ins[FRAMES];
   frame *outs[FRAMES];
@@ -154,6 +164,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/fusion/kernels-and-buffers", kernels_and_buffers);
   add_cpu_test("dot-shows-the-kernels", dot_shows_the_kernels);
   add_test("previous-is-the-frame-before", previous_is_the_frame_before);
+  add_test("large-outputs-come-whole", large_outputs_come_whole);
   add_test("mixed-streams-go-by-each-frame", mixed_streams_go_by_each_frame);
   add_test("random-graphs-agree", random_graphs_agree);
   add_test("linear-takes-only-chains", linear_takes_only_chains);

@@ -92,9 +92,8 @@ static tfcap_status node_add(tfcap_device *device, device_graph *graph, const GP
 static tfcap_status set_native(tfcap_device *device, const node_target *target,
                                CUgraphNodeParams *native) {
   if (target->exec && native->type == CU_GRAPH_NODE_TYPE_KERNEL)
-    TRY(CU_ANYWHERE(device,
-                    GraphExecKernelNodeSetParams(target->exec, target->exec_node,
-                                                 (CUDA_KERNEL_NODE_PARAMS_v2 *)&native->kernel)));
+    TRY(CU(device, GraphExecKernelNodeSetParams(target->exec, target->exec_node,
+                                                (CUDA_KERNEL_NODE_PARAMS_v2 *)&native->kernel)));
   else if (target->exec)
     TRY(CU(device, GraphExecNodeSetParams(target->exec, target->exec_node, native)));
   return target->in_graph ? CU(device, GraphNodeSetParams(target->node, native)) : TFCAP_OK;

@@ -57,7 +57,6 @@ static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *co
     slot *each = &self->slots[i];
     TRY(slot_init(each, self->device, &self->plan, &self->code));
     TRY(tfcap_set_optimizer(each->graph, config->optimizer, config->streams));
-    TRY(tfcap_set_flags(each->graph, i == 0 ? TFCAP_FLAG_TIME : 0));
     TRY(slot_rehearse(each, shared_memory(self, 0, true)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
@@ -166,6 +165,26 @@ tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes, tfcap
                      "tfcap_media");
 }
 
+/* A GPU serves waiting downloads in any order. Where they set the pace, all frames in flight would then
+ * end together, and the bus would idle until the next had been uploaded. */
+static tfcap_status order_downloads(tfcap_filter *self, const tfcap_frame *first) {
+  enum { LEAST_BYTES = 2 << 20 };
+  size_t bytes = self->plan.reports_only ? 0 : media_bytes(&self->plan.output);
+  if (first->out->memory == TFCAP_MEMORY_DEVICE || bytes < LEAST_BYTES ||
+      (first->in->memory != TFCAP_MEMORY_DEVICE && bytes < media_bytes(&self->plan.input)))
+    return TFCAP_OK;
+  for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
+    TRY(transfer_follow(&self->slots[(i + 1) % self->depth].out, &self->slots[i].out));
+  return TFCAP_OK;
+}
+
+/* Timing a launch costs microseconds, so the first slot does it for one frame in sixteen of its own. */
+static tfcap_status sample_time(tfcap_filter *self, uint64_t number) {
+  uint64_t turn = number / self->depth % 16;
+  if (number % self->depth || turn > 1) return TFCAP_OK;
+  return tfcap_set_flags(self->slots->graph, turn == 0 ? TFCAP_FLAG_TIME : 0);
+}
+
 tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
   REQUIRE(filter);
   SIZED_READ(tfcap_frame, frame, given);
@@ -181,6 +200,8 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   tfcap_counters old = counters_of(next);
   plan_refresh(&filter->plan);
   TRY(plan_resize(&filter->plan, frame.in[0].bytes));
+  if (number == 0) TRY(order_downloads(filter, &frame));
+  TRY(sample_time(filter, number));
   TRY(slot_prepare(next, memory));
   g_atomic_int_set(&filter->pace.launching, true);
   tfcap_status status = slot_launch(next, &frame);

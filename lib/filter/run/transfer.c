@@ -55,6 +55,12 @@ static tfcap_status add_task(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
+tfcap_status transfer_follow(transfer *self, transfer *earlier) {
+  if (!self->spans->task) TRY(add_task(self, self->spans));
+  if (!earlier->spans->task) TRY(add_task(earlier, earlier->spans));
+  return tfcap_follow(self->spans->task, earlier->spans->task);
+}
+
 static tfcap_status set_copy(transfer *self, span *copied) {
   if (!copied->task && !copied->bytes) return TFCAP_OK;
   if (!copied->task) TRY(add_task(self, copied));

@@ -35,6 +35,8 @@ void transfer_clear(transfer *self);
 /* Checks the planes and sets up their copies, which may leave out all but `rows`, unless that is NULL. */
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
                               const row_range *rows);
+/* Makes its first copy wait for that of `earlier`. */
+tfcap_status transfer_follow(transfer *self, transfer *earlier);
 /* Adds them to the counts of copies. */
 void transfer_count(const transfer *self, tfcap_filter_stats *stats);
 /* Hands a staged output over, after the launch. */
