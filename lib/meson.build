@@ -81,6 +81,7 @@ sources = files(
   'graph/dot.c',
   'graph/fragment.c',
   'graph/graph.c',
+  'graph/patch.c',
   'graph/ranged.c',
   'graph/run.c',
   'graph/session.c',

@@ -85,6 +85,8 @@ if has_plugin and get_option('b_sanitize') == 'none'
   check = files('interface/check.py')
   test('released', python, args: ['-B', check, libtfcap, describe, cc.cmd_array()], suite: 'interface', env: test_env, depends: plugin, timeout: 300)
   run_target('record-interface', command: [python, '-B', check, '--add', libtfcap, describe, cc.cmd_array()], env: test_env, depends: plugin)
+  # For clang-tidy. The test builds it around each snippet.
+  executable('docs-scene', 'docs/scene.c', dependencies: [tfcap_dep, gstreamer], c_args: '-Wno-unused-variable', build_by_default: false)
   test('snippets', python, args: ['-B', files('docs/snippets.py'), meson.project_build_root()], suite: 'docs', protocol: 'tap',
     env: test_env, depends: [plugin, jobs, stages_tool], timeout: 900)
 endif

@@ -128,7 +128,7 @@ typedef struct {
 
   /* The GPU alone has the rest. TFCAP_AGAIN means that the capture was broken, by a callback or by
    * another thread. `capture_begin` without a graph captures a new one. `capture_call` adds what `fn`
-   * does behind `deps`, which may be NULL in a new graph, and gives the nodes that end it.
+   * does behind `deps`, which may be NULL in an empty graph, and gives the nodes that end it.
    * `capture_end` gives the graph, or NULL if CUDA has destroyed it. */
   tfcap_status (*capture_begin)(tfcap_device *, tfcap_stream, device_graph *);
   tfcap_status (*capture_call)(tfcap_device *, tfcap_stream, const GPtrArray *deps,
@@ -138,6 +138,7 @@ typedef struct {
   /* Appends 32-bit words for what a kernel node has that `node_copy` does not change. */
   void (*node_attributes)(tfcap_device *, device_node *, GArray *words);
   tfcap_status (*node_copy)(tfcap_device *, const node_target *, device_node *from);
+  tfcap_status (*node_remove)(tfcap_device *, device_node *);
 } device_ops;
 
 struct tfcap_device {

@@ -8,8 +8,7 @@ void native_free(void *data) {
   const device_ops *ops = self->device->ops;
   if (self->graph) ops->graph_free(self->device, self->graph);
   for (placement *place = self->placed; place < self->placed + self->num_tasks; place++) {
-    if (place->patch) ops->graph_free(self->device, place->patch);
-    g_clear_pointer(&place->patch_nodes, g_ptr_array_unref);
+    g_clear_pointer(&place->patch, patch_free);
     g_clear_pointer(&place->shape, g_bytes_unref);
     tfcap_module_unref(place->module);
   }

@@ -39,6 +39,7 @@ tfcap_graph *tfcap_graph_new(tfcap_device *device) {
                          .edge_set = g_hash_table_new(hash_edge, NULL),
                          .changes = g_ptr_array_new(),
                          .lane_streams = g_ptr_array_new(),
+                         .spare_patches = g_ptr_array_new_with_free_func(patch_free),
                          .awaited = g_ptr_array_new(),
                          .retired = g_array_new(FALSE, FALSE, sizeof(owned)),
                          .retiring = g_array_new(FALSE, FALSE, sizeof(owned))};
@@ -50,6 +51,7 @@ void tfcap_clear(tfcap_graph *graph) {
   if (!graph) return;
   (void)tfcap_wait(graph);
   graph_drop_executable(graph);
+  g_ptr_array_set_size(graph->spare_patches, 0);
   g_ptr_array_set_size(graph->changes, 0);
   g_ptr_array_set_size(graph->tasks, 0);
   g_array_set_size(graph->edges, 0);
@@ -74,6 +76,7 @@ void tfcap_graph_free(tfcap_graph *graph) {
     graph->device->ops->event_free(graph->device, graph->awaited->pdata[i]);
   g_ptr_array_unref(graph->awaited);
   g_ptr_array_unref(graph->lane_streams);
+  g_ptr_array_unref(graph->spare_patches);
   g_array_unref(graph->retired);
   g_array_unref(graph->retiring);
   tfcap_device_unref(graph->device);

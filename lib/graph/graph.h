@@ -47,17 +47,24 @@ typedef struct {
   guint indexed;
 } fragment;
 
+/* One task, captured by itself. */
+typedef struct {
+  tfcap_graph *owner;
+  device_graph *graph; /* NULL until its first capture. */
+  GPtrArray *nodes;    /* All of them, in a fragment's order. */
+  unsigned uses;
+} patch;
+
 /* Where one task is in a native graph. */
 typedef struct {
   uint32_t first_node, lane;
   node_kind kind;       /* NODE_OTHER for a callback's fragment. */
   device_node *end;     /* What its successors wait for. */
   tfcap_module *module; /* Of the kernel that its node holds. */
-  GPtrArray *patch_nodes;
-  GBytes *shape; /* Of its fragment, if that can be patched. */
+  GBytes *shape;        /* Of its fragment, if that can be patched. */
   guint num_ends;
-  bool behind;         /* Its latest update is in the executable alone. */
-  device_graph *patch; /* The latest recapture, which may own what the nodes use. */
+  bool behind;  /* Its latest update is in the executable alone. */
+  patch *patch; /* The latest recapture, which may own what the nodes use. */
 } placement;
 
 /* The tasks as one graph of the device's. */
@@ -89,6 +96,7 @@ struct tfcap_graph {
   GPtrArray *changes;
   GPtrArray *lane_streams; /* For capture; made when first needed. */
   fragment scratch;
+  GPtrArray *spare_patches;
 
   unsigned flags;
   tfcap_stream stream;
@@ -112,7 +120,7 @@ tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch);
 /* Reads argument `index` of a caller's array. */
 tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out);
 
-/* Calls `release(data)` once the launches so far have finished. Without it, `data` is a device_graph. */
+/* Calls `release(data)` once the launches so far have finished. */
 void graph_retire(tfcap_graph *graph, void *data, tfcap_release_fn release);
 void graph_drop_executable(tfcap_graph *graph);
 void graph_free_events(tfcap_graph *graph);
@@ -120,6 +128,11 @@ void graph_free_events(tfcap_graph *graph);
 tfcap_status native_build(tfcap_graph *graph, native **out);
 void native_free(void *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(native, native_free)
+
+/* Gives an empty one. */
+patch *patch_take(tfcap_graph *graph);
+void patch_recycle(void *self);
+void patch_free(void *self);
 
 void fragment_init(fragment *self);
 void fragment_clear(fragment *self);
@@ -135,7 +148,7 @@ typedef struct {
   device_event *link;
 } session;
 
-/* Runs the task's callback behind `deps`, and describes its nodes in the graph's `scratch`. In a new
+/* Runs the task's callback behind `deps`, and describes its nodes in the graph's `scratch`. In an empty
  * graph, `deps` may be NULL. */
 tfcap_status session_capture(session *self, tfcap_task *task, uint32_t lane, const GPtrArray *deps);
 /* Gives `so_far`, unless that is TFCAP_OK and the end fails. TFCAP_AGAIN: the capture was broken. */

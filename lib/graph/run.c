@@ -3,15 +3,9 @@
 
 enum { RETIRED_BETWEEN_POLLS = 64 };
 
-static void release_one(tfcap_graph *graph, owned item) {
-  if (item.release)
-    item.release(item.data);
-  else if (item.data)
-    graph->device->ops->graph_free(graph->device, item.data);
-}
-
-static void release_all(tfcap_graph *graph, GArray *items) {
-  for (guint i = 0; i < items->len; i++) release_one(graph, g_array_index(items, owned, i));
+static void release_all(GArray *items) {
+  for (guint i = 0; i < items->len; i++)
+    g_array_index(items, owned, i).release(g_array_index(items, owned, i).data);
   g_array_set_size(items, 0);
 }
 
@@ -21,14 +15,14 @@ void graph_retire(tfcap_graph *graph, void *data, tfcap_release_fn release) {
   if (graph->in_flight)
     g_array_append_vals(graph->retired, &(owned){data, release}, 1);
   else
-    release_one(graph, (owned){data, release});
+    release(data);
 }
 
 /* A graph that is never waited for is never seen idle, so it releases in batches behind events. */
 static tfcap_status release_batch(tfcap_graph *graph, tfcap_stream stream) {
   tfcap_device *device = graph->device;
   if (graph->retiring->len && device->ops->event_poll(device, graph->retiring_done) == TFCAP_OK)
-    release_all(graph, graph->retiring);
+    release_all(graph->retiring);
   if (graph->retiring->len || !graph->retired->len) return TFCAP_OK;
   if (!graph->retiring_done) TRY(device->ops->event_new(device, 0, &graph->retiring_done));
   TRY(device->ops->event_record(device, graph->retiring_done, stream));
@@ -106,8 +100,8 @@ static tfcap_status settle(tfcap_graph *graph, bool wait) {
     graph->counters.device_ns += ns;
   }
   graph->in_flight = false;
-  release_all(graph, graph->retiring);
-  release_all(graph, graph->retired);
+  release_all(graph->retiring);
+  release_all(graph->retired);
   return status;
 }
 

@@ -73,21 +73,21 @@ static bool patch_nodes(tfcap_graph *graph, const placement *place) {
 /* TFCAP_AGAIN leaves the task to the whole new graph, which also retries a broken capture. */
 static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
   placement *place = &graph->current->placed[task->index];
-  device_graph *patch = NULL;
   if (!place->shape) return TFCAP_AGAIN;
-  session capture = {graph, &patch};
+  patch *made = patch_take(graph);
+  session capture = {graph, &made->graph};
   tfcap_status status = session_end(&capture, session_capture(&capture, task, place->lane, NULL));
   if (status == TFCAP_OK && !patch_nodes(graph, place)) status = TFCAP_AGAIN;
   if (status != TFCAP_OK) {
-    graph_retire(graph, patch, NULL);
+    graph_retire(graph, made, patch_free);
     return status;
   }
-  graph_retire(graph, place->patch, NULL);
-  place->patch = patch;
-  place->behind = true;
-  GPtrArray *spare = place->patch_nodes ? place->patch_nodes : g_ptr_array_new();
-  place->patch_nodes = graph->scratch.nodes;
+  GPtrArray *spare = made->nodes;
+  made->nodes = graph->scratch.nodes;
   graph->scratch.nodes = spare;
+  if (place->patch) graph_retire(graph, place->patch, patch_recycle);
+  place->patch = made;
+  place->behind = true;
   graph->counters.recaptures++;
   return TFCAP_OK;
 }
@@ -170,9 +170,9 @@ static tfcap_status catch_up(tfcap_graph *graph, const tfcap_task *task) {
   const device_ops *ops = graph->device->ops;
   placement *place = &graph->current->placed[task->index];
   if (!place->behind) return TFCAP_OK;
-  for (guint i = 0; i < (place->patch ? place->patch_nodes->len : 1); i++) {
+  for (guint i = 0; i < (place->patch ? place->patch->nodes->len : 1); i++) {
     node_target target = {graph->current->nodes->pdata[place->first_node + i], .in_graph = true};
-    TRY(place->patch ? ops->node_copy(graph->device, &target, place->patch_nodes->pdata[i])
+    TRY(place->patch ? ops->node_copy(graph->device, &target, place->patch->nodes->pdata[i])
                      : ops->node_set(graph->device, &target, &task->node));
   }
   place->behind = false;

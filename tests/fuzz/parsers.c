@@ -8,7 +8,7 @@
 static void plan_program(tfcap_program *program, tfcap_media in) {
   g_auto(plan) planned = {0};
   if (plan_measure(&planned, program, &in, &(tfcap_media){sizeof in}) != TFCAP_OK) return;
-  plan_complete(&planned, true);
+  plan_complete(&planned, true, true);
   g_free(plan_dot(&planned));
   (void)plan_resize(&planned, 4096);
 }

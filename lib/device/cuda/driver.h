@@ -36,6 +36,7 @@
   X(GraphAddNode, 12020)                    \
   X(GraphCreate, 10000)                     \
   X(GraphDestroy, 10000)                    \
+  X(GraphDestroyNode, 10000)                \
   X(GraphExecDestroy, 10000)                \
   X(GraphExecKernelNodeSetParams, 12000)    \
   X(GraphExecNodeSetParams, 12020)          \

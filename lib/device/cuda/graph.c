@@ -138,6 +138,10 @@ static tfcap_status node_copy(tfcap_device *device, const node_target *target, d
   return set_native(device, target, &native);
 }
 
+static tfcap_status node_remove(tfcap_device *device, device_node *node) {
+  return CU_QUIET(device, GraphDestroyNode(node)) == CUDA_SUCCESS ? TFCAP_OK : TFCAP_ERROR_DEVICE;
+}
+
 /* Launch attributes belong to the node: new parameters do not bring them along. */
 static void node_attributes(tfcap_device *device G_GNUC_UNUSED, device_node *node, GArray *words) {
   static const CUlaunchAttributeID attributes[] = {
@@ -208,6 +212,7 @@ void cuda_graph_ops(device_ops *ops) {
   ops->node_inspect = node_inspect;
   ops->node_attributes = node_attributes;
   ops->node_copy = node_copy;
+  ops->node_remove = node_remove;
   ops->instantiate = instantiate;
   ops->exec_update = exec_update;
   ops->exec_free = exec_free;

@@ -15,7 +15,7 @@ static bool reads_a_small_window(const plan *self, const op *sampler) {
          plan_evaluate(self, sampler->step, def->reach, &reach) == TFCAP_OK && reach <= 1;
 }
 
-/* Pictures of floats are read best with one pixel a thread. */
+/* Pictures of floats are read best with one pixel a thread, which subsampled chroma rules out. */
 static bool suits_patches(const plan *self, int index) {
   const kernel *which = plan_kernel(self, index);
   const op *root = kernel_root(self, which);
@@ -24,8 +24,9 @@ static bool suits_patches(const plan *self, int index) {
   for (guint i = 0; i < which->ops->len; i++) {
     const op *each = plan_op(self, int_at(which->ops, i));
     if (each->data) continue;
-    if (!kernel_computes(index, each) || each->kind == OP_VIEW ||
-        (op_is(each, STAGE_SAMPLE) && !reads_a_small_window(self, each)))
+    bool reads_floats = !kernel_computes(index, each) || each->kind == OP_VIEW;
+    if (reads_floats ? root->data->format->sub_x == 1
+                     : op_is(each, STAGE_SAMPLE) && !reads_a_small_window(self, each))
       return false;
   }
   return which->stages <= MOST_PATCHED_STAGES && which->samplers <= (which->upsamples ? 0 : 1);
