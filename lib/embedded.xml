@@ -15,6 +15,7 @@
     <file>filter/kernel/samples.cuh</file>
     <file>filter/kernel/separable.cuh</file>
     <file>filter/kernel/stage.cuh</file>
+    <file>filter/kernel/stored.cuh</file>
     <file>filter/kernel/tile.cuh</file>
     <file>filter/kernel/unpack.cuh</file>
     <file>graph/integers.cuh</file>

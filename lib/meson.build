@@ -38,6 +38,7 @@ sources = files(
   'filter/media.c',
   'filter/plan/arguments.c',
   'filter/plan/dot.c',
+  'filter/plan/floats.c',
   'filter/plan/foreign.c',
   'filter/plan/fuse.c',
   'filter/plan/generate.c',

@@ -7,6 +7,7 @@
 //!param float contrast = 1 in [0, 16]  # About middle grey.
 //!param float saturation = 1 in [0, 16]  # 0 is grey.
 //!param float hue = 0 in [-360, 360]  # In degrees, from red towards green.
+//!opaque
 
 __device__ Color balance(Color c, Place, Params p) {
   float y = luma(c), cb = (c.b - y) / 1.8556f, cr = (c.r - y) / 1.5748f;

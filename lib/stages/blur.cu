@@ -7,6 +7,7 @@
 //!passes 2
 //!param float sigma = 1 in [0, 256]  # The standard deviation, in pixels.
 //!reach ceil(3 * sigma)
+//!opaque
 
 __device__ Color blur(Input in, Place at, Params p) {
   return Gaussian(p.sigma).average([&](int d) { return along(in, at, d); });

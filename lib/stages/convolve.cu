@@ -12,6 +12,7 @@
 //!require across * down == weights.count && (columns || weights.columns || across == down), 'the weights do not fill their rows, so give columns'
 //!require across % 2 && down % 2, 'the weights need an odd number of rows and of columns'
 //!reach floor(max(across, down) / 2)
+//!opaque
 
 __device__ Color convolve(Input in, Place at, const Params &p) {
   Color sum = {};

@@ -13,6 +13,7 @@
 //!size width, height
 //!moves [1, 0, -x, 0, 1, -y]
 //!reach 1
+//!opaque
 
 __device__ Color crop(Input in, Place at, Params p) {
   return in.at(at.x + 0.5f + float(p.x) / at.step_x,

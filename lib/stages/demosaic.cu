@@ -8,6 +8,7 @@
 //!require pattern != caps || source.mosaic, 'the input is not Bayer video, or has been moved, so give a pattern'
 //!let int red = (pattern == caps ? source.mosaic : pattern) - 1
 //!reach 1
+//!opaque
 
 __device__ int mirror(int i, int size) { return i < 0 ? 1 : i >= size ? size - 2 : i; }
 

@@ -6,6 +6,7 @@
 //!passes 2
 //!param int radius = 1 in [0, 256]  # 1 is 3x3.
 //!reach radius
+//!opaque
 
 __device__ Color dilate(Input in, Place at, Params p) {
   Color greatest = along(in, at, -p.radius);

@@ -5,6 +5,7 @@
 //!param cube file  # The file's path.
 //!param enum method = tetrahedral in [tetrahedral, trilinear] structural  # Between the entries.
 //!param float amount = 1 in [0, 1]  # 0 leaves the picture as it is.
+//!opaque
 
 struct Axis {
   int offset, stride;

@@ -4,6 +4,7 @@
 //!about held to 0 to 1.
 //!example mask(in, blur(4), pixel{ c.r = c.g = c.b = x > width / 2; })
 //!inputs a, b, m
+//!opaque
 
 __device__ Color mask(Color a, Color b, Color m, Place, Params) {
   float t = clamp(luma(m), 0.0f, 1.0f);

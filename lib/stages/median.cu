@@ -5,6 +5,7 @@
 //!kind sample
 //!param int radius = 1 in [0, 7] structural  # 1 is 3x3.
 //!reach radius
+//!opaque
 
 __device__ void order(Color &low, Color &high) {
   Color least = min(low, high);

@@ -4,6 +4,7 @@
 //!example normalize(mean=[0.485, 0.456, 0.406], std=[0.229, 0.224, 0.225])
 //!param float[3] mean = 0  # For r, g and b, or one number for all.
 //!param float[3] std = 1 in [1e-9, 1e9]  # Likewise.
+//!opaque
 
 __device__ Color normalize(Color c, Place, const Params &p) {
   return {(c.r - p.mean[0]) / p.std[0], (c.g - p.mean[1]) / p.std[1], (c.b - p.mean[2]) / p.std[2],

@@ -4,5 +4,6 @@
 //!about discontinuity, new caps or a new graph, it is the input itself.
 //!example diff(in, previous(in))
 //!inputs previous in
+//!opaque
 
 __device__ Color previous(Color c, Place, Params) { return c; }

@@ -6,6 +6,7 @@
 //!kind sample
 //!inputs in, map
 //!size map.width, map.height
+//!opaque
 
 __device__ Color remap(Input in, Input map, Place at, Params) {
   Color from = map(at.x, at.y);

@@ -7,6 +7,7 @@
 //!param float amount = 1 in [0, 100]  # 0 leaves the picture as it is.
 //!param float sigma = 1 in [0, 4]  # As for `blur`.
 //!reach ceil(3 * sigma)
+//!opaque
 
 __device__ Color sharpen(Input in, Place at, Params p) {
   Gaussian gaussian(p.sigma);

@@ -6,6 +6,7 @@
 //!kind sample
 //!param float gain = 1 in [0, 1000]  # Multiplies the result.
 //!reach 1
+//!opaque
 
 __device__ Color sobel(Input in, Place at, Params p) {
   Color gx = {}, gy = {};

@@ -2,6 +2,8 @@
 #include "filter/frame.h"
 #include "filter/plan/plan.h"
 
+#include <glib/gstdio.h>
+
 static void check_plan(const char *text, bool fuse, guint kernels, guint buffers) {
   tfcap_media in = media_of("NV12", 1920, 1080), out = {sizeof out};
   g_autoptr(tfcap_program) program = NULL;
@@ -28,6 +30,39 @@ static void kernels_and_buffers(void) {
   check_plan("mix(blur, blur)", false, 5, 4);
   check_plan(chain->str, true, 3, 1);
   check_plan(chain->str, false, 40, 1);
+}
+
+static void check_floats(const char *text, const char *format, size_t bytes_a_pixel) {
+  tfcap_media in = media_of(format, 64, 64), out = {sizeof out};
+  g_autoptr(tfcap_program) program = NULL;
+  g_auto(plan) planned = {0};
+  assert_ok(tfcap_program_parse(text, &program));
+  assert_ok(plan_measure(&planned, program, &in, &out));
+  plan_complete(&planned, false, true);
+  g_assert_cmpuint(g_array_index(planned.scratch_bytes, size_t, 0), ==, bytes_a_pixel * 64 * 64);
+}
+
+static void scratch_has_only_the_channels_in_use(void) {
+  check_floats("flip | flip", "NV12", 4);
+  check_floats("invert | invert", "NV12", 12);
+  check_floats("invert | invert", "RGBA", 16);
+  check_floats("pixel{ c.a = 0.5f; } | invert", "RGB", 16);
+}
+
+/* What a stage says of alpha has to be true. */
+static void opaque_stages_keep_alpha(tfcap_device *device) {
+  const frame *in = frame_new(media_of("RGB", 160, 90), 0, 1);
+  g_autofree char *examples = g_test_build_filename(G_TEST_DIST, "..", "docs", "examples", NULL),
+                  *before = g_get_current_dir();
+  g_assert_no_errno(g_chdir(examples));
+  for (guint i = 0; i < builtin_stages()->len; i++) {
+    const stage *each = builtin_stages()->pdata[i];
+    if (!each->opaque) continue;
+    const frame *out =
+        run_graph(device, each->info.example, in, media_of("RGBA64_LE", 0, 0), DEFAULTS);
+    FOR_PIXELS(&out->media, x, y) { g_assert_cmpint(frame_code(out, 3, x, y), ==, 65535); }
+  }
+  g_assert_no_errno(g_chdir(before));
 }
 
 static void dot_shows_the_kernels(tfcap_device *device) {
@@ -162,6 +197,9 @@ static void linear_takes_only_chains(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/fusion/kernels-and-buffers", kernels_and_buffers);
+  g_test_add_func("/fusion/scratch-has-only-the-channels-in-use",
+                  scratch_has_only_the_channels_in_use);
+  add_cpu_test("opaque-stages-keep-alpha", opaque_stages_keep_alpha);
   add_cpu_test("dot-shows-the-kernels", dot_shows_the_kernels);
   add_test("previous-is-the-frame-before", previous_is_the_frame_before);
   add_test("large-outputs-come-whole", large_outputs_come_whole);

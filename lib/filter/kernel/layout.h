@@ -12,7 +12,7 @@ typedef struct {
   float matrix[3][4];   /* From code values to what stages see, or for an output the other way. */
 } SurfaceLayout;
 
-/* Four floats a pixel. */
+/* Four floats a pixel, or fewer as stored.cuh has them. */
 typedef struct {
   float *data;
   int pitch; /* Pixels from one row to the next. */

@@ -37,7 +37,7 @@ static void fill_picture(const plan *self, const op *which, const bindings *memo
                     ? memory->rings_before[plan_op(self, which->inputs[0])->buffer]
                 : which->kept ? memory->rings_now[which->buffer]
                               : memory->scratch[which->buffer];
-  out->data = data + first_row(part) * (size_t)extent.width * 4;
+  out->data = data + first_row(part) * (size_t)extent.width * which->floats;
   out->pitch = extent.width * row_step(part);
   out->width = extent.width;
   out->height = extent.height;

@@ -123,8 +123,8 @@ static void append_args(const generator *self) {
 }
 
 static void generate_fused(const generator *self) {
-  static const char *const files[] = {"samples.cuh", "unpack.cuh",    "pack.cuh",
-                                      "arrays.cuh",  "separable.cuh", "fused.cuh"};
+  static const char *const files[] = {"samples.cuh", "unpack.cuh",    "pack.cuh", "arrays.cuh",
+                                      "stored.cuh",  "separable.cuh", "fused.cuh"};
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) append_file(self, files[i]);
   if (self->kernel->way == WAY_TILES) append_file(self, "tile.cuh");
   if (self->kernel->way == WAY_PATCHES) append_file(self, "patch.cuh");

@@ -108,7 +108,7 @@ void append_op(const generator *self, guint place) {
   else if (kernel_computes(self->index, each))
     append_read(self, place);
   else
-    g_string_append_printf(self->out, "a.picture%u.fetch(x, y)", place);
+    g_string_append_printf(self->out, "fetch_stored<%u>(a.picture%u, x, y)", each->floats, place);
   g_string_append(self->out, "; } }\n" GLUE);
 }
 
@@ -150,8 +150,8 @@ static void append_finish(const generator *self) {
     if (stored->data)
       g_string_append_printf(self->out, "op%u(a, access, x, y);", root);
     else
-      g_string_append_printf(self->out, "a.picture%u.store(x, y, op%u(a, access, x, y));", root,
-                             root);
+      g_string_append_printf(self->out, "put_stored<%u>(a.picture%u, x, y, op%u(a, access, x, y));",
+                             stored->floats, root, root);
   }
   g_string_append(self->out, "\n}\n");
 }

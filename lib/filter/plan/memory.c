@@ -29,7 +29,7 @@ static size_t picture_bytes(const plan *self, const op *stored) {
   FrameLayout frame = plan_extent(self, stored, FIELD_NONE);
   int rows =
       self->input.info.interlaced ? 2 * plan_extent(self, stored, FIELD_TOP).height : frame.height;
-  return (size_t)frame.width * (size_t)rows * 4 * sizeof(float);
+  return (size_t)frame.width * (size_t)rows * stored->floats * sizeof(float);
 }
 
 static bool is_scratch(const op *stored) {
@@ -60,7 +60,7 @@ static int append_size(GArray *sizes, size_t bytes) {
 static bool can_overwrite(const plan *self, const kernel *user, const kernel *writer) {
   const op *made = kernel_root(self, user);
   return !made->data && !op_is(made, STAGE_KERNEL) && !user->samplers &&
-         !kernel_root(self, writer)->data;
+         !kernel_root(self, writer)->data && kernel_root(self, writer)->floats == made->floats;
 }
 
 static bool is_free_for(const plan *self, const kernel_sets *readers, const kernel_sets *ancestors,

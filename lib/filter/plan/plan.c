@@ -6,6 +6,7 @@ void plan_complete(plan *self, bool fuse, bool tune) {
   plan_lower(self);
   plan_fuse(self, fuse);
   for (int i = 0; i < (int)self->kernels->len; i++) plan_tune(self, i, tune);
+  plan_count_floats(self);
   plan_assign_memory(self);
   for (int i = 0; i < (int)self->kernels->len; i++) plan_generate(self, i);
   plan_find_rows(self);

@@ -65,9 +65,10 @@ typedef struct {
    * is laid out as the foreign code expects; with `any_pitch`, rows may be padded. */
   bool may_borrow, any_pitch;
   bool tiled; /* Of a separable stage: the blocks of the kernel that computes it do so in tiles. */
-  int kernel; /* That stores it. */
-  int last_user; /* Of a state: the last kernel that has it. */
-  int buffer;    /* Among the rings, states or uploads if it is one, else the scratch buffers. */
+  unsigned floats; /* For each pixel, where it is in memory as colours. */
+  int kernel;      /* That stores it. */
+  int last_user;   /* Of a state: the last kernel that has it. */
+  int buffer;      /* Among the rings, states or uploads if it is one, else the scratch buffers. */
 } op;
 
 /* One member of a kernel's arguments. */
@@ -187,11 +188,12 @@ bool plan_own_motion(const plan *self, const step *moving, double out[9]);
 void plan_find_rows(plan *self);
 bool matrix_invert(const double matrix[9], double out[9]);
 
-/* Does the rest, in the order of the five calls below. */
+/* Does the rest, in the order of the calls below. */
 void plan_complete(plan *self, bool fuse, bool tune);
 void plan_lower(plan *self);
 void plan_fuse(plan *self, bool fuse);
 void plan_tune(plan *self, int index, bool tune);
+void plan_count_floats(plan *self);
 void plan_assign_memory(plan *self);
 void plan_generate(plan *self, int index);
 

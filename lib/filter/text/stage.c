@@ -203,6 +203,11 @@ static tfcap_status parse_planes(stage *self, scanner *in G_GNUC_UNUSED) {
   return TFCAP_OK;
 }
 
+static tfcap_status parse_opaque(stage *self, scanner *in G_GNUC_UNUSED) {
+  self->opaque = true;
+  return TFCAP_OK;
+}
+
 static tfcap_status parse_moves(stage *self, scanner *in) {
   term *motion = NULL;
   double unused = 0;
@@ -251,7 +256,7 @@ static const struct {
     {"let", parse_let, true}, {"size", parse_size},     {"require", parse_require, true},
     {"skip", parse_skip},     {"passes", parse_passes}, {"block", parse_block},
     {"planes", parse_planes}, {"moves", parse_moves},   {"array", parse_array},
-    {"reach", parse_reach},
+    {"reach", parse_reach},   {"opaque", parse_opaque},
 };
 
 /* `line` is what follows `//!`. Bit i of `seen` says that directive i has been met. */

@@ -57,6 +57,7 @@ typedef struct {
   foreign *call;      /* Of one use of `kernel` or `capture`. */
   unsigned block[2];
   bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
+  bool opaque;     /* Opaque inputs give an opaque result. */
   bool uses_clock; /* Its code may read `frame` or `time`. */
   GString *about, *example;
   /* Each a line marker and an #include, taken out of `code`, which goes inside a namespace. */
