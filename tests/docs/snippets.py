@@ -41,6 +41,8 @@ def need_nvcc() -> None:
 
 
 def run_graph(text: str) -> None:
+    if "libspectrum.so" in text and not Path("libspectrum.so").exists():
+        raise Skip("its library needs nvcc and cuFFT")
     samples = {"format=float32": "F32LE", "format=int32": "S32LE"}
     audio = [f"audiotestsrc num-buffers=2 ! audio/x-raw,format={samples[word]},channels=1"
              for word in samples if word in text]
