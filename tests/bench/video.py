@@ -128,6 +128,8 @@ def crops() -> Iterator[Row]:
         work = Workload(f"crop to a quarter of {whole.height}p's rows", whole, part, graph)
         bus, fps = bare(whole, whole)["bus_fps"], ours(work, "-n 8000")["fps"]
         yield Row(work.name, FPS, fps, "whole-frame bus", bus, 2.5)
+        piped = bare(part, part)["piped_fps"]
+        yield Row(f"{work.name}, beside bare graphs", FPS, fps, "bare graphs", piped)
 
 
 def resident_frames() -> Iterator[Row]:
