@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
 CC=clang CFLAGS='-fsanitize=fuzzer-no-link -fsanitize=float-cast-overflow -fno-sanitize-recover=all' \
-  meson setup build-fuzz -Dplugin=disabled -Db_sanitize=address,undefined -Db_lundef=false
+  meson setup build-fuzz -Dplugin=disabled -Dtests=true -Db_sanitize=address,undefined -Db_lundef=false
 meson compile -C build-fuzz fuzz-parsers
 mkdir -p build-fuzz/corpus
 cd build-fuzz
