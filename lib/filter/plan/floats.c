@@ -4,7 +4,7 @@
 enum { LUMA = 1, CHROMA = 2, OPAQUE = 3, ALL = 4 };
 
 static bool is_opaque(const plan *self, const op *which, const bool *opaque) {
-  if (which->kind == OP_UNPACK) return !plan_op(self, which->inputs[0])->data->format->alpha;
+  if (which->kind == OP_UNPACK) return !format_read(self, which)->alpha;
   bool all = op_stage(which) ? op_stage(which)->opaque
                              : which->kind == OP_COPY || which->kind == OP_PREVIOUS;
   for (int i = 0; i < which->num_inputs; i++) all = all && opaque[which->inputs[i]];

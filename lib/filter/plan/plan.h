@@ -146,6 +146,11 @@ static inline bool op_is(const op *self, stage_kind kind) {
   return self->kind == OP_STAGE && op_stage(self)->kind == kind;
 }
 
+/* NULL unless the op unpacks. */
+static inline const pixel_format *format_read(const plan *self, const op *reader) {
+  return reader->kind == OP_UNPACK ? plan_op(self, reader->inputs[0])->data->format : NULL;
+}
+
 /* Whether the kernel computes the op, rather than reading it. */
 static inline bool kernel_computes(int index, const op *which) {
   return which->stored ? which->kernel == index : which->kind <= OP_COPY;

@@ -52,10 +52,6 @@ static bool choose_tiles(plan *self, int index) {
   return taken;
 }
 
-static const pixel_format *format_read(const plan *self, const op *reader) {
-  return reader->kind == OP_UNPACK ? plan_op(self, reader->inputs[0])->data->format : NULL;
-}
-
 static void weigh(const plan *self, int index) {
   kernel *which = plan_kernel(self, index);
   for (guint i = 0; i < which->ops->len; i++) {
