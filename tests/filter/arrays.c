@@ -33,8 +33,7 @@ static void each_size_is_a_node_update(tfcap_device *device) {
     tfcap_frame pair = frame_pair(in, out);
     assert_ok(tfcap_filter_output(filter, in->bytes, &made));
     g_assert_true(made.rank == 1 && made.shape[0] == count);
-    assert_ok(tfcap_filter_submit(filter, &pair));
-    assert_ok(tfcap_filter_receive(filter, true, NULL));
+    run_frame(filter, &pair);
     for (size_t i = 0; i < count; i++)
       g_assert_cmpint(((int *)out->data)[i], ==, 8000 + samples[2 * i] + samples[2 * i + 1]);
   }

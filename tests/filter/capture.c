@@ -55,8 +55,7 @@ static void runs_between_stages(tfcap_device *device) {
   for (guint n = 0; n < FRAMES; n++) {
     const frame *in = frame_new(media, (int)n, n), *out = frame_new(media, 1, 0);
     tfcap_frame pair = frame_pair(in, out);
-    assert_ok(tfcap_filter_submit(filter, &pair));
-    assert_ok(tfcap_filter_receive(filter, true, NULL));
+    run_frame(filter, &pair);
     for (int i = 0; i < 4 * 13 * 6; i++)
       g_assert_cmpint(frame_code(out, i % 4, i / 4 % 13, i / 52), ==,
                       frame_code(in, i % 4, i / 4 % 13, (i / 52 + 3) % 6));
@@ -83,8 +82,7 @@ static int creations_for_sizes(tfcap_device *device, const char *arguments) {
     const frame *in = frame_new(sized, 0, n), *out = frame_new(sized, 0, 99);
     tfcap_frame pair = frame_pair(in, out);
     assert_ok(tfcap_program_set(program, "capture", "mark", &(double){n}, 1));
-    assert_ok(tfcap_filter_submit(filter, &pair));
-    assert_ok(tfcap_filter_receive(filter, true, NULL));
+    run_frame(filter, &pair);
     for (size_t i = 0; i < sizes[n]; i++)
       g_assert_cmpint(out->data[i], ==, i ? in->data[(i + sizes[n] / 2) % sizes[n]] : n);
     if (n == 3) g_assert_cmpuint(stats_of(filter).instantiations, ==, 1);

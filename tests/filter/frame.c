@@ -259,6 +259,11 @@ tfcap_status try_filter(tfcap_device *device, const char *text, tfcap_filter_con
   return status == TFCAP_OK ? tfcap_filter_new(device, program, &config, out) : status;
 }
 
+void run_frame(tfcap_filter *filter, const tfcap_frame *pair) {
+  assert_ok(tfcap_filter_submit(filter, pair));
+  assert_ok(tfcap_filter_receive(filter, true, NULL));
+}
+
 frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_media out,
                  tfcap_filter_config config) {
   g_autoptr(tfcap_program) program = NULL;
@@ -273,8 +278,7 @@ frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_
   assert_ok(try_filter(device, text, config, &filter));
   frame *result = frame_new(out, (in->media.width + in->media.height) % 4, 99);
   tfcap_frame pair = frame_pair(in, result);
-  assert_ok(tfcap_filter_submit(filter, &pair));
-  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  run_frame(filter, &pair);
   return result;
 }
 

@@ -41,6 +41,7 @@ void assert_picture(const frame *actual, const image *expected, double tolerance
 tfcap_frame frame_pair(const frame *in, const frame *out);
 tfcap_status try_filter(tfcap_device *device, const char *text, tfcap_filter_config config,
                         tfcap_filter **out);
+void run_frame(tfcap_filter *filter, const tfcap_frame *pair);
 /* Runs one frame. `out` may leave its format and size open. */
 frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_media out,
                  tfcap_filter_config config);

@@ -45,8 +45,7 @@ static void take_any_memory(tfcap_device *device) {
     tfcap_frame pair = frame_pair(in, out);
     for (int i = 0; round % 4 && i < 5; i++)
       move_plane(device, i < 3 ? &pair.in[i] : &pair.out[i - 3], g_rand_int(random) % 3);
-    assert_ok(tfcap_filter_submit(filter, &pair));
-    assert_ok(tfcap_filter_receive(filter, true, NULL));
+    run_frame(filter, &pair);
     for (int i = 0; round % 4 && i < 2; i++)
       copy_now(device, out->planes[i].data, pair.out[i].data, pair.out[i].bytes);
     for (int c = 0; c < 3; c++) assert_component(out, c, frame_component(in, c), 0);
@@ -99,8 +98,7 @@ static void bad_ones_are_refused(tfcap_device *device) {
       "the input: the buffer is too small: plane 1 of NV12 16x16 needs 128 bytes, and has 127");
   assert_fails(tfcap_filter_submit(filter, &narrow), TFCAP_ERROR_INVALID,
                "the output: the stride of plane 0 is 15*");
-  assert_ok(tfcap_filter_submit(filter, &good));
-  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  run_frame(filter, &good);
   g_assert_cmpmem(out->data, out->bytes, in->data, in->bytes);
 }
 

@@ -91,8 +91,7 @@ static void finds_its_output_zeroed(tfcap_device *device) {
                 *out = frame_new((tfcap_media){sizeof media, "uint32", .rank = 1, {4}}, 0, n);
     guint32 expected[4] = {0};
     tfcap_frame pair = frame_pair(in, out);
-    assert_ok(tfcap_filter_submit(filter, &pair));
-    assert_ok(tfcap_filter_receive(filter, true, NULL));
+    run_frame(filter, &pair);
     for (int i = 0; i < 70 * 33; i++) expected[frame_code(in, 0, i % 70, i / 70) / 64]++;
     g_assert_cmpmem(out->data, out->bytes, expected, sizeof expected);
   }
@@ -117,8 +116,7 @@ static void named_arguments_are_live(tfcap_device *device) {
     tfcap_frame pair = frame_pair(frame_new(media, 0, 0), out);
     pair.number = n, pair.time = 0.5;
     assert_ok(tfcap_program_set(program, "mine", "gain", &expected[4], 1));
-    assert_ok(tfcap_filter_submit(filter, &pair));
-    assert_ok(tfcap_filter_receive(filter, true, NULL));
+    run_frame(filter, &pair);
     for (int i = 0; i < 6; i++) g_assert_cmpfloat(((double *)out->data)[i], ==, expected[i]);
   }
   g_assert_cmpuint(stats_of(filter).instantiations, ==, 2);

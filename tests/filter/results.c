@@ -20,8 +20,7 @@ static const frame *run_one(tfcap_filter *filter, const frame *in, const tfcap_a
   const frame *out = frame_new(made, 0, 0);
   tfcap_frame pair = frame_pair(in, out);
   pair.arrays = arrays, pair.num_arrays = count;
-  assert_ok(tfcap_filter_submit(filter, &pair));
-  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  run_frame(filter, &pair);
   return out;
 }
 
@@ -52,8 +51,7 @@ static void only_reports_are_downloaded(tfcap_device *device) {
     for (guint n = 0; n < 5; n++) {
       const frame *in = frame_new(cases[i / 2], 3, n);
       tfcap_frame pair = frame_pair(in, &(frame){0});
-      assert_ok(tfcap_filter_submit(filter, &pair));
-      assert_ok(tfcap_filter_receive(filter, true, NULL));
+      run_frame(filter, &pair);
       check_reports(tfcap_filter_results(filter), frame_decode(in));
     }
     g_assert_cmpuint(stats_of(filter).downloaded_bytes, ==,

@@ -4,10 +4,9 @@
 /* Each field of this height has an odd number of rows. */
 enum { WIDTH = 400, HEIGHT = 486 };
 
-static uint64_t run_once(tfcap_filter *filter, const tfcap_frame *pair) {
+static uint64_t bytes_uploaded_for(tfcap_filter *filter, const tfcap_frame *pair) {
   uint64_t before = stats_of(filter).uploaded_bytes;
-  assert_ok(tfcap_filter_submit(filter, pair));
-  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  run_frame(filter, pair);
   return stats_of(filter).uploaded_bytes - before;
 }
 
@@ -40,8 +39,8 @@ static void check_graph(tfcap_device *device, const char *text, tfcap_media from
                 *outs[] = {frame_new(to, 0, 1), frame_new(to, 0, 1)};
     const tfcap_frame pairs[] = {frame_pair(in, outs[0]), on_device(device, in, outs[1])};
     assert_ok(tfcap_program_set(program, "crop", "y", &tops[i], 1));
-    g_assert_cmpfloat((double)run_once(cut, &pairs[0]), <=, most * (double)in->bytes);
-    g_assert_cmpuint(run_once(whole, &pairs[1]), ==, 0);
+    g_assert_cmpfloat((double)bytes_uploaded_for(cut, &pairs[0]), <=, most * (double)in->bytes);
+    g_assert_cmpuint(bytes_uploaded_for(whole, &pairs[1]), ==, 0);
     g_assert_cmpmem(outs[0]->data, outs[0]->bytes, outs[1]->data, outs[1]->bytes);
   }
 }
@@ -88,7 +87,7 @@ static void a_report_reads_all_rows(tfcap_device *device) {
   tfcap_frame pair = frame_pair(in, out);
   assert_ok(try_filter(device, "mean | report; crop(0, 0, 8, 8)",
                        (tfcap_filter_config){.input = &in->media}, &filter));
-  g_assert_cmpuint(run_once(filter, &pair), ==, (size_t)WIDTH * HEIGHT);
+  g_assert_cmpuint(bytes_uploaded_for(filter, &pair), ==, (size_t)WIDTH * HEIGHT);
 }
 
 int main(int argc, char **argv) {

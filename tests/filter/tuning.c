@@ -31,12 +31,6 @@ static tfcap_filter *filter_new(tfcap_device *device, const char *text, const fr
   return filter;
 }
 
-static void run_once(tfcap_filter *filter, const frame *in, const frame *out) {
-  tfcap_frame pair = frame_pair(in, out);
-  assert_ok(tfcap_filter_submit(filter, &pair));
-  assert_ok(tfcap_filter_receive(filter, true, NULL));
-}
-
 /* Sums in another order may round the other way, but only at a tie. Gives the tuned result. */
 static const frame *compare(tfcap_device *device, GRand *random, const char *text, const frame *in,
                             tfcap_media made) {
@@ -46,7 +40,8 @@ static const frame *compare(tfcap_device *device, GRand *random, const char *tex
   for (int tuned = 0; tuned < 2; tuned++) {
     outs[tuned] = random_frame(random, made);
     g_autoptr(tfcap_filter) filter = filter_new(device, text, in, outs[tuned], tuned);
-    run_once(filter, in, outs[tuned]);
+    tfcap_frame pair = frame_pair(in, outs[tuned]);
+    run_frame(filter, &pair);
   }
   for (int c = 0; c < (int)outs[0]->layout->n_components; c++)
     assert_component(outs[1], c, frame_component(outs[0], c), 1);

@@ -15,8 +15,7 @@ static void graph_and_stage_files(tfcap_device *device) {
   pair.flags = 64;
   assert_fails(tfcap_filter_submit(filter, &pair), TFCAP_ERROR_INVALID, "*unknown flag");
   pair.flags = 0;
-  assert_ok(tfcap_filter_submit(filter, &pair));
-  assert_ok(tfcap_filter_receive(filter, true, NULL));
+  run_frame(filter, &pair);
   assert_picture(out, reference_place(frame_decode(in), 8, 6, -2, 0, (double[4]){0}), 0.01);
 
   const tfcap_results *results = tfcap_filter_results(filter);
