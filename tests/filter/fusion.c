@@ -1,20 +1,11 @@
 /* Fusion, branches, scratch memory and frames in flight never change the picture. */
-#include "filter/frame.h"
-#include "filter/plan/plan.h"
+#include "filter/planned.h"
 
 #include <glib/gstdio.h>
 
-static void make_plan(plan *out, const char *text, tfcap_media in, bool fuse) {
-  g_autoptr(tfcap_program) program = NULL;
-  g_test_message("%s", text);
-  assert_ok(tfcap_program_parse(text, &program));
-  assert_ok(plan_measure(out, program, &in, &(tfcap_media){sizeof in}));
-  plan_complete(out, fuse, true);
-}
-
 static void check_plan(const char *text, bool fuse, guint kernels, guint buffers) {
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, media_of("NV12", 1920, 1080), fuse);
+  make_plan(&planned, text, media_of("NV12", 1920, 1080), NULL, fuse);
   g_assert_cmpuint(planned.kernels->len, ==, kernels);
   g_assert_cmpuint(planned.scratch_bytes->len, ==, buffers);
 }
@@ -37,7 +28,7 @@ static void kernels_and_buffers(void) {
 
 static void check_floats(const char *text, const char *format, size_t bytes_a_pixel) {
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, media_of(format, 64, 64), false);
+  make_plan(&planned, text, media_of(format, 64, 64), NULL, false);
   g_assert_cmpuint(g_array_index(planned.scratch_bytes, size_t, 0), ==, bytes_a_pixel * 64 * 64);
 }
 

@@ -1,6 +1,6 @@
 /* Generated kernels compile for the oldest and the newest tested GPU, on a machine without one. */
 #include "device/cuda/nvrtc_compile.h"
-#include "filter/frame.h"
+#include "filter/planned.h"
 #include "filter/run/code.h"
 
 #include <glib/gstdio.h>
@@ -17,12 +17,8 @@ static void check_source(const char *text, const char *name) {
 }
 
 static void check_compiles(const char *text, const char *from, const char *to) {
-  tfcap_media in = media_of(from, 160, 90), out = {sizeof out, to};
-  g_autoptr(tfcap_program) program = NULL;
   g_auto(plan) planned = {0};
-  assert_ok(tfcap_program_parse(text, &program));
-  assert_ok(plan_measure(&planned, program, &in, &out));
-  plan_complete(&planned, true, true);
+  make_plan(&planned, text, media_of(from, 160, 90), to, true);
   for (int k = 0; k < (int)planned.kernels->len; k++) {
     const kernel *each = plan_kernel(&planned, k);
     if (each->source) check_source(each->source, each->name);
