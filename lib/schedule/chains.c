@@ -97,6 +97,8 @@ tfcap_status optimize_chains(dag *graph, unsigned streams, schedule *out, uint32
   cover self = {graph, out, streams, offers, next_offer, unplaced, end, load, 0};
 
   for (uint32_t i = 0; i < n; i++) {
+    prefetch_ahead(&graph->before, graph->order + i, n - i, offers, sizeof *offers);
+    prefetch_ahead(&graph->before, graph->order + i, n - i, unplaced, sizeof *unplaced);
     uint32_t task = graph->order[i], lane = choose_lane(&self, task);
     load[lane] = load_on_level(&self, lane, graph->level[task]) + 1;
     end[lane] = task;

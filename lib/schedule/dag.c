@@ -61,13 +61,14 @@ tfcap_status dag_sort(dag *self, uint32_t *culprit) {
     waiting[task] = degree(&self->before, task);
     if (!waiting[task]) self->order[ready++] = task;
   }
-  for (uint32_t i = 0; i < ready; i++) {
+  /* Tasks become ready a level at a time. */
+  for (uint32_t i = 0, level = 0, level_end = ready; i < ready; i++) {
     uint32_t task = self->order[i];
-    for (uint32_t e = self->after.first[task]; e < self->after.first[task + 1]; e++) {
-      uint32_t next = self->after.tasks[e];
-      self->level[next] = MAX(self->level[next], self->level[task] + 1);
-      if (--waiting[next] == 0) self->order[ready++] = next;
-    }
+    if (i == level_end) level++, level_end = ready;
+    self->level[task] = level;
+    prefetch_ahead(&self->after, self->order + i, ready - i, waiting, sizeof *waiting);
+    for (uint32_t e = self->after.first[task]; e < self->after.first[task + 1]; e++)
+      if (--waiting[self->after.tasks[e]] == 0) self->order[ready++] = self->after.tasks[e];
   }
   if (ready < n) {
     *culprit = find_cycle(self, waiting);

@@ -22,6 +22,23 @@ static inline uint32_t degree(const adjacency *side, uint32_t task) {
   return side->first[task + 1] - side->first[task];
 }
 
+/* A large graph does not fit in the cache, so loops ask for what they need this many steps later. */
+enum { LOOK_AHEAD = 8 };
+
+/* For a loop that has `left` tasks to go from `tasks` on, and looks their neighbours up in `items`.
+ * Each step asks for what the next one reads. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const adjacency *side,
+                                                                 const uint32_t *tasks,
+                                                                 uint32_t left, const void *items,
+                                                                 size_t item_bytes) {
+  if (left <= 3 * LOOK_AHEAD) return;
+  const uint32_t *near = tasks + LOOK_AHEAD, *far = near + LOOK_AHEAD;
+  __builtin_prefetch(&side->first[far[LOOK_AHEAD]]);
+  __builtin_prefetch(&side->tasks[side->first[*far]]);
+  for (uint32_t e = side->first[*near]; e < side->first[*near + 1]; e++)
+    __builtin_prefetch((const char *)items + side->tasks[e] * item_bytes);
+}
+
 void dag_init(dag *self, uint32_t num_tasks, const edge *edges, uint32_t num_edges);
 void dag_clear(dag *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dag, dag_clear)
