@@ -28,10 +28,12 @@ int main() {
   std::printf("%s: a copy moves %.2f TB/s\n", tfcap_device_name(device), copy / 1e6);
 
   bool met = true;
+  auto share = [&](int arrays) {
+    return 100 * bandwidth(arrays, [&] { check(tfcap_run(graph, nullptr)); }) / copy;
+  };
   auto row = [&](const char *name, int arrays, tfcap_status set) {
     check(set);
-    met &=
-        report(name, 100 * bandwidth(arrays, [&] { check(tfcap_run(graph, nullptr)); }) / copy, 85);
+    met &= report(name, share(arrays), 85);
   };
   tfcap_arg args[] = {{sizeof(tfcap_arg), "float *", "a", &x, sizeof x},
                       {sizeof(tfcap_arg), "float *", "b", &y, sizeof y}};
@@ -59,5 +61,7 @@ int main() {
       tfcap::for_each_index(task, size_t(0), n, 1, [=] __device__(size_t i) { y[i] = 2 * x[i]; }));
   row("lambda transform", 3,
       tfcap::transform(task, x, x + n, y, z, [] __device__(float a, float b) { return a + b; }));
+  check(tfcap_for_each_index(task, 0, bytes, 1, text("((uint8_t *)b)[i] = ((uint8_t *)a)[i];")));
+  std::printf("%-52s %8.2f\n", "for_each_index, a byte for each index", share(2));
   return !met;
 }

@@ -50,16 +50,22 @@ template <int N, class T> __device__ Group<T, N> load_group(const T *items) {
 
 template <class Body> __device__ void single_task(Count, Body body) { body(); }
 
-// Each block takes one run of indices. The compiler may not start a body's loads before the last
-// one's stores, so speed comes from many short-lived blocks.
+// The compiler may not start a body's loads before the last one's stores, so speed comes from many
+// short-lived blocks, each on one run of indices. Eight threads take eight indices and then the next
+// eight: memory gives floats sixteen at a time, so one wait for it serves two calls.
 template <class Index, class Body>
 __device__ void for_each_index(Count count, Index first, long long step, Body body) {
-  const Count run =
-      count >= 4 * (Count(gridDim.x) - 1) * blockDim.x + 1 ? 4 * blockDim.x : blockDim.x;
-  for (Count start = blockIdx.x * run; start < count; start += gridDim.x * run)
-#pragma unroll 4
-    for (Count i = start + threadIdx.x; i < start + run && i < count; i += blockDim.x)
-      body(Index(Count(first) + i * Count(step)));
+  auto one = [&](Count i) { body(Index(Count(first) + i * Count(step))); };
+  const Count run = 4 * blockDim.x;
+  if (blockDim.x % 8 != 0 || count <= (gridDim.x - 1) * run) return visit(0, count, one);
+  for (Count start = blockIdx.x * run + threadIdx.x / 8 * 16 + threadIdx.x % 8; start < count;
+       start += gridDim.x * run) {
+#pragma unroll
+    for (unsigned k = 0; k < 4; k++) {
+      const Count i = start + k % 2 * 8 + k / 2 * 2 * blockDim.x;
+      if (i < count) one(i);
+    }
+  }
 }
 
 // The body gets the elements themselves. Between the word's load and its store the compiler drops
