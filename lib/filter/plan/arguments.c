@@ -33,10 +33,9 @@ static void fill_array(const op *which, const bindings *memory, void **out) {
 static void fill_picture(const plan *self, const op *which, const bindings *memory, field part,
                          PictureLayout *out) {
   FrameLayout extent = plan_extent(self, which, part);
-  float *data = which->kind == OP_PREVIOUS
-                    ? memory->rings_before[plan_op(self, which->inputs[0])->buffer]
-                : which->kept ? memory->rings_now[which->buffer]
-                              : memory->scratch[which->buffer];
+  float *data = which->kind == OP_PREVIOUS ? memory->rings_before[op_writer(self, which)->buffer]
+                : which->kept              ? memory->rings_now[which->buffer]
+                                           : memory->scratch[which->buffer];
   out->data = data + first_row(part) * (size_t)extent.width * which->floats;
   out->pitch = extent.width * row_step(part);
   out->width = extent.width;

@@ -11,17 +11,12 @@ static bool is_opaque(const plan *self, const op *which, const bool *opaque) {
   return all;
 }
 
-static op *writer_of(const plan *self, int index) {
-  op *read = plan_op(self, index);
-  return read->kind == OP_PREVIOUS ? plan_op(self, read->inputs[0]) : read;
-}
-
 /* A whole kernel is promised all four, and a tap is quicker as one load than as three. */
 static void serve_reader(const plan *self, op *reader) {
   bool whole = op_is(reader, STAGE_KERNEL);
   if (whole) reader->floats = ALL;
   for (int i = 0; (whole || op_is(reader, STAGE_SAMPLE)) && i < op_stage(reader)->num_inputs; i++) {
-    op *input = writer_of(self, reader->inputs[i]);
+    op *input = op_writer(self, plan_op(self, reader->inputs[i]));
     if (whole || input->floats == OPAQUE) input->floats = ALL;
   }
 }
@@ -38,5 +33,5 @@ void plan_count_floats(plan *self) {
     serve_reader(self, each);
   }
   for (int index = 0; index < (int)self->ops->len; index++)
-    plan_op(self, index)->floats = writer_of(self, index)->floats;
+    plan_op(self, index)->floats = op_writer(self, plan_op(self, index))->floats;
 }

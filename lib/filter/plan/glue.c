@@ -28,14 +28,13 @@ static void append_tile_type(const generator *self, guint place) {
   static const char *const used[] = {
       [CHANNELS_RGBA] = "0, 4", [CHANNELS_LUMA] = "0, 1", [CHANNELS_CHROMA] = "1, 2"};
   const op *tiled = op_at(self, place), *root = kernel_root(self->plan, self->kernel);
-  const pixel_format *packed =
-      root->kind == OP_PACK && tiled->channels == CHANNELS_CHROMA ? root->data->format : NULL;
+  const pixel_format *packed = tiled->channels == CHANNELS_CHROMA ? format_packed(root) : NULL;
   g_string_append_printf(
       self->out, "namespace tfcap { typedef Tile<%u, Channels<%s>, %u, %u, %d> tile%u; }\n", place,
       used[tiled->channels],
       TFCAP_BLOCK_WIDTH * self->kernel->cell[0] / (packed ? (unsigned)packed->sub_x : 1),
       TFCAP_TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1),
-      self->kernel->light && !self->kernel->upsamples, place);
+      kernel_is_light(self->kernel) && !self->kernel->upsamples, place);
 }
 
 static void append_input(const generator *self, guint place, int which, const char *access) {

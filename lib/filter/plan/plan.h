@@ -92,7 +92,6 @@ typedef struct {
   GArray *needs; /* Of int: the kernels that come before it. */
   /* Of a fused one: the pixels that a thread makes, in each of so many rounds. */
   unsigned cell[2], rounds;
-  bool light;           /* It has few stages, so it can afford copies of them. */
   bool upsamples;       /* It interpolates the chroma that it reads. */
   int stages, samplers; /* The latter read other places than their own. */
   enum { WAY_PLAIN, WAY_FORKED, WAY_PATCHES, WAY_TILES } way;
@@ -150,6 +149,19 @@ static inline bool op_is(const op *self, stage_kind kind) {
 static inline const pixel_format *format_read(const plan *self, const op *reader) {
   return reader->kind == OP_UNPACK ? plan_op(self, reader->inputs[0])->data->format : NULL;
 }
+
+/* NULL unless the op packs. */
+static inline const pixel_format *format_packed(const op *self) {
+  return self->kind == OP_PACK ? self->data->format : NULL;
+}
+
+/* The op whose memory this one is read from. */
+static inline op *op_writer(const plan *self, const op *read) {
+  return read->kind == OP_PREVIOUS ? plan_op(self, read->inputs[0]) : (op *)read;
+}
+
+/* With few stages, it can afford copies of them. */
+static inline bool kernel_is_light(const kernel *self) { return self->stages <= 4; }
 
 /* Whether the kernel computes the op, rather than reading it. */
 static inline bool kernel_computes(int index, const op *which) {

@@ -3,7 +3,7 @@
 #include "filter/plan/plan.h"
 
 /* Unrolling makes copies of each stage, and the compiler's time grows alike. */
-enum { MOST_PATCHED_STAGES = 2, MOST_LIGHT_STAGES = 4 };
+enum { MOST_PATCHED_STAGES = 2 };
 
 /* Only taps that are known when it is compiled can be shared with a neighbour. And what each tap
  * computes is copied some 80 times, so that has to be no more than a read. */
@@ -37,7 +37,7 @@ static bool suits_patches(const plan *self, int index) {
 static bool choose_tiles(plan *self, int index) {
   const kernel *which = plan_kernel(self, index);
   const op *root = kernel_root(self, which);
-  const pixel_format *packed = root->kind == OP_PACK ? root->data->format : NULL;
+  const pixel_format *packed = format_packed(root);
   unsigned taken = 0;
   if (op_is(root, STAGE_REDUCE) ||
       (packed &&
@@ -63,7 +63,6 @@ static void weigh(const plan *self, int index) {
         format_read(self, each)->sub_x > 1)
       which->upsamples = true;
   }
-  which->light = which->stages <= MOST_LIGHT_STAGES;
 }
 
 /* Each tap would otherwise check that its word is aligned. */
@@ -73,13 +72,13 @@ static bool suits_a_fork(const plan *self, const kernel *which) {
     const pixel_format *read = format_read(self, plan_op(self, int_at(which->ops, i)));
     reads_words = reads_words || (read && (read->bits > 8 || read->components[3].step));
   }
-  return reads_words && which->light && which->samplers;
+  return reads_words && kernel_is_light(which) && which->samplers;
 }
 
 void plan_tune(plan *self, int index, bool tune) {
   kernel *which = plan_kernel(self, index);
   const op *root = kernel_root(self, which);
-  const pixel_format *packed = root->kind == OP_PACK ? root->data->format : NULL;
+  const pixel_format *packed = format_packed(root);
   if (!op_is_generated(root)) return;
   which->cell[0] = packed ? (unsigned)packed->sub_x * (format_is_grouped(packed) ? 3 : 1) : 1;
   which->cell[1] = packed                      ? (unsigned)packed->sub_y

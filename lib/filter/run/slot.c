@@ -65,7 +65,7 @@ tfcap_status slot_follow(slot *self, const slot *earlier) {
       TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
     for (guint i = 0; i < ops->len; i++) {
       const op *read = plan_op(self->plan, int_at(ops, i));
-      int writer = read->kind == OP_PREVIOUS ? plan_op(self->plan, read->inputs[0])->kernel
+      int writer = read->kind == OP_PREVIOUS ? op_writer(self->plan, read)->kernel
                    : read->kernel == k       ? read->last_user
                                              : NONE;
       if (writer != NONE) TRY(order(follow, &earlier->jobs[writer], &self->jobs[k]));

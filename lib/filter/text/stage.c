@@ -77,13 +77,17 @@ static tfcap_status check_name(const term *name, void *data, double *out) {
   return TFCAP_OK;
 }
 
-/* Checks its names. With `structural`, the parameters among them stop being live. */
-static tfcap_status parse_expression(stage *self, scanner *in, bool structural, const term **out) {
+static tfcap_status parse_checked(checking *names, scanner *in, const term **out) {
   term *parsed = NULL;
   double unused = 0;
-  TRY(syntax_parse_term(&self->tree, in, &parsed));
+  TRY(syntax_parse_term(&names->stage->tree, in, &parsed));
   *out = parsed;
-  return term_evaluate(parsed, &(scope){check_name, &(checking){self, structural}}, &unused);
+  return term_evaluate(parsed, &(scope){check_name, names}, &unused);
+}
+
+/* With `structural`, the parameters among its names stop being live. */
+static tfcap_status parse_expression(stage *self, scanner *in, bool structural, const term **out) {
+  return parse_checked(&(checking){self, structural}, in, out);
 }
 
 static tfcap_status parse_count(stage *self, scanner *in, const char *what, int most, int *out) {
@@ -175,11 +179,7 @@ static tfcap_status parse_skip(stage *self, scanner *in) {
 
 static tfcap_status parse_reach(stage *self, scanner *in) {
   checking names = {self};
-  term *reach = NULL;
-  double unused = 0;
-  TRY(syntax_parse_term(&self->tree, in, &reach));
-  TRY(term_evaluate(reach, &(scope){check_name, &names}, &unused));
-  self->reach = reach;
+  TRY(parse_checked(&names, in, &self->reach));
   self->reach_is_live = names.met_live;
   return TFCAP_OK;
 }
