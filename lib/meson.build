@@ -92,6 +92,7 @@ sources = files(
   'options.c',
   'schedule/chains.c',
   'schedule/dag.c',
+  'schedule/lanes.c',
   'schedule/linear.c',
   'schedule/reduce.c',
   'schedule/round_robin.c',

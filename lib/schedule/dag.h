@@ -49,6 +49,8 @@ tfcap_status dag_sort(dag *self, uint32_t *culprit);
 /* Fills the dependencies of `out` from its order and lanes: the user's edges and those that chain
  * each lane, less the ones that others imply. */
 void reduce_edges(const dag *graph, schedule *out);
+/* Puts the edges that chain each lane back, each as its task's first. */
+void link_lanes(schedule *out);
 
 /* An optimizer fills `order`, `lane` and `num_lanes`. It is given a graph that is not empty and
  * not yet sorted, and lanes that are all 0. */

@@ -6,7 +6,7 @@ static const struct {
   unsigned default_streams;
   bool takes_streams;
 } optimizers[] = {
-    [TFCAP_OPTIMIZER_AUTO] = {optimize_chains, 64, true},
+    [TFCAP_OPTIMIZER_AUTO] = {optimize_chains, 96, true},
     [TFCAP_OPTIMIZER_SEQUENTIAL] = {optimize_round_robin, 1, false},
     [TFCAP_OPTIMIZER_LINEAR] = {optimize_linear, 1, false},
     [TFCAP_OPTIMIZER_ROUND_ROBIN] = {optimize_round_robin, 4, true},
@@ -29,6 +29,7 @@ tfcap_status schedule_make(tfcap_optimizer which, unsigned streams, uint32_t num
   out->lane = g_new0(uint32_t, num_tasks);
   TRY(optimizers[which].run(&graph, schedule_streams(which, streams), out, culprit));
   reduce_edges(&graph, out);
+  if (optimizers[which].takes_streams) link_lanes(out);
   return TFCAP_OK;
 }
 

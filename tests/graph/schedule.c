@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
   relation user, user_paths, made, made_paths;
+  relation links; /* From each task to the next in its lane, where the optimizer keeps those. */
   schedule plan;
   unsigned streams;
 } trial;
@@ -40,15 +41,26 @@ static relation scheduled_edges(const schedule *plan) {
   return edges;
 }
 
-/* Every user edge is kept, no edge is implied by others, and each lane is a chain. The last makes
- * the number of lanes a bound on the width. */
+static relation lane_links(const schedule *plan) {
+  relation links = {plan->num_tasks};
+  uint64_t end[MOST_TASKS] = {0};
+  for (const uint32_t *task = plan->order; task < plan->order + plan->num_tasks; task++) {
+    links.before[*task] = end[plan->lane[*task]];
+    end[plan->lane[*task]] = only(*task);
+  }
+  return links;
+}
+
+/* Every user edge is kept, no edge but a link is implied by others, and each lane is a chain. The
+ * last makes the number of lanes a bound on the width. */
 static void check_any_schedule(const trial *t) {
   for (uint32_t b = 0; b < t->user.count; b++) {
     g_assert_cmphex(t->user.before[b] & ~t->made_paths.before[b], ==, 0);
+    g_assert_cmphex(t->links.before[b] & ~t->made.before[b], ==, 0);
     g_assert_cmpuint(t->plan.lane[b], <, t->plan.num_lanes);
     for (uint32_t a = 0; a < t->user.count; a++) {
       if (has(t->made.before[b], a))
-        g_assert_cmphex(t->made.before[b] & t->made_paths.before[a], ==, 0);
+        g_assert_cmphex(t->made.before[b] & ~t->links.before[b] & t->made_paths.before[a], ==, 0);
       if (a != b && t->plan.lane[a] == t->plan.lane[b])
         g_assert_true(has(t->made_paths.before[a], b) || has(t->made_paths.before[b], a));
     }
@@ -66,6 +78,8 @@ static void on_random_dags(tfcap_optimizer which, void (*check)(const trial *)) 
     assert_ok(
         schedule_make(which, t.streams, count, (edge *)edges->data, edges->len, &t.plan, &culprit));
     t.made = scheduled_edges(&t.plan);
+    if (which == TFCAP_OPTIMIZER_AUTO || which == TFCAP_OPTIMIZER_ROUND_ROBIN)
+      t.links = lane_links(&t.plan);
     t.user_paths = paths(t.user);
     t.made_paths = paths(t.made);
     check_any_schedule(&t);
@@ -83,7 +97,8 @@ static void check_exact(const trial *t) {
 
 static void check_auto(const trial *t) {
   g_assert_cmpuint(t->plan.num_lanes, <=, t->streams);
-  if (t->plan.num_lanes < t->streams) check_exact(t);
+  for (uint32_t b = 0; t->plan.num_lanes < t->streams && b < t->user.count; b++)
+    g_assert_cmphex(t->made.before[b] & ~t->user_paths.before[b], ==, 0);
 }
 
 static void check_round_robin(const trial *t) {
