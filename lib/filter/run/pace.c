@@ -11,6 +11,8 @@ enum {
   AMPLE_BACKLOG = 120,
   /* Frames that follow each other faster than this are not worth a nap. */
   SHORTEST_PERIOD = 35,
+  /* Then the thread that submits sets the pace, and each poll slows its CUDA calls. */
+  BUSY_POLL_GAP = 5,
 };
 
 /* Linux would otherwise add 50 µs to each sleep. */
@@ -21,18 +23,25 @@ static void sleep_for(gint64 microseconds) {
   prctl(PR_SET_TIMERSLACK, (unsigned long)slack);
 }
 
+static void yield_until(gint64 time) {
+  g_thread_yield();
+  while (g_get_monotonic_time() < time) g_thread_yield();
+}
+
 static tfcap_status poll_between_launches(pace *self, tfcap_graph *graph) {
   gint64 limit = g_get_monotonic_time() + SHORTEST_SLEEP;
   while (g_atomic_int_get(&self->launching) && g_get_monotonic_time() < limit) continue;
   return tfcap_poll(graph);
 }
 
-static tfcap_status poll_until_done(pace *self, tfcap_graph *graph, gint64 since, gint64 spin) {
+/* For `spin` microseconds it polls without sleeping, `gap` apart. */
+static tfcap_status poll_until_done(pace *self, tfcap_graph *graph, gint64 since, gint64 spin,
+                                    gint64 gap) {
   tfcap_status status = TFCAP_AGAIN;
   while (status == TFCAP_AGAIN) {
     gint64 waited = g_get_monotonic_time() - since;
     if (waited < spin)
-      g_thread_yield();
+      yield_until(since + waited + gap);
     else
       sleep_for(CLAMP(waited / 4, SHORTEST_SLEEP, LONGEST_POLL_INTERVAL));
     status = poll_between_launches(self, graph);
@@ -62,7 +71,7 @@ static tfcap_status nap_and_poll(pace *self, tfcap_graph *graph, forecast *guess
     awake = g_get_monotonic_time();
   }
   bool overslept = status != TFCAP_AGAIN;
-  if (!overslept) status = poll_until_done(self, graph, awake, spin);
+  if (!overslept) status = poll_until_done(self, graph, awake, spin, 0);
   gint64 waited = g_get_monotonic_time() - MAX(due, awake);
   if (overslept || waited < 0)
     shorten(guess);
@@ -76,7 +85,7 @@ tfcap_status pace_wait(pace *self, tfcap_graph *graph, gint64 launched_at, unsig
   gint64 start = MAX(launched_at, self->finished_at);
   tfcap_status status = poll_between_launches(self, graph);
   if (status == TFCAP_AGAIN && queued && self->period < SHORTEST_PERIOD)
-    status = poll_until_done(self, graph, g_get_monotonic_time(), LONGEST_SPIN);
+    status = poll_until_done(self, graph, g_get_monotonic_time(), LONGEST_SPIN, BUSY_POLL_GAP);
   else if (status == TFCAP_AGAIN)
     status = nap_and_poll(self, graph, queued ? &self->queued : &self->alone, start,
                           behind * self->period < AMPLE_BACKLOG ? LONGEST_SPIN : 0);
