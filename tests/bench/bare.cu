@@ -1,6 +1,7 @@
 // bench-bare WIDTH HEIGHT FORMAT WIDTH HEIGHT: the physical limits for turning an NV12 frame into one
 // of NV12, RGB or RGBA, in plain CUDA calls.
 //   bus_fps    the slower of the frame's two pinned copies, each timed alone
+//   both_fps   those two copies at once, on two streams, with no kernel and no order between them
 //   copy_fps   frames a second if both frames' bytes move as fast as in a device-to-device copy
 //   p50_us     a lone frame through a copy, kernel, copy graph, with two node updates and a spinning wait
 //   piped_fps  four such graphs in flight, each with frames of its own, so both copies run at once
@@ -115,6 +116,21 @@ static double copies(void *to, const void *from, size_t bytes) {
   return rate(50, [&](int) { CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault)); });
 }
 
+static double both_ways(const std::vector<Slot> &slots, const Frames &from, const Frames &to) {
+  constexpr size_t frames = 100;
+  const Slot &up = slots[0], &down = slots[1];
+  Samples samples;
+  for (int round = 0; round < 5; round++)
+    samples.time([&] {
+      for (size_t i = 0; i < frames; i++) {
+        CUDA(cudaMemcpyAsync(up.in.data, from[0], from.bytes, cudaMemcpyDefault, up.stream));
+        CUDA(cudaMemcpyAsync(to[0], down.out.data, to.bytes, cudaMemcpyDefault, down.stream));
+      }
+      up.wait(), down.wait();
+    });
+  return 1e6 * frames / samples.median();
+}
+
 int main(int argc, char **argv) {
   if (argc != 6) return std::fputs("expected WIDTH HEIGHT FORMAT WIDTH HEIGHT\n", stderr), 2;
   Picture in = {nullptr, std::atoi(argv[1]), std::atoi(argv[2]), 1},
@@ -130,6 +146,7 @@ int main(int argc, char **argv) {
   double bus = std::min(copies(slots[0].in.data, from[0], from.bytes),
                         copies(to[0], slots[0].out.data, to.bytes)),
          copy = copies(block + large, block, large) * 2 * large / (from.bytes + to.bytes);
-  std::printf("bus_fps=%.0f copy_fps=%.0f p50_us=%.1f piped_fps=%.0f\n", bus, copy,
-              latency(slots[0], from, to), piped(slots, from, to));
+  std::printf("bus_fps=%.0f both_fps=%.0f copy_fps=%.0f p50_us=%.1f piped_fps=%.0f\n", bus,
+              both_ways(slots, from, to), copy, latency(slots[0], from, to),
+              piped(slots, from, to));
 }

@@ -107,6 +107,7 @@ def large_frames(work: Workload, lead: float, two_taps: str) -> Iterator[Row]:
     full, theirs, bus = ours(work, "-n 4000"), peer(work, "-n 1500"), limits["bus_fps"]
     yield Row(name, FPS, full["fps"], "bus", bus, 0.92)
     yield Row(f"{name}, beside the peer", FPS, full["fps"], "peer", theirs["fps"], lead)
+    yield Row(f"{name}, beside its copies", FPS, full["fps"], "both copies", limits["both_fps"])
     yield Row(f"{name}, beside bare graphs", FPS, full["fps"], "bare graphs", limits["piped_fps"])
     for what, option in ("source's own pool", "--own-memory"), ("no video meta", "--no-video-meta"):
         yield Row(f"{name}, {what}", FPS, ours(work, f"-n 4000 {option}")["fps"], "bus", bus, 0.85)
