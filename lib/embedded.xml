@@ -7,6 +7,7 @@
     <file>filter/foreign/complex.cuh</file>
     <file>filter/foreign/standard.cuh</file>
     <file>filter/kernel/arrays.cuh</file>
+    <file>filter/kernel/ferry.cuh</file>
     <file>filter/kernel/fused.cuh</file>
     <file>filter/kernel/layout.h</file>
     <file>filter/kernel/move.cuh</file>

@@ -61,6 +61,7 @@ sources = files(
   'filter/run/pace.c',
   'filter/run/results.c',
   'filter/run/slot.c',
+  'filter/run/traffic.c',
   'filter/run/transfer.c',
   'filter/text/bind.c',
   'filter/text/bind_foreign.c',

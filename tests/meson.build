@@ -38,7 +38,7 @@ if has_plugin
   suites += {
     'filter': {
       'tests': [
-        'array_files', 'arrays', 'capture', 'convert', 'cube', 'frames', 'fusion', 'kernel_files', 'kernels',
+        'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'frames', 'fusion', 'kernel_files', 'kernels',
         'nvrtc', 'results', 'rows', 'scale', 'stage_files', 'stages', 'text', 'tuning',
       ],
       'support': [support, references],

@@ -89,6 +89,8 @@ typedef struct {
   void (*free)(tfcap_device *, tfcap_memory, void *memory);
   tfcap_status (*pin)(tfcap_device *, void *memory, size_t bytes);
   void (*unpin)(tfcap_device *, void *memory);
+  /* Of one byte, for kernels; or NULL. */
+  void *(*address)(tfcap_device *, const void *memory);
 
   /* Names all that decides the compiler's output besides the source and its options. */
   tfcap_status (*compiler_id)(tfcap_device *, char **out);

@@ -81,3 +81,12 @@ void tfcap_unregister(tfcap_device *device, void *memory) {
   device->ops->unpin(device, memory);
   tfcap_device_unref(device);
 }
+
+void *tfcap_device_address(tfcap_device *device, const void *memory, size_t bytes) {
+  if (!device || !memory || !bytes) return NULL;
+  char *first = device->ops->address(device, memory);
+  return first &&
+                 device->ops->address(device, (const char *)memory + bytes - 1) == first + bytes - 1
+             ? first
+             : NULL;
+}

@@ -38,14 +38,16 @@ static void formats(void) {
 
 static void stages(void) {
   g_autofree char *examples = g_test_build_filename(G_TEST_DIST, "..", "docs", "examples", NULL),
-                  *before = g_get_current_dir(), *mover = mover_source();
+                  *before = g_get_current_dir(), *mover = fixed_source("move"),
+                  *ferry = fixed_source("ferry");
   const tfcap_stage *builtin = NULL;
   g_assert_no_errno(g_chdir(examples));
   /* Those that take audio generate no code. */
   for (size_t i = 0; (builtin = tfcap_builtin_stage(i)); i++)
     if (!strstr(builtin->example, "format=float32")) check_compiles(builtin->example, "NV12", NULL);
   g_assert_no_errno(g_chdir(before));
-  check_source(mover, MOVER_NAME);
+  check_source(mover, "tfcap_move");
+  check_source(ferry, "tfcap_ferry");
   check_compiles("blur(2) | pixel{ c.r = 1 - c.r; } | scale(9, 9)", "NV12", "RGBA");
   check_compiles("scale(9, 9, nearest) | scale(8, 8, bicubic) | scale(7, 7, lanczos, false)", "RGB",
                  "NV12");

@@ -27,9 +27,17 @@ static tfcap_status pin(tfcap_device *device G_GNUC_UNUSED, void *memory G_GNUC_
 
 static void unpin(tfcap_device *device G_GNUC_UNUSED, void *memory G_GNUC_UNUSED) {}
 
+static void *address(tfcap_device *device G_GNUC_UNUSED, const void *memory) {
+  return (void *)memory;
+}
+
 static void *gather_ops(void *unused G_GNUC_UNUSED) {
-  static device_ops ops = {
-      .close = close_device, .alloc = alloc, .free = free_memory, .pin = pin, .unpin = unpin};
+  static device_ops ops = {.close = close_device,
+                           .alloc = alloc,
+                           .free = free_memory,
+                           .pin = pin,
+                           .unpin = unpin,
+                           .address = address};
   cpu_code_ops(&ops);
   cpu_graph_ops(&ops);
   cpu_stream_ops(&ops);

@@ -56,6 +56,14 @@ static void unpin(tfcap_device *device, void *memory) {
   CU_QUIET(device, MemHostUnregister(memory));
 }
 
+static void *address(tfcap_device *device, const void *memory) {
+  CUdeviceptr mapped = 0;
+  CUresult result =
+      CU_QUIET(device, PointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                                           (CUdeviceptr)memory));
+  return result == CUDA_SUCCESS ? (void *)mapped : NULL;
+}
+
 static tfcap_status stream_new(tfcap_device *device, tfcap_stream *out) {
   return CU(device, StreamCreate(out, CU_STREAM_NON_BLOCKING));
 }
@@ -114,6 +122,7 @@ static void *gather_ops(void *unused G_GNUC_UNUSED) {
       .free = free_memory,
       .pin = pin,
       .unpin = unpin,
+      .address = address,
       .stream_new = stream_new,
       .stream_free = stream_free,
       .stream_wait = stream_wait,

@@ -33,6 +33,7 @@
   X(FuncSetAttribute, 9000)                 \
   X(GetErrorName, 6000)                     \
   X(GetErrorString, 6000)                   \
+  X(GraphAddKernelNode, 12000)              \
   X(GraphAddNode, 12020)                    \
   X(GraphCreate, 10000)                     \
   X(GraphDestroy, 10000)                    \
@@ -66,6 +67,7 @@
   X(ModuleGetFunctionCount, 12040)          \
   X(ModuleLoadDataEx, 2010)                 \
   X(ModuleUnload, 2000)                     \
+  X(PointerGetAttribute, 4000)              \
   X(StreamBeginCapture, 10010)              \
   X(StreamBeginCaptureToGraph, 12030)       \
   X(StreamCreate, 2000)                     \

@@ -81,14 +81,17 @@ static const CUgraphNode *node_list(const GPtrArray *nodes) {
   return nodes->len ? (const CUgraphNode *)nodes->pdata : NULL;
 }
 
+/* Here and below, the call for kernels alone is quicker than the general one. */
 static tfcap_status node_add(tfcap_device *device, device_graph *graph, const GPtrArray *deps,
                              const node_params *params, device_node **out) {
   CUgraphNodeParams native;
   translate(device, params, g_newa(void *, count_args(params) + 1), &native);
+  if (params->kind == NODE_KERNEL)
+    return CU(device, GraphAddKernelNode(out, graph, node_list(deps), deps->len,
+                                         (CUDA_KERNEL_NODE_PARAMS_v2 *)&native.kernel));
   return CU(device, GraphAddNode(out, graph, node_list(deps), deps->len, &native));
 }
 
-/* The call for kernels alone takes a quarter less time than the general one. */
 static tfcap_status set_native(tfcap_device *device, const node_target *target,
                                CUgraphNodeParams *native) {
   if (target->exec && native->type == CU_GRAPH_NODE_TYPE_KERNEL)

@@ -55,6 +55,16 @@ typedef struct {
   RowsLayout planes[3];
 } MoveLayout;
 
+typedef struct {
+  unsigned char *host, *device;
+  unsigned long long bytes;
+} SpanLayout;
+
+typedef struct {
+  SpanLayout spans[4];
+  int to_host;
+} FerryLayout;
+
 enum { TFCAP_MOVE_BYTES_A_THREAD = 16, TFCAP_REDUCE_ROWS_A_THREAD = 8 };
 /* The threads in a block of a fused kernel, the pixels in a patch, and the rows in a tile. */
 enum {

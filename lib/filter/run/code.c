@@ -25,12 +25,19 @@ static tfcap_status load_foreign(plan_code *self, tfcap_device *device, const fo
   return TFCAP_OK;
 }
 
-char *mover_source(void) {
-  return g_strconcat(embedded_text("filter/kernel/layout.h"),
-                     embedded_text("filter/kernel/move.cuh"), NULL);
+char *fixed_source(const char *name) {
+  g_autofree char *path = g_strdup_printf("filter/kernel/%s.cuh", name);
+  return g_strconcat(embedded_text("filter/kernel/layout.h"), embedded_text(path), NULL);
 }
 
-tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned) {
+static tfcap_status compile_fixed(plan_code *self, tfcap_device *device, const char *name,
+                                  tfcap_function **out) {
+  g_autofree char *text = fixed_source(name), *symbol = g_strconcat("tfcap_", name, NULL);
+  return compile(self, device, text, symbol, out);
+}
+
+tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned,
+                            bool ferry) {
   *self = (plan_code){g_ptr_array_new_with_free_func((GDestroyNotify)tfcap_module_unref),
                       g_new0(tfcap_function *, planned->kernels->len)};
   for (int k = 0; k < (int)planned->kernels->len; k++) {
@@ -40,11 +47,10 @@ tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *p
     if (which->source) TRY(compile(self, device, which->source, which->name, &self->functions[k]));
     if (root->kind == OP_FOREIGN)
       TRY(blame(named->at, load_foreign(self, device, named->stage->call, &self->functions[k])));
-    if (self->mover || !job_needs_mover(root)) continue;
-    g_autofree char *text = mover_source();
-    TRY(compile(self, device, text, MOVER_NAME, &self->mover));
+    if (!self->mover && job_needs_mover(root))
+      TRY(compile_fixed(self, device, "move", &self->mover));
   }
-  return TFCAP_OK;
+  return ferry ? compile_fixed(self, device, "ferry", &self->ferry) : TFCAP_OK;
 }
 
 void plan_code_clear(plan_code *self) {

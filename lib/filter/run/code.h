@@ -7,11 +7,11 @@ typedef struct {
   GPtrArray *modules;
   tfcap_function **functions; /* By kernel; NULL for one that has none of its own. */
   tfcap_function *mover;      /* NULL if none needs it. */
+  tfcap_function *ferry;      /* NULL unless it is asked for. */
 } plan_code;
 
-tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned);
+tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned, bool ferry);
 void plan_code_clear(plan_code *self);
 
-/* The source of move.cuh, to be freed. */
-char *mover_source(void);
-#define MOVER_NAME "tfcap_move"
+/* The source of kernel/NAME.cuh, whose kernel is tfcap_NAME. To be freed. */
+char *fixed_source(const char *name);

@@ -1,6 +1,7 @@
 /* A filter: a plan, its compiled kernels, and a ring of frames in flight. */
 #include "filter/run/pace.h"
 #include "filter/run/results.h"
+#include "filter/run/traffic.h"
 
 struct tfcap_filter {
   tfcap_device *device;
@@ -88,17 +89,6 @@ static tfcap_status make_plan(plan *out, tfcap_program *program, bool gpu,
   return TFCAP_OK;
 }
 
-/* Enough to keep both copy engines and the kernels busy while the host's threads wake each other. That
- * takes more of the small pictures, which are done in about as long. */
-static unsigned choose_depth(const plan *planned, bool gpu) {
-  enum { ON_CPU = 2, USUAL = 4, FOR_SMALL = 8, SMALL_BYTES = 1 << 20 };
-  if (!gpu) return ON_CPU;
-  if (!planned->input.format) return USUAL;
-  size_t row_bytes = media_bytes(&planned->input) / (size_t)planned->input.info.height;
-  size_t read = row_bytes * (size_t)(planned->rows_read.end - planned->rows_read.first);
-  return MAX(read, media_bytes(&planned->output)) <= SMALL_BYTES ? FOR_SMALL : USUAL;
-}
-
 tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
                               const tfcap_filter_config *given, tfcap_filter **out) {
   REQUIRE(out);
@@ -114,11 +104,12 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   self->device = tfcap_device_ref(device);
   self->tables = g_hash_table_new(NULL, NULL);
   TRY(make_plan(&self->plan, program, gpu, &config));
-  self->depth = config.frames_in_flight ? config.frames_in_flight : choose_depth(&self->plan, gpu);
+  self->depth = config.frames_in_flight ? config.frames_in_flight : traffic_depth(&self->plan, gpu);
   results_init(&self->latest, &self->plan);
   if (config.reports_only && self->latest.reports->len == 0)
     return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");
-  TRY(plan_code_init(&self->code, device, &self->plan));
+  TRY(plan_code_init(&self->code, device, &self->plan,
+                     wants_tuning(gpu) && traffic_wants_ferry(&self->plan)));
   TRY(upload_tables(self));
   TRY(make_slots(self, &config));
   self->stats.frames_in_flight = self->depth;
@@ -165,19 +156,6 @@ tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes, tfcap
                      "tfcap_media");
 }
 
-/* A GPU serves waiting downloads in any order. Where they set the pace, all frames in flight would then
- * end together, and the bus would idle until the next had been uploaded. */
-static tfcap_status order_downloads(tfcap_filter *self, const tfcap_frame *first) {
-  enum { LEAST_BYTES = 2 << 20 };
-  size_t bytes = self->plan.reports_only ? 0 : media_bytes(&self->plan.output);
-  if (first->out->memory == TFCAP_MEMORY_DEVICE || bytes < LEAST_BYTES ||
-      (first->in->memory != TFCAP_MEMORY_DEVICE && bytes < media_bytes(&self->plan.input)))
-    return TFCAP_OK;
-  for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
-    TRY(transfer_follow(&self->slots[(i + 1) % self->depth].out, &self->slots[i].out));
-  return TFCAP_OK;
-}
-
 /* Timing a launch costs microseconds, so the first slot does it for one frame in sixteen of its own. */
 static tfcap_status sample_time(tfcap_filter *self, uint64_t number) {
   uint64_t turn = number / self->depth % 16;
@@ -200,7 +178,7 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   tfcap_counters old = counters_of(next);
   plan_refresh(&filter->plan);
   TRY(plan_resize(&filter->plan, frame.in[0].bytes));
-  if (number == 0) TRY(order_downloads(filter, &frame));
+  if (number == 0) TRY(traffic_arrange(filter->slots, filter->depth, filter->code.ferry, &frame));
   TRY(sample_time(filter, number));
   TRY(slot_prepare(next, memory));
   g_atomic_int_set(&filter->pace.launching, true);

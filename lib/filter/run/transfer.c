@@ -61,30 +61,77 @@ tfcap_status transfer_follow(transfer *self, transfer *earlier) {
   return tfcap_follow(self->spans->task, earlier->spans->task);
 }
 
-static tfcap_status set_copy(transfer *self, span *copied) {
-  if (!copied->task && !copied->bytes) return TFCAP_OK;
-  if (!copied->task) TRY(add_task(self, copied));
+/* Finds the span its memory, and stages an input. */
+static tfcap_status ready(transfer *self, span *copied) {
   TRY(block_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
                     MAX(copied->room, copied->bytes)));
-  if (copied->staged)
-    TRY(block_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
-  if (copied->staged && !self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
-
-  /* The caller's memory is set again even at the same address, which may be a new allocation. */
-  void *host = copied->staged ? copied->staging.data : copied->host,
-       *device = copied->bytes ? copied->on_device.data + copied->skipped : NULL;
-  if ((copied->staged || !copied->bytes) && host == copied->set.host &&
-      device == copied->set.device && copied->bytes == copied->set.bytes)
-    return TFCAP_OK;
-  TRY(self->is_output ? tfcap_memcpy(copied->task, host, device, copied->bytes)
-                      : tfcap_memcpy(copied->task, device, host, copied->bytes));
-  copied->set.host = host;
-  copied->set.device = device;
-  copied->set.bytes = copied->bytes;
+  if (!copied->staged) return TFCAP_OK;
+  TRY(block_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
+  if (!self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
   return TFCAP_OK;
 }
 
-/* Each plane then takes a copy of its own, which is worth a few microseconds of the bus. */
+static SpanLayout ends_of(const span *copied) {
+  if (!copied->bytes) return (SpanLayout){0};
+  return (SpanLayout){(void *)(copied->staged ? copied->staging.data : copied->host),
+                      (void *)(copied->on_device.data + copied->skipped), copied->bytes};
+}
+
+/* The caller's memory is set again even at the same address, which may be a new allocation. */
+static bool is_set(const span *copied) {
+  SpanLayout ends = ends_of(copied);
+  return (copied->staged || !copied->bytes) && memcmp(&ends, &copied->set, sizeof ends) == 0;
+}
+
+static tfcap_status set_copy(transfer *self, span *copied) {
+  SpanLayout ends = ends_of(copied);
+  if (is_set(copied)) return TFCAP_OK;
+  if (!copied->task) TRY(add_task(self, copied));
+  TRY(self->is_output ? tfcap_memcpy(copied->task, ends.host, ends.device, ends.bytes)
+                      : tfcap_memcpy(copied->task, ends.device, ends.host, ends.bytes));
+  copied->set = ends;
+  return TFCAP_OK;
+}
+
+/* A few blocks keep the bus full. Reads take more of them, because they wait for an answer.
+ * TFCAP_AGAIN: kernels cannot reach the memory. */
+static tfcap_status set_ferry(transfer *self) {
+  enum { BLOCKS_IN = 8, BLOCKS_OUT = 4, THREADS = 256 };
+  FerryLayout ferry = {.to_host = self->is_output};
+  G_STATIC_ASSERT(G_N_ELEMENTS(ferry.spans) == TFCAP_MAX_PLANES);
+  tfcap_arg arg = {sizeof arg, .value = &ferry, sizeof ferry};
+  tfcap_launch launch = {sizeof launch, self->ferry, .block = {THREADS}, .args = &arg, 1};
+  bool all_set = true;
+  for (int i = 0; i < TFCAP_MAX_PLANES; i++) all_set = all_set && is_set(&self->spans[i]);
+  if (all_set) return TFCAP_OK;
+  for (unsigned i = 0; i < TFCAP_MAX_PLANES && self->spans[i].bytes; i++) {
+    SpanLayout *ends = &ferry.spans[i];
+    *ends = ends_of(&self->spans[i]);
+    ends->host = tfcap_device_address(self->device, ends->host, ends->bytes);
+    if (!ends->host) return TFCAP_AGAIN;
+    launch.grid[0] = ((self->is_output ? BLOCKS_OUT : BLOCKS_IN) + i) / (i + 1);
+    launch.grid[1] = i + 1;
+  }
+  if (!self->spans->task) TRY(add_task(self, self->spans));
+  TRY(tfcap_kernel(self->spans->task, &launch));
+  for (int i = 0; i < TFCAP_MAX_PLANES; i++) self->spans[i].set = ends_of(&self->spans[i]);
+  return TFCAP_OK;
+}
+
+static tfcap_status set_copies(transfer *self) {
+  span *const end = self->spans + TFCAP_MAX_PLANES;
+  for (span *each = self->spans; each < end; each++) TRY(ready(self, each));
+  if (self->ferry) {
+    tfcap_status status = set_ferry(self);
+    if (status != TFCAP_AGAIN) return status;
+    self->ferry = NULL;
+    for (span *each = self->spans; each < end; each++) each->set = (SpanLayout){0};
+  }
+  for (span *each = self->spans; each < end; each++) TRY(set_copy(self, each));
+  return TFCAP_OK;
+}
+
+/* Each plane then takes a span of its own, which is worth a few microseconds of the bus. */
 static bool worth_cutting(const media *described, const row_range *rows) {
   enum { LEAST_SAVED = 128 << 10 };
   int height = described->info.height;
@@ -124,8 +171,7 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
     if (cuts) cut(last, described, i, planes[i].stride, *rows);
     span_of[i] = last;
   }
-  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
-    TRY(set_copy(self, each));
+  TRY(set_copies(self));
   for (int i = 0; i < described->num_planes; i++) {
     self->planes[i] = planes[i];
     if (described->row_bytes[i] == 0) self->planes[i].data = NULL;

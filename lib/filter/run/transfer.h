@@ -3,6 +3,7 @@
  * Copies are 1-D spans, padding included, because CUDA cannot update a pitched copy node. */
 #pragma once
 
+#include "filter/kernel/layout.h"
 #include "filter/media.h"
 #include "filter/run/block.h"
 
@@ -14,10 +15,7 @@ typedef struct {
       room; /* On the device it starts after rows that are not copied, and has room for all. */
   bool staged;
   block on_device, staging;
-  struct {
-    void *host, *device;
-    size_t bytes;
-  } set; /* What the task copies. */
+  SpanLayout set; /* What the graph copies. */
 } span;
 
 typedef struct {
@@ -25,6 +23,9 @@ typedef struct {
   tfcap_graph *graph;
   bool is_output;
   GPtrArray *kernels; /* The tasks that the copies come before, or for an output after. */
+  /* Set before the first frame, this kernel makes all of the copies, in the first span's task. It is
+   * dropped at the first memory that kernels cannot reach. */
+  tfcap_function *ferry;
   span spans[TFCAP_MAX_PLANES];
   tfcap_plane planes[TFCAP_MAX_PLANES]; /* As kernels see them. */
 } transfer;

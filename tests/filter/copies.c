@@ -1,0 +1,94 @@
+/* Frames cross the bus whole and touch nothing else, by kernels as by copy nodes. */
+#include "filter/frame.h"
+
+enum { PLANES = 3, MOST_SHIFT = 256, GUARD = 0xa5 };
+
+static tfcap_filter *identity(tfcap_device *device, tfcap_media media, bool by_kernels) {
+  tfcap_filter *filter = NULL;
+  g_setenv("TFCAP_TUNED_KERNELS", by_kernels ? "1" : "0", TRUE);
+  assert_ok(try_filter(device, NULL, (tfcap_filter_config){.input = &media, &media, 1}, &filter));
+  g_unsetenv("TFCAP_TUNED_KERNELS");
+  return filter;
+}
+
+/* Each plane is in an allocation of its own, at any distance from an aligned address. */
+static void check_shifts(tfcap_device *device, tfcap_media media, bool by_kernels, guint frames) {
+  g_autoptr(tfcap_filter) filter = identity(device, media, by_kernels);
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  size_t room = tfcap_media_bytes(&media) + (size_t)2 * MOST_SHIFT;
+  guint8 *from[PLANES], *to[PLANES];
+  for (int i = 0; i < PLANES; i++) {
+    from[i] = test_alloc(device, TFCAP_MEMORY_PINNED, room);
+    to[i] = test_alloc(device, TFCAP_MEMORY_PINNED, room);
+  }
+  g_autofree guint8 *expected = g_malloc(room);
+
+  for (guint round = 0; round < frames; round++) {
+    tfcap_frame pair = {sizeof pair};
+    for (int i = 0; i < PLANES; i++) {
+      size_t stride = (size_t)media.width >> (i > 0),
+             bytes = stride * (size_t)media.height >> (i > 0);
+      pair.in[i] = pair.out[i] = (tfcap_plane){NULL, stride, bytes, TFCAP_MEMORY_PINNED};
+      pair.in[i].data = from[i] + g_rand_int(random) % MOST_SHIFT;
+      pair.out[i].data = to[i] + g_rand_int(random) % MOST_SHIFT;
+      for (size_t k = 0; k < room; k++) from[i][k] = (guint8)g_rand_int(random);
+      memset(to[i], GUARD, room);
+    }
+    run_frame(filter, &pair);
+    for (int i = 0; i < PLANES; i++) {
+      memset(expected, GUARD, room);
+      memcpy(expected + ((guint8 *)pair.out[i].data - to[i]), pair.in[i].data, pair.in[i].bytes);
+      g_assert_cmpmem(to[i], room, expected, room);
+    }
+  }
+  g_assert_cmpuint(stats_of(filter).instantiations, ==, 1);
+  /* A kernel takes all planes, and a copy node one. */
+  g_assert_cmpuint(stats_of(filter).node_updates, ==,
+                   (guint64)(frames - 1) * 2 * (by_kernels ? 1 : PLANES));
+  g_assert_cmpuint(stats_of(filter).staged_copies, ==, 0);
+}
+
+static void any_size_and_alignment(tfcap_device *device) {
+  static const int sizes[][2] = {{2, 2}, {10, 6}, {14, 10}, {126, 34}};
+  for (int by_kernels = 0; by_kernels < 2; by_kernels++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+      check_shifts(device, media_of("I420", sizes[i][0], sizes[i][1]), by_kernels, 40);
+    check_shifts(device, media_of("I420", 902, 702), by_kernels, 4);
+  }
+}
+
+/* A kernel would fault on it, and take the GPU from the whole process. */
+static void memory_that_is_not_pinned_after_all(tfcap_device *device) {
+  tfcap_media media = media_of("NV12", 64, 32);
+  g_autoptr(tfcap_filter) filter = identity(device, media, true);
+  for (guint round = 0; round < 4; round++) {
+    const frame *in = frame_new(media, 0, round), *out = frame_new(media, 0, 9);
+    tfcap_frame pair = frame_pair(in, out);
+    if (round % 2) pair.in[1].memory = pair.out[1].memory = TFCAP_MEMORY_PINNED;
+    run_frame(filter, &pair);
+    g_assert_cmpmem(out->data, out->bytes, in->data, in->bytes);
+  }
+}
+
+static void addresses_for_kernels(tfcap_device *device) {
+  enum { PAGE = 4096, BYTES = 4 * PAGE };
+  char *pinned = test_alloc(device, TFCAP_MEMORY_PINNED, BYTES);
+  g_autofree char *pageable = g_malloc0(BYTES);
+  g_assert_true(tfcap_device_address(device, pinned + 1, BYTES - 1) == pinned + 1);
+  g_assert_null(tfcap_device_address(device, pinned, 0));
+  g_assert_null(tfcap_device_address(device, NULL, 1));
+  if (!on_gpu(device)) return;
+  g_assert_null(tfcap_device_address(device, pageable, BYTES));
+  assert_ok(tfcap_register(device, pageable, PAGE));
+  g_assert_nonnull(tfcap_device_address(device, pageable, PAGE));
+  g_assert_null(tfcap_device_address(device, pageable, BYTES));
+  tfcap_unregister(device, pageable);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("any-size-and-alignment", any_size_and_alignment);
+  add_test("memory-that-is-not-pinned-after-all", memory_that_is_not_pinned_after_all);
+  add_test("addresses-for-kernels", addresses_for_kernels);
+  return g_test_run();
+}
