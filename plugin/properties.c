@@ -24,7 +24,7 @@ static const GEnumValue backends[] = {
 };
 
 static const GEnumValue optimizers[] = {
-    {TFCAP_OPTIMIZER_AUTO, "The graph's own edges, at most num-streams wide", "auto"},
+    {TFCAP_OPTIMIZER_AUTO, "The graph's own order, at most num-streams wide", "auto"},
     {TFCAP_OPTIMIZER_SEQUENTIAL, "One kernel at a time", "sequential"},
     {TFCAP_OPTIMIZER_LINEAR, "A single chain; a branch is an error", "linear"},
     {TFCAP_OPTIMIZER_ROUND_ROBIN, "Each level dealt out over num-streams", "round-robin"},

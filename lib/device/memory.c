@@ -83,7 +83,7 @@ void tfcap_unregister(tfcap_device *device, void *memory) {
 }
 
 void *tfcap_device_address(tfcap_device *device, const void *memory, size_t bytes) {
-  if (!device || !memory || !bytes) return NULL;
+  if (!device || !memory || !bytes || bytes > UINTPTR_MAX - (uintptr_t)memory) return NULL;
   char *first = device->ops->address(device, memory);
   return first &&
                  device->ops->address(device, (const char *)memory + bytes - 1) == first + bytes - 1

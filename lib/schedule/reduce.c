@@ -124,7 +124,7 @@ void reduce_edges(const dag *graph, schedule *out) {
   g_autofree vertex *at = g_new0(vertex, n + 1);
   g_autofree uint32_t *stack = g_new(uint32_t, n), *lane_used_by = g_new0(uint32_t, lanes);
   g_autofree uint32_t *waited = lanes <= TFCAP_MAX_STREAMS ? g_new0(uint32_t, lanes * lanes) : NULL;
-  out->deps = g_new(uint32_t, (size_t)graph->before.first[n] + n);
+  out->deps = g_new0(uint32_t, (size_t)graph->before.first[n] + n);
   reduction self = {at, out->deps, n, out->num_lanes, lane_used_by, waited, stack};
   list_candidates(&self, graph, out);
 

@@ -70,12 +70,30 @@ static void memory_that_is_not_pinned_after_all(tfcap_device *device) {
   }
 }
 
+/* It has set copy nodes up by then, which must not stay behind and overwrite later frames. */
+static void a_refused_first_frame(tfcap_device *device) {
+  tfcap_media media = media_of("I420", 64, 32);
+  g_autoptr(tfcap_filter) filter = identity(device, media, true);
+  const frame *in = frame_new(media, 0, 1), *out = frame_new(media, 0, 2);
+  tfcap_frame good = frame_pair(in, out), bad = good;
+  for (int i = 0; i < PLANES; i++) {
+    good.in[i].bytes = bad.in[i].bytes = good.in[i].stride * (i ? 16 : 32);
+    bad.in[i].memory = TFCAP_MEMORY_PINNED;
+    bad.in[i].data = test_alloc(device, TFCAP_MEMORY_PINNED, bad.in[i].bytes);
+  }
+  bad.out[0].memory = TFCAP_MEMORY_DEVICE, bad.out[0].bytes = 1;
+  assert_fails(tfcap_filter_submit(filter, &bad), TFCAP_ERROR_INVALID, "*too small*");
+  run_frame(filter, &good);
+  g_assert_cmpmem(out->data, out->bytes, in->data, in->bytes);
+}
+
 static void addresses_for_kernels(tfcap_device *device) {
   enum { PAGE = 4096, BYTES = 4 * PAGE };
   char *pinned = test_alloc(device, TFCAP_MEMORY_PINNED, BYTES);
   g_autofree char *pageable = g_malloc0(BYTES);
   g_assert_true(tfcap_device_address(device, pinned + 1, BYTES - 1) == pinned + 1);
   g_assert_null(tfcap_device_address(device, pinned, 0));
+  g_assert_null(tfcap_device_address(device, pinned + 2, SIZE_MAX));
   g_assert_null(tfcap_device_address(device, NULL, 1));
   if (!on_gpu(device)) return;
   g_assert_null(tfcap_device_address(device, pageable, BYTES));
@@ -89,6 +107,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("any-size-and-alignment", any_size_and_alignment);
   add_test("memory-that-is-not-pinned-after-all", memory_that_is_not_pinned_after_all);
+  add_test("a-refused-first-frame", a_refused_first_frame);
   add_test("addresses-for-kernels", addresses_for_kernels);
   return g_test_run();
 }

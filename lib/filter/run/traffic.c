@@ -35,8 +35,8 @@ tfcap_status traffic_arrange(slot *slots, unsigned depth, tfcap_function *ferry,
   bool uploads = first->in->memory != TFCAP_MEMORY_DEVICE;
   if (first->out->memory == TFCAP_MEMORY_DEVICE) return TFCAP_OK;
   for (slot *each = slots; uploads && each < slots + depth; each++) {
-    each->in.ferry = is_small(each->plan) ? ferry : NULL;
-    each->out.ferry = ferry;
+    if (is_small(each->plan)) transfer_use_ferry(&each->in, ferry);
+    transfer_use_ferry(&each->out, ferry);
   }
   for (unsigned i = 0; depth > 1 && orders_downloads(slots->plan, uploads) && i < depth; i++)
     TRY(transfer_follow(&slots[(i + 1) % depth].out, &slots[i].out));

@@ -55,6 +55,10 @@ static tfcap_status add_task(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
+void transfer_use_ferry(transfer *self, tfcap_function *ferry) {
+  if (!self->spans->task) self->ferry = ferry;
+}
+
 tfcap_status transfer_follow(transfer *self, transfer *earlier) {
   if (!self->spans->task) TRY(add_task(self, self->spans));
   if (!earlier->spans->task) TRY(add_task(earlier, earlier->spans));

@@ -22,10 +22,8 @@ typedef struct {
   tfcap_device *device;
   tfcap_graph *graph;
   bool is_output;
-  GPtrArray *kernels; /* The tasks that the copies come before, or for an output after. */
-  /* Set before the first frame, this kernel makes all of the copies, in the first span's task. It is
-   * dropped at the first memory that kernels cannot reach. */
-  tfcap_function *ferry;
+  GPtrArray *kernels;    /* The tasks that the copies come before, or for an output after. */
+  tfcap_function *ferry; /* If set, it makes all of the copies, in the first span's task. */
   span spans[TFCAP_MAX_PLANES];
   tfcap_plane planes[TFCAP_MAX_PLANES]; /* As kernels see them. */
 } transfer;
@@ -36,6 +34,9 @@ void transfer_clear(transfer *self);
 /* Checks the planes and sets up their copies, which may leave out all but `rows`, unless that is NULL. */
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
                               const row_range *rows);
+/* Copies with this kernel, up to the first memory that kernels cannot reach. Too late once a frame has
+ * been prepared, even one that was then refused. */
+void transfer_use_ferry(transfer *self, tfcap_function *ferry);
 /* Makes its first copy wait for that of `earlier`. */
 tfcap_status transfer_follow(transfer *self, transfer *earlier);
 /* Adds them to the counts of copies. */

@@ -106,8 +106,8 @@ TFCAP_API void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory)
 TFCAP_API tfcap_status tfcap_register(tfcap_device *device, void *memory, size_t bytes);
 TFCAP_API void tfcap_unregister(tfcap_device *device, void *memory);
 
-/* Where kernels can read and write these bytes of pinned memory, across the bus. NULL if they cannot,
- * as with pageable memory on a GPU. */
+/* Where kernels can read and write these bytes of one block of pinned memory, across the bus. NULL if
+ * they cannot reach the first or the last, as with pageable memory on a GPU. */
 TFCAP_API void *tfcap_device_address(tfcap_device *device, const void *memory, size_t bytes);
 
 /* Compiled code */

@@ -248,8 +248,8 @@ TFCAP_API bool tfcap_map_box(const double matrix[9], bool inverse, double box[4]
 typedef struct tfcap_filter_stats {
   size_t size;
   unsigned frames_in_flight; /* How many it takes at most. */
-  unsigned kernels;          /* In each launch, for a progressive frame. */
-  uint64_t frames;           /* Received. */
+  unsigned kernels; /* In each launch, for a progressive frame; not those that only copy. */
+  uint64_t frames;  /* Received. */
   uint64_t launches, node_updates, instantiations;
   uint64_t host_copies;   /* Between host and device memory. */
   uint64_t staged_copies; /* Those that went through a pinned buffer, from pageable memory. */

@@ -130,7 +130,7 @@ TFCAP_API tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn 
 /* Optimizers: how the tasks are laid out in the CUDA graph. Each keeps every edge of yours. */
 
 typedef enum tfcap_optimizer {
-  TFCAP_OPTIMIZER_AUTO = 0,        /* Your edges, plus those that keep it `streams` wide. */
+  TFCAP_OPTIMIZER_AUTO = 0,        /* Your order, plus what keeps it `streams` wide. */
   TFCAP_OPTIMIZER_SEQUENTIAL = 1,  /* One task at a time. */
   TFCAP_OPTIMIZER_LINEAR = 2,      /* For a single chain. Any other shape is an error. */
   TFCAP_OPTIMIZER_ROUND_ROBIN = 3, /* Each level is dealt out over `streams` (default 4). */
