@@ -87,6 +87,36 @@ static void a_refused_first_frame(tfcap_device *device) {
   g_assert_cmpmem(out->data, out->bytes, in->data, in->bytes);
 }
 
+/* Cut planes share the work between both ways. The crop moves, and the memory changes its kind. */
+static void a_crop_by_both(tfcap_device *device) {
+  enum { WIDTH = 512, HEIGHT = 512, ROWS = 64 };
+  tfcap_media from = media_of("Y444", WIDTH, HEIGHT), to = media_of("Y444", WIDTH, ROWS);
+  g_autoptr(tfcap_program) program = NULL;
+  g_autoptr(tfcap_filter) filter = NULL;
+  tfcap_filter_config config = {sizeof config, &from, &to, .frames_in_flight = 1};
+  assert_ok(tfcap_program_parse("crop(0, 0, 512, 64)", &program));
+  g_setenv("TFCAP_TUNED_KERNELS", "1", TRUE);
+  assert_ok(tfcap_filter_new(device, program, &config, &filter));
+  g_unsetenv("TFCAP_TUNED_KERNELS");
+  for (guint round = 0; round < 9; round++) {
+    const frame *in = frame_new(from, 0, round), *out = frame_new(to, 0, 9);
+    tfcap_frame pair = frame_pair(in, out);
+    const size_t top = (size_t)50 * round;
+    for (tfcap_plane *plane = pair.in + round % 2; round % 3 && plane < pair.in + PLANES; plane++) {
+      plane->memory = round % 3 == 1 ? TFCAP_MEMORY_PINNED : TFCAP_MEMORY_DEVICE;
+      void *moved = test_alloc(device, plane->memory, plane->bytes);
+      copy_now(device, moved, plane->data, plane->bytes);
+      plane->data = moved;
+    }
+    assert_ok(tfcap_program_set(program, "crop", "y", &(double){(double)top}, 1));
+    run_frame(filter, &pair);
+    for (int i = 0; i < PLANES; i++)
+      g_assert_cmpmem(out->planes[i].data, WIDTH * ROWS, (guint8 *)in->planes[i].data + top * WIDTH,
+                      WIDTH * ROWS);
+  }
+  g_assert_cmpuint(stats_of(filter).instantiations, ==, 1);
+}
+
 static void addresses_for_kernels(tfcap_device *device) {
   enum { PAGE = 4096, BYTES = 4 * PAGE };
   char *pinned = test_alloc(device, TFCAP_MEMORY_PINNED, BYTES);
@@ -108,6 +138,7 @@ int main(int argc, char **argv) {
   add_test("any-size-and-alignment", any_size_and_alignment);
   add_test("memory-that-is-not-pinned-after-all", memory_that_is_not_pinned_after_all);
   add_test("a-refused-first-frame", a_refused_first_frame);
+  add_test("a-crop-by-both", a_crop_by_both);
   add_test("addresses-for-kernels", addresses_for_kernels);
   return g_test_run();
 }

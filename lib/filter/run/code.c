@@ -37,7 +37,7 @@ static tfcap_status compile_fixed(plan_code *self, tfcap_device *device, const c
 }
 
 tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned,
-                            bool ferry) {
+                            bool with_ferry) {
   *self = (plan_code){g_ptr_array_new_with_free_func((GDestroyNotify)tfcap_module_unref),
                       g_new0(tfcap_function *, planned->kernels->len)};
   for (int k = 0; k < (int)planned->kernels->len; k++) {
@@ -50,7 +50,7 @@ tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *p
     if (!self->mover && job_needs_mover(root))
       TRY(compile_fixed(self, device, "move", &self->mover));
   }
-  return ferry ? compile_fixed(self, device, "ferry", &self->ferry) : TFCAP_OK;
+  return with_ferry ? compile_fixed(self, device, "ferry", &self->ferry) : TFCAP_OK;
 }
 
 void plan_code_clear(plan_code *self) {

@@ -10,7 +10,8 @@ typedef struct {
   tfcap_function *ferry;      /* NULL unless it is asked for. */
 } plan_code;
 
-tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned, bool ferry);
+tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned,
+                            bool with_ferry);
 void plan_code_clear(plan_code *self);
 
 /* The source of kernel/NAME.cuh, whose kernel is tfcap_NAME. To be freed. */

@@ -1,13 +1,16 @@
 #include "filter/run/traffic.h"
 
 /* In bytes. A small frame takes about as long to copy as the host takes over it. */
-enum { SMALL = 1 << 20, MOST_FERRIED_OUT = 3 << 19, LEAST_ORDERED = 2 << 20 };
+enum { SMALL = 1 << 20, MOST_FERRIED_OUT = 3 << 19, MOST_SPLIT = 4 << 20, LEAST_ORDERED = 2 << 20 };
+
+/* Of an input that is a picture. */
+static size_t bytes_read(const plan *planned) {
+  size_t row_bytes = media_bytes(&planned->input) / (size_t)planned->input.info.height;
+  return row_bytes * (size_t)(planned->rows_read.end - planned->rows_read.first);
+}
 
 static bool is_small(const plan *planned) {
-  if (!planned->input.format) return false;
-  size_t row_bytes = media_bytes(&planned->input) / (size_t)planned->input.info.height;
-  size_t read = row_bytes * (size_t)(planned->rows_read.end - planned->rows_read.first);
-  return MAX(read, media_bytes(&planned->output)) <= SMALL;
+  return planned->input.format && MAX(bytes_read(planned), media_bytes(&planned->output)) <= SMALL;
 }
 
 /* Enough to keep both copy engines and the kernels busy while the host's threads wake each other. */
@@ -16,11 +19,31 @@ unsigned traffic_depth(const plan *planned, bool gpu) {
   return !gpu ? ON_CPU : is_small(planned) ? FOR_SMALL : USUAL;
 }
 
+/* A copy engine idles for some microseconds before each copy. So of planes that are cut, it takes just
+ * the first, and a kernel takes the others while the engine starts on the next frame. */
+static bool splits_upload(const plan *planned) {
+  return planned->input.num_planes > 1 && transfer_cuts(&planned->input, &planned->rows_read) &&
+         bytes_read(planned) <= MOST_SPLIT;
+}
+
 /* A kernel starts sooner than a copy engine, and takes all planes at once. But it gets less out of
  * the bus and slows the kernels beside it, so it only pays on short copies around a single one. */
 bool traffic_wants_ferry(const plan *planned) {
   return planned->input.format && planned->kernels->len == 1 &&
-         media_bytes(&planned->output) <= MOST_FERRIED_OUT;
+         (splits_upload(planned) || media_bytes(&planned->output) <= MOST_FERRIED_OUT);
+}
+
+/* A few blocks keep the bus full. Reads take more of them, because they wait for an answer. */
+static void place_ferries(slot *self, tfcap_function *function) {
+  enum { FEW = 4, MORE = 8 };
+  bool small = is_small(self->plan);
+  if (splits_upload(self->plan)) {
+    transfer_use_ferry(&self->in, (ferry){function, small ? FEW : MORE, .first = 1});
+    return;
+  }
+  if (small) transfer_use_ferry(&self->in, (ferry){function, MORE});
+  if (media_bytes(&self->plan->output) <= MOST_FERRIED_OUT)
+    transfer_use_ferry(&self->out, (ferry){function, FEW});
 }
 
 /* A GPU serves waiting downloads in any order. Where they set the pace, all frames in flight would then
@@ -30,14 +53,11 @@ static bool orders_downloads(const plan *planned, bool uploads) {
   return bytes >= LEAST_ORDERED && (!uploads || bytes >= media_bytes(&planned->input));
 }
 
-tfcap_status traffic_arrange(slot *slots, unsigned depth, tfcap_function *ferry,
+tfcap_status traffic_arrange(slot *slots, unsigned depth, tfcap_function *function,
                              const tfcap_frame *first) {
   bool uploads = first->in->memory != TFCAP_MEMORY_DEVICE;
   if (first->out->memory == TFCAP_MEMORY_DEVICE) return TFCAP_OK;
-  for (slot *each = slots; uploads && each < slots + depth; each++) {
-    if (is_small(each->plan)) transfer_use_ferry(&each->in, ferry);
-    transfer_use_ferry(&each->out, ferry);
-  }
+  for (unsigned i = 0; uploads && i < depth; i++) place_ferries(&slots[i], function);
   for (unsigned i = 0; depth > 1 && orders_downloads(slots->plan, uploads) && i < depth; i++)
     TRY(transfer_follow(&slots[(i + 1) % depth].out, &slots[i].out));
   return TFCAP_OK;

@@ -8,6 +8,6 @@ unsigned traffic_depth(const plan *planned, bool gpu);
 /* Whether traffic_arrange may have a use for the kernel of ferry.cuh. */
 bool traffic_wants_ferry(const plan *planned);
 
-/* Sets the slots' copies up for frames in memory like that of `first`. `ferry` may be NULL. */
-tfcap_status traffic_arrange(slot *slots, unsigned depth, tfcap_function *ferry,
+/* Sets the slots' copies up for frames in memory like that of `first`. `function` is that kernel, or NULL. */
+tfcap_status traffic_arrange(slot *slots, unsigned depth, tfcap_function *function,
                              const tfcap_frame *first);

@@ -55,8 +55,8 @@ static tfcap_status add_task(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
-void transfer_use_ferry(transfer *self, tfcap_function *ferry) {
-  if (!self->spans->task) self->ferry = ferry;
+void transfer_use_ferry(transfer *self, ferry chosen) {
+  if (!self->spans->task) self->ferry = chosen;
 }
 
 tfcap_status transfer_follow(transfer *self, transfer *earlier) {
@@ -97,46 +97,46 @@ static tfcap_status set_copy(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
-/* A few blocks keep the bus full. Reads take more of them, because they wait for an answer.
- * TFCAP_AGAIN: kernels cannot reach the memory. */
+/* TFCAP_AGAIN: kernels cannot reach the memory. */
 static tfcap_status set_ferry(transfer *self) {
-  enum { BLOCKS_IN = 8, BLOCKS_OUT = 4, THREADS = 256 };
-  FerryLayout ferry = {.to_host = self->is_output};
-  G_STATIC_ASSERT(G_N_ELEMENTS(ferry.spans) == TFCAP_MAX_PLANES);
-  tfcap_arg arg = {sizeof arg, .value = &ferry, sizeof ferry};
-  tfcap_launch launch = {sizeof launch, self->ferry, .block = {THREADS}, .args = &arg, 1};
+  enum { THREADS = 256 };
+  span *const first = self->spans + self->ferry.first, *const end = self->spans + TFCAP_MAX_PLANES;
+  FerryLayout load = {.to_host = self->is_output};
+  G_STATIC_ASSERT(G_N_ELEMENTS(load.spans) == TFCAP_MAX_PLANES);
+  tfcap_arg arg = {sizeof arg, .value = &load, sizeof load};
+  tfcap_launch launch = {sizeof launch, self->ferry.function, .block = {THREADS}, .args = &arg, 1};
   bool all_set = true;
-  for (int i = 0; i < TFCAP_MAX_PLANES; i++) all_set = all_set && is_set(&self->spans[i]);
+  for (const span *each = first; each < end; each++) all_set = all_set && is_set(each);
   if (all_set) return TFCAP_OK;
-  for (unsigned i = 0; i < TFCAP_MAX_PLANES && self->spans[i].bytes; i++) {
-    SpanLayout *ends = &ferry.spans[i];
-    *ends = ends_of(&self->spans[i]);
+  for (const span *each = first; each < end && each->bytes; each++) {
+    SpanLayout *ends = &load.spans[launch.grid[1]++];
+    *ends = ends_of(each);
     ends->host = tfcap_device_address(self->device, ends->host, ends->bytes);
     if (!ends->host) return TFCAP_AGAIN;
-    launch.grid[0] = ((self->is_output ? BLOCKS_OUT : BLOCKS_IN) + i) / (i + 1);
-    launch.grid[1] = i + 1;
+    launch.grid[0] = (self->ferry.blocks - 1) / launch.grid[1] + 1;
   }
-  if (!self->spans->task) TRY(add_task(self, self->spans));
-  TRY(tfcap_kernel(self->spans->task, &launch));
-  for (int i = 0; i < TFCAP_MAX_PLANES; i++) self->spans[i].set = ends_of(&self->spans[i]);
+  if (!first->task) TRY(add_task(self, first));
+  TRY(tfcap_kernel(first->task, &launch));
+  for (span *each = first; each < end; each++) each->set = ends_of(each);
   return TFCAP_OK;
 }
 
 static tfcap_status set_copies(transfer *self) {
-  span *const end = self->spans + TFCAP_MAX_PLANES;
-  for (span *each = self->spans; each < end; each++) TRY(ready(self, each));
-  if (self->ferry) {
-    tfcap_status status = set_ferry(self);
-    if (status != TFCAP_AGAIN) return status;
-    self->ferry = NULL;
-    for (span *each = self->spans; each < end; each++) each->set = (SpanLayout){0};
+  for (int i = 0; i < TFCAP_MAX_PLANES; i++) TRY(ready(self, &self->spans[i]));
+  for (int i = 0; i < TFCAP_MAX_PLANES; i++) {
+    if (self->ferry.function && i == self->ferry.first) {
+      tfcap_status status = set_ferry(self);
+      if (status != TFCAP_AGAIN) return status;
+      self->ferry.function = NULL;
+      for (int k = i; k < TFCAP_MAX_PLANES; k++) self->spans[k].set = (SpanLayout){0};
+    }
+    TRY(set_copy(self, &self->spans[i]));
   }
-  for (span *each = self->spans; each < end; each++) TRY(set_copy(self, each));
   return TFCAP_OK;
 }
 
-/* Each plane then takes a span of its own, which is worth a few microseconds of the bus. */
-static bool worth_cutting(const media *described, const row_range *rows) {
+/* A span for each plane is worth a few microseconds of the bus. */
+bool transfer_cuts(const media *described, const row_range *rows) {
   enum { LEAST_SAVED = 128 << 10 };
   int height = described->info.height;
   return rows && described->format &&
@@ -156,7 +156,7 @@ static void cut(span *whole, const media *described, int index, size_t stride, r
 
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
                               const row_range *rows) {
-  bool cuts = worth_cutting(described, rows);
+  bool cuts = transfer_cuts(described, rows);
   span *span_of[TFCAP_MAX_PLANES] = {NULL}, *last = NULL;
   const tfcap_plane *first = NULL;
   for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
