@@ -13,10 +13,13 @@ static bool is_small(const plan *planned) {
   return planned->input.format && MAX(bytes_read(planned), media_bytes(&planned->output)) <= SMALL;
 }
 
-/* Enough to keep both copy engines and the kernels busy while the host's threads wake each other. */
+/* Enough to keep both copy engines and the kernels busy while the host's threads wake each other. A
+ * long chain of small kernels mostly waits for itself, so more of those fit side by side. */
 unsigned traffic_depth(const plan *planned, bool gpu) {
-  enum { ON_CPU = 2, USUAL = 4, FOR_SMALL = 8 };
-  return !gpu ? ON_CPU : is_small(planned) ? FOR_SMALL : USUAL;
+  enum { ON_CPU = 2, USUAL = 4, FOR_SMALL = 8, FOR_CHAINS = 12, LONG_CHAIN = 8 };
+  if (!gpu) return ON_CPU;
+  if (!is_small(planned)) return USUAL;
+  return planned->kernels->len < LONG_CHAIN ? FOR_SMALL : FOR_CHAINS;
 }
 
 /* A copy engine idles for some microseconds before each copy. So of planes that are cut, it takes just
