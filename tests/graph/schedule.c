@@ -97,8 +97,11 @@ static void check_exact(const trial *t) {
 
 static void check_auto(const trial *t) {
   g_assert_cmpuint(t->plan.num_lanes, <=, t->streams);
-  for (uint32_t b = 0; t->plan.num_lanes < t->streams && b < t->user.count; b++)
-    g_assert_cmphex(t->made.before[b] & ~t->user_paths.before[b], ==, 0);
+  if (t->plan.num_lanes == t->streams) return;
+  for (uint32_t b = 0; b < t->user.count; b++) {
+    g_assert_cmphex(t->made.before[b] & ~t->links.before[b] & ~t->user.before[b], ==, 0);
+    g_assert_cmphex(t->links.before[b] & ~t->user_paths.before[b], ==, 0);
+  }
 }
 
 static void check_round_robin(const trial *t) {
