@@ -3,17 +3,9 @@
 
 enum { PLANES = 3, MOST_SHIFT = 256, GUARD = 0xa5 };
 
-static tfcap_filter *identity(tfcap_device *device, tfcap_media media, bool by_kernels) {
-  tfcap_filter *filter = NULL;
-  g_setenv("TFCAP_TUNED_KERNELS", by_kernels ? "1" : "0", TRUE);
-  assert_ok(try_filter(device, NULL, (tfcap_filter_config){.input = &media, &media, 1}, &filter));
-  g_unsetenv("TFCAP_TUNED_KERNELS");
-  return filter;
-}
-
 /* Each plane is in an allocation of its own, at any distance from an aligned address. */
 static void check_shifts(tfcap_device *device, tfcap_media media, bool by_kernels, guint frames) {
-  g_autoptr(tfcap_filter) filter = identity(device, media, by_kernels);
+  g_autoptr(tfcap_filter) filter = filter_between(device, NULL, media, media, by_kernels);
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   size_t room = tfcap_media_bytes(&media) + (size_t)2 * MOST_SHIFT;
   guint8 *from[PLANES], *to[PLANES];
@@ -60,7 +52,7 @@ static void any_size_and_alignment(tfcap_device *device) {
 /* A kernel would fault on it, and take the GPU from the whole process. */
 static void memory_that_is_not_pinned_after_all(tfcap_device *device) {
   tfcap_media media = media_of("NV12", 64, 32);
-  g_autoptr(tfcap_filter) filter = identity(device, media, true);
+  g_autoptr(tfcap_filter) filter = filter_between(device, NULL, media, media, true);
   for (guint round = 0; round < 4; round++) {
     const frame *in = frame_new(media, 0, round), *out = frame_new(media, 0, 9);
     tfcap_frame pair = frame_pair(in, out);
@@ -73,7 +65,7 @@ static void memory_that_is_not_pinned_after_all(tfcap_device *device) {
 /* It has set copy nodes up by then, which must not stay behind and overwrite later frames. */
 static void a_refused_first_frame(tfcap_device *device) {
   tfcap_media media = media_of("I420", 64, 32);
-  g_autoptr(tfcap_filter) filter = identity(device, media, true);
+  g_autoptr(tfcap_filter) filter = filter_between(device, NULL, media, media, true);
   const frame *in = frame_new(media, 0, 1), *out = frame_new(media, 0, 2);
   tfcap_frame good = frame_pair(in, out), bad = good;
   for (int i = 0; i < PLANES; i++) {
@@ -102,12 +94,8 @@ static void a_crop_by_both(tfcap_device *device) {
     const frame *in = frame_new(from, 0, round), *out = frame_new(to, 0, 9);
     tfcap_frame pair = frame_pair(in, out);
     const size_t top = (size_t)50 * round;
-    for (tfcap_plane *plane = pair.in + round % 2; round % 3 && plane < pair.in + PLANES; plane++) {
-      plane->memory = round % 3 == 1 ? TFCAP_MEMORY_PINNED : TFCAP_MEMORY_DEVICE;
-      void *moved = test_alloc(device, plane->memory, plane->bytes);
-      copy_now(device, moved, plane->data, plane->bytes);
-      plane->data = moved;
-    }
+    for (tfcap_plane *plane = pair.in + round % 2; round % 3 && plane < pair.in + PLANES; plane++)
+      move_plane(device, plane, round % 3 == 1 ? TFCAP_MEMORY_PINNED : TFCAP_MEMORY_DEVICE);
     assert_ok(tfcap_program_set(program, "crop", "y", &(double){(double)top}, 1));
     run_frame(filter, &pair);
     for (int i = 0; i < PLANES; i++)

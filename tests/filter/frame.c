@@ -259,6 +259,23 @@ tfcap_status try_filter(tfcap_device *device, const char *text, tfcap_filter_con
   return status == TFCAP_OK ? tfcap_filter_new(device, program, &config, out) : status;
 }
 
+void move_plane(tfcap_device *device, tfcap_plane *plane, tfcap_memory kind) {
+  void *moved = kind == TFCAP_MEMORY_PAGEABLE ? g_malloc(plane->bytes)
+                                              : test_alloc(device, kind, plane->bytes);
+  if (kind == TFCAP_MEMORY_PAGEABLE) g_test_queue_free(moved);
+  copy_now(device, moved, plane->data, plane->bytes);
+  *plane = (tfcap_plane){moved, plane->stride, plane->bytes, kind};
+}
+
+tfcap_filter *filter_between(tfcap_device *device, const char *text, tfcap_media from,
+                             tfcap_media to, bool tuned) {
+  tfcap_filter *filter = NULL;
+  g_setenv("TFCAP_TUNED_KERNELS", tuned ? "1" : "0", TRUE);
+  assert_ok(try_filter(device, text, (tfcap_filter_config){.input = &from, &to, 1}, &filter));
+  g_unsetenv("TFCAP_TUNED_KERNELS");
+  return filter;
+}
+
 void run_frame(tfcap_filter *filter, const tfcap_frame *pair) {
   assert_ok(tfcap_filter_submit(filter, pair));
   assert_ok(tfcap_filter_receive(filter, true, NULL));

@@ -41,6 +41,11 @@ void assert_picture(const frame *actual, const image *expected, double tolerance
 tfcap_frame frame_pair(const frame *in, const frame *out);
 tfcap_status try_filter(tfcap_device *device, const char *text, tfcap_filter_config config,
                         tfcap_filter **out);
+/* Copies the plane to memory of this kind, which lasts until the end of the test. */
+void move_plane(tfcap_device *device, tfcap_plane *plane, tfcap_memory kind);
+/* With one frame in flight, and tuned or plain on either device. */
+tfcap_filter *filter_between(tfcap_device *device, const char *text, tfcap_media from,
+                             tfcap_media to, bool tuned);
 void run_frame(tfcap_filter *filter, const tfcap_frame *pair);
 /* Runs one frame. `out` may leave its format and size open. */
 frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_media out,

@@ -25,14 +25,6 @@ static void come_back_in_order(tfcap_device *device) {
   }
 }
 
-static void move_plane(tfcap_device *device, tfcap_plane *plane, tfcap_memory kind) {
-  void *moved = kind == TFCAP_MEMORY_PAGEABLE ? g_malloc(plane->bytes)
-                                              : test_alloc(device, kind, plane->bytes);
-  if (kind == TFCAP_MEMORY_PAGEABLE) g_test_queue_free(moved);
-  copy_now(device, moved, plane->data, plane->bytes);
-  *plane = (tfcap_plane){moved, plane->stride, plane->bytes, kind};
-}
-
 /* One filter, whose planes change their memory and stride from frame to frame. */
 static void take_any_memory(tfcap_device *device) {
   tfcap_media from = media_of("I420", 34, 18), to = media_of("NV12", 34, 18);

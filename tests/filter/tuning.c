@@ -21,16 +21,6 @@ static tfcap_media random_media(GRand *random, const char *format) {
   return media;
 }
 
-static tfcap_filter *filter_new(tfcap_device *device, const char *text, const frame *in,
-                                const frame *out, bool tuned) {
-  tfcap_filter *filter = NULL;
-  g_setenv("TFCAP_TUNED_KERNELS", tuned ? "1" : "0", TRUE);
-  assert_ok(try_filter(device, text, (tfcap_filter_config){.input = &in->media, &out->media, 1},
-                       &filter));
-  g_unsetenv("TFCAP_TUNED_KERNELS");
-  return filter;
-}
-
 /* Sums in another order may round the other way, but only at a tie. Gives the tuned result. */
 static const frame *compare(tfcap_device *device, GRand *random, const char *text, const frame *in,
                             tfcap_media made) {
@@ -39,7 +29,8 @@ static const frame *compare(tfcap_device *device, GRand *random, const char *tex
                  made.format, made.width, made.height, text);
   for (int tuned = 0; tuned < 2; tuned++) {
     outs[tuned] = random_frame(random, made);
-    g_autoptr(tfcap_filter) filter = filter_new(device, text, in, outs[tuned], tuned);
+    g_autoptr(tfcap_filter) filter =
+        filter_between(device, text, in->media, outs[tuned]->media, tuned);
     tfcap_frame pair = frame_pair(in, outs[tuned]);
     run_frame(filter, &pair);
   }
