@@ -117,18 +117,11 @@ static double copies(void *to, const void *from, size_t bytes) {
 }
 
 static double both_ways(const std::vector<Slot> &slots, const Frames &from, const Frames &to) {
-  constexpr size_t frames = 100;
   const Slot &up = slots[0], &down = slots[1];
-  Samples samples;
-  for (int round = 0; round < 5; round++)
-    samples.time([&] {
-      for (size_t i = 0; i < frames; i++) {
-        CUDA(cudaMemcpyAsync(up.in.data, from[0], from.bytes, cudaMemcpyDefault, up.stream));
-        CUDA(cudaMemcpyAsync(to[0], down.out.data, to.bytes, cudaMemcpyDefault, down.stream));
-      }
-      up.wait(), down.wait();
-    });
-  return 1e6 * frames / samples.median();
+  return rate(100, [&](int) {
+    CUDA(cudaMemcpyAsync(up.in.data, from[0], from.bytes, cudaMemcpyDefault, up.stream));
+    CUDA(cudaMemcpyAsync(to[0], down.out.data, to.bytes, cudaMemcpyDefault, down.stream));
+  });
 }
 
 int main(int argc, char **argv) {

@@ -40,13 +40,13 @@ struct Samples {
   }
 };
 
-// Calls a second of `work(i)`, which enqueues on the default stream; the median of five batches.
+// Calls a second of `work(i)`, which enqueues on any stream; the median of five batches.
 template <class Work> double rate(int batch, Work work) {
   Samples samples;
   for (int round = 0; round < 5; round++)
     samples.time([&] {
       for (int i = 0; i < batch; i++) work(i);
-      CUDA(cudaStreamSynchronize(nullptr));
+      CUDA(cudaDeviceSynchronize());
     });
   return 1e6 * batch / samples.median();
 }
