@@ -66,5 +66,6 @@ void media_describe(const media *self, field which, bool output, bool on_planes,
   out->height = field_rows(self->info.height, which);
   out->site_x = left ? 0 : 0.5F;
   out->site_y = field_sites[top][which];
+  out->opaque = (float)((1 << self->format->bits) - 1);
   fill_matrix(self, output, on_planes, out->matrix);
 }

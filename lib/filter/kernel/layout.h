@@ -10,6 +10,7 @@ typedef struct {
   int width, height;
   float site_x, site_y; /* Of the first chroma sample, in pixels from the first pixel's centre. */
   float matrix[3][4];   /* From code values to what stages see, or for an output the other way. */
+  float opaque;         /* The highest code. A constant would take longer to pack with a colour. */
 } SurfaceLayout;
 
 /* Four floats a pixel, or fewer as stored.cuh has them. */

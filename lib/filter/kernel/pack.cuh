@@ -10,7 +10,7 @@ TFCAP_INLINE Color without_nan(Color c) {
 template <class F> TFCAP_INLINE Color rgb_codes(const Surface &s, Color c) {
   const auto &m = s.matrix;
   return {F::C1::present ? m[0][0] * c.r + m[0][3] : apply(m[0], c.r, c.g, c.b),
-          m[1][1] * c.g + m[1][3], m[2][2] * c.b + m[2][3], (F::alpha ? c.a : 1) * F::most};
+          m[1][1] * c.g + m[1][3], m[2][2] * c.b + m[2][3], (F::alpha ? c.a : 1) * s.opaque};
 }
 
 template <class F> struct CellWriter {

@@ -41,24 +41,25 @@ template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned wor
     for (unsigned i = 0; i < sizeof(Word); i++) bytes[i] = (unsigned char)(word >> 8 * i);
 }
 
-// A byte of the word less `zero`, and a byte as a share of 255. A GPU converts slowly, so there the
-// byte becomes the end of the float 2^23.
+// A GPU converts slowly, so a code value is raised: it becomes the last digits of this float.
+constexpr float RAISED_ZERO = 0x1p23f;
+TFCAP_INLINE float raised(unsigned code) { return __uint_as_float(0x4b000000 | code); }
+
+// One byte of the word: raised, and as a share of 255.
 #ifdef __CUDA_ARCH__
 TFCAP_INLINE float raised(unsigned word, int which) {
   return __uint_as_float(__byte_perm(0x4b000000, word, 0x3004 | which));
 }
-TFCAP_INLINE float byte_of(unsigned word, int which, int zero = 0) {
-  return raised(word, which) - (0x1p23f + zero);
-}
 TFCAP_INLINE float share_of(unsigned word, int which) {
-  return fmaf(raised(word, which), 1.0f / 255, -0x1p23f * (1.0f / 255));
+  return fmaf(raised(word, which), 1.0f / 255, -RAISED_ZERO * (1.0f / 255));
 }
 #else
-inline float byte_of(unsigned word, int which, int zero = 0) {
-  return float(int(word >> 8 * which & 255) - zero);
+inline float raised(unsigned word, int which) { return raised(word >> 8 * which & 255); }
+inline float share_of(unsigned word, int which) {
+  return (raised(word, which) - RAISED_ZERO) * (1.0f / 255);
 }
-inline float share_of(unsigned word, int which) { return byte_of(word, which) * (1.0f / 255); }
 #endif
+TFCAP_INLINE float byte_of(unsigned word, int which) { return raised(word, which) - RAISED_ZERO; }
 
 // Four values, each quantized to a byte. A GPU rounds, clamps and packs two in one instruction.
 TFCAP_INLINE unsigned word_of(const float *values) {
@@ -91,22 +92,27 @@ struct Format {
   // The chroma samples that one thread writes, so that no two threads share a byte.
   static constexpr int cells = grouped ? 3 : 1;
 
-  // Chroma comes with its zero taken off.
-  template <class C> static TFCAP_INLINE float read(const Surface &s, Access access, int x, int y) {
-    constexpr int zero = Yuv && !TfcapSame<C, C0>::value ? 1 << (Bits - 1) : 0;
+  template <class C>
+  static TFCAP_INLINE float read_raised(const Surface &s, Access access, int x, int y) {
     const unsigned char *row = C::row(s, y);
     const unsigned at = unsigned(x) * C::step;
     if (grouped) {
       const unsigned sample = at + C::offset;
-      return float(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most) - zero;
+      return raised(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most);
     }
-    if (access == ACCESS_WORDS && 4 % C::step == 0) {
-      const unsigned word = C::word(s, at / 4, y), byte = at % 4 + C::offset;
-      return Bits > 8 ? float(word >> (8 * byte + Shift) & most) - zero : byte_of(word, byte, zero);
-    }
-    if (Bits > 8)
-      return float(load<unsigned short>(row + at + C::offset, access) >> Shift & most) - zero;
-    return byte_of((row + at)[C::offset], 0, zero);
+    if constexpr (4 % C::step == 0)
+      if (access == ACCESS_WORDS) {
+        const unsigned word = C::word(s, unsigned(x) / (4 / C::step), y), byte = at % 4 + C::offset;
+        return Bits > 8 ? raised(word >> (8 * byte + Shift) & most) : raised(word, byte);
+      }
+    if (Bits > 8) return raised(load<unsigned short>(row + at + C::offset, access) >> Shift & most);
+    return raised((row + at)[C::offset]);
+  }
+
+  // Chroma comes with its zero taken off.
+  template <class C> static TFCAP_INLINE float read(const Surface &s, Access access, int x, int y) {
+    constexpr int zero = Yuv && !TfcapSame<C, C0>::value ? 1 << (Bits - 1) : 0;
+    return read_raised<C>(s, access, x, y) - (RAISED_ZERO + zero);
   }
 
   // `group` gathers a grouped format's four words.

@@ -7,10 +7,11 @@ struct Between {
   int own, other;
   float share; // The other's.
 
-  // Of four pixels that are all inside the picture, only the outer two can lack a neighbour.
+  // Of four pixels that are all inside the picture, only the outer two can lack a neighbour. The
+  // inner two take each other's sample, spelt as `own` is, or the compiler would read it twice.
   TFCAP_INLINE Between(int at, int size, float site, bool in_fours)
-      : own(at >> 1), share(0.5f * (at & 1 ? 1 - site : site)) {
-    other = in_fours && (at + 1) & 2 ? own ^ 1
+      : own(unsigned(at) >> 1), share(0.5f * (at & 1 ? 1 - site : site)) {
+    other = in_fours && (at + 1) & 2 ? unsigned(at ^ 3) >> 1
             : at & 1                 ? min(own + 1, (size - 1) >> 1)
                                      : max(own - 1, 0);
   }
@@ -20,12 +21,15 @@ template <class F, class C>
 TFCAP_INLINE float upsample(const Surface &s, Access access, int x, int y) {
   const Between across(x, s.width, s.site_x, access == ACCESS_WORDS),
       down(y, s.height, s.site_y, false);
-  auto read = [&](int column, int row) { return F::template read<C>(s, access, column, row); };
-  auto in_row = [&](int row) {
-    return F::sub_x == 1 ? read(x, row)
-                         : lerp(read(across.own, row), read(across.other, row), across.share);
+  // Down comes first, while there are half as many columns.
+  auto in_column = [&](int column) {
+    if (F::sub_y == 1) return F::template read<C>(s, access, column, y);
+    const float step = F::template read_raised<C>(s, access, column, down.other) -
+                       F::template read_raised<C>(s, access, column, down.own);
+    return F::template read<C>(s, access, column, down.own) + step * down.share;
   };
-  return F::sub_y == 1 ? in_row(y) : lerp(in_row(down.own), in_row(down.other), down.share);
+  return F::sub_x == 1 ? in_column(x)
+                       : lerp(in_column(across.own), in_column(across.other), across.share);
 }
 
 template <class F> TFCAP_INLINE Color unpack(const Surface &s, Access access, int x, int y) {
