@@ -9,6 +9,8 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 PACKAGES := g++ git dpkg-dev meson pkg-config libglib2.0-dev libpng-dev libturbojpeg0-dev \
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
+# For CUDA memory and analytics metadata. They are large, and of no use before GStreamer 1.24.
+NEWER_PACKAGES := libgstreamer-plugins-bad1.0-dev gstreamer1.0-plugins-bad
 
 .PHONY: all demo test test-python test-install bench dist deb docs interface shell tools clean
 all:
@@ -32,9 +34,11 @@ tools: .env/.ready
 	touch $@
 else
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+apt_install = test "$$(dpkg-query -Wf '$${db:Status-Status}\n' $1 2>&1 | sort -u)" = installed || \
+  { $(SUDO) apt-get update && $(SUDO) apt-get install -y $1; }
 tools:
-	@test "$$(dpkg-query -Wf '$${db:Status-Status}\n' $(PACKAGES) 2>&1 | sort -u)" = installed || \
-	  { $(SUDO) apt-get update && $(SUDO) apt-get install -y $(PACKAGES); }
+	@$(call apt_install,$(PACKAGES))
+	@! pkg-config --atleast-version=1.24 gstreamer-1.0 || $(call apt_install,$(NEWER_PACKAGES))
 endif
 
 $(BUILD)/build.ninja: | tools
