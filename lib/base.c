@@ -59,16 +59,22 @@ tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const 
   return TFCAP_OK;
 }
 
+/* GLib makes it on first use, and meanwhile gives other threads NULL. */
+static GResource *embedded(void) {
+  while (!embedded_get_resource()) g_thread_yield();
+  return embedded_get_resource();
+}
+
 const char *embedded_text(const char *path) {
   g_autofree char *name = g_strconcat("/tfcap/", path, NULL);
   /* Uncompressed resources point into the library's own image, and end in a zero byte. */
-  g_autoptr(GBytes) bytes = g_resource_lookup_data(embedded_get_resource(), name, 0, NULL);
+  g_autoptr(GBytes) bytes = g_resource_lookup_data(embedded(), name, 0, NULL);
   return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
 }
 
 GStrv embedded_list(const char *folder) {
   g_autofree char *name = g_strconcat("/tfcap/", folder, NULL);
-  return g_resource_enumerate_children(embedded_get_resource(), name, 0, NULL);
+  return g_resource_enumerate_children(embedded(), name, 0, NULL);
 }
 
 void append_c_string(GString *out, const char *text) {

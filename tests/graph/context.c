@@ -74,6 +74,25 @@ static void works_on_many_threads(tfcap_device *device) {
   if (other) g_thread_join(other);
 }
 
+static void *read_with_the_other(void *arrived) {
+  g_atomic_int_inc((int *)arrived);
+  while (g_atomic_int_get((int *)arrived) < 2) continue;
+  g_assert_nonnull(embedded_text("include/tfcap/ranges.cuh"));
+  return NULL;
+}
+
+/* Only a process's first read can race, so each try is a new process. */
+static void two_threads_make_the_first_call(void) {
+  if (!g_test_subprocess()) {
+    for (int i = 0; i < 50; i++) in_parent_of_subprocess();
+    return;
+  }
+  int arrived = 0;
+  GThread *other = g_thread_new(NULL, read_with_the_other, &arrived);
+  read_with_the_other(&arrived);
+  g_thread_join(other);
+}
+
 static void *run_once(void *graph) {
   run_and_wait(graph);
   return NULL;
@@ -134,6 +153,7 @@ static void a_fault_loses_the_device(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/two-threads-make-the-first-call", two_threads_make_the_first_call);
   add_test("works-on-many-threads", works_on_many_threads);
   add_test("a-graph-moves-between-threads", a_graph_moves_between_threads);
   add_gpu_test("works-in-the-callers-context", works_in_the_callers_context);
