@@ -14,17 +14,19 @@ unset GST_PLUGIN_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH
 export GST_REGISTRY=$work/registry TFCAP_CACHE_DIR=$work/cache
 
 quietly() { "$@" >log 2>&1 || { cat log && false; }; }
+# Reads to the end, where grep -q would break the writer's pipe.
+mentions() { grep "$1" >/dev/null; }
 
 # PREFIX
 uses_library() {
   local flags libdir
   libdir=$(dirname "$(find "$1" -name libtfcap.so)")
   if ldd "$libdir/libtfcap.so" | grep -F -e 'not found' -e "$checkout"; then false; fi
-  readelf -d "$libdir/libtfcap.so" | grep -q '(RPATH)'
+  readelf -d "$libdir/libtfcap.so" | mentions '(RPATH)'
   eval "flags=($(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --define-variable=prefix="${1// /\\ }" --cflags --libs tfcap))"
   gcc saxpy.c "${flags[@]}" -o saxpy
-  LD_LIBRARY_PATH=$libdir ./saxpy | grep -q '^1048576 of 1048576'
-  "$1/bin/tfcap-stages" blur | grep -q sigma
+  LD_LIBRARY_PATH=$libdir ./saxpy | mentions '^1048576 of 1048576'
+  "$1/bin/tfcap-stages" blur | mentions sigma
 }
 
 # PREFIX. Black is inverted to white.
@@ -58,7 +60,7 @@ uses_element "$work/from-git"
 echo 'ok: a git URL'
 
 dpkg-deb --extract "$deb" from-deb
-dpkg-deb --field "$deb" Depends | grep -q 'libgstreamer1.0-0 '
+dpkg-deb --field "$deb" Depends | mentions 'libgstreamer1.0-0 '
 uses_library "$work/from-deb/usr"
 uses_element "$work/from-deb/usr"
 echo 'ok: the Debian package'
@@ -80,5 +82,5 @@ cp saxpy.c parent/main.c && cp check.h parent
 grep -E '^(project|executable)\(' "$checkout/docs/getting-started.md" >parent/meson.build
 quietly meson setup parent/build parent --force-fallback-for=tfcap
 quietly meson compile -C parent/build
-parent/build/mine | grep -q '^1048576 of 1048576'
+parent/build/mine | mentions '^1048576 of 1048576'
 echo 'ok: a meson subproject'
