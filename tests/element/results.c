@@ -128,7 +128,8 @@ static void regions_count_from_before_a_crop_meta(tfcap_device *device) {
 static GstBuffer *with_object(void) {
   GstBuffer *buffer = numbered_buffer(WIDE_BYTES, 1);
   GstAnalyticsRelationMeta *meta = gst_buffer_add_analytics_relation_meta(buffer);
-  gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_string("face"), 8, 4, 12, 6, 1, NULL);
+  gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_string("face"), 8, 4, 12, 6, 1,
+                                         &(GstAnalyticsODMtd){0});
   return buffer;
 }
 
