@@ -4,32 +4,39 @@
 #include <gst/cuda/gstcuda.h>
 
 #define IN_CUDA "video/x-raw(memory:CUDAMemory)"
+#define UPLOAD "cudaupload ! " IN_CUDA " !"
+#define DOWNLOAD " ! cudadownload ! video/x-raw"
 #define RGBA ",format=RGBA,width=64,height=48,framerate=1000/1"
 enum { FRAMES = 300 };
 
+static void check_between(tfcap_device *device, const char *before, const char *after,
+                          guint64 copies_a_frame) {
+  int next = 0;
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "videotestsrc name=in num-buffers=%d ! video/x-raw" RGBA
+                   " ! %s tfcap graph=\"pixel{ c = 1 - c; }\" %s ! fakesink name=out",
+                   FRAMES, before, after);
+  watch_pad(pipeline, "in", "src", stamp_number, NULL);
+  watch_pad(pipeline, "out", "sink", check_inverted, &next);
+  run_to_end(pipeline);
+  g_assert_cmpint(g_atomic_int_get(&next), ==, FRAMES);
+  g_assert_cmpuint(stat_of(tfcap_in(pipeline), "host-copies"), ==, copies_a_frame * FRAMES);
+  g_assert_cmpuint(stat_of(tfcap_in(pipeline), "rebuilds"), ==, 1);
+}
+
 static void passes_between_cuda_elements(tfcap_device *device) {
-  static const struct {
-    const char *before, *after;
-    guint64 copies_a_frame;
-  } cases[] = {{"cudaupload ! " IN_CUDA " !",
-                "! cudaconvertscale ! " IN_CUDA ",format=BGRA ! cudadownload ! video/x-raw", 0},
-               {"cudaupload ! " IN_CUDA " !", "", 1},
-               {"", "! cudadownload ! video/x-raw", 1}};
-  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-    int next = 0;
-    g_autoptr(Pipeline) pipeline =
-        pipeline_new(device,
-                     "videotestsrc name=in num-buffers=%d ! video/x-raw" RGBA
-                     " ! %s tfcap graph=\"pixel{ c = 1 - c; }\" %s ! fakesink name=out",
-                     FRAMES, cases[i].before, cases[i].after);
-    watch_pad(pipeline, "in", "src", stamp_number, NULL);
-    watch_pad(pipeline, "out", "sink", check_inverted, &next);
-    run_to_end(pipeline);
-    g_assert_cmpint(g_atomic_int_get(&next), ==, FRAMES);
-    g_assert_cmpuint(stat_of(tfcap_in(pipeline), "host-copies"), ==,
-                     cases[i].copies_a_frame * FRAMES);
-    g_assert_cmpuint(stat_of(tfcap_in(pipeline), "rebuilds"), ==, 1);
-  }
+  check_between(device, UPLOAD, "! " IN_CUDA DOWNLOAD, 0);
+  check_between(device, UPLOAD, "", 1);
+  check_between(device, "", DOWNLOAD, 1);
+}
+
+static void feeds_another_elements_kernel(tfcap_device *device) {
+  g_autoptr(GstElementFactory) converter = gst_element_factory_find("cudaconvertscale");
+  if (converter)
+    check_between(device, UPLOAD, "! cudaconvertscale ! " IN_CUDA ",format=BGRA" DOWNLOAD, 0);
+  else
+    g_test_skip("there is no cudaconvertscale, as in GStreamer 1.24 with CUDA 13");
 }
 
 static void every_format_goes_there_and_back(tfcap_device *device) {
@@ -180,6 +187,7 @@ static void shares_its_context(tfcap_device *device) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_gpu_test("passes-between-cuda-elements", passes_between_cuda_elements);
+  add_gpu_test("feeds-another-elements-kernel", feeds_another_elements_kernel);
   add_gpu_test("every-format-goes-there-and-back", every_format_goes_there_and_back);
   add_gpu_test("waits-for-slow-producers-in-other-contexts",
                waits_for_slow_producers_in_other_contexts);
