@@ -4,9 +4,11 @@
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>
+#include <linux/capability.h>
 #include <signal.h>
-#include <sys/fsuid.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <utime.h>
 
 static const char *const kernel_names[] = {"ns::put<int>", NULL};
@@ -100,23 +102,29 @@ static void works_without_a_cache(tfcap_device *device) {
   g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
 }
 
-/* Root may write anywhere, so it goes by the permissions of nobody meanwhile. */
+/* Root may write anywhere. As another user it might not reach a compiler in its own folders. */
+static void heed_permissions(bool heed) {
+  struct __user_cap_header_struct thread = {_LINUX_CAPABILITY_VERSION_3, 0};
+  struct __user_cap_data_struct caps[_LINUX_CAPABILITY_U32S_3] = {0};
+  g_assert_no_errno((int)syscall(SYS_capget, &thread, caps));
+  caps[0].effective = caps[0].permitted & ~(heed ? 1U << CAP_DAC_OVERRIDE : 0);
+  g_assert_no_errno((int)syscall(SYS_capset, &thread, caps));
+}
+
 static void works_with_a_read_only_cache(tfcap_device *device) {
-  enum { NOBODY = 65534 };
   const char *cache = use_cache("cache");
-  g_assert_no_errno(g_chmod(test_file("value.h", "#define VALUE 10"), 0444));
+  test_file("value.h", "#define VALUE 10");
   compile_and_run(device, "-DEXTRA=1");
   g_autoptr(GPtrArray) before = files_in(cache);
   g_assert_no_errno(g_chmod(before->pdata[0], 0444));
   g_assert_no_errno(g_chmod(cache, 0555));
-  g_assert_no_errno(g_chmod(test_folder(), 0755));
   tfcap_device_counters old = {sizeof old}, now = old;
   assert_ok(tfcap_device_get_counters(device, &old));
 
-  uid_t user = (uid_t)setfsuid(NOBODY);
+  heed_permissions(true);
   g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
   g_assert_cmpint(compile_and_run(device, "-DEXTRA=2"), ==, 12);
-  (void)setfsuid(user);
+  heed_permissions(false);
 
   g_autoptr(GPtrArray) after = files_in(cache);
   g_assert_cmpuint(after->len, ==, 1);
