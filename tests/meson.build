@@ -12,6 +12,7 @@ test_env = environment({
   'GST_PLUGIN_PATH': '',
   'TFCAP_PLUGIN': has_plugin ? plugin.full_path() : '',
   'ASAN_OPTIONS': 'allocator_may_return_null=1',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'support/lsan.supp'),
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'G_TEST_SRCDIR': meson.current_source_dir(),
