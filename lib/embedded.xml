@@ -12,12 +12,14 @@
     <file>filter/kernel/layout.h</file>
     <file>filter/kernel/move.cuh</file>
     <file>filter/kernel/pack.cuh</file>
+    <file>filter/kernel/pairs.cuh</file>
     <file>filter/kernel/patch.cuh</file>
     <file>filter/kernel/samples.cuh</file>
     <file>filter/kernel/separable.cuh</file>
     <file>filter/kernel/stage.cuh</file>
     <file>filter/kernel/stored.cuh</file>
     <file>filter/kernel/tile.cuh</file>
+    <file>filter/kernel/together.cuh</file>
     <file>filter/kernel/unpack.cuh</file>
     <file>graph/integers.cuh</file>
     <file>include/tfcap/ranges.cuh</file>

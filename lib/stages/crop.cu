@@ -12,7 +12,7 @@
 //!require x + width <= in.width && y + height <= in.height, 'the rectangle is not inside the picture'
 //!size width, height
 //!moves [1, 0, -x, 0, 1, -y]
-//!reach 1
+//!reach 0
 //!opaque
 
 __device__ Color crop(Input in, Place at, Params p) {

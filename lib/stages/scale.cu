@@ -26,7 +26,7 @@
 //!let int source_height = in.height
 //!size full_width, full_height
 //!moves [inner_width / in.width, 0, left, 0, inner_height / in.height, top]
-//!reach 4 * max(in.width / inner_width, max(in.height / inner_height, 1))
+//!reach (method == lanczos ? 4 : method == bicubic ? 2 : 1) * (antialias && method != nearest ? max(in.width / inner_width, max(in.height / inner_height, 1)) : 1)
 //!skip inner_width == in.width && inner_height == in.height
 
 constexpr bool antialias = Params::antialias;

@@ -33,6 +33,7 @@ static void formats(void) {
   check_compiles("scale(9, 9)", "v210", "NV12");
   check_compiles("scale(9, 9)", "v210", "v210");
   check_compiles("scale(9, 9)", "YUY2", "YUY2");
+  check_compiles("scale(9, 9, antialias=false)", "NV12", "NV12");
   check_compiles(NULL, "NV12", "v210");
 }
 

@@ -24,7 +24,7 @@ static tfcap_frame on_device(tfcap_device *device, const frame *in, const frame 
 
 /* The crop moves with each frame, past the lower edge too. */
 static void check_graph(tfcap_device *device, const char *text, tfcap_media from, double most) {
-  static const double tops[] = {200, 0, 426, 9000, 33};
+  static const double tops[] = {200, 0, 426, 9000, 33, 86, 151};
   g_autoptr(tfcap_program) program = NULL;
   g_autoptr(tfcap_filter) cut = NULL, whole = NULL;
   tfcap_media to = {sizeof to};
@@ -73,6 +73,33 @@ static void other_stages_add_their_reach(tfcap_device *device) {
   }
 }
 
+/* Odd sizes and places put chroma rows between those of luma. */
+static void random_geometry_finds_its_rows(tfcap_device *device) {
+  static const char *const filters[] = {"nearest", "bilinear, false", "bilinear", "bicubic, false",
+                                        "lanczos"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (guint round = 0; round < (guint)rounds(device, 40, 200); round++) {
+    tfcap_media from = media_of(round % 4 ? "NV12" : "RGB", WIDTH, HEIGHT + round % 2);
+    from.interlaced = round % 3 == 0;
+    int top = g_rand_int_range(random, 0, 40), rows = g_rand_int_range(random, 40, 400),
+        height = g_rand_int_range(random, 20, round % 7 ? 600 : 4000),
+        kept = g_rand_int_range(random, 1, 20);
+    g_autofree char *text =
+        g_strdup_printf("crop@first(0, %d, 16, %d) | scale(8, %d, %s) | crop(0, 0, 8, %d)", top,
+                        rows, height, filters[round % G_N_ELEMENTS(filters)], kept);
+    check_graph(device, text, from, 1);
+  }
+}
+
+static void a_crop_of_planes_uploads_two_rows_more_on_each_side(tfcap_device *device) {
+  const frame *in = frame_new(media_of("NV12", WIDTH, HEIGHT), 0, 1),
+              *out = frame_new(media_of("NV12", WIDTH, 60), 0, 1);
+  g_autoptr(tfcap_filter) filter =
+      filter_between(device, "crop(0, 100, 400, 60)", in->media, out->media, true);
+  tfcap_frame pair = frame_pair(in, out);
+  g_assert_cmpuint(bytes_uploaded_for(filter, &pair), ==, (size_t)WIDTH * 64 * 3 / 2);
+}
+
 static void each_pass_adds_its_reach(tfcap_device *device) {
   const char *down = "//!tfcap 1\n//!stage down\n//!kind sample\n//!passes 8\n//!reach 3\n"
                      "Color down(Input in, Place at, Params) { return in(at.x, at.y + 3); }";
@@ -94,6 +121,9 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("a-crop-uploads-its-rows", a_crop_uploads_its_rows);
   add_test("other-stages-add-their-reach", other_stages_add_their_reach);
+  add_test("random-geometry-finds-its-rows", random_geometry_finds_its_rows);
+  add_test("a-crop-of-planes-uploads-two-rows-more-on-each-side",
+           a_crop_of_planes_uploads_two_rows_more_on_each_side);
   add_test("each-pass-adds-its-reach", each_pass_adds_its_reach);
   add_test("a-report-reads-all-rows", a_report_reads_all_rows);
   return g_test_run();

@@ -1,5 +1,5 @@
 /* Tuned kernels give what the plain ones do, on random sizes and strides. */
-#include "filter/frame.h"
+#include "filter/planned.h"
 
 #define NEAREST 0.55
 
@@ -117,11 +117,83 @@ static void tiles_join_their_neighbours(tfcap_device *device) {
   }
 }
 
+static int way_of(const char *text, tfcap_media from) {
+  g_auto(plan) planned = {0};
+  make_plan(&planned, text, from, NULL, true);
+  return (int)plan_kernel(&planned, 0)->way;
+}
+
+static void pairs_are_for_two_taps_that_shrink(void) {
+  const tfcap_media from = media_of("NV12", 160, 90);
+  g_assert_cmpint(way_of("scale(80, 50, antialias=false)", from), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of("scale(80, 50, nearest)", from), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of("scale(80, 50)", from), ==, WAY_TILES);
+  g_assert_cmpint(way_of("scale(80, 50, bicubic, false)", from), ==, WAY_TILES);
+  g_assert_cmpint(way_of("scale(320, 180, antialias=false)", from), ==, WAY_TILES);
+}
+
+static void pairs_scale(tfcap_device *device) {
+  static const char *const cases[][3] = {
+      {"scale(antialias=false)", "RGBA", "RGBA"},
+      {"scale(antialias=false, fit=letterbox, fill=0x20c040)", "NV12", "RGB"},
+      {"scale(antialias=false, fit=letterbox, fill=0x20c040)", "NV12", "NV12"},
+      {"scale(antialias=false, fit=cover)", "YUY2", "YUY2"},
+      {"scale(method=nearest)", "I420", "Y444"},
+      {"gamma(2) | scale(antialias=false) | pixel{ c.r *= x % 2; }", "P010_10LE", "BGRx"},
+      {"pixel{ c.r = 1e30f * 1e30f; } | scale(antialias=false)", "RGB", "RGB"}};
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    for (int round = 0; round < rounds(device, 10, 30); round++) {
+      tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
+      from.height += to.height;
+      to.siting = from.siting;
+      from.interlaced = to.interlaced = i && round % 4 == 3 && (from.height | to.height) % 4 == 0;
+      const frame *in = random_frame(random, from),
+                  *out = compare(device, random, cases[i][0], in, to);
+      if (i == 0)
+        assert_picture(out,
+                       reference_resize(frame_decode(in), to.width, to.height, "bilinear", false),
+                       NEAREST);
+    }
+  }
+}
+
+/* Along each axis, a pixel has none to all of its three taps, and an odd one counts twice. */
+static void pairs_take_any_count_of_taps(tfcap_device *device) {
+  const char *text = with_source(
+      "use FILE; third",
+      "//!tfcap 1\n//!stage third\n//!kind separable\n//!size in.width / 3, in.height / 3\n"
+      "//!moves [1 / 3, 0, 0, 0, 1 / 3, 0]\n//!reach 1\n"
+      "struct Taps { int first, last; float weight(int tap) const { return 1 + tap % 2; }\n"
+      "  Taps(int axis, int, Place at, const Params &)\n"
+      "      : first(3 * (axis ? at.y : at.x)), last(first + first / 3 % 4 - 1) {} };\n"
+      "Color third(Color c, Place, Params) { return c; }");
+  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  const frame *in = frame_new(media_of("RGBA", 150, 60), 0, 1);
+  const image *source = frame_decode(in);
+  image *expected = image_new(50, 20);
+  FOR_PIXELS(expected, x, y) {
+    double total = 0, *sum = image_at(expected, x, y);
+    for (int i = 0; i < x % 4 * (y % 4); i++) {
+      const int column = 3 * x + i % (x % 4), row = 3 * y + i / (x % 4),
+                weight = (1 + column % 2) * (1 + row % 2);
+      total += weight;
+      for (int c = 0; c < 4; c++) sum[c] += weight * image_at(source, column, row)[c];
+    }
+    for (int c = 0; c < 4; c++) sum[c] /= MAX(total, 1);
+  }
+  g_assert_cmpint(way_of(text, in->media), ==, WAY_PAIRS);
+  assert_picture(compare(device, random, text, in, media_of("RGBA", 50, 20)), expected, NEAREST);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("patches-convert", patches_convert);
   add_test("windows-share-their-taps", windows_share_their_taps);
   add_test("tiles-scale", tiles_scale);
   add_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
+  g_test_add_func("/plan/pairs-are-for-two-taps-that-shrink", pairs_are_for_two_taps_that_shrink);
+  add_test("pairs-scale", pairs_scale);
+  add_test("pairs-take-any-count-of-taps", pairs_take_any_count_of_taps);
   return g_test_run();
 }

@@ -126,7 +126,10 @@ static void generate_fused(const generator *self) {
   static const char *const files[] = {"samples.cuh", "unpack.cuh",    "pack.cuh", "arrays.cuh",
                                       "stored.cuh",  "separable.cuh", "fused.cuh"};
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) append_file(self, files[i]);
-  if (self->kernel->way == WAY_TILES) append_file(self, "tile.cuh");
+  if (self->kernel->way == WAY_TILES || self->kernel->way == WAY_PAIRS) {
+    append_file(self, "together.cuh");
+    append_file(self, self->kernel->way == WAY_TILES ? "tile.cuh" : "pairs.cuh");
+  }
   if (self->kernel->way == WAY_PATCHES) append_file(self, "patch.cuh");
   append_includes(self);
   for (guint place = 0; place < self->kernel->ops->len; place++)

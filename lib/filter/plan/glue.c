@@ -29,12 +29,17 @@ static void append_tile_type(const generator *self, guint place) {
       [CHANNELS_RGBA] = "0, 4", [CHANNELS_LUMA] = "0, 1", [CHANNELS_CHROMA] = "1, 2"};
   const op *tiled = op_at(self, place), *root = kernel_root(self->plan, self->kernel);
   const pixel_format *packed = tiled->channels == CHANNELS_CHROMA ? format_packed(root) : NULL;
-  g_string_append_printf(
-      self->out, "namespace tfcap { typedef Tile<%u, Channels<%s>, %u, %u, %d> tile%u; }\n", place,
-      used[tiled->channels],
-      TFCAP_BLOCK_WIDTH * self->kernel->cell[0] / (packed ? (unsigned)packed->sub_x : 1),
-      TFCAP_TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1),
-      kernel_is_light(self->kernel) && !self->kernel->upsamples, place);
+  unsigned width =
+               TFCAP_BLOCK_WIDTH * self->kernel->cell[0] / (packed ? (unsigned)packed->sub_x : 1),
+           height = TFCAP_TILE_HEIGHT / (packed ? (unsigned)packed->sub_y : 1);
+  g_string_append(self->out, "namespace tfcap { typedef ");
+  if (self->kernel->way == WAY_PAIRS)
+    g_string_append_printf(self->out, "Pairs<%u, %u, %u>", place, width, height);
+  else
+    g_string_append_printf(self->out, "Tile<%u, Channels<%s>, %u, %u, %d>", place,
+                           used[tiled->channels], width, height,
+                           kernel_is_light(self->kernel) && !self->kernel->upsamples);
+  g_string_append_printf(self->out, " tile%u; }\n", place);
 }
 
 static void append_input(const generator *self, guint place, int which, const char *access) {

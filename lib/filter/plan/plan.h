@@ -64,7 +64,7 @@ typedef struct {
   /* It uses the memory of the input frame, or if it is foreign of the output frame, whenever that
    * is laid out as the foreign code expects; with `any_pitch`, rows may be padded. */
   bool may_borrow, any_pitch;
-  bool tiled; /* Of a separable stage: the blocks of the kernel that computes it do so in tiles. */
+  bool tiled;      /* Of a separable stage: its kernel's blocks compute it in tiles, or in pairs. */
   unsigned floats; /* For each pixel, where it is in memory as colours. */
   int kernel;      /* That stores it. */
   int last_user;   /* Of a state: the last kernel that has it. */
@@ -94,7 +94,7 @@ typedef struct {
   unsigned cell[2], rounds;
   bool upsamples;       /* It interpolates the chroma that it reads. */
   int stages, samplers; /* The latter read other places than their own. */
-  enum { WAY_PLAIN, WAY_FORKED, WAY_PATCHES, WAY_TILES } way;
+  enum { WAY_PLAIN, WAY_FORKED, WAY_PATCHES, WAY_TILES, WAY_PAIRS } way;
   GArray *pieces;
   size_t args_bytes;
   char *source, *name; /* NULL unless it is generated. */

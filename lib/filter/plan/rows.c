@@ -41,6 +41,14 @@ static row_range rows_taken(const plan *self, const step *user, int input, row_r
   return def->reach && input == 0 ? rows_sampled(self, user, made) : all_rows;
 }
 
+/* For the chroma rows around a pixel, in either field. */
+static int chroma_margin(const plan *self) {
+  if (self->input.info.interlaced) return 8;
+  for (int k = 0; k < (int)self->kernels->len; k++)
+    if (plan_kernel(self, k)->upsamples) return 2;
+  return 0;
+}
+
 void plan_find_rows(plan *self) {
   g_autofree row_range *read = g_new0(row_range, self->steps->len);
   if (!self->reports_only) read[plan_result(self)->result] = all_rows;
@@ -50,8 +58,7 @@ void plan_find_rows(plan *self) {
     for (int k = 0; read[i].end && k < user->node->stage->num_inputs; k++)
       include(&read[step_input(self, user, k)->result], rows_taken(self, user, k, read[i]));
   }
-  /* For the chroma rows around a pixel, in either field. */
-  int margin = self->input.info.interlaced ? 8 : 2;
+  int margin = chroma_margin(self);
   self->rows_read = self->input.format
                         ? within(plan_step(self, 0), read->first - margin, read->end + margin)
                         : all_rows;

@@ -1,18 +1,25 @@
 /* Chooses how a fused kernel's threads share its work: a cell each, which is the plain way, a patch
- * each (kernel/patch.cuh), or a tile for each block (kernel/tile.cuh). */
+ * each (kernel/patch.cuh), or a tile for each block (kernel/tile.cuh and kernel/pairs.cuh). */
 #include "filter/plan/plan.h"
+
+#include <math.h>
 
 /* Unrolling makes copies of each stage, and the compiler's time grows alike. */
 enum { MOST_PATCHED_STAGES = 2 };
+
+static bool reads_only_neighbours(const plan *self, const op *sampler) {
+  const stage *def = op_stage(sampler);
+  double reach = 0;
+  return def->reach && !def->reach_is_live &&
+         plan_evaluate(self, sampler->step, def->reach, &reach) == TFCAP_OK && reach <= 1;
+}
 
 /* Only taps that are known when it is compiled can be shared with a neighbour. And what each tap
  * computes is copied some 80 times, so that has to be no more than a read. */
 static bool reads_a_small_window(const plan *self, const op *sampler) {
   const stage *def = op_stage(sampler);
-  double reach = 0;
-  return def->reach && !def->reach_is_live && !def->moves && !def->separable &&
-         def->num_inputs == 1 && plan_op(self, sampler->inputs[0])->kind == OP_UNPACK &&
-         plan_evaluate(self, sampler->step, def->reach, &reach) == TFCAP_OK && reach <= 1;
+  return reads_only_neighbours(self, sampler) && !def->moves && !def->separable &&
+         def->num_inputs == 1 && plan_op(self, sampler->inputs[0])->kind == OP_UNPACK;
 }
 
 /* Pictures of floats are read best with one pixel a thread, which subsampled chroma rules out. */
@@ -52,6 +59,20 @@ static bool choose_tiles(plan *self, int index) {
   return taken;
 }
 
+/* In a picture that grows, or that stays in place, many pixels share each row that a tile filters. */
+static bool suits_pairs(const plan *self, int index) {
+  const kernel *which = plan_kernel(self, index);
+  for (guint i = 0; i < which->ops->len; i++) {
+    const op *each = plan_op(self, int_at(which->ops, i));
+    double motion[9];
+    if (each->tiled && kernel_computes(index, each) &&
+        !(reads_only_neighbours(self, each) && plan_own_motion(self, each->step, motion) &&
+          fabs(motion[4]) < 1))
+      return false;
+  }
+  return kernel_is_light(which);
+}
+
 static void weigh(const plan *self, int index) {
   kernel *which = plan_kernel(self, index);
   for (guint i = 0; i < which->ops->len; i++) {
@@ -88,7 +109,7 @@ void plan_tune(plan *self, int index, bool tune) {
   weigh(self, index);
   if (!tune) return;
   if (choose_tiles(self, index)) {
-    which->way = WAY_TILES;
+    which->way = suits_pairs(self, index) ? WAY_PAIRS : WAY_TILES;
     which->rounds = TFCAP_TILE_HEIGHT / TFCAP_BLOCK_HEIGHT / which->cell[1];
   } else if (suits_patches(self, index)) {
     which->way = WAY_PATCHES;

@@ -150,7 +150,7 @@ static void cut(span *whole, const media *described, int index, size_t stride, r
   whole->skipped = (size_t)rows.first / sub_y * stride;
   whole->host += whole->skipped;
   /* Two fields may have a last row of chroma more than their frame would. */
-  size_t end = ((size_t)rows.end + sub_y - 1) / sub_y + 1;
+  size_t end = ((size_t)rows.end + sub_y - 1) / sub_y + described->info.interlaced;
   whole->bytes = MIN(whole->room, end * stride) - whole->skipped;
 }
 
