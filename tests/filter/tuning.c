@@ -117,19 +117,21 @@ static void tiles_join_their_neighbours(tfcap_device *device) {
   }
 }
 
-static int way_of(const char *text, tfcap_media from) {
+static int way_of(const char *text, tfcap_media from, const char *to) {
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, from, NULL, true);
+  make_plan(&planned, text, from, to, true);
   return (int)plan_kernel(&planned, 0)->way;
 }
 
-static void pairs_are_for_two_taps_that_shrink(void) {
+static void pairs_are_for_two_taps(void) {
   const tfcap_media from = media_of("NV12", 160, 90);
-  g_assert_cmpint(way_of("scale(80, 50, antialias=false)", from), ==, WAY_PAIRS);
-  g_assert_cmpint(way_of("scale(80, 50, nearest)", from), ==, WAY_PAIRS);
-  g_assert_cmpint(way_of("scale(80, 50)", from), ==, WAY_TILES);
-  g_assert_cmpint(way_of("scale(80, 50, bicubic, false)", from), ==, WAY_TILES);
-  g_assert_cmpint(way_of("scale(320, 180, antialias=false)", from), ==, WAY_TILES);
+  g_assert_cmpint(way_of("scale(80, 50, antialias=false)", from, "NV12"), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of("scale(80, 50, nearest)", from, "NV12"), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of("scale(320, 180)", from, "NV12"), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of("scale(80, 45, antialias=false)", from, "RGB"), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of("scale(80, 50, antialias=false)", from, "RGB"), ==, WAY_TILES);
+  g_assert_cmpint(way_of("scale(80, 50)", from, "NV12"), ==, WAY_TILES);
+  g_assert_cmpint(way_of("scale(80, 50, bicubic, false)", from, "NV12"), ==, WAY_TILES);
 }
 
 static void pairs_scale(tfcap_device *device) {
@@ -145,7 +147,7 @@ static void pairs_scale(tfcap_device *device) {
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     for (int round = 0; round < rounds(device, 10, 30); round++) {
       tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
-      from.height += to.height;
+      from.height += round % 2 * 2 * to.height;
       to.siting = from.siting;
       from.interlaced = to.interlaced = i && round % 4 == 3 && (from.height | to.height) % 4 == 0;
       const frame *in = random_frame(random, from),
@@ -182,7 +184,7 @@ static void pairs_take_any_count_of_taps(tfcap_device *device) {
     }
     for (int c = 0; c < 4; c++) sum[c] /= MAX(total, 1);
   }
-  g_assert_cmpint(way_of(text, in->media), ==, WAY_PAIRS);
+  g_assert_cmpint(way_of(text, in->media, NULL), ==, WAY_PAIRS);
   assert_picture(compare(device, random, text, in, media_of("RGBA", 50, 20)), expected, NEAREST);
 }
 
@@ -192,7 +194,7 @@ int main(int argc, char **argv) {
   add_test("windows-share-their-taps", windows_share_their_taps);
   add_test("tiles-scale", tiles_scale);
   add_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
-  g_test_add_func("/plan/pairs-are-for-two-taps-that-shrink", pairs_are_for_two_taps_that_shrink);
+  g_test_add_func("/plan/pairs-are-for-two-taps", pairs_are_for_two_taps);
   add_test("pairs-scale", pairs_scale);
   add_test("pairs-take-any-count-of-taps", pairs_take_any_count_of_taps);
   return g_test_run();

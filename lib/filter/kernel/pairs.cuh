@@ -1,4 +1,4 @@
-// The tuned way for two taps a side, where pixels share too few rows to pay for a tile. A block works
+// The tuned way for two taps a side, which are too few to pay for a tile's barriers. A block works
 // out the taps of its columns and rows once, and each pixel then reads its own four.
 namespace tfcap {
 

@@ -59,15 +59,20 @@ static bool choose_tiles(plan *self, int index) {
   return taken;
 }
 
-/* In a picture that grows, or that stays in place, many pixels share each row that a tile filters. */
+/* A stage that stays in place has three taps within a reach of 1. And interpolating chroma costs so
+ * much that a tile pays wherever two pixels share a row. */
+static bool reads_in_pairs(const plan *self, const kernel *which, const op *separable) {
+  double motion[9];
+  return reads_only_neighbours(self, separable) && op_stage(separable)->moves &&
+         plan_own_motion(self, separable->step, motion) &&
+         (!which->upsamples || fabs(motion[4]) <= 0.5);
+}
+
 static bool suits_pairs(const plan *self, int index) {
   const kernel *which = plan_kernel(self, index);
   for (guint i = 0; i < which->ops->len; i++) {
     const op *each = plan_op(self, int_at(which->ops, i));
-    double motion[9];
-    if (each->tiled && kernel_computes(index, each) &&
-        !(reads_only_neighbours(self, each) && plan_own_motion(self, each->step, motion) &&
-          fabs(motion[4]) < 1))
+    if (each->tiled && kernel_computes(index, each) && !reads_in_pairs(self, which, each))
       return false;
   }
   return kernel_is_light(which);
