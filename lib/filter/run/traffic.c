@@ -1,7 +1,7 @@
 #include "filter/run/traffic.h"
 
 /* In bytes. A small frame takes about as long to copy as the host takes over it. */
-enum { SMALL = 1 << 20, MOST_FERRIED_OUT = 3 << 19, MOST_SPLIT = 4 << 20, LEAST_ORDERED = 2 << 20 };
+enum { SMALL = 1 << 20, MOST_FERRIED_OUT = 3 << 19, LEAST_ORDERED = 2 << 20 };
 
 /* Of an input that is a picture. */
 static size_t bytes_read(const plan *planned) {
@@ -22,31 +22,31 @@ unsigned traffic_depth(const plan *planned, bool gpu) {
   return planned->kernels->len < LONG_CHAIN ? FOR_SMALL : FOR_CHAINS;
 }
 
-/* A copy engine idles for some microseconds before each copy. So of planes that are cut, it takes just
- * the first, and a kernel takes the others while the engine starts on the next frame. */
+/* A copy engine idles for some microseconds before each copy. So of small planes that are cut, it takes
+ * just the first, and a kernel takes the others while the engine starts on the next frame. */
 static bool splits_upload(const plan *planned) {
-  return planned->input.num_planes > 1 && transfer_cuts(&planned->input, &planned->rows_read) &&
-         bytes_read(planned) <= MOST_SPLIT;
+  return is_small(planned) && planned->input.num_planes > 1 &&
+         transfer_cuts(&planned->input, &planned->rows_read);
 }
 
 /* A kernel starts sooner than a copy engine, and takes all planes at once. But it gets less out of
  * the bus and slows the kernels beside it, so it only pays on short copies around a single one. */
 bool traffic_wants_ferry(const plan *planned) {
   return planned->input.format && planned->kernels->len == 1 &&
-         (splits_upload(planned) || media_bytes(&planned->output) <= MOST_FERRIED_OUT);
+         media_bytes(&planned->output) <= MOST_FERRIED_OUT;
 }
 
-/* A few blocks keep the bus full. Reads take more of them, because they wait for an answer. */
+/* A few blocks keep the bus full. Reads take more of them, because they wait for an answer, but not
+ * where they would hold a copy engine up. */
 static void place_ferries(slot *self, tfcap_function *function) {
-  enum { FEW = 4, MORE = 8 };
-  bool small = is_small(self->plan);
+  enum { BESIDE_ENGINE = 2, WRITING = 4, READING = 8 };
   if (splits_upload(self->plan)) {
-    transfer_use_ferry(&self->in, (ferry){function, small ? FEW : MORE, .first = 1});
+    transfer_use_ferry(&self->in, (ferry){function, BESIDE_ENGINE, .first = 1});
     return;
   }
-  if (small) transfer_use_ferry(&self->in, (ferry){function, MORE});
+  if (is_small(self->plan)) transfer_use_ferry(&self->in, (ferry){function, READING});
   if (media_bytes(&self->plan->output) <= MOST_FERRIED_OUT)
-    transfer_use_ferry(&self->out, (ferry){function, FEW});
+    transfer_use_ferry(&self->out, (ferry){function, WRITING});
 }
 
 /* A GPU serves waiting downloads in any order. Where they set the pace, all frames in flight would then
