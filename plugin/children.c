@@ -65,7 +65,7 @@ void init_child_proxy(void *interface, void *unused G_GNUC_UNUSED) {
 /* Only the holder of `changing` replaces the array, so it reads it without the object lock. */
 void gst_tfcap_update_children(GstTfcap *self, tfcap_program *program) {
   g_autoptr(GPtrArray) old = self->stages, added = g_ptr_array_new_with_free_func(gst_object_unref);
-  GPtrArray *stages = g_ptr_array_new();
+  GPtrArray *stages = g_ptr_array_new_with_free_func(gst_object_unref);
   const char *label = NULL;
   for (size_t i = 0; (label = tfcap_program_label(program, i)); i++) {
     GType type = stage_type_of(program, label);
@@ -76,7 +76,7 @@ void gst_tfcap_update_children(GstTfcap *self, tfcap_program *program) {
       gst_object_set_parent(child, GST_OBJECT(self));
       g_ptr_array_add(added, gst_object_ref(child));
     }
-    g_ptr_array_add(stages, child);
+    g_ptr_array_add(stages, gst_object_ref(child));
   }
   GST_OBJECT_LOCK(self);
   self->stages = stages;
@@ -109,10 +109,11 @@ static void write_bound_values(GstObject *child, GstClockTime stream_time) {
 }
 
 void gst_tfcap_sync_children(GstTfcap *self, GstClockTime stream_time, bool afresh) {
-  GObject *child = NULL;
-  for (guint i = 0; (child = get_child_by_index(GST_CHILD_PROXY(self), i)); i++) {
-    if (afresh) write_bound_values(GST_OBJECT(child), stream_time);
-    gst_object_sync_values(GST_OBJECT(child), stream_time);
-    g_object_unref(child);
+  GST_OBJECT_LOCK(self);
+  g_autoptr(GPtrArray) stages = g_ptr_array_ref(self->stages);
+  GST_OBJECT_UNLOCK(self);
+  for (guint i = 0; i < stages->len; i++) {
+    if (afresh) write_bound_values(stages->pdata[i], stream_time);
+    gst_object_sync_values(stages->pdata[i], stream_time);
   }
 }

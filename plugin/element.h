@@ -32,7 +32,7 @@ struct _GstTfcap {
   tfcap_program
       *running;        /* What caps and frames go by. The streaming thread takes `program` over. */
   tfcap_filter *trial; /* Keeps the kernels of `program` loaded until then. */
-  GPtrArray *stages;   /* The children. */
+  GPtrArray *stages;   /* The children. It is replaced, and never changed. */
   GHashTable *missed_labels; /* Asked for before the start, and not found. */
   GError *graph_error;       /* Why the graph that was asked for is not `program`. */
   tfcap_device *device;      /* From start to stop. */
