@@ -91,12 +91,12 @@ static void tensors_stay_on_the_device(tfcap_device *device) {
 
 static void reports_leave_frames_on_the_device(tfcap_device *device) {
   int next = 0;
-  g_autoptr(Pipeline) pipeline = pipeline_new(
-      device,
-      "videotestsrc name=in num-buffers=%d ! video/x-raw" RGBA " ! cudaupload ! " IN_CUDA
-      " ! tfcap name=scores graph=\"mean | report; in\" ! " IN_CUDA
-      " ! tfcap graph=\"pixel{ c = 1 - c; }\" ! fakesink name=out",
-      FRAMES);
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "videotestsrc name=in num-buffers=%d ! video/x-raw" RGBA " ! " UPLOAD
+                   " tfcap name=scores graph=\"mean | report; in\" ! " IN_CUDA
+                   " ! tfcap graph=\"pixel{ c = 1 - c; }\" ! fakesink name=out",
+                   FRAMES);
   watch_pad(pipeline, "in", "src", stamp_number, NULL);
   watch_pad(pipeline, "out", "sink", check_inverted, &next);
   run_to_end(pipeline);

@@ -43,12 +43,13 @@ template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned wor
 
 // A GPU converts slowly, so a code value is raised: it becomes the last digits of this float.
 constexpr float RAISED_ZERO = 0x1p23f;
-TFCAP_INLINE float raised(unsigned code) { return __uint_as_float(0x4b000000 | code); }
+constexpr unsigned RAISED_ZERO_BITS = 0x4b000000;
+TFCAP_INLINE float raised(unsigned code) { return __uint_as_float(RAISED_ZERO_BITS | code); }
 
 // One byte of the word: raised, and as a share of 255.
 #ifdef __CUDA_ARCH__
 TFCAP_INLINE float raised(unsigned word, int which) {
-  return __uint_as_float(__byte_perm(0x4b000000, word, 0x3004 | which));
+  return __uint_as_float(__byte_perm(RAISED_ZERO_BITS, word, 0x3004 | which));
 }
 TFCAP_INLINE float share_of(unsigned word, int which) {
   return fmaf(raised(word, which), 1.0f / 255, -RAISED_ZERO * (1.0f / 255));

@@ -21,13 +21,11 @@ TFCAP_MIXED_1(sin) TFCAP_MIXED_1(cos) TFCAP_MIXED_1(tan) TFCAP_MIXED_1(atan) TFC
 TFCAP_MIXED_1(exp) TFCAP_MIXED_1(exp2) TFCAP_MIXED_1(log) TFCAP_MIXED_1(log2) TFCAP_MIXED_1(log10)
 TFCAP_MIXED_1(sqrt) TFCAP_MIXED_1(fabs) TFCAP_MIXED_1(floor) TFCAP_MIXED_1(ceil) TFCAP_MIXED_1(round)
 TFCAP_MIXED_2(pow) TFCAP_MIXED_2(atan2) TFCAP_MIXED_2(fmod) TFCAP_MIXED_2(hypot) TFCAP_MIXED_2(fmin)
-TFCAP_MIXED_2(fmax) TFCAP_MIXED_2(min) TFCAP_MIXED_2(max)
+TFCAP_MIXED_2(fmax) TFCAP_MIXED_2(min) TFCAP_MIXED_2(max);
 // clang-format on
 #endif
 
-                        TFCAP_INLINE int clamp(int x, int low, int high) {
-  return min(max(x, low), high);
-}
+TFCAP_INLINE int clamp(int x, int low, int high) { return min(max(x, low), high); }
 TFCAP_INLINE float clamp(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
 template <class X, class Low, class High> TFCAP_INLINE float clamp(X x, Low low, High high) {
   return clamp(float(x), float(low), float(high));
