@@ -78,7 +78,7 @@ static void random_geometry_finds_its_rows(tfcap_device *device) {
   static const char *const filters[] = {"nearest", "bilinear, false", "bilinear", "bicubic, false",
                                         "lanczos"};
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  for (guint round = 0; round < (guint)rounds(device, 40, 200); round++) {
+  for (int round = 0; round < rounds(device, 40, 200); round++) {
     tfcap_media from = media_of(round % 4 ? "NV12" : "RGB", WIDTH, HEIGHT + round % 2);
     from.interlaced = round % 3 == 0;
     int top = g_rand_int_range(random, 0, 40), rows = g_rand_int_range(random, 40, 400),
@@ -86,9 +86,16 @@ static void random_geometry_finds_its_rows(tfcap_device *device) {
         kept = g_rand_int_range(random, 1, 20);
     g_autofree char *text =
         g_strdup_printf("crop@first(0, %d, 16, %d) | scale(8, %d, %s) | crop(0, 0, 8, %d)", top,
-                        rows, height, filters[round % G_N_ELEMENTS(filters)], kept);
+                        rows, height, filters[(size_t)round % G_N_ELEMENTS(filters)], kept);
     check_graph(device, text, from, 1);
   }
+}
+
+/* The spare rows of the result are then a small part of one of the input's. */
+static void a_great_enlargement_finds_its_taps(tfcap_device *device) {
+  check_graph(device, "scale(400, 16000) | crop(0, 0, 8, 4)", media_of("RGB", WIDTH, HEIGHT), 0.1);
+  check_graph(device, "scale(400, 16000, bicubic, false) | crop(0, 0, 8, 4)",
+              media_of("NV12", WIDTH, HEIGHT), 0.1);
 }
 
 static void a_crop_of_planes_uploads_two_rows_more_on_each_side(tfcap_device *device) {
@@ -122,6 +129,7 @@ int main(int argc, char **argv) {
   add_test("a-crop-uploads-its-rows", a_crop_uploads_its_rows);
   add_test("other-stages-add-their-reach", other_stages_add_their_reach);
   add_test("random-geometry-finds-its-rows", random_geometry_finds_its_rows);
+  add_test("a-great-enlargement-finds-its-taps", a_great_enlargement_finds_its_taps);
   add_test("a-crop-of-planes-uploads-two-rows-more-on-each-side",
            a_crop_of_planes_uploads_two_rows_more_on_each_side);
   add_test("each-pass-adds-its-reach", each_pass_adds_its_reach);

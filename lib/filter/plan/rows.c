@@ -19,7 +19,8 @@ static row_range within(const step *picture, double first, double end) {
 static row_range rows_sampled(const plan *self, const step *sampler, row_range made) {
   const stage *def = sampler->node->stage;
   made = within(sampler, made.first, made.end);
-  /* A row of a field, or of subsampled chroma, stands for two of the frame's. */
+  /* A row of a field, or of subsampled chroma, stands for two of the frame's. One such row more on
+   * each side lets a stage that moves by an odd number of rows interpolate, with no reach. */
   double step_y = (self->input.info.interlaced ? 2 : 1) * (def->on_planes ? 2 : 1);
   double motion[9],
       reach = 0,
