@@ -11,6 +11,8 @@ test_env = environment({
   'TFCAP_CACHE_DIR': meson.project_build_root() / '..' / 'build-cache',
   'GST_PLUGIN_PATH': '',
   'TFCAP_PLUGIN': has_plugin ? plugin.full_path() : '',
+  # The tests that measure the heap would count the freed blocks that glibc keeps for each thread.
+  'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0',
   'ASAN_OPTIONS': 'allocator_may_return_null=1',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'support/lsan.supp'),
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
