@@ -17,7 +17,7 @@ cd "$build"
 install -Dm644 "$source/LICENSE" "$root/usr/share/doc/tfcap/copyright"
 # The manual links to some of the source.
 env -C "$source" cp -r --parents README.md LICENSE docs lib/{include,stages,device/device.h} \
-  lib/device/cpu lib/filter/{kernel/stage,foreign/standard}.cuh "$root/usr/share/doc/tfcap"
+  lib/device/cpu lib/{codegen/kernel/stage,foreign/standard}.cuh "$root/usr/share/doc/tfcap"
 
 configured() { sed -n "s/^#define $1 \"\(.*\)\"/\1/p" lib/config.h; }
 version=$(configured TFCAP_VERSION)

@@ -1,26 +1,26 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/tfcap">
+    <file>codegen/kernel/arrays.cuh</file>
+    <file>codegen/kernel/ferry.cuh</file>
+    <file>codegen/kernel/fused.cuh</file>
+    <file>codegen/kernel/layout.h</file>
+    <file>codegen/kernel/move.cuh</file>
+    <file>codegen/kernel/pack.cuh</file>
+    <file>codegen/kernel/pairs.cuh</file>
+    <file>codegen/kernel/patch.cuh</file>
+    <file>codegen/kernel/samples.cuh</file>
+    <file>codegen/kernel/separable.cuh</file>
+    <file>codegen/kernel/stage.cuh</file>
+    <file>codegen/kernel/stored.cuh</file>
+    <file>codegen/kernel/tile.cuh</file>
+    <file>codegen/kernel/together.cuh</file>
+    <file>codegen/kernel/unpack.cuh</file>
     <file>device/cpu/gpu_only.hpp</file>
     <file>device/cpu/intrinsics.hpp</file>
     <file>device/cpu/prelude.hpp</file>
-    <file>filter/foreign/complex.cuh</file>
-    <file>filter/foreign/standard.cuh</file>
-    <file>filter/kernel/arrays.cuh</file>
-    <file>filter/kernel/ferry.cuh</file>
-    <file>filter/kernel/fused.cuh</file>
-    <file>filter/kernel/layout.h</file>
-    <file>filter/kernel/move.cuh</file>
-    <file>filter/kernel/pack.cuh</file>
-    <file>filter/kernel/pairs.cuh</file>
-    <file>filter/kernel/patch.cuh</file>
-    <file>filter/kernel/samples.cuh</file>
-    <file>filter/kernel/separable.cuh</file>
-    <file>filter/kernel/stage.cuh</file>
-    <file>filter/kernel/stored.cuh</file>
-    <file>filter/kernel/tile.cuh</file>
-    <file>filter/kernel/together.cuh</file>
-    <file>filter/kernel/unpack.cuh</file>
+    <file>foreign/complex.cuh</file>
+    <file>foreign/standard.cuh</file>
     <file>graph/integers.cuh</file>
     <file>include/tfcap/ranges.cuh</file>
     <file>stages/balance.cu</file>

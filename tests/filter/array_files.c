@@ -1,6 +1,6 @@
 /* Arrays from .npy, PNG and JPEG files. */
-#include "filter/files/array_file.h"
-#include "filter/media.h"
+#include "files/array_file.h"
+#include "media/media.h"
 #include "support/check.h"
 
 #include <png.h>

@@ -1,8 +1,8 @@
 /* Kernels from files that were written for nvcc, and from PTX, cubins and fatbins. */
 #include "device/cuda/nvrtc_compile.h"
-#include "filter/foreign/device_code.h"
-#include "filter/foreign/kernel_file.h"
-#include "filter/foreign/kernel_source.h"
+#include "foreign/device_code.h"
+#include "foreign/kernel_file.h"
+#include "foreign/kernel_source.h"
 #include "kernel_name.h"
 #include "support/check.h"
 

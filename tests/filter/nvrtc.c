@@ -1,7 +1,7 @@
 /* Generated kernels compile for the oldest and the newest tested GPU, on a machine without one. */
 #include "device/cuda/nvrtc_compile.h"
 #include "filter/planned.h"
-#include "filter/run/code.h"
+#include "runtime/code.h"
 
 #include <glib/gstdio.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "filter/frame.h"
-#include "filter/plan/plan.h"
+#include "plan/plan.h"
 
 /* `to` is the output's format, or NULL to leave it open. */
 static inline void make_plan(plan *out, const char *text, tfcap_media in, const char *to,

@@ -1,9 +1,9 @@
 /* A libFuzzer target for the parsers; the first byte picks one. What parses is also planned.
  * docs/contributing.md has the commands. */
-#include "filter/files/array_file.h"
-#include "filter/foreign/device_code.h"
-#include "filter/plan/plan.h"
+#include "files/array_file.h"
+#include "foreign/device_code.h"
 #include "kernel_name.h"
+#include "plan/plan.h"
 
 static void plan_program(tfcap_program *program, tfcap_media in) {
   g_auto(plan) planned = {0};

@@ -1,0 +1,11 @@
+/* The picture decoders, which keep the contract of array_file_load. */
+#pragma once
+
+#include "files/array_file.h"
+
+tfcap_status picture_parse_png(GBytes *content, array_file *out);
+tfcap_status picture_parse_jpeg(GBytes *content, array_file *out);
+
+/* Checks a picture against the limits, and gives its array, still without data, and its size. */
+tfcap_status picture_describe(size_t width, size_t height, size_t channels, int bits,
+                              array_file *out, size_t *bytes);

@@ -1,0 +1,255 @@
+/* From statements to nodes: finds stages and names, and matches arguments to signatures. */
+#include "lang/bind.h"
+
+static bool find_name(const binder *self, const char *name, int *index) {
+  void *found = NULL;
+  if (!g_hash_table_lookup_extended(self->names, name, NULL, &found)) return false;
+  *index = GPOINTER_TO_INT(found);
+  return true;
+}
+
+static void add_keys(GPtrArray *list, GHashTable *table) {
+  g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)g_strcmp0);
+  for (GList *link = keys; link; link = link->next) g_ptr_array_add(list, link->data);
+}
+
+static tfcap_status check_call(const binder *self, const term *call) {
+  if (!g_hash_table_contains(self->stages, call->text)) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    if (g_hash_table_contains(self->names, call->text))
+      return FAIL_AT(call->at, "'%s' is a result, not a stage", call->text);
+    add_keys(known, self->stages);
+    if (call->kind == TERM_NAME) add_keys(known, self->names);
+    return fail_unknown(call->at, call->kind == TERM_NAME ? "stage or name" : "stage", call->text,
+                        known);
+  }
+  bool takes_code = g_str_equal(call->text, "pixel");
+  if (takes_code && !call->code.text) return FAIL_AT(call->at, "pixel needs statements in braces");
+  if (!takes_code && call->code.text) return FAIL_AT(call->code.at, "only pixel takes code");
+  return TFCAP_OK;
+}
+
+/* The arguments of one call, by the input or parameter that they are for. */
+typedef struct {
+  const stage *stage;
+  const term **inputs, **params;
+  bool piped;
+} arguments;
+
+static tfcap_status match_named(arguments *args, const term *arg) {
+  const stage *called = args->stage;
+  int input = stage_find_input(called, arg->key.text),
+      param = stage_find_param(called, arg->key.text);
+  if (input < 0 && param < 0) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_autofree char *what = g_strdup_printf("%s parameter", called->info.name);
+    for (guint i = 0; i < called->params->len; i++)
+      g_ptr_array_add(known, (void *)stage_param(called, i)->name);
+    for (int i = 1; i < called->num_inputs; i++) g_ptr_array_add(known, (void *)called->inputs[i]);
+    return fail_unknown(arg->key.at, what, arg->key.text, known);
+  }
+  const term **slot = input >= 0 ? &args->inputs[input] : &args->params[param];
+  if (*slot || (input == 0 && args->piped))
+    return FAIL_AT(arg->key.at, "'%s' is given twice", arg->key.text);
+  *slot = arg;
+  return TFCAP_OK;
+}
+
+static bool is_users_name(const binder *self, const char *name) {
+  const stage *named = g_hash_table_lookup(self->stages, name);
+  return g_hash_table_contains(self->names, name) || (named && !named->builtin);
+}
+
+/* Whether a leading argument is an input. The user's own names are, so that a new choice never takes
+ * one over. Other words are unless they are choices of the first parameter, or misspelt ones. */
+static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
+  const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
+  bool known = g_hash_table_contains(self->stages, arg->text);
+  if (arg->kind != TERM_NAME)
+    return arg->kind == TERM_CHAIN ||
+           (arg->kind == TERM_CALL && (known || !is_function(arg->text)));
+  return !first || !first->choices || is_users_name(self, arg->text) ||
+         (known && param_find_choice(first, arg->text) < 0);
+}
+
+static tfcap_status match_arguments(const binder *self, const term *call, arguments *args) {
+  const stage *called = args->stage;
+  const term *arg = call->parts;
+  if (args->piped && called->num_inputs == 0)
+    return FAIL_AT(call->at, "%s takes no input, so it starts a chain", called->info.name);
+  int room = called->num_inputs - args->piped, pictures = 0;
+  bool names_an_input = false;
+  for (const term *t = arg;
+       t && pictures < room && !t->key.text && looks_like_picture(self, called, t); t = t->next)
+    pictures++;
+  for (const term *t = arg; t; t = t->next)
+    names_an_input |= t->key.text && stage_find_input(called, t->key.text) >= 0;
+  /* With one picture too few, the first input is left to `in`. */
+  int first = args->piped || (!names_an_input && pictures == called->num_inputs - 1);
+  for (int i = 0; i < pictures; i++, arg = arg->next) args->inputs[first + i] = arg;
+
+  for (guint i = 0; arg && !arg->key.text; i++, arg = arg->next) {
+    if (i == called->params->len)
+      return FAIL_AT(arg->at, "too many arguments for %s", called->info.name);
+    args->params[i] = arg;
+  }
+  for (; arg; arg = arg->next) {
+    if (!arg->key.text) return FAIL_AT(arg->at, "an argument after a named one needs a name too");
+    TRY(match_named(args, arg));
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, node *made) {
+  for (int i = 0; i < made->stage->num_inputs; i++) {
+    if (args->inputs[i])
+      TRY(bind_result(self, args->inputs[i], NO_NODE, &made->inputs[i]));
+    else if (i == 0)
+      made->inputs[0] = MAX(piped, 0);
+    else
+      return FAIL_AT(made->at, "%s needs its input '%s'", made->stage->info.name,
+                     made->stage->inputs[i]);
+    const stage *source = program_node(self->program, made->inputs[i])->stage;
+    if (source && source->array && made->stage->kind < STAGE_REPORT)
+      return FAIL_AT(made->at, "%s takes a picture, and %s gives an array", made->stage->info.name,
+                     source->info.name);
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_values(const arguments *args, node *made) {
+  for (guint i = 0; i < made->stage->params->len; i++) {
+    const tfcap_param *param = stage_param(made->stage, i);
+    if (args->params[i])
+      TRY(value_from_term(param, args->params[i], &made->values[i]));
+    else if (param->defaults)
+      made->values[i] = value_copy(&(value){param->count, (double *)param->defaults});
+    else
+      return FAIL_AT(made->at, "%s needs its parameter '%s'", made->stage->info.name, param->name);
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status fill_node(binder *self, const term *call, int piped, node *made) {
+  const term *inputs[MAX_INPUTS] = {NULL};
+  g_autofree const term **params = g_new0(const term *, made->stage->params->len + 1);
+  arguments args = {made->stage, inputs, params, piped != NO_NODE};
+  TRY(match_arguments(self, call, &args));
+  TRY(bind_inputs(self, &args, piped, made));
+  TRY(bind_values(&args, made));
+  if (made->stage->kind >= STAGE_LOAD)
+    TRY(bind_source(made));
+  else if (made->stage->kind >= STAGE_FOREIGN)
+    TRY(bind_foreign(self, made));
+  if (made->label && !g_hash_table_add(self->labels, (void *)made->label))
+    return FAIL_AT(call->label.at, "the label '%s' is used twice", made->label);
+  if (self->program->nodes->len > MAX_STAGES)
+    return FAIL_AS(call->at, TFCAP_ERROR_LIMIT, "the graph is past the limit of %d stages",
+                   MAX_STAGES);
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_call(binder *self, const term *call, int piped, int *out) {
+  node made = {.label = call->label.text, .at = call->at};
+  TRY(check_call(self, call));
+  made.stage = call->code.text ? stage_from_code(&call->code)
+                               : stage_ref(g_hash_table_lookup(self->stages, call->text));
+  made.values = g_new0(value, made.stage->params->len);
+  tfcap_status status = fill_node(self, call, piped, &made);
+  /* Even after an error, so that the program frees it. */
+  *out = (int)self->program->nodes->len;
+  g_array_append_val(self->program->nodes, made);
+  return status;
+}
+
+tfcap_status bind_result(binder *self, const term *given, int piped, int *out) {
+  if (given->kind == TERM_CHAIN) {
+    *out = piped;
+    for (const term *part = given->parts; part; part = part->next)
+      TRY(bind_result(self, part, *out, out));
+    return TFCAP_OK;
+  }
+  if (given->kind != TERM_NAME && given->kind != TERM_CALL)
+    return FAIL_AT(given->at, "expected a stage or the name of a result");
+  if (given->kind == TERM_NAME && piped == NO_NODE && find_name(self, given->text, out))
+    return TFCAP_OK;
+  return bind_call(self, given, piped, out);
+}
+
+/* A file may replace a built-in stage, so that new built-ins never break a user's graph. */
+static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
+  g_autofree char *path = path_from(use->at, use->text);
+  g_autoptr(stage) loaded = NULL;
+  TRY(stage_load(path, use->at, &loaded));
+  const char *name = loaded->info.name;
+  if (g_hash_table_contains(self->names, name) || g_str_equal(name, "pixel") ||
+      g_hash_table_contains(used, name))
+    return FAIL_AT(use->at, "the name of its stage, '%s', is taken", name);
+  g_hash_table_add(used, (void *)name);
+  g_hash_table_replace(self->stages, (void *)name, g_steal_pointer(&loaded));
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_statement(binder *self, const term *statement) {
+  const token *key = &statement->key;
+  TRY(bind_result(self, statement, NO_NODE, &self->program->output));
+  if (!key->text) return TFCAP_OK;
+  if (g_hash_table_contains(self->stages, key->text))
+    return FAIL_AT(key->at, "'%s' is a stage, so it cannot name a result", key->text);
+  if (!g_hash_table_insert(self->names, (void *)key->text, GINT_TO_POINTER(self->program->output)))
+    return FAIL_AT(key->at, "'%s' already names a result", key->text);
+  return TFCAP_OK;
+}
+
+static tfcap_status check_all_used(const tfcap_program *program) {
+  g_autofree bool *used = g_new0(bool, program->nodes->len);
+  used[program->output] = true;
+  for (int i = (int)program->nodes->len - 1; i > 0; i--) {
+    const node *checked = program_node(program, i);
+    if (!used[i] && !node_has_effect(checked))
+      return FAIL_AT(checked->at, "the result of %s is never used", checked->stage->info.name);
+    for (int k = 0; k < checked->stage->num_inputs; k++) used[checked->inputs[k]] = true;
+  }
+  return TFCAP_OK;
+}
+
+/* blur, blur2, blur3 and so on, around the labels that the text gives. */
+static void add_default_labels(binder *self) {
+  for (int i = 1; i < (int)self->program->nodes->len; i++) {
+    node *labelled = program_node(self->program, i);
+    for (int number = 1; !labelled->label; number++) {
+      const char *name = labelled->stage->info.name;
+      g_autofree char *label = number == 1 ? g_strdup(name) : g_strdup_printf("%s%d", name, number);
+      if (g_hash_table_contains(self->labels, label)) continue;
+      labelled->label = g_string_chunk_insert(self->program->tree.strings, label);
+      g_hash_table_add(self->labels, (void *)labelled->label);
+    }
+  }
+}
+
+tfcap_status program_bind(tfcap_program *program, const term *statements) {
+  g_autoptr(GHashTable) stages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stage_unref);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+  binder self = {program, stages, names, labels};
+  const GPtrArray *builtins = builtin_stages();
+  for (guint i = 0; i < builtins->len; i++) {
+    stage *builtin = stage_ref(builtins->pdata[i]);
+    g_hash_table_insert(stages, (void *)builtin->info.name, builtin);
+  }
+  g_hash_table_insert(names, "in", GINT_TO_POINTER(0));
+
+  /* Text without statements is a scale that has no label, and follows the output's size. */
+  if (!statements)
+    return bind_call(&self, &(term){TERM_NAME, {NULL, 1, 1}, "scale"}, NO_NODE, &program->output);
+  const term *last = statements;
+  for (const term *statement = statements; statement; statement = statement->next) {
+    TRY(statement->kind == TERM_USE ? bind_use(&self, statement, used)
+                                    : bind_statement(&self, statement));
+    last = statement;
+  }
+  if (last->kind == TERM_USE) return FAIL_AT(last->at, "the last statement must be the output");
+  add_default_labels(&self);
+  return check_all_used(program);
+}

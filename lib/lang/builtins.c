@@ -1,0 +1,35 @@
+/* The stages of lib/stages. */
+#include "lang/stage.h"
+
+#include <string.h>
+
+stage *load_builtin(const char *file) {
+  g_autofree char *path = g_strconcat("stages/", file, NULL);
+  stage *loaded = NULL;
+  /* The tests parse every one, so only a broken build gets here. */
+  if (stage_parse(embedded_text(path), path, true, &loaded) != TFCAP_OK)
+    g_error("%s", tfcap_last_error());
+  return loaded;
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp((*(const stage *const *)a)->info.name, (*(const stage *const *)b)->info.name);
+}
+
+static void *load_builtins(void *unused G_GNUC_UNUSED) {
+  g_auto(GStrv) files = embedded_list("stages/");
+  GPtrArray *stages = g_ptr_array_new();
+  for (GStrv file = files; *file; file++) g_ptr_array_add(stages, load_builtin(*file));
+  g_ptr_array_sort(stages, by_name);
+  return stages;
+}
+
+const GPtrArray *builtin_stages(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, load_builtins, NULL);
+}
+
+const tfcap_stage *tfcap_builtin_stage(size_t index) {
+  const GPtrArray *stages = builtin_stages();
+  return index < stages->len ? &((const stage *)stages->pdata[index])->info : NULL;
+}

@@ -1,0 +1,113 @@
+/* The names and types that the arguments of `kernel` and `capture` can use. */
+#include "lang/foreign.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+void foreign_free(foreign *self) {
+  if (!self) return;
+  g_free(self->path);
+  g_free(self->name);
+  g_bytes_unref(self->content);
+  g_strfreev(self->options);
+  g_array_unref(self->arguments);
+  g_free(self);
+}
+
+static const char *const names[] = {
+    [FOREIGN_WIDTH] = "width",       [FOREIGN_HEIGHT] = "height", [FOREIGN_COUNT] = "count",
+    [FOREIGN_CHANNELS] = "channels", [FOREIGN_RATE] = "rate",     [FOREIGN_BYTES] = "bytes",
+    [FOREIGN_PITCH] = "pitch",       [FOREIGN_FRAME] = "frame",   [FOREIGN_TIME] = "time"};
+
+static int find_buffer(const stage *self, const char *name) {
+  return g_str_equal(name, "out") && self->call->writes ? FOREIGN_OUT
+                                                        : stage_find_input(self, name);
+}
+
+/* A parameter's name comes last, so that `width=i32(8)` changes no other argument. A name that is
+ * added after 1.0 has to come after the parameters, which may have it already. */
+tfcap_status foreign_resolve(const stage *self, const term *name, foreign_name *out) {
+  const char *dot = strchr(name->text, '.');
+  g_autofree char *whole = dot ? g_strndup(name->text, (size_t)(dot - name->text)) : NULL;
+  out->index = dot ? find_buffer(self, whole) : 0;
+  if (out->index < 0) return FAIL_AT(name->at, "'%.64s' is not among the args", whole);
+  size_t count = dot ? FOREIGN_FRAME : G_N_ELEMENTS(names);
+  for (out->kind = 0; out->kind < count; out->kind++)
+    if (g_str_equal(names[out->kind], dot ? dot + 1 : name->text)) return TFCAP_OK;
+  *out = (foreign_name){FOREIGN_PARAM, stage_find_param(self, name->text)};
+  if (out->index >= 0) return TFCAP_OK;
+
+  g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+  for (size_t i = 0; i < count; i++)
+    g_ptr_array_add(known, dot ? g_strconcat(whole, ".", names[i], NULL) : g_strdup(names[i]));
+  return fail_unknown(name->at, "name", name->text, known);
+}
+
+typedef struct {
+  stage *stage;
+  bool for_launch;
+} checking;
+
+static tfcap_status check_name(const term *name, void *data, double *out) {
+  const checking *self = data;
+  foreign_name meaning = {0};
+  *out = 1;
+  TRY(foreign_resolve(self->stage, name, &meaning));
+  if (!self->for_launch && (meaning.kind >= FOREIGN_PITCH || meaning.index == FOREIGN_OUT))
+    return FAIL_AT(name->at, "the output's size cannot depend on '%s'", name->text);
+  if (meaning.kind == FOREIGN_PARAM && stage_param(self->stage, (guint)meaning.index)->is_array)
+    return FAIL_AT(name->at, "'%s' is not one number", name->text);
+  return TFCAP_OK;
+}
+
+tfcap_status foreign_check(stage *self, const term *given, size_t most, bool for_launch) {
+  double unused = 0;
+  if (!given) return TFCAP_OK;
+  if (given->kind == TERM_LIST && (!given->parts || term_count_parts(given) > most))
+    return FAIL_AT(given->at, "expected at least one number, and at most %zu", most);
+  for (const term *part = first_listed(given); part; part = next_listed(given, part))
+    TRY(term_evaluate(part, &(scope){check_name, &(checking){self, for_launch}}, &unused));
+  return TFCAP_OK;
+}
+
+/* Numbers are doubles, which hold whole numbers up to this. */
+#define MOST_EXACT 0x1p53
+
+static const scalar_type types[] = {
+    {"bool", 1, false, 0, 1},
+    {"i8", 1, false, INT8_MIN, INT8_MAX},
+    {"u8", 1, false, 0, UINT8_MAX},
+    {"i16", 2, false, INT16_MIN, INT16_MAX},
+    {"u16", 2, false, 0, UINT16_MAX},
+    {"i32", 4, false, INT32_MIN, INT32_MAX},
+    {"u32", 4, false, 0, UINT32_MAX},
+    {"i64", 8, false, -MOST_EXACT, MOST_EXACT},
+    {"u64", 8, false, 0, MOST_EXACT},
+    {"usize", sizeof(size_t), false, 0, MOST_EXACT},
+    {"f32", 4, true, -FLT_MAX, FLT_MAX},
+    {"f64", 8, true, -DBL_MAX, DBL_MAX},
+};
+
+const scalar_type *scalar_type_find(const char *name) {
+  for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+    if (g_str_equal(types[i].name, name)) return &types[i];
+  return NULL;
+}
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* As every host of CUDA is. */
+
+tfcap_status scalar_write(const scalar_type *type, double number, void *out) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  if (!type->is_float) number = round_down(number);
+  if (!(number >= type->min && number <= type->max))
+    return FAIL(TFCAP_ERROR_INVALID, "%s does not fit in %s",
+                g_ascii_dtostr(text, sizeof text, number), type->name);
+  if (!type->is_float)
+    memcpy(out, &(int64_t){(int64_t)number}, type->bytes);
+  else if (type->bytes == sizeof(float))
+    memcpy(out, &(float){(float)number}, type->bytes);
+  else
+    memcpy(out, &number, type->bytes);
+  return TFCAP_OK;
+}

@@ -1,0 +1,173 @@
+#include "lang/program.h"
+
+#include "lang/foreign.h"
+
+#include <string.h>
+
+value *values_copy(const value *values, const stage *of) {
+  value *copies = of ? g_new(value, of->params->len) : NULL;
+  for (guint i = 0; of && i < of->params->len; i++) copies[i] = value_copy(&values[i]);
+  return copies;
+}
+
+void values_free(value *values, const stage *of) {
+  for (guint i = 0; values && i < of->params->len; i++) value_clear(&values[i]);
+  g_free(values);
+}
+
+bool node_has_effect(const node *self) {
+  return self->stage->kind == STAGE_REPORT || (self->stage->call && !self->stage->call->writes);
+}
+
+static void node_clear(void *data) {
+  node *self = data;
+  values_free(self->values, self->stage);
+  g_clear_pointer(&self->stage, stage_unref);
+}
+
+static void program_clear(void *data) {
+  tfcap_program *self = data;
+  g_array_unref(self->nodes);
+  syntax_clear(&self->tree);
+  tfcap_program_unref(self->original);
+  g_mutex_clear(&self->lock);
+}
+
+tfcap_program *tfcap_program_ref(tfcap_program *program) {
+  return program ? g_atomic_rc_box_acquire(program) : NULL;
+}
+
+void tfcap_program_unref(tfcap_program *program) {
+  if (program) g_atomic_rc_box_release_full(program, program_clear);
+}
+
+static tfcap_program *program_new(void) {
+  tfcap_program *self = g_atomic_rc_box_new0(tfcap_program);
+  syntax_init(&self->tree);
+  g_mutex_init(&self->lock);
+  self->nodes = g_array_new(FALSE, TRUE, sizeof(node));
+  g_array_set_clear_func(self->nodes, node_clear);
+  g_array_set_size(self->nodes, 1);
+  return self;
+}
+
+tfcap_program *tfcap_program_copy(tfcap_program *program) {
+  if (!program) return NULL;
+  tfcap_program *copy = program_new();
+  copy->original = tfcap_program_ref(program->original ? program->original : program);
+  copy->output = program->output;
+  g_mutex_lock(&program->lock);
+  for (int i = 1; i < (int)program->nodes->len; i++) {
+    node copied = *program_node(program, i);
+    copied.values = values_copy(copied.values, stage_ref(copied.stage));
+    g_array_append_val(copy->nodes, copied);
+  }
+  g_mutex_unlock(&program->lock);
+  return copy;
+}
+
+static tfcap_status parse(const char *text, const char *path, tfcap_program **out) {
+  g_autoptr(tfcap_program) self = program_new();
+  term *statements = NULL;
+  if (path) path = g_string_chunk_insert(self->tree.strings, path);
+  TRY(syntax_parse_statements(&self->tree, text, path, &statements));
+  if (path && !statements) return FAIL(TFCAP_ERROR_INVALID, "'%s' holds no graph", path);
+  TRY(program_bind(self, statements));
+  *out = g_steal_pointer(&self);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_program_parse(const char *text, tfcap_program **out) {
+  REQUIRE(out);
+  *out = NULL;
+  if (text && strlen(text) > (size_t)MAX_TEXT_MEBIBYTES << 20)
+    return FAIL(TFCAP_ERROR_LIMIT, "the graph text is past the limit of %d MiB",
+                MAX_TEXT_MEBIBYTES);
+  g_autofree char *clean = clean_text(text ? text : "", -1);
+  return parse(clean, NULL, out);
+}
+
+tfcap_status tfcap_program_load(const char *path, tfcap_program **out) {
+  REQUIRE(out);
+  *out = NULL;
+  REQUIRE(path);
+  g_autofree char *text = NULL;
+  TRY(read_text(path, MAX_TEXT_MEBIBYTES, &text));
+  return parse(text, path, out);
+}
+
+const char *tfcap_program_label(const tfcap_program *program, size_t index) {
+  return program && index < program->nodes->len - 1 ? program_node(program, (int)index + 1)->label
+                                                    : NULL;
+}
+
+const char *tfcap_program_input_format(const tfcap_program *program) {
+  for (int i = 1; program && i < (int)program->nodes->len; i++) {
+    const node *each = program_node(program, i);
+    int source = each->inputs[0];
+    while (each->stage->call && source &&
+           program_node(program, source)->stage->kind == STAGE_REPORT)
+      source = program_node(program, source)->inputs[0];
+    if (each->stage->call && source == 0)
+      return each->stage->call->format ? each->stage->call->format : FOREIGN_FORMAT;
+  }
+  return NULL;
+}
+
+bool tfcap_program_keeps_input(const tfcap_program *program) {
+  return program && program->output == 0;
+}
+
+static const node *find_node(const tfcap_program *self, const char *label) {
+  for (int i = 1; self && label && i < (int)self->nodes->len; i++)
+    if (g_strcmp0(program_node(self, i)->label, label) == 0) return program_node(self, i);
+  return NULL;
+}
+
+const tfcap_stage *tfcap_program_stage(const tfcap_program *program, const char *label) {
+  const node *found = find_node(program, label);
+  return found ? &found->stage->info : NULL;
+}
+
+static tfcap_status find_value(const tfcap_program *program, const char *label, const char *name,
+                               const tfcap_param **param, value **out) {
+  REQUIRE(program);
+  REQUIRE(label);
+  REQUIRE(name);
+  const node *found = find_node(program, label);
+  if (!found) return FAIL(TFCAP_ERROR_INVALID, "no stage has the label '%s'", label);
+  int index = stage_find_param(found->stage, name);
+  if (index < 0) return FAIL(TFCAP_ERROR_INVALID, "'%s' has no parameter '%s'", label, name);
+  *param = stage_param(found->stage, (guint)index);
+  *out = &found->values[index];
+  if (param_is_numbers(*param)) return TFCAP_OK;
+  return FAIL(TFCAP_ERROR_INVALID, "%s::%s is %s, which only the graph text can name", label, name,
+              (*param)->type == TFCAP_TYPE_CUBE ? "a file" : "text");
+}
+
+tfcap_status tfcap_program_set(tfcap_program *program, const char *label, const char *param,
+                               const double *values, size_t count) {
+  const tfcap_param *info = NULL;
+  value *held = NULL;
+  REQUIRE(values);
+  TRY(find_value(program, label, param, &info, &held));
+  if (count != held->count)
+    return FAIL(TFCAP_ERROR_INVALID, "%s: %s takes %zu values, not %zu", label, param, held->count,
+                count);
+  for (size_t i = 0; i < count; i++) TRY_AT(value_check(info, values[i]), "%s", label);
+  g_mutex_lock(&program->lock);
+  memcpy(held->numbers, values, count * sizeof *values);
+  g_mutex_unlock(&program->lock);
+  return TFCAP_OK;
+}
+
+size_t tfcap_program_get(tfcap_program *program, const char *label, const char *param,
+                         double *values, size_t capacity) {
+  const tfcap_param *info = NULL;
+  value *held = NULL;
+  if (find_value(program, label, param, &info, &held) != TFCAP_OK) return 0;
+  g_mutex_lock(&program->lock);
+  for (size_t i = 0; i < MIN(capacity, held->count); i++) values[i] = held->numbers[i];
+  g_mutex_unlock(&program->lock);
+  return held->count;
+}

@@ -1,0 +1,39 @@
+/* A program: the graph text's stages, with their inputs and values. */
+#pragma once
+
+#include "lang/stage.h"
+#include "lang/value.h"
+
+enum { MAX_STAGES = 1024 };
+
+/* One use of a stage. */
+typedef struct {
+  stage *stage; /* NULL for node 0, which is the input. */
+  const char *label;
+  position at;
+  int inputs[MAX_INPUTS]; /* Earlier nodes. */
+  value *values;          /* By parameter. */
+  tfcap_media array;      /* What `load`, `state` or `extra` gives. */
+} node;
+
+/* Counted with g_atomic_rc_box. */
+struct tfcap_program {
+  syntax tree;
+  tfcap_program *original; /* Of a copy: owns the strings in its nodes. */
+  GArray *nodes;
+  int output;
+  GMutex lock; /* Guards the values' numbers. */
+};
+
+static inline node *program_node(const tfcap_program *self, int index) {
+  return &g_array_index(self->nodes, node, (guint)index);
+}
+
+/* Whether it is run for what it does, even if nothing uses its result. */
+bool node_has_effect(const node *self);
+
+/* Gives the statements their meaning, and fills in the nodes and the output. */
+tfcap_status program_bind(tfcap_program *self, const term *statements);
+
+value *values_copy(const value *values, const stage *of);
+void values_free(value *values, const stage *of);

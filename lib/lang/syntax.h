@@ -1,0 +1,55 @@
+/* One syntax tree for the graph text and for the expressions in stage directives. */
+#pragma once
+
+#include "lang/scanner.h"
+
+enum { MAX_NESTING = 32 };
+
+typedef enum {
+  TERM_NUMBER,
+  TERM_STRING,
+  TERM_NAME,
+  TERM_CALL,     /* text@label(parts){code}, with at least one of the three. */
+  TERM_INDEX,    /* text[parts] */
+  TERM_LIST,     /* [parts] */
+  TERM_OPERATOR, /* `text` on one to three parts. */
+  TERM_CHAIN,    /* parts | parts */
+  TERM_USE,      /* use 'text' */
+} term_kind;
+
+typedef struct term term;
+struct term {
+  term_kind kind;
+  position at;
+  const char *text;
+  double number;
+  term *parts, *next;     /* The first of its parts, and the part after this one. */
+  token key, label, code; /* Each with NULL text if absent. `key` is the NAME of `NAME = term`. */
+};
+
+/* Owns terms and their strings. */
+typedef struct {
+  GPtrArray *terms;
+  GStringChunk *strings;
+} syntax;
+
+void syntax_init(syntax *self);
+void syntax_clear(syntax *self);
+
+/* The statements, linked by `next`. NULL for text without any. */
+tfcap_status syntax_parse_statements(syntax *self, const char *text, const char *origin,
+                                     term **out);
+tfcap_status syntax_parse_term(syntax *self, scanner *input, term **out);
+
+size_t term_count_parts(const term *self);
+
+/* Arithmetic. `lookup` gives a name's value, or fails at that name. It is asked for every name,
+ * in branches not taken too. */
+typedef struct {
+  tfcap_status (*lookup)(const term *name, void *data, double *out);
+  void *data;
+} scope;
+bool is_function(const char *name);
+tfcap_status term_evaluate(const term *self, const scope *names, double *out);
+/* But not for the last bits of a division that should have been whole. */
+double round_down(double number);

@@ -1,0 +1,137 @@
+#include "lang/value.h"
+
+#include "lang/stage.h"
+
+#include <math.h>
+#include <string.h>
+
+value value_copy(const value *self) {
+  return (value){self->count, g_memdup2(self->numbers, self->count * sizeof(double)),
+                 self->table ? g_bytes_ref(self->table) : NULL, self->columns, self->term};
+}
+
+void value_clear(value *self) {
+  g_clear_pointer(&self->numbers, g_free);
+  g_clear_pointer(&self->table, g_bytes_unref);
+}
+
+int param_find_choice(const tfcap_param *param, const char *name) {
+  for (int i = 0; param->choices && param->choices[i]; i++)
+    if (g_str_equal(param->choices[i], name)) return i;
+  return -1;
+}
+
+tfcap_status value_check(const tfcap_param *param, double number) {
+  bool whole = param->type != TFCAP_TYPE_FLOAT && param->type != TFCAP_TYPE_COLOR;
+  bool inside = number >= param->min && number <= param->max;
+  if (inside && (!whole || number == floor(number))) return TFCAP_OK;
+  char text[3][G_ASCII_DTOSTR_BUF_SIZE];
+  const double shown[] = {number, param->min, param->max};
+  for (int i = 0; i < 3; i++) g_ascii_formatd(text[i], sizeof text[i], "%.10g", shown[i]);
+  if (inside)
+    return FAIL(TFCAP_ERROR_INVALID, "%s is %s, and must be a whole number", param->name, text[0]);
+  return FAIL(TFCAP_ERROR_INVALID, "%s is %s, outside its range of %s to %s", param->name, text[0],
+              text[1], text[2]);
+}
+
+static tfcap_status no_names(const term *name, void *data G_GNUC_UNUSED, double *out) {
+  *out = 0;
+  return FAIL_AT(name->at, "expected a number, but found '%.64s'", name->text);
+}
+
+tfcap_status constant_from_term(const term *given, double *out) {
+  return term_evaluate(given, &(scope){no_names}, out);
+}
+
+/* Lists may nest, as the rows of a matrix do. */
+static tfcap_status gather(const tfcap_param *param, const term *given, GArray *numbers) {
+  if (given->kind == TERM_LIST) {
+    for (const term *part = given->parts; part; part = part->next) {
+      if (part->key.text) return FAIL_AT(part->key.at, "the values in a list have no names");
+      TRY(gather(param, part, numbers));
+    }
+    return TFCAP_OK;
+  }
+  double number = 0;
+  TRY(constant_from_term(given, &number));
+  TRY(blame(given->at, value_check(param, number)));
+  if (numbers->len == TFCAP_MAX_PARAM_VALUES)
+    return FAIL_AS(given->at, TFCAP_ERROR_LIMIT, "%s is past the limit of %d values", param->name,
+                   TFCAP_MAX_PARAM_VALUES);
+  g_array_append_val(numbers, number);
+  return TFCAP_OK;
+}
+
+static tfcap_status read_numbers(const tfcap_param *param, const term *given, GArray *numbers) {
+  if (given->kind == TERM_LIST && !param->is_array)
+    return FAIL_AT(given->at, "%s is one number, not a list", param->name);
+  TRY(gather(param, given, numbers));
+  /* One number stands for all of an array's. */
+  while (given->kind != TERM_LIST && numbers->len < param->count)
+    TRY(gather(param, given, numbers));
+  if (numbers->len == 0) return FAIL_AT(given->at, "%s needs at least one value", param->name);
+  if (param->count && numbers->len != param->count)
+    return FAIL_AT(given->at, "%s takes %zu values, not %u", param->name, param->count,
+                   numbers->len);
+  return TFCAP_OK;
+}
+
+static tfcap_status count_columns(const term *given, size_t *columns) {
+  for (const term *row = given->kind == TERM_LIST ? given->parts : NULL; row; row = row->next) {
+    size_t length = row->kind == TERM_LIST ? term_count_parts(row) : 0;
+    if (row != given->parts && length != *columns)
+      return FAIL_AT(row->at, "the rows differ in length");
+    *columns = length;
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status read_color(const tfcap_param *param, const term *given, GArray *numbers) {
+  if (given->kind == TERM_LIST) TRY(gather(param, given, numbers));
+  if (given->kind == TERM_NUMBER && given->number <= 0xffffff &&
+      (g_str_equal(given->text, "0") ||
+       g_regex_match_simple("^0[xX][0-9a-fA-F]{6}$", given->text, 0, 0)))
+    for (int shift = 16; shift >= 0; shift -= 8)
+      g_array_append_vals(numbers, &(double){((int)given->number >> shift & 255) / 255.0}, 1);
+  if (numbers->len == 3) g_array_append_vals(numbers, &(double){1}, 1);
+  if (numbers->len == 4) return TFCAP_OK;
+  return FAIL_AT(given->at, "%s is a colour: 0xRRGGBB, [r, g, b] or [r, g, b, a]", param->name);
+}
+
+static tfcap_status read_choice(const tfcap_param *param, const term *given, GArray *numbers) {
+  bool named = given->kind == TERM_NAME || given->kind == TERM_STRING;
+  double index = named ? param_find_choice(param, given->text) : -1;
+  g_array_append_val(numbers, index);
+  if (index >= 0) return TFCAP_OK;
+  g_autofree char *choices = g_strjoinv(", ", (char **)param->choices);
+  return FAIL_AT(given->at, "%s is '%.64s', and must be one of %s", param->name, given->text,
+                 choices);
+}
+
+static tfcap_status read_cube(const tfcap_param *param, const term *given, value *out) {
+  if (given->kind != TERM_STRING) return FAIL_AT(given->at, "%s is a path in quotes", param->name);
+  g_autofree char *path = path_from(given->at, given->text);
+  return blame(given->at, cube_load(path, out));
+}
+
+static tfcap_status keep_term(const tfcap_param *param, const term *given, value *out) {
+  if (param->type == TFCAP_TYPE_REGIONS && given->kind != TERM_STRING)
+    return FAIL_AT(given->at, "%s is a label in quotes", param->name);
+  *out = (value){1, g_new0(double, 1), .term = given};
+  return TFCAP_OK;
+}
+
+tfcap_status value_from_term(const tfcap_param *param, const term *given, value *out) {
+  if (param->type == TFCAP_TYPE_CUBE) return read_cube(param, given, out);
+  if (!param_is_numbers(param)) return keep_term(param, given, out);
+  g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
+  if (param->choices)
+    TRY(read_choice(param, given, numbers));
+  else if (param->type == TFCAP_TYPE_COLOR)
+    TRY(read_color(param, given, numbers));
+  else
+    TRY(read_numbers(param, given, numbers));
+  TRY(count_columns(given, &out->columns));
+  out->numbers = g_array_steal(numbers, &out->count);
+  return TFCAP_OK;
+}
