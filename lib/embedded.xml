@@ -2,20 +2,20 @@
 <gresources>
   <gresource prefix="/tfcap">
     <file>codegen/kernel/arrays.cuh</file>
-    <file>codegen/kernel/ferry.cuh</file>
-    <file>codegen/kernel/fused.cuh</file>
+    <file>codegen/kernel/block.cuh</file>
+    <file>codegen/kernel/copy.cuh</file>
+    <file>codegen/kernel/filter.cuh</file>
+    <file>codegen/kernel/input.cuh</file>
     <file>codegen/kernel/layout.h</file>
     <file>codegen/kernel/move.cuh</file>
     <file>codegen/kernel/pack.cuh</file>
-    <file>codegen/kernel/pairs.cuh</file>
-    <file>codegen/kernel/patch.cuh</file>
     <file>codegen/kernel/samples.cuh</file>
-    <file>codegen/kernel/separable.cuh</file>
     <file>codegen/kernel/stage.cuh</file>
     <file>codegen/kernel/stored.cuh</file>
+    <file>codegen/kernel/taps.cuh</file>
     <file>codegen/kernel/tile.cuh</file>
-    <file>codegen/kernel/together.cuh</file>
     <file>codegen/kernel/unpack.cuh</file>
+    <file>codegen/kernel/weights.cuh</file>
     <file>device/cpu/gpu_only.hpp</file>
     <file>device/cpu/intrinsics.hpp</file>
     <file>device/cpu/prelude.hpp</file>

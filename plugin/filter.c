@@ -23,10 +23,7 @@ bool gst_tfcap_make_filter(GstTfcap *self, GError **error) {
   config.input = &self->in.media;
   config.output = &self->out.media;
   config.reports_only = format_is_kept(program, &self->in, &self->out);
-  /* Frames that stay on the GPU are done in about the time that it takes to hand one over. */
-  enum { RESIDENT_FRAMES_IN_FLIGHT = 8 };
-  if (!config.frames_in_flight && self->in.in_cuda && self->out.in_cuda)
-    config.frames_in_flight = RESIDENT_FRAMES_IN_FLIGHT;
+  if (self->in.in_cuda && self->out.in_cuda) config.hints |= TFCAP_HINT_DEVICE_FRAMES;
 
   tfcap_filter *filter = NULL;
   tfcap_filter_stats stats = {sizeof stats};

@@ -150,6 +150,7 @@ struct tfcap_device {
   char *name;
   struct CUctx_st *context;
   unsigned max_block[3], max_grid[3];
+  size_t shared_bytes; /* The shared memory of one multiprocessor; 0 on the CPU. */
 
   /* device.c fills in the rest. */
   int refs;

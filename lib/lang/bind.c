@@ -1,6 +1,9 @@
 /* From statements to nodes: finds stages and names, and matches arguments to signatures. */
 #include "lang/bind.h"
 
+#include "lang/builtins.h"
+#include "lang/directives.h"
+
 static bool find_name(const binder *self, const char *name, int *index) {
   void *found = NULL;
   if (!g_hash_table_lookup_extended(self->names, name, NULL, &found)) return false;
@@ -110,7 +113,7 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
       return FAIL_AT(made->at, "%s needs its input '%s'", made->stage->info.name,
                      made->stage->inputs[i]);
     const stage *source = program_node(self->program, made->inputs[i])->stage;
-    if (source && source->array && made->stage->kind < STAGE_REPORT)
+    if (source && source->array && made->stage->class->has_code)
       return FAIL_AT(made->at, "%s takes a picture, and %s gives an array", made->stage->info.name,
                      source->info.name);
   }
@@ -137,9 +140,9 @@ static tfcap_status fill_node(binder *self, const term *call, int piped, node *m
   TRY(match_arguments(self, call, &args));
   TRY(bind_inputs(self, &args, piped, made));
   TRY(bind_values(&args, made));
-  if (made->stage->kind >= STAGE_LOAD)
+  if (made->stage->class->is_source)
     TRY(bind_source(made));
-  else if (made->stage->kind >= STAGE_FOREIGN)
+  else if (made->stage->class->foreign)
     TRY(bind_foreign(self, made));
   if (made->label && !g_hash_table_add(self->labels, (void *)made->label))
     return FAIL_AT(call->label.at, "the label '%s' is used twice", made->label);

@@ -1,13 +1,10 @@
 /* Each use of `kernel` or `capture` becomes a stage of its own: its inputs are the buffers among
  * its args, and its parameters the args that have names. */
-#include "foreign/capture_library.h"
 #include "lang/bind.h"
 #include "lang/foreign.h"
 #include "media/media.h"
 
 #include <string.h>
-
-enum { MAX_KERNEL_MEBIBYTES = 256 };
 
 typedef struct {
   binder *names;
@@ -22,23 +19,19 @@ static const term *given(const binding *self, const char *param) {
 }
 
 static tfcap_status read_code(const binding *self) {
-  foreign *call = self->stage->call;
+  foreign_code *code = &self->stage->call->code;
   const term *file = given(self, "file"), *name = given(self, "name"),
              *options = given(self, "options");
-  g_autoptr(GError) error = NULL;
-  TRY(path_from_term(file, &call->path));
+  TRY(path_from_term(file, &code->path));
   if (name && name->kind != TERM_NAME && name->kind != TERM_STRING)
     return FAIL_AT(name->at, "expected a name, or for C++'s ::, < and > a name in quotes");
   if (options && options->kind != TERM_STRING)
     return FAIL_AT(options->at, "options are text in quotes");
-  call->name = name ? g_strdup(name->text) : NULL;
-  call->options_text = options ? options->text : "";
-  if (self->stage->kind == STAGE_CAPTURE)
-    return blame(file->at, capture_library_load(call->path, call->name, &call->calls));
-  if (options && *options->text && !g_shell_parse_argv(options->text, NULL, &call->options, &error))
-    return FAIL_AT(options->at, "%s", error->message);
-  if (!call->options) call->options = g_new0(char *, 1);
-  return blame(file->at, read_file(call->path, MAX_KERNEL_MEBIBYTES, &call->content));
+  const foreign_class *class = self->stage->class->foreign;
+  code->name = name ? g_strdup(name->text) : NULL;
+  code->options_text = options ? options->text : "";
+  if (options && class->read_options) TRY(blame(options->at, class->read_options(code)));
+  return blame(file->at, class->open(code));
 }
 
 static tfcap_status read_format(const term *format, const char **out) {
@@ -172,7 +165,7 @@ static tfcap_status read_arguments(const binding *self) {
 
 static bool is_state(const binding *self, int input) {
   const stage *source = program_node(self->names->program, self->node->inputs[input])->stage;
-  return source && source->kind == STAGE_STATE;
+  return stage_is(source, STAGE_STATE);
 }
 
 static bool uses_state(const binding *self) {
@@ -212,10 +205,10 @@ tfcap_status bind_foreign(binder *names, node *made) {
   binding self = {names, made, own, values};
   g_array_set_clear_func(values, clear_value);
   own->info.name = made->stage->info.name;
-  own->kind = made->stage->kind;
+  own->class = made->stage->class;
   own->call = g_new0(foreign, 1);
   own->call->arguments = g_array_new(FALSE, FALSE, sizeof(argument));
-  own->call->writes = own->kind == STAGE_CAPTURE;
+  own->call->writes = own->class->foreign->always_writes;
   g_string_assign(own->about, made->stage->info.about);
   TRY(read_formats(&self));
   TRY(read_arguments(&self));

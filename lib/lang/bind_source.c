@@ -36,7 +36,7 @@ tfcap_status array_from_term(const term *given, tfcap_media *out) {
 
 tfcap_status bind_source(node *made) {
   const term *given = made->values[0].term;
-  if (made->stage->kind != STAGE_LOAD) return array_from_term(given, &made->array);
+  if (!stage_is(made->stage, STAGE_LOAD)) return array_from_term(given, &made->array);
   g_autofree char *path = NULL;
   array_file file = {0};
   TRY(path_from_term(given, &path));

@@ -1,15 +1,23 @@
-/* The stages of lib/stages. */
-#include "lang/stage.h"
+#include "lang/builtins.h"
+
+#include "lang/directives.h"
+#include "lang/stage_code.h"
 
 #include <string.h>
 
-stage *load_builtin(const char *file) {
+static stage *load_builtin(const char *file) {
   g_autofree char *path = g_strconcat("stages/", file, NULL);
   stage *loaded = NULL;
   /* The tests parse every one, so only a broken build gets here. */
   if (stage_parse(embedded_text(path), path, true, &loaded) != TFCAP_OK)
     g_error("%s", tfcap_last_error());
   return loaded;
+}
+
+stage *stage_from_code(const token *code) {
+  stage *own = load_builtin("pixel.cu");
+  stage_insert_code(own, code);
+  return own;
 }
 
 static int by_name(const void *a, const void *b) {

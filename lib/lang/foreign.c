@@ -5,16 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-void foreign_free(foreign *self) {
-  if (!self) return;
-  g_free(self->path);
-  g_free(self->name);
-  g_bytes_unref(self->content);
-  g_strfreev(self->options);
-  g_array_unref(self->arguments);
-  g_free(self);
-}
-
 static const char *const names[] = {
     [FOREIGN_WIDTH] = "width",       [FOREIGN_HEIGHT] = "height", [FOREIGN_COUNT] = "count",
     [FOREIGN_CHANNELS] = "channels", [FOREIGN_RATE] = "rate",     [FOREIGN_BYTES] = "bytes",

@@ -3,8 +3,6 @@
 
 #include "lang/stage.h"
 
-#include <tfcap/capture.h>
-
 /* In which it gets pictures, unless it says otherwise. */
 #define FOREIGN_FORMAT "RGBA"
 
@@ -25,11 +23,7 @@ typedef struct {
 } argument;
 
 struct foreign {
-  char *path, *name; /* `name` may be NULL for a kernel. */
-  GBytes *content;
-  const tfcap_capture_calls *calls;
-  const char *options_text;
-  GStrv options;
+  foreign_code code;
 
   const char *format, *output; /* Each a pixel format, an array type or NULL. */
   size_t count;                /* That its first input must have, or 0. */
@@ -41,8 +35,6 @@ struct foreign {
   bool in_place;                  /* Its output starts as a copy of its input, not as zeros. */
   bool any_pitch[MAX_INPUTS + 1]; /* It is told that buffer's pitch. */
 };
-
-void foreign_free(foreign *self);
 
 /* What a name in its expressions stands for. */
 typedef struct {

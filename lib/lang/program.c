@@ -16,7 +16,7 @@ void values_free(value *values, const stage *of) {
 }
 
 bool node_has_effect(const node *self) {
-  return self->stage->kind == STAGE_REPORT || (self->stage->call && !self->stage->call->writes);
+  return stage_is(self->stage, STAGE_REPORT) || (self->stage->call && !self->stage->call->writes);
 }
 
 static void node_clear(void *data) {
@@ -105,8 +105,7 @@ const char *tfcap_program_input_format(const tfcap_program *program) {
   for (int i = 1; program && i < (int)program->nodes->len; i++) {
     const node *each = program_node(program, i);
     int source = each->inputs[0];
-    while (each->stage->call && source &&
-           program_node(program, source)->stage->kind == STAGE_REPORT)
+    while (each->stage->call && stage_is(program_node(program, source)->stage, STAGE_REPORT))
       source = program_node(program, source)->inputs[0];
     if (each->stage->call && source == 0)
       return each->stage->call->format ? each->stage->call->format : FOREIGN_FORMAT;

@@ -1,13 +1,34 @@
-/* Parses a stage file's directives. */
 #include "lang/stage.h"
 
+#include "foreign/capture_class.h"
+#include "foreign/kernel_class.h"
 #include "lang/foreign.h"
-#include "lang/value.h"
-#include "media/media.h"
 
-#include <string.h>
+static const stage_class classes[] = {
+    {"pixel", STAGE_PIXEL, .has_code = true},
+    {"sample", STAGE_SAMPLE, .has_code = true, .reads_apart = true, .has_reach = true},
+    {"separable", STAGE_SEPARABLE, .has_code = true, .reads_apart = true, .has_reach = true},
+    {"kernel", STAGE_KERNEL, .has_code = true, .reads_apart = true},
+    {"store", STAGE_STORE, .has_code = true, .gives_array = true},
+    {"reduce", STAGE_REDUCE, .has_code = true, .gives_array = true},
+    {"report", STAGE_REPORT},
+    {"foreign", STAGE_FOREIGN, .foreign = &kernel_class},
+    {"capture", STAGE_FOREIGN, .foreign = &capture_class},
+    {"load", STAGE_LOAD, .is_source = true},
+    {"state", STAGE_STATE, .is_source = true},
+    {"extra", STAGE_EXTRA, .is_source = true},
+};
 
-enum { MAX_DIRECTIVES = 256 };
+const stage_class *stage_class_at(size_t index) {
+  return index < G_N_ELEMENTS(classes) ? &classes[index] : NULL;
+}
+
+static void foreign_call_free(foreign *self) {
+  if (!self) return;
+  foreign_code_clear(&self->code);
+  g_array_unref(self->arguments);
+  g_free(self);
+}
 
 static void param_free(void *data) {
   g_autofree tfcap_param *param = data;
@@ -25,7 +46,7 @@ static void stage_clear(void *data) {
   g_string_free(self->example, TRUE);
   g_ptr_array_unref(self->includes);
   g_string_free(self->code, TRUE);
-  foreign_free(self->call);
+  foreign_call_free(self->call);
   syntax_clear(&self->tree);
 }
 
@@ -34,9 +55,11 @@ void stage_unref(void *self) { g_atomic_rc_box_release_full(self, stage_clear); 
 
 stage *stage_new(const char *origin) {
   stage *self = g_atomic_rc_box_new(stage);
-  *self = (stage){.inputs = {"in"},
+  *self = (stage){.class = classes,
+                  .inputs = {"in"},
                   .num_inputs = 1,
                   .passes = 1,
+                  .gate = -1,
                   .params = g_ptr_array_new_null_terminated(1, param_free, TRUE),
                   .constants = g_hash_table_new(NULL, NULL),
                   .lets = g_array_new(FALSE, FALSE, sizeof(stage_let)),
@@ -55,313 +78,4 @@ void stage_publish(stage *self) {
   self->info = (tfcap_stage){sizeof self->info, self->info.name,
                              self->about->str,  self->example->str,
                              self->inputs,      (const tfcap_param *const *)self->params->pdata};
-}
-
-typedef struct {
-  stage *stage;
-  bool structural;
-  bool met_live;
-} checking;
-
-static tfcap_status check_name(const term *name, void *data, double *out) {
-  checking *self = data;
-  stage_name meaning = {0};
-  *out = 1;
-  TRY(stage_resolve(self->stage, name, &meaning));
-  if (meaning.kind != NAME_PARAM) return TFCAP_OK;
-  tfcap_param *param = self->stage->params->pdata[meaning.index];
-  if (param->count != 1 || param->is_array || !param_is_numbers(param))
-    return FAIL_AT(name->at, "'%s' is not one number", name->text);
-  if (self->structural) param->live = false;
-  self->met_live = self->met_live || param->live;
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_checked(checking *names, scanner *in, const term **out) {
-  term *parsed = NULL;
-  double unused = 0;
-  TRY(syntax_parse_term(&names->stage->tree, in, &parsed));
-  *out = parsed;
-  return term_evaluate(parsed, &(scope){check_name, names}, &unused);
-}
-
-/* With `structural`, the parameters among its names stop being live. */
-static tfcap_status parse_expression(stage *self, scanner *in, bool structural, const term **out) {
-  return parse_checked(&(checking){self, structural}, in, out);
-}
-
-static tfcap_status parse_count(stage *self, scanner *in, const char *what, int most, int *out) {
-  term *parsed = NULL;
-  g_auto(value) count = {0};
-  TRY(syntax_parse_term(&self->tree, in, &parsed));
-  TRY(value_from_term(
-      &(tfcap_param){.name = what, .type = TFCAP_TYPE_INT, .count = 1, .min = 1, .max = most},
-      parsed, &count));
-  *out = (int)count.numbers[0];
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_name(stage *self, scanner *in) {
-  static const char *const reserved[] = {"in", "use", NULL};
-  if (g_strv_contains(reserved, in->token.text)) return scanner_unexpected(in, "a name of its own");
-  return scanner_take_name(in, "the stage's name", &self->info.name);
-}
-
-static tfcap_status parse_kind(stage *self, scanner *in) {
-  static const char *const kinds[] = {
-      [STAGE_PIXEL] = "pixel",     [STAGE_SAMPLE] = "sample",   [STAGE_KERNEL] = "kernel",
-      [STAGE_STORE] = "store",     [STAGE_REDUCE] = "reduce",   [STAGE_REPORT] = "report",
-      [STAGE_FOREIGN] = "foreign", [STAGE_CAPTURE] = "capture", [STAGE_LOAD] = "load",
-      [STAGE_STATE] = "state",     [STAGE_EXTRA] = "extra"};
-  self->separable = scanner_sees(in, "separable");
-  for (self->kind = 0; self->kind <= (self->builtin ? STAGE_EXTRA : STAGE_REDUCE); self->kind++) {
-    if (self->separable ? self->kind != STAGE_SAMPLE : !scanner_sees(in, kinds[self->kind]))
-      continue;
-    if (self->kind >= STAGE_LOAD) self->inputs[self->num_inputs = 0] = NULL;
-    return scanner_advance(in);
-  }
-  return scanner_unexpected(in, "pixel, sample, separable, kernel, store or reduce");
-}
-
-static tfcap_status parse_inputs(stage *self, scanner *in) {
-  if (self->params->len || self->lets->len || self->rules->len || self->width || self->skip ||
-      self->array || self->motion || self->reach)
-    return FAIL_AT(in->token.at, "the inputs must come before parameters and expressions");
-  for (self->num_inputs = 0; self->num_inputs == 0 || scanner_sees(in, ","); self->num_inputs++) {
-    const char *name = NULL;
-    if (self->num_inputs == MAX_INPUTS)
-      return FAIL_AS(in->token.at, TFCAP_ERROR_LIMIT, "a stage has at most %d inputs", MAX_INPUTS);
-    if (self->num_inputs > 0) TRY(scanner_advance(in));
-    self->delayed[self->num_inputs] = scanner_sees(in, "previous");
-    if (self->delayed[self->num_inputs]) TRY(scanner_advance(in));
-    position at = in->token.at;
-    TRY(scanner_take_name(in, "an input's name", &name));
-    if (stage_find_input(self, name) >= 0) return FAIL_AT(at, "'%s' is declared twice", name);
-    self->inputs[self->num_inputs] = name;
-  }
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_let(stage *self, scanner *in) {
-  stage_let let = {.is_int = scanner_sees(in, "int")};
-  stage_name taken = {0};
-  if (!let.is_int && !scanner_sees(in, "float")) return scanner_unexpected(in, "int or float");
-  TRY(scanner_advance(in));
-  position at = in->token.at;
-  TRY(scanner_take_name(in, "a name", &let.name));
-  if (stage_resolve(self, &(term){TERM_NAME, at, let.name}, &taken) == TFCAP_OK)
-    return FAIL_AT(at, "'%s' is declared twice", let.name);
-  TRY(scanner_expect(in, "="));
-  TRY(parse_expression(self, in, true, &let.value));
-  g_array_append_val(self->lets, let);
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_size(stage *self, scanner *in) {
-  TRY(parse_expression(self, in, true, &self->width));
-  TRY(scanner_expect(in, ","));
-  return parse_expression(self, in, true, &self->height);
-}
-
-static tfcap_status parse_require(stage *self, scanner *in) {
-  stage_rule rule = {0};
-  TRY(parse_expression(self, in, false, &rule.condition));
-  TRY(scanner_expect(in, ","));
-  if (in->token.kind != TOKEN_STRING) return scanner_unexpected(in, "a message in quotes");
-  rule.message = in->token.text;
-  g_array_append_val(self->rules, rule);
-  return scanner_advance(in);
-}
-
-static tfcap_status parse_skip(stage *self, scanner *in) {
-  return parse_expression(self, in, true, &self->skip);
-}
-
-static tfcap_status parse_reach(stage *self, scanner *in) {
-  checking names = {self};
-  TRY(parse_checked(&names, in, &self->reach));
-  self->reach_is_live = names.met_live;
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_passes(stage *self, scanner *in) {
-  return parse_count(self, in, "passes", MAX_PASSES, &self->passes);
-}
-
-static tfcap_status parse_block(stage *self, scanner *in) {
-  int x = 0, y = 0;
-  TRY(parse_count(self, in, "the block's width", 1024, &x));
-  TRY(scanner_expect(in, ","));
-  TRY(parse_count(self, in, "the block's height", 1024 / MAX(x, 1), &y));
-  self->block[0] = (unsigned)x;
-  self->block[1] = (unsigned)y;
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_planes(stage *self, scanner *in G_GNUC_UNUSED) {
-  self->on_planes = true;
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_opaque(stage *self, scanner *in G_GNUC_UNUSED) {
-  self->opaque = true;
-  return TFCAP_OK;
-}
-
-static tfcap_status parse_moves(stage *self, scanner *in) {
-  term *motion = NULL;
-  double unused = 0;
-  self->moves = true;
-  if (in->token.kind == TOKEN_END) return TFCAP_OK;
-  TRY(syntax_parse_term(&self->tree, in, &motion));
-  self->motion = motion;
-  int index = motion->kind == TERM_NAME ? stage_find_param(self, motion->text) : -1;
-  if (index >= 0 && stage_param(self, (guint)index)->count == 9) return TFCAP_OK;
-  if (motion->kind != TERM_LIST || term_count_parts(motion) != 6)
-    return FAIL_AT(motion->at, "expected a list of six numbers, or a float[9] parameter");
-  for (const term *part = motion->parts; part; part = part->next)
-    TRY(term_evaluate(part, &(scope){check_name, &(checking){self, false}}, &unused));
-  return TFCAP_OK;
-}
-
-/* TYPE[DIMENSION, ...], where the type may be an enum parameter whose choices are types. */
-static tfcap_status parse_array(stage *self, scanner *in) {
-  term *array = NULL;
-  size_t bytes = 0;
-  double unused = 0;
-  TRY(syntax_parse_term(&self->tree, in, &array));
-  if (array->kind != TERM_INDEX || !array->parts || term_count_parts(array) > TFCAP_MAX_RANK)
-    return FAIL_AT(array->at, "expected TYPE[DIMENSION, ...], with at most %d", TFCAP_MAX_RANK);
-  int index = stage_find_param(self, array->text);
-  tfcap_param *chooser = index >= 0 ? self->params->pdata[index] : NULL;
-  const char *const only[] = {array->text, NULL};
-  for (const char *const *type = chooser && chooser->choices ? chooser->choices : only; *type;
-       type++)
-    if (!array_type_find(*type, &bytes) || (chooser && !chooser->choices))
-      return FAIL_AT(array->at, "'%s' is no array type", *type);
-  if (chooser) chooser->live = false;
-  for (const term *part = array->parts; part; part = part->next)
-    TRY(term_evaluate(part, &(scope){check_name, &(checking){self, true}}, &unused));
-  self->array = array;
-  return TFCAP_OK;
-}
-
-static const struct {
-  const char *name;
-  tfcap_status (*parse)(stage *, scanner *);
-  bool repeats;
-} directives[] = {
-    {"stage", parse_name},    {"about", NULL, true},    {"example", NULL},
-    {"kind", parse_kind},     {"inputs", parse_inputs}, {"param", stage_parse_param, true},
-    {"let", parse_let, true}, {"size", parse_size},     {"require", parse_require, true},
-    {"skip", parse_skip},     {"passes", parse_passes}, {"block", parse_block},
-    {"planes", parse_planes}, {"moves", parse_moves},   {"array", parse_array},
-    {"reach", parse_reach},   {"opaque", parse_opaque},
-};
-
-/* `line` is what follows `//!`. Bit i of `seen` says that directive i has been met. */
-static tfcap_status parse_directive(stage *self, const char *line, position at, unsigned *seen) {
-  size_t length = strcspn(line, " \t");
-  g_autofree char *name = g_strndup(line, length);
-  g_autoptr(GPtrArray) known = g_ptr_array_new();
-  for (size_t i = 0; i < G_N_ELEMENTS(directives); i++) {
-    g_ptr_array_add(known, (void *)directives[i].name);
-    if (!g_str_equal(directives[i].name, name)) continue;
-    if (*seen >> i & 1 && !directives[i].repeats) return FAIL_AT(at, "'%s' is given twice", name);
-    *seen |= 1U << i;
-    if (!directives[i].parse) {
-      GString *text = g_str_equal(name, "about") ? self->about : self->example;
-      g_string_append(text, line + length + (text->len ? 0 : strspn(line + length, " \t")));
-      return TFCAP_OK;
-    }
-    scanner in;
-    at.column += (int)length;
-    TRY(scanner_start(&in, line + length, at, self->tree.strings));
-    TRY(directives[i].parse(self, &in));
-    return in.token.kind == TOKEN_END ? TFCAP_OK : scanner_unexpected(&in, "the end of the line");
-  }
-  return fail_unknown(at, "directive", name, known);
-}
-
-/* The types that CUDA can add atomically. */
-static bool can_be_totalled(const char *type) {
-  return g_strv_contains((const char *[]){"int32", "uint32", "uint64", "float32", "float64", NULL},
-                         type);
-}
-
-static tfcap_status check_whole(const stage *self) {
-  position start = {self->origin, 1, 1};
-  if (!self->info.name) return FAIL_AT(start, "the file needs a line '//!stage NAME'");
-  if (self->width && self->kind != STAGE_SAMPLE && self->kind != STAGE_KERNEL)
-    return FAIL_AT(self->width->at,
-                   "only sample, separable and kernel stages have a size of their own");
-  if ((self->kind == STAGE_STORE || self->kind == STAGE_REDUCE) != !!self->array)
-    return FAIL_AT(start, "'//!kind store' or '//!kind reduce' and '//!array' go together");
-  if (self->kind == STAGE_REDUCE && !can_be_totalled(self->array->text))
-    return FAIL_AT(self->array->at, "totals are int32, uint32, uint64, float32 or float64");
-  if ((self->kind != STAGE_SAMPLE || self->separable) && self->passes > 1)
-    return FAIL_AT(start, "only sample stages have passes");
-  if (self->separable && self->num_inputs > 1)
-    return FAIL_AT(start, "a separable stage has one input");
-  if (self->reach && self->kind != STAGE_SAMPLE)
-    return FAIL_AT(self->reach->at, "only sample and separable stages have a reach");
-  return TFCAP_OK;
-}
-
-static tfcap_status check_version(const char *line, position at) {
-  g_auto(GStrv) words = g_regex_split_simple("\\s+", line, 0, 0);
-  if (g_strv_length(words) != 2 || !g_str_equal(words[0], "//!tfcap"))
-    return FAIL_AT(at, "a stage file starts with '//!tfcap 1'");
-  if (g_str_equal(words[1], "1")) return TFCAP_OK;
-  return FAIL_AT(at, "this tfcap reads stage files of version 1, not %.16s", words[1]);
-}
-
-tfcap_status stage_parse(const char *text, const char *origin, bool builtin, stage **out) {
-  g_autoptr(stage) self = stage_new(origin);
-  self->builtin = builtin;
-  g_auto(GStrv) lines = g_strsplit(*text ? text : " ", "\n", -1);
-  unsigned seen = 0, count = 0;
-  for (int i = 0; lines[i]; i++) {
-    const char *line = g_strchomp(lines[i]) + strspn(lines[i], " \t");
-    position at = {self->origin, i + 1, (int)(line - lines[i]) + 1};
-    bool comment = g_str_has_prefix(line, "//") && line[2] != '!';
-    if ((!*line || comment) && (count > 0 || lines[i + 1])) continue;
-    if (count > 0 && !g_str_has_prefix(line, "//!")) continue;
-    if (++count > MAX_DIRECTIVES)
-      return FAIL_AS(at, TFCAP_ERROR_LIMIT, "a stage has at most %d directives", MAX_DIRECTIVES);
-    if (count == 1) {
-      TRY(check_version(line, at));
-      continue;
-    }
-    size_t skipped = 3 + strspn(line + 3, " \t");
-    at.column += (int)skipped;
-    TRY(parse_directive(self, line + skipped, at, &seen));
-  }
-  TRY(check_whole(self));
-  stage_take_code(self, text);
-  self->moves = self->moves || self->width;
-  stage_publish(self);
-  *out = g_steal_pointer(&self);
-  return TFCAP_OK;
-}
-
-tfcap_status stage_load(const char *path, position named_at, stage **out) {
-  g_autofree char *text = NULL;
-  tfcap_status status = read_text(path, MAX_TEXT_MEBIBYTES, &text);
-  if (status != TFCAP_OK) return named_at.line ? blame(named_at, status) : status;
-  return stage_parse(text, path, false, out);
-}
-
-tfcap_status tfcap_stage_load(const char *path, const tfcap_stage **out) {
-  stage *loaded = NULL;
-  REQUIRE(out);
-  *out = NULL;
-  REQUIRE(path);
-  TRY(stage_load(path, (position){0}, &loaded));
-  *out = (const tfcap_stage *)loaded;
-  return TFCAP_OK;
-}
-
-void tfcap_stage_free(const tfcap_stage *info) {
-  if (info) stage_unref((void *)info);
 }

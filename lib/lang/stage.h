@@ -1,6 +1,7 @@
 /* A stage file: its directives and its code. docs/writing-a-stage.md describes the format. */
 #pragma once
 
+#include "foreign/foreign.h"
 #include "lang/syntax.h"
 
 #include <tfcap/filter.h>
@@ -10,23 +11,37 @@ enum { MAX_INPUTS = 8, MAX_PASSES = 8, MAX_TEXT_MEBIBYTES = 1 };
 typedef enum {
   STAGE_PIXEL,
   STAGE_SAMPLE,
+  STAGE_SEPARABLE,
   STAGE_KERNEL,
   STAGE_STORE,
   STAGE_REDUCE,
-  /* Only built-in stages are of these kinds. Their files hold no code. */
   STAGE_REPORT,
   STAGE_FOREIGN,
-  STAGE_CAPTURE,
-  STAGE_LOAD, /* From here on they have no input. */
+  STAGE_LOAD,
   STAGE_STATE,
   STAGE_EXTRA,
 } stage_kind;
+
+/* What all stages of one kind have in common. */
+typedef struct {
+  const char *name;
+  stage_kind kind;
+  bool has_code;    /* It works on pictures. Only built-in stages are of the other kinds. */
+  bool is_source;   /* It has no input. */
+  bool reads_apart; /* It reads other places than its own, so it has a size and sees fields. */
+  bool has_reach;
+  bool gives_array;
+  const foreign_class *foreign;
+} stage_class;
+
+/* How a separable stage combines its taps. */
+typedef enum { COMBINE_MEAN, COMBINE_MIN, COMBINE_MAX } combiner;
 
 typedef struct foreign foreign;
 
 typedef struct {
   const char *name;
-  bool is_int;
+  bool is_int, is_constant;
   const term *value;
 } stage_let;
 
@@ -40,7 +55,7 @@ typedef struct {
   tfcap_stage info;
   const char *origin;
   bool builtin;
-  stage_kind kind;
+  const stage_class *class;
   const char *inputs[MAX_INPUTS + 1];
   bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */
   int num_inputs, passes;
@@ -48,13 +63,19 @@ typedef struct {
   GHashTable *constants; /* The parameters that are declared structural. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
-  const term *reach; /* How far it reads in its first input, from where `motion` leads. Or NULL. */
+  /* How far it reads in its first input, across and down, from where `transform` leads. Or NULL. */
+  const term *reach[2];
   bool reach_is_live;
-  bool separable;     /* A sample stage that gives weights, and is given its input under them. */
-  const term *array;  /* The element type, followed by the dimensions. */
-  bool moves;         /* What is at a place in its first input may be elsewhere in its result. */
-  const term *motion; /* Where: a float[9] parameter's name, a list of 6 expressions, or NULL. */
-  foreign *call;      /* Of one use of `kernel` or `capture`. */
+  const term *linear; /* Where it is not 0, the function only takes a weighted mean. Or NULL. */
+  combiner combine;
+  bool center;           /* The function of a separable stage also gets the input's own pixel. */
+  int gate;              /* The input that says where it leaves its first one as it is, or -1. */
+  bool near;             /* Its code tells which regions matter to an area. */
+  bool average;          /* Its totals are divided by the number of pixels. */
+  const term *array;     /* The element type, followed by the dimensions. */
+  bool moves;            /* What is at a place in its first input may be elsewhere in its result. */
+  const term *transform; /* Where: a float[9] parameter's name, a list of 6 expressions, or NULL. */
+  foreign *call;         /* Of one use of `kernel` or `capture`. */
   unsigned block[2];
   bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
   bool opaque;     /* Opaque inputs give an opaque result. */
@@ -66,21 +87,19 @@ typedef struct {
   syntax tree;
 } stage;
 
+static inline bool stage_is(const stage *self, stage_kind kind) {
+  return self && self->class->kind == kind;
+}
+
 stage *stage_new(const char *origin);
 /* Fills in `info`, once the rest is complete. */
 void stage_publish(stage *self);
-tfcap_status stage_parse(const char *text, const char *origin, bool builtin, stage **out);
-tfcap_status stage_load(const char *path, position named_at, stage **out);
 stage *stage_ref(const stage *self);
 void stage_unref(void *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_unref)
 
-/* The built-in stages, sorted by name. */
-const GPtrArray *builtin_stages(void);
-/* A copy of its own of one, by the name of its file. */
-stage *load_builtin(const char *file);
-/* The stage of a `pixel{ code }`. */
-stage *stage_from_code(const token *code);
+/* The classes of stages, one by one. NULL past the last. */
+const stage_class *stage_class_at(size_t index);
 
 /* The index of the parameter or input, or -1. */
 int stage_find_param(const stage *self, const char *name);
@@ -89,18 +108,8 @@ static inline const tfcap_param *stage_param(const stage *self, guint index) {
   return self->params->pdata[index];
 }
 
-/* Whether its value is numbers, which can be read and set. */
-static inline bool param_is_numbers(const tfcap_param *param) {
-  return param->type < TFCAP_TYPE_CUBE;
-}
 /* The index of its one parameter of type regions, or -1. */
 int stage_find_regions(const stage *self);
-
-/* Fills `code`, `includes` and `uses_clock` from a stage's whole text. */
-void stage_take_code(stage *self, const char *text);
-
-/* Parses the rest of a `//!param` line. */
-tfcap_status stage_parse_param(stage *self, scanner *in);
 
 /* What a name in a directive's expression stands for. */
 typedef struct {

@@ -1,5 +1,4 @@
-/* A stage's code, made ready to go into a kernel. */
-#include "lang/stage.h"
+#include "lang/stage_code.h"
 
 #include <string.h>
 
@@ -69,13 +68,11 @@ void stage_take_code(stage *self, const char *text) {
   g_string_append(self->code, undefine->str);
 }
 
-stage *stage_from_code(const token *code) {
-  stage *self = load_builtin("pixel.cu");
+void stage_insert_code(stage *self, const token *code) {
   g_autoptr(GString) body = g_string_new("\n");
   append_line_marker(body, code->at.line, code->at.origin ? code->at.origin : "graph");
   /* Indented as in the graph text, so that the compiler's columns are right too. */
   g_string_append_printf(body, "%*s%s\n;", MIN(code->at.column, 200), "", code->text);
   g_string_replace(self->code, "STATEMENTS;", body->str, 1);
   self->uses_clock = may_read_clock(code->text);
-  return self;
 }

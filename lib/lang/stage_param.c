@@ -1,5 +1,5 @@
-/* //!param TYPE NAME [= DEFAULT] [in [MIN, MAX] | in [CHOICE, ...]] [structural] [# ABOUT] */
-#include "lang/stage.h"
+#include "lang/stage_param.h"
+
 #include "lang/value.h"
 
 #include <float.h>

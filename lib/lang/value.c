@@ -1,6 +1,6 @@
 #include "lang/value.h"
 
-#include "lang/stage.h"
+#include "files/cube.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,7 +111,12 @@ static tfcap_status read_choice(const tfcap_param *param, const term *given, GAr
 static tfcap_status read_cube(const tfcap_param *param, const term *given, value *out) {
   if (given->kind != TERM_STRING) return FAIL_AT(given->at, "%s is a path in quotes", param->name);
   g_autofree char *path = path_from(given->at, given->text);
-  return blame(given->at, cube_load(path, out));
+  cube_file cube;
+  TRY(blame(given->at, cube_load(path, &cube)));
+  const double header[] = {cube.size,    cube.low[0],  cube.low[1], cube.low[2],
+                           cube.high[0], cube.high[1], cube.high[2]};
+  *out = (value){G_N_ELEMENTS(header), g_memdup2(header, sizeof header), cube.entries};
+  return TFCAP_OK;
 }
 
 static tfcap_status keep_term(const tfcap_param *param, const term *given, value *out) {

@@ -13,6 +13,12 @@ typedef struct {
   const term *term; /* Of regions and of text, if they were given. */
 } value;
 
+/* Whether its value is numbers, which can be read and set. */
+static inline bool param_is_numbers(const tfcap_param *param) {
+  return param->type != TFCAP_TYPE_CUBE && param->type != TFCAP_TYPE_REGIONS &&
+         param->type != TFCAP_TYPE_TEXT;
+}
+
 /* Reads the term as a value of the parameter, and checks it. */
 tfcap_status value_from_term(const tfcap_param *param, const term *given, value *out);
 tfcap_status value_check(const tfcap_param *param, double number);
@@ -20,10 +26,6 @@ tfcap_status value_check(const tfcap_param *param, double number);
 value value_copy(const value *self);
 void value_clear(value *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(value, value_clear)
-
-/* A .cube file. `cube_parse` writes into its text. */
-tfcap_status cube_load(const char *path, value *out);
-tfcap_status cube_parse(char *text, const char *origin, value *out);
 
 /* A number that uses no names. */
 tfcap_status constant_from_term(const term *given, double *out);

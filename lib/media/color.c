@@ -1,5 +1,4 @@
-/* Colour matrices, ranges and chroma siting. */
-#include "media/media.h"
+#include "media/color.h"
 
 typedef struct {
   double m[3][3];
@@ -22,8 +21,13 @@ static matrix3 yuv_matrix(tfcap_color_matrix which, bool from_rgb) {
   return (matrix3){{{1, 0, cr}, {1, -cb * b / g, -cr * r / g}, {1, cb, 0}}};
 }
 
-void media_rgb_to_yuv(const media *self, double color[3]) {
-  matrix3 to = yuv_matrix(self->info.matrix, true);
+void color_yuv_to_rgb(tfcap_color_matrix matrix, double out[3][3]) {
+  const matrix3 from = yuv_matrix(matrix, false);
+  for (int i = 0; i < 9; i++) out[i / 3][i % 3] = from.m[i / 3][i % 3];
+}
+
+void color_rgb_to_yuv(tfcap_color_matrix matrix, double color[3]) {
+  matrix3 to = yuv_matrix(matrix, true);
   double r = color[0], g = color[1], b = color[2];
   for (int i = 0; i < 3; i++) color[i] = to.m[i][0] * r + to.m[i][1] * g + to.m[i][2] * b;
 }
@@ -37,8 +41,17 @@ static void code_range(const media *self, int component, double *zero, double *s
   *span = full ? 256 * unit - 1 : (chroma ? 224 : 219) * unit;
 }
 
-static void fill_matrix(const media *self, bool output, bool on_planes, float out[3][4]) {
-  bool mixes = !on_planes && self->format->family != FAMILY_RGB;
+void color_levels(const media *self, bool output, float out[3][2]) {
+  for (int i = 0; i < 3; i++) {
+    double zero = 0, span = 1;
+    code_range(self, i, &zero, &span);
+    out[i][0] = (float)(output ? span : 1 / span);
+    out[i][1] = (float)(output ? zero : -zero * (double)out[i][0]);
+  }
+}
+
+void color_matrix(const media *self, bool output, float out[3][4]) {
+  bool mixes = self->format->family != FAMILY_RGB;
   matrix3 mix = mixes ? yuv_matrix(self->info.matrix, output) : identity;
   double zero[3], span[3];
   for (int i = 0; i < 3; i++) code_range(self, i, &zero[i], &span[i]);
@@ -55,17 +68,22 @@ static void fill_matrix(const media *self, bool output, bool on_planes, float ou
   }
 }
 
-void media_describe(const media *self, field which, bool output, bool on_planes,
-                    SurfaceLayout *out) {
-  tfcap_siting siting = self->info.siting;
-  bool left = siting == TFCAP_SITING_LEFT || siting == TFCAP_SITING_TOP_LEFT;
-  bool top = siting == TFCAP_SITING_TOP || siting == TFCAP_SITING_TOP_LEFT;
+chroma_grid chroma_grid_of(const media *self) {
+  const tfcap_siting siting = self->info.siting;
+  const int x = self->format->sub_x, y = self->format->sub_y;
+  return (chroma_grid){{x, y},
+                       {x == 1 || siting == TFCAP_SITING_LEFT || siting == TFCAP_SITING_TOP_LEFT,
+                        y == 1 || siting == TFCAP_SITING_TOP || siting == TFCAP_SITING_TOP_LEFT}};
+}
+
+bool chroma_grid_equal(chroma_grid a, chroma_grid b) {
+  return a.sub[0] == b.sub[0] && a.sub[1] == b.sub[1] && a.cosited[0] == b.cosited[0] &&
+         a.cosited[1] == b.cosited[1];
+}
+
+float chroma_site(chroma_grid grid, int axis, field which) {
   /* Chroma rows keep their place in the frame, which in a field is off its centre. */
-  static const float field_sites[2][3] = {{0.25F, 0.75F, 0.5F}, {0, 0.5F, 0}};
-  out->width = self->info.width;
-  out->height = field_rows(self->info.height, which);
-  out->site_x = left ? 0 : 0.5F;
-  out->site_y = field_sites[top][which];
-  out->opaque = (float)((1 << self->format->bits) - 1);
-  fill_matrix(self, output, on_planes, out->matrix);
+  static const float sites[2][3] = {
+      {[FIELD_TOP] = 0.25F, [FIELD_BOTTOM] = 0.75F, [FIELD_NONE] = 0.5F}, {[FIELD_BOTTOM] = 0.5F}};
+  return grid.sub[axis] == 1 ? 0 : sites[grid.cosited[axis]][axis ? which : FIELD_NONE];
 }

@@ -1,5 +1,4 @@
-/* The tables of pixel formats and array types. */
-#include "media/media.h"
+#include "media/format.h"
 
 // clang-format off
 #define PLANAR(first, second, step)  {{0, 0, step}, {first, 0, step}, {second, 0, step}}
@@ -77,14 +76,8 @@ bool format_is_grouped(const pixel_format *format) {
   return format->family == FAMILY_YUV && format->bits == 10 && format->components[1].plane == 0;
 }
 
-void format_append_type(GString *out, const pixel_format *format, tfcap_color_range range) {
-  g_string_append_printf(out, "Format<%d, %d, %d, %d, %d, %d, %d", format->bits, format->shift,
-                         format->sub_x, format->sub_y, format->family == FAMILY_YUV, format->alpha,
-                         format->family == FAMILY_RGB && range == TFCAP_RANGE_FULL);
-  for (const struct component *c = format->components; c < format->components + 4; c++)
-    g_string_append_printf(out, ", Component<%d, %d, %d>", c->step ? c->plane : -1, c->offset,
-                           c->step);
-  g_string_append_c(out, '>');
+bool format_has_padding(const pixel_format *format) {
+  return format->components[3].step && !format->alpha;
 }
 
 const char *array_type_find(const char *name, size_t *bytes) {

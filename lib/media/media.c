@@ -1,4 +1,3 @@
-/* Checks media, and lays out its planes. */
 #include "media/media.h"
 
 enum { MAX_ARRAY_GIBIBYTES = 64 };

@@ -1,18 +1,15 @@
-/* The functions of a plan's kernels. */
+/* The compiled functions of a plan's dispatches. */
 #pragma once
 
-#include "plan/plan.h"
+#include "codegen/plan.h"
 
 typedef struct {
   GPtrArray *modules;
-  tfcap_function **functions; /* By kernel; NULL for one that has none of its own. */
-  tfcap_function *mover;      /* NULL if none needs it. */
-  tfcap_function *ferry;      /* NULL unless it is asked for. */
+  tfcap_function *(*functions)[NUM_ENTRIES]; /* By dispatch; NULL for a kernel that it lacks. */
+  tfcap_function *fill;                      /* Of move.cuh; NULL if no dispatch needs it. */
+  tfcap_function *copy;                      /* Of copy.cuh; NULL unless it is asked for. */
 } plan_code;
 
 tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned,
-                            bool with_ferry);
+                            bool with_copy);
 void plan_code_clear(plan_code *self);
-
-/* The source of kernel/NAME.cuh, whose kernel is tfcap_NAME. To be freed. */
-char *fixed_source(const char *name);

@@ -1,7 +1,13 @@
 /* A filter: a plan, its compiled kernels, and a ring of frames in flight. */
-#include "runtime/pace.h"
+#include "codegen/build.h"
+#include "codegen/dot.h"
+#include "codegen/storage.h"
+#include "device/device.h"
+#include "ir/infer.h"
+#include "runtime/policy.h"
 #include "runtime/results.h"
-#include "runtime/traffic.h"
+#include "runtime/tuning.h"
+#include "runtime/wait.h"
 
 struct tfcap_filter {
   tfcap_device *device;
@@ -14,7 +20,9 @@ struct tfcap_filter {
   arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
   arena states;
   results latest;
-  pace pace;
+  waiter waiter;
+  const tfcap_plane **given;  /* By port: the planes of the frame that is being submitted. */
+  tfcap_counters first_timed; /* Of the first slot, after its first frame. */
 
   GMutex lock;              /* Guards what follows. */
   tfcap_filter_stats stats; /* With `launches` submitted, and `frames` received. */
@@ -23,8 +31,8 @@ struct tfcap_filter {
 static tfcap_status upload_tables(tfcap_filter *self) {
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(self->device);
   tfcap_stream stream = NULL;
-  for (int i = 1; i < (int)self->plan.steps->len; i++) {
-    const step *each = plan_step(&self->plan, i);
+  for (int i = 1; i < (int)self->plan.ir.steps->len; i++) {
+    const step *each = ir_step(&self->plan.ir, i);
     for (guint p = 0; p < each->node->stage->params->len; p++) {
       GBytes *table = each->values[p].table;
       void *copy = NULL;
@@ -43,7 +51,8 @@ static tfcap_status upload_tables(tfcap_filter *self) {
 /* The filter's own memory, for the frame of this number. */
 static bindings shared_memory(const tfcap_filter *self, uint64_t number, bool afresh) {
   uint64_t before = afresh ? number : number - 1;
-  return (bindings){.rings_now = self->rings[number % (self->depth + 1)].buffers,
+  return (bindings){&self->plan,
+                    .rings_now = self->rings[number % (self->depth + 1)].buffers,
                     .rings_before = self->rings[before % (self->depth + 1)].buffers,
                     .states = self->states.buffers,
                     .tables = self->tables,
@@ -58,25 +67,27 @@ static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *co
     slot *each = &self->slots[i];
     TRY(slot_init(each, self->device, &self->plan, &self->code));
     TRY(tfcap_set_optimizer(each->graph, config->optimizer, config->streams));
-    TRY(slot_rehearse(each, shared_memory(self, 0, true)));
+    TRY(slot_dry_run(each, shared_memory(self, 0, true)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
     TRY(slot_follow(&self->slots[(i + 1) % self->depth], &self->slots[i]));
   return TFCAP_OK;
 }
 
-/* On the CPU device, tuned kernels only take longer to compile. */
-static bool wants_tuning(bool gpu) {
-  const char *chosen = g_getenv("TFCAP_TUNED_KERNELS");
-  return chosen && *chosen ? !g_str_equal(chosen, "0") : gpu;
+static bool wants_tuning(void) { return g_strcmp0(g_getenv("TFCAP_TUNED_KERNELS"), "0") != 0; }
+
+/* The CPU device has no bus to gain on, so there the copy kernel only runs where tests ask for it. */
+static bool allows_copy_kernel(bool gpu) {
+  return wants_tuning() && (gpu || g_getenv("TFCAP_TUNED_KERNELS"));
 }
 
-static tfcap_status make_plan(plan *out, tfcap_program *program, bool gpu,
+static tfcap_status make_plan(plan *out, const tfcap_device *device, tfcap_program *program,
                               const tfcap_filter_config *config) {
   tfcap_media wanted = {sizeof wanted};
   if (config->output) TRY(sized_read(&wanted, sizeof wanted, config->output, "tfcap_media"));
-  TRY(plan_measure(out, program, config->input, &wanted));
-  const tfcap_media *made = &out->output.info;
+  TRY(ir_infer(&out->ir, program, config->input, &wanted));
+  port *output = ir_port(&out->ir, DEFAULT_OUTPUT);
+  const tfcap_media *made = &output->output.info;
   if ((wanted.width && wanted.width != made->width) ||
       (wanted.height && wanted.height != made->height))
     return FAIL(TFCAP_ERROR_INVALID, "the graph gives %dx%d, and the output is %dx%d", made->width,
@@ -84,8 +95,8 @@ static tfcap_status make_plan(plan *out, tfcap_program *program, bool gpu,
   if (wanted.format && !g_str_equal(wanted.format, made->format))
     return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and the output is %s",
                 made->format, wanted.format);
-  out->reports_only = config->reports_only;
-  plan_complete(out, !config->unfused, wants_tuning(gpu));
+  output->unused = config->reports_only;
+  plan_build(out, (plan_options){!config->unfused, wants_tuning(), device->shared_bytes});
   return TFCAP_OK;
 }
 
@@ -98,23 +109,30 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   if (config.frames_in_flight > TFCAP_MAX_FRAMES_IN_FLIGHT)
     return FAIL(TFCAP_ERROR_LIMIT, "%u frames in flight is past the limit of %d",
                 config.frames_in_flight, TFCAP_MAX_FRAMES_IN_FLIGHT);
-  bool gpu = tfcap_device_backend(device) == TFCAP_BACKEND_CUDA;
+  if (config.hints & ~(uint64_t)TFCAP_HINT_DEVICE_FRAMES)
+    return FAIL(TFCAP_ERROR_INVALID, "the config holds an unknown hint");
+  const bool gpu = tfcap_device_backend(device) == TFCAP_BACKEND_CUDA;
+  const bool resident = config.hints & TFCAP_HINT_DEVICE_FRAMES;
   g_autoptr(tfcap_filter) self = g_new0(tfcap_filter, 1);
   g_mutex_init(&self->lock);
   self->device = tfcap_device_ref(device);
   self->tables = g_hash_table_new(NULL, NULL);
-  TRY(make_plan(&self->plan, program, gpu, &config));
-  self->depth = config.frames_in_flight ? config.frames_in_flight : traffic_depth(&self->plan, gpu);
+  TRY(make_plan(&self->plan, device, program, &config));
+  self->given = g_new0(const tfcap_plane *, self->plan.ir.ports->len);
+  self->depth =
+      config.frames_in_flight ? config.frames_in_flight : policy_depth(&self->plan, gpu, resident);
   results_init(&self->latest, &self->plan);
   if (config.reports_only && self->latest.reports->len == 0)
     return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");
   TRY(plan_code_init(&self->code, device, &self->plan,
-                     wants_tuning(gpu) && traffic_wants_ferry(&self->plan)));
+                     allows_copy_kernel(gpu) && !resident &&
+                         policy_wants_copy_kernel(&self->plan)));
   TRY(upload_tables(self));
   TRY(make_slots(self, &config));
   self->stats.frames_in_flight = self->depth;
-  for (int k = 0; k < (int)self->plan.kernels->len; k++)
-    self->stats.kernels += op_has_code(kernel_root(&self->plan, plan_kernel(&self->plan, k)));
+  for (int k = 0; k < (int)self->plan.dispatches->len; k++)
+    self->stats.kernels +=
+        class_of(dispatch_root(&self->plan, plan_dispatch(&self->plan, k)))->has_code;
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }
@@ -130,6 +148,7 @@ void tfcap_filter_free(tfcap_filter *filter) {
   g_hash_table_foreach(filter->tables, free_table, filter->device);
   g_hash_table_unref(filter->tables);
   arena_clear(&filter->states);
+  g_free((void *)filter->given);
   results_clear(&filter->latest);
   plan_code_clear(&filter->code);
   plan_clear(&filter->plan);
@@ -149,18 +168,52 @@ static tfcap_counters counters_of(const slot *which) {
   return counters;
 }
 
+static tfcap_status resize(plan *planned, size_t input_bytes) {
+  bool changed = false;
+  TRY(ir_resize(&planned->ir, input_bytes, &changed));
+  if (changed) plan_size_scratch(planned);
+  return TFCAP_OK;
+}
+
 tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes, tfcap_media *out) {
   REQUIRE(filter);
-  TRY(plan_resize(&filter->plan, input_bytes));
-  return sized_write(out, &filter->plan.output.info, sizeof filter->plan.output.info,
+  TRY(resize(&filter->plan, input_bytes));
+  return sized_write(out, &ir_port(&filter->plan.ir, DEFAULT_OUTPUT)->output.info, sizeof *out,
                      "tfcap_media");
 }
 
-/* Timing a launch costs microseconds, so the first slot does it for one frame in sixteen of its own. */
+/* The first slot times its first two frames, and then one now and then. */
 static tfcap_status sample_time(tfcap_filter *self, uint64_t number) {
-  uint64_t turn = number / self->depth % 16;
-  if (number % self->depth || turn > 1) return TFCAP_OK;
-  return tfcap_set_flags(self->slots->graph, turn == 0 ? TFCAP_FLAG_TIME : 0);
+  const uint64_t turn = number / self->depth;
+  if (number % self->depth || turn % FRAMES_A_TIMED_ONE > 2) return TFCAP_OK;
+  const bool timed = turn == 0 || turn % FRAMES_A_TIMED_ONE == 1;
+  return tfcap_set_flags(self->slots->graph, timed ? TFCAP_FLAG_TIME : 0);
+}
+
+/* The first frame also makes the tables of weights, so it counts only until there is another. */
+static void count_time(tfcap_filter *self, tfcap_counters now) {
+  if (now.timed_launches == 1) self->first_timed = now;
+  const tfcap_counters left_out = now.timed_launches > 1 ? self->first_timed : (tfcap_counters){0};
+  self->stats.timed_frames = now.timed_launches - left_out.timed_launches;
+  self->stats.device_ns = now.device_ns - left_out.device_ns;
+}
+
+/* Takes a frame through the door: its `in` and `out` are the default ports. */
+static tfcap_status prepare(tfcap_filter *self, slot *next, const tfcap_frame *frame,
+                            uint64_t number) {
+  const value_type *input = &ir_port(&self->plan.ir, DEFAULT_INPUT)->step->type;
+  bindings memory = shared_memory(self, number, number == 0 || frame->flags & TFCAP_FRAME_DISCONT);
+  memory.frame = frame;
+  memory.by_field =
+      input->interlaced && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) && input->height > 1;
+  self->given[DEFAULT_INPUT] = frame->in;
+  self->given[DEFAULT_OUTPUT] = frame->out;
+  if (ir_take_live_values(&self->plan.ir)) plan_follow_values(&self->plan);
+  TRY(resize(&self->plan, frame->in[0].bytes));
+  if (number == 0)
+    TRY(policy_arrange_copies(self->slots, self->depth, self->code.copy, self->given));
+  TRY(sample_time(self, number));
+  return slot_prepare(next, memory, self->given);
 }
 
 tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
@@ -173,17 +226,11 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;
 
   slot *next = &filter->slots[number % filter->depth];
-  bindings memory = shared_memory(filter, number, number == 0 || frame.flags & TFCAP_FRAME_DISCONT);
-  memory.frame = &frame;
   tfcap_counters old = counters_of(next);
-  plan_refresh(&filter->plan);
-  TRY(plan_resize(&filter->plan, frame.in[0].bytes));
-  if (number == 0) TRY(traffic_arrange(filter->slots, filter->depth, filter->code.ferry, &frame));
-  TRY(sample_time(filter, number));
-  TRY(slot_prepare(next, memory));
-  g_atomic_int_set(&filter->pace.launching, true);
+  TRY(prepare(filter, next, &frame, number));
+  g_atomic_int_set(&filter->waiter.launching, true);
   tfcap_status status = slot_launch(next, &frame);
-  g_atomic_int_set(&filter->pace.launching, false);
+  g_atomic_int_set(&filter->waiter.launching, false);
   TRY(status);
   tfcap_counters now = counters_of(next);
 
@@ -198,7 +245,7 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
 
 static tfcap_status wait_for(tfcap_filter *self, const slot *which, unsigned behind) {
   if (tfcap_device_backend(self->device) == TFCAP_BACKEND_CPU) return tfcap_wait(which->graph);
-  return pace_wait(&self->pace, which->graph, which->launched_at, behind);
+  return waiter_wait(&self->waiter, which->graph, which->launched_at, behind);
 }
 
 tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) {
@@ -210,17 +257,14 @@ tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) 
       wait ? wait_for(filter, oldest, (unsigned)(so_far.launches - so_far.frames - 1))
            : tfcap_poll(oldest->graph);
   if (status == TFCAP_AGAIN) return status;
-  if (status == TFCAP_OK) transfer_finish(&oldest->out);
+  if (status == TFCAP_OK) slot_finish(oldest);
   results_take(&filter->latest, status == TFCAP_OK ? oldest : NULL);
   if (user) *user = oldest->user;
 
   tfcap_counters counters = counters_of(oldest);
   g_mutex_lock(&filter->lock);
   filter->stats.frames++;
-  if (counters.timed_launches) {
-    filter->stats.timed_frames = counters.timed_launches;
-    filter->stats.device_ns = counters.device_ns;
-  }
+  if (counters.timed_launches) count_time(filter, counters);
   g_mutex_unlock(&filter->lock);
   return status;
 }

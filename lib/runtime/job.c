@@ -1,171 +1,218 @@
 #include "runtime/job.h"
 
+#include "codegen/kernel/layout.h"
+#include "ir/foreign.h"
+#include "runtime/arguments.h"
+#include "runtime/fill.h"
+
 #include <string.h>
 
-bool job_needs_mover(const op *root) {
-  return root->kind == OP_MOVE || root->kind == OP_STATE || op_is(root, STAGE_REDUCE) ||
-         (root->kind == OP_FOREIGN && root->data);
+static const op *root_of(const job *self) { return dispatch_root(self->plan, self->dispatch); }
+
+static const char *label_of(const job *self) {
+  const char *label = root_of(self)->step->node->label;
+  return label ? label : "convert";
 }
 
-static const char *label_of(const op *root) {
-  return root->step->node->label ? root->step->node->label : "convert";
+const foreign_class *job_foreign_class(const job *self) {
+  return root_of(self)->kind == OP_FOREIGN ? step_stage(root_of(self)->step)->class->foreign : NULL;
 }
 
-static const foreign *call_of(const job *self) {
-  const op *root = kernel_root(self->plan, self->kernel);
-  return root->kind == OP_FOREIGN ? root->step->node->stage->call : NULL;
-}
-
-/* A fused kernel takes all of its pieces as one struct. */
-static size_t list_args(job *self, bool apart) {
-  const kernel *which = self->kernel;
-  const foreign *call = call_of(self);
-  self->fresh_args = g_malloc0(which->args_bytes + 1);
-  self->args = g_new(tfcap_arg, which->pieces->len + 1);
-  self->args[0] = (tfcap_arg){sizeof *self->args, .value = self->fresh_args, which->args_bytes};
-  for (guint i = 0; apart && i < which->pieces->len; i++) {
-    const piece *each = &g_array_index(which->pieces, piece, i);
+/* A fused kernel takes all of its arguments as one struct, and other code takes them one by one. */
+static void list_args(job *self, bool apart) {
+  const dispatch *which = self->dispatch;
+  const foreign *call = job_foreign_class(self) ? step_stage(root_of(self)->step)->call : NULL;
+  self->fresh_args = g_malloc0(which->argument_bytes + 1);
+  self->num_args = apart ? which->arguments->len : 1;
+  self->args = g_new(tfcap_arg, self->num_args + 1);
+  *self->args = (tfcap_arg){sizeof *self->args, .value = self->fresh_args, which->argument_bytes};
+  for (guint i = 0; apart && i < which->arguments->len; i++) {
+    const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
     const argument *given = call ? &g_array_index(call->arguments, argument, i) : NULL;
     self->args[i] = (tfcap_arg){sizeof *self->args, given && given->type ? given->type->name : NULL,
                                 given ? given->term->key.text : NULL,
                                 self->fresh_args + each->offset, each->bytes};
   }
-  return apart ? which->pieces->len : 1;
 }
 
-tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, const kernel *which,
-                      tfcap_function *function, tfcap_function *mover) {
-  const op *root = kernel_root(planned, which);
-  *self = (job){planned, which};
-  const foreign *call = call_of(self);
-  size_t num_args = list_args(self, call || op_is(root, STAGE_KERNEL));
-  int count = root->kind == OP_MOVE || root->kind == OP_STATE           ? 0
-              : op_is_generated(root) && planned->input.info.interlaced ? 2
-                                                                        : 1;
-  if (job_needs_mover(root))
-    self->mover = (kernel_task){tfcap_add(graph, root->kind == OP_MOVE ? "copy" : "clear"),
-                                NULL,
-                                {sizeof(tfcap_launch), mover}};
-  for (int i = 0; i < count; i++) {
-    self->work[i] =
-        (kernel_task){tfcap_add(graph, label_of(root)),
-                      NULL,
-                      {sizeof(tfcap_launch), function, .block = {1}, .args = self->args, num_args}};
-    if (self->mover.task) TRY(tfcap_precede(self->mover.task, self->work[i].task));
+static tfcap_status extend(job *self, chain *to, tfcap_graph *graph, entry which,
+                           tfcap_function *function) {
+  kernel_task *added = &to->kernels[which];
+  tfcap_task *before = to->last ? to->last : self->fill.task;
+  *added = kernel_task_new(graph, label_of(self), function);
+  added->launch.args = self->args, added->launch.num_args = self->num_args;
+  to->last = added->task;
+  if (!to->first) to->first = added->task;
+  return before ? tfcap_precede(before, added->task) : TFCAP_OK;
+}
+
+/* Generated kernels */
+
+static tfcap_status init_generated(job *self, tfcap_graph *graph,
+                                   tfcap_function *const *functions) {
+  list_args(self, root_of(self)->kind == OP_KERNEL);
+  for (int i = 0; i < (root_of(self)->step->type.interlaced ? 2 : 1); i++)
+    for (entry each = 0; each < NUM_ENTRIES; each++)
+      if (functions[each]) TRY(extend(self, &self->chains[i], graph, each, functions[each]));
+  return TFCAP_OK;
+}
+
+static tfcap_status update_chain(job *self, chain *updated, const bindings *memory, field part) {
+  const op *root = root_of(self);
+  const char *weighed = updated->kernels[ENTRY_WEIGH].args;
+  unsigned grids[NUM_ENTRIES][3];
+  write_arguments(memory, self->dispatch, part, self->fresh_args, grids);
+  if (!weighed || !same_weights(self->plan, self->dispatch, weighed, self->fresh_args))
+    updated->weights_are_due = true;
+  if (!updated->weights_are_due) grids[ENTRY_WEIGH][0] = 0;
+  /* A node that is made without work cannot be given any later, so at first it gets one idle block. */
+  if (!updated->kernels[ENTRY_DOWN].args) grids[ENTRY_DOWN][0] = MAX(grids[ENTRY_DOWN][0], 1);
+
+  for (entry each = 0; each < NUM_ENTRIES; each++) {
+    tfcap_launch launch = updated->kernels[each].launch;
+    if (!updated->kernels[each].task) continue;
+    memcpy(launch.grid, grids[each], sizeof launch.grid);
+    launch.block[0] = root->kind == OP_KERNEL ? op_stage(root)->block[0] : TFCAP_THREADS;
+    launch.block[1] = root->kind == OP_KERNEL ? op_stage(root)->block[1] : 1;
+    TRY(kernel_task_set(&updated->kernels[each], &launch, self->fresh_args,
+                        self->dispatch->argument_bytes));
   }
-  if (call && call->calls)
-    self->capture = capture_instance_new(self->work[0].task, call->calls, call->options_text);
-  /* With no blocks it runs nothing, but its arguments are checked. */
-  return call && !call->calls ? tfcap_kernel(self->work[0].task, &self->work[0].launch) : TFCAP_OK;
+  return TFCAP_OK;
+}
+
+static tfcap_status update_generated(job *self, const bindings *memory) {
+  TRY(update_chain(self, self->chains, memory, memory->by_field ? FIELD_TOP : FIELD_NONE));
+  if (memory->by_field) return update_chain(self, &self->chains[1], memory, FIELD_BOTTOM);
+  for (kernel_task *each = self->chains[1].kernels; each < self->chains[1].kernels + NUM_ENTRIES;
+       each++) {
+    if (!each->args) continue;
+    kernel_task_clear(each);
+    each->launch.grid[0] = 0;
+    TRY(tfcap_noop(each->task));
+  }
+  return TFCAP_OK;
+}
+
+/* Foreign code */
+
+static tfcap_status init_foreign(job *self, tfcap_graph *graph, tfcap_function *const *functions) {
+  const kernel_task *work = &self->chains->kernels[ENTRY_MAIN];
+  list_args(self, true);
+  TRY(extend(self, self->chains, graph, ENTRY_MAIN, functions[ENTRY_MAIN]));
+  return job_foreign_class(self)->instance_new(&step_stage(root_of(self)->step)->call->code,
+                                               work->task, &work->launch, &self->instance);
+}
+
+static tfcap_plane first_plane(const bindings *memory, const op *of) {
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+  locate_planes(memory, of, planes);
+  return planes[0];
+}
+
+static tfcap_status call_foreign(job *self, const bindings *memory) {
+  const ir *program = &self->plan->ir;
+  const op *root = root_of(self);
+  const size_t bytes = self->dispatch->argument_bytes;
+  kernel_task *work = &self->chains->kernels[ENTRY_MAIN];
+  tfcap_launch launch = work->launch;
+  foreign_buffers buffers = {memory->frame};
+  for (int i = 0; i < root->num_inputs; i++)
+    buffers.buffers[i] = first_plane(memory, op_input(program, root, i));
+  if (root->data) buffers.buffers[FOREIGN_OUT] = first_plane(memory, root);
+  memset(self->fresh_args, 0, bytes);
+  for (guint i = 0; i < self->num_args; i++)
+    TRY(foreign_write_argument(program, root->step, &buffers, i, (char *)self->args[i].value));
+  if (job_foreign_class(self)->has_grid)
+    TRY(foreign_size_launch(program, root->step, &buffers, &launch));
+
+  const foreign_frame frame = {op_input(program, root, 0)->data,
+                               root->data,
+                               buffers.buffers[0].data,
+                               buffers.buffers[FOREIGN_OUT].data,
+                               &launch,
+                               kernel_task_differs(work, &launch, self->fresh_args, bytes)};
+  TRY(job_foreign_class(self)->update(self->instance, &frame));
+  kernel_task_remember(work, &launch, self->fresh_args, bytes);
+  return TFCAP_OK;
+}
+
+static tfcap_status update_foreign(job *self, const bindings *memory) {
+  const tfcap_status status = call_foreign(self, memory);
+  if (status != TFCAP_OK) error_prefix("%s", label_of(self));
+  return blame(root_of(self)->step->node->at, status);
+}
+
+/* Side data */
+
+static tfcap_status init_copy(job *self, tfcap_graph *graph,
+                              tfcap_function *const *functions G_GNUC_UNUSED) {
+  return extend(self, self->chains, graph, ENTRY_MAIN, NULL);
+}
+
+static tfcap_status update_upload(job *self, const bindings *memory) {
+  return side_data_upload(&self->side, self->chains->first, memory, root_of(self));
+}
+
+static tfcap_status update_report(job *self, const bindings *memory) {
+  return side_data_report(&self->side, self->chains->first, memory,
+                          op_input(&self->plan->ir, root_of(self), 0));
+}
+
+/* What a job does besides its `fill`. Both are NULL if that is all. */
+typedef struct {
+  tfcap_status (*init)(job *, tfcap_graph *, tfcap_function *const *functions);
+  tfcap_status (*update)(job *, const bindings *);
+} job_class;
+
+static const job_class *job_class_of(const job *self) {
+  static const job_class generated = {init_generated, update_generated};
+  static const job_class others[NUM_OP_KINDS] = {[OP_FOREIGN] = {init_foreign, update_foreign},
+                                                 [OP_UPLOAD] = {init_copy, update_upload},
+                                                 [OP_REPORT] = {init_copy, update_report}};
+  return class_of(root_of(self))->is_generated ? &generated : &others[root_of(self)->kind];
+}
+
+tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, int index,
+                      const plan_code *code) {
+  *self = (job){planned, plan_dispatch(planned, index)};
+  if (needs_fill(root_of(self)))
+    self->fill =
+        kernel_task_new(graph, root_of(self)->kind == OP_MOVE ? "copy" : "clear", code->fill);
+  const job_class *class = job_class_of(self);
+  return class->init ? class->init(self, graph, code->functions[index]) : TFCAP_OK;
+}
+
+tfcap_status job_update(job *self, const bindings *memory) {
+  const job_class *class = job_class_of(self);
+  if (self->fill.task) TRY(update_fill(&self->fill, memory, root_of(self)));
+  return class->update ? class->update(self, memory) : TFCAP_OK;
+}
+
+void job_launched(job *self, tfcap_status status) {
+  if (status == TFCAP_OK)
+    self->chains[0].weights_are_due = self->chains[1].weights_are_due = false;
+  else if (self->instance && job_foreign_class(self)->explain)
+    job_foreign_class(self)->explain(self->instance);
 }
 
 void job_clear(job *self, tfcap_device *device) {
-  capture_instance_free(self->capture, device);
-  luggage_clear(&self->luggage, device);
-  void *owned[] = {self->mover.args, self->work[0].args, self->work[1].args, self->fresh_args,
-                   self->args};
-  for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) g_free(owned[i]);
+  if (self->instance && job_foreign_class(self)->instance_free)
+    job_foreign_class(self)->instance_free(self->instance, device);
+  side_data_clear(&self->side, device);
+  kernel_task_clear(&self->fill);
+  for (int i = 0; i < 2 * NUM_ENTRIES; i++) kernel_task_clear(&self->chains[i % 2].kernels[i / 2]);
+  g_free(self->fresh_args);
+  g_free(self->args);
 }
 
 guint job_ends(const job *self, tfcap_task *out[2]) {
-  out[0] = self->work[0].task ? self->work[0].task : self->mover.task;
-  out[1] = self->work[1].task;
+  out[0] = self->chains[0].last ? self->chains[0].last : self->fill.task;
+  out[1] = self->chains[1].last;
   return out[1] ? 2 : 1;
 }
 
 guint job_starts(const job *self, tfcap_task *out[2]) {
-  out[0] = self->mover.task;
-  return out[0] ? 1 : job_ends(self, out);
-}
-
-static bool has_args(const kernel_task *self, const void *args, size_t bytes) {
-  return self->args && memcmp(self->args, args, bytes) == 0;
-}
-
-static void keep_args(kernel_task *self, const void *args, size_t bytes) {
-  if (!self->args) self->args = g_malloc(bytes + 1);
-  memcpy(self->args, args, bytes);
-}
-
-static tfcap_status set_kernel(kernel_task *self, const tfcap_launch *launch, const void *args,
-                               size_t bytes) {
-  const tfcap_launch *old = &self->launch;
-  if (has_args(self, args, bytes) && memcmp(old->grid, launch->grid, sizeof old->grid) == 0 &&
-      memcmp(old->block, launch->block, sizeof old->block) == 0 &&
-      old->shared_bytes == launch->shared_bytes)
-    return TFCAP_OK;
-  TRY(tfcap_kernel(self->task, launch));
-  self->launch = *launch;
-  keep_args(self, args, bytes);
-  return TFCAP_OK;
-}
-
-static tfcap_status update_mover(job *self, const op *root, const bindings *memory) {
-  tfcap_launch launch = self->mover.launch;
-  MoveLayout move;
-  plan_move_arguments(self->plan, root, memory, &move, &launch);
-  launch.args = &(tfcap_arg){sizeof(tfcap_arg), .value = &move, sizeof move};
-  launch.num_args = 1;
-  return set_kernel(&self->mover, &launch, &move, sizeof move);
-}
-
-static tfcap_status update_field(job *self, const bindings *memory, field part) {
-  kernel_task *updated = &self->work[part == FIELD_BOTTOM];
-  tfcap_launch launch = updated->launch;
-  plan_arguments(self->plan, self->kernel, memory, part, self->fresh_args, &launch);
-  return set_kernel(updated, &launch, self->fresh_args, self->kernel->args_bytes);
-}
-
-static tfcap_status update_generated(job *self, const bindings *memory, bool by_field) {
-  TRY(update_field(self, memory, by_field ? FIELD_TOP : FIELD_NONE));
-  if (by_field) return update_field(self, memory, FIELD_BOTTOM);
-  if (!self->work[1].args) return TFCAP_OK;
-  g_clear_pointer(&self->work[1].args, g_free);
-  return tfcap_noop(self->work[1].task);
-}
-
-static tfcap_status update_capture(job *self, const op *root, const bindings *memory) {
-  const op *source = plan_op(self->plan, root->inputs[0]);
-  kernel_task *work = &self->work[0];
-  size_t bytes = self->kernel->args_bytes;
-  tfcap_plane in[TFCAP_MAX_PLANES], out[TFCAP_MAX_PLANES];
-  plan_locate(source, memory, in);
-  plan_locate(root, memory, out);
-  capture_frame frame = {source->data,
-                         root->data,
-                         in[0].data,
-                         out[0].data,
-                         self->args,
-                         work->launch.num_args,
-                         !has_args(work, self->fresh_args, bytes)};
-  keep_args(work, self->fresh_args, bytes);
-  return capture_instance_update(self->capture, &frame);
-}
-
-static tfcap_status update_foreign(job *self, const op *root, const bindings *memory) {
-  tfcap_launch launch = self->work[0].launch;
-  TRY_AT(plan_foreign_arguments(self->plan, self->kernel, memory, self->fresh_args, &launch), "%s",
-         label_of(root));
-  if (!self->capture)
-    return set_kernel(&self->work[0], &launch, self->fresh_args, self->kernel->args_bytes);
-  TRY_AT(update_capture(self, root, memory), "%s", label_of(root));
-  return TFCAP_OK;
-}
-
-tfcap_status job_update(job *self, const bindings *memory, bool by_field) {
-  const op *root = kernel_root(self->plan, self->kernel);
-  tfcap_task *task = self->work[0].task;
-  if (self->mover.task) TRY(update_mover(self, root, memory));
-  switch (root->kind) {
-  case OP_MOVE:
-  case OP_STATE: return TFCAP_OK;
-  case OP_FOREIGN: return blame(root->step->node->at, update_foreign(self, root, memory));
-  case OP_REPORT:
-    return luggage_report(&self->luggage, task, plan_op(self->plan, root->inputs[0]), memory);
-  case OP_UPLOAD:
-    TRY(luggage_upload(&self->luggage, task, self->plan, root, memory->frame));
-    memory->uploads[root->buffer] = (uploaded){self->luggage.on_device.data, self->luggage.bytes};
-    return TFCAP_OK;
-  default: return update_generated(self, memory, by_field);
-  }
+  out[0] = self->fill.task ? self->fill.task : self->chains[0].first;
+  out[1] = self->fill.task ? NULL : self->chains[1].first;
+  return out[1] ? 2 : 1;
 }

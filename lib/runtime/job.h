@@ -1,37 +1,43 @@
-/* The tasks that one frame in flight has for one of the plan's kernels. */
+/* The tasks that one frame in flight has for one of the plan's dispatches. */
 #pragma once
 
-#include "foreign/capture_instance.h"
-#include "runtime/luggage.h"
+#include "runtime/bindings.h"
+#include "runtime/code.h"
+#include "runtime/kernel_task.h"
+#include "runtime/side_data.h"
 
+/* The tasks that follow each other for the frame, or for one field of it. */
 typedef struct {
-  tfcap_task *task; /* NULL if the job has none of this kind. */
-  char *args;       /* As the task has them, or NULL while it does nothing. */
-  tfcap_launch launch;
-} kernel_task;
+  kernel_task kernels[NUM_ENTRIES];
+  tfcap_task *first, *last; /* NULL if the job has no such chain. */
+  bool weights_are_due;     /* The tables are to be made by a launch that has not happened yet. */
+} chain;
 
 typedef struct {
   const plan *plan;
-  const kernel *kernel;
-  kernel_task mover;   /* Comes first. */
-  kernel_task work[2]; /* A generated kernel has one for each field. */
+  const dispatch *dispatch;
+  kernel_task fill; /* Copies or clears the result. It comes before the chains. */
+  chain chains[2];
   char *fresh_args;
-  tfcap_arg *args; /* Where a kernel takes the pieces one by one. */
-  luggage luggage;
-  capture_instance *capture;
+  tfcap_arg *args;
+  size_t num_args;
+  side_data side;
+  void *instance; /* Of foreign code. */
 } job;
 
-/* `function` is the kernel's own, and `mover` that of move.cuh; each NULL if it needs none. */
-tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, const kernel *which,
-                      tfcap_function *function, tfcap_function *mover);
+tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, int index,
+                      const plan_code *code);
 /* After its graph is freed. */
 void job_clear(job *self, tfcap_device *device);
-
-bool job_needs_mover(const op *root);
 
 /* Its first tasks, and its last. Each returns how many. */
 guint job_starts(const job *self, tfcap_task *out[2]);
 guint job_ends(const job *self, tfcap_task *out[2]);
 
 /* Brings its tasks up to date for a frame, with no update where nothing has changed. */
-tfcap_status job_update(job *self, const bindings *memory, bool by_field);
+tfcap_status job_update(job *self, const bindings *memory);
+/* After the frame's launch. If that has failed, foreign code adds what it knows to the error. */
+void job_launched(job *self, tfcap_status status);
+
+/* NULL unless it runs foreign code. */
+const foreign_class *job_foreign_class(const job *self);

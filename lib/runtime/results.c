@@ -1,10 +1,12 @@
 #include "runtime/results.h"
 
+#include "media/matrix.h"
+
 #include <string.h>
 
 typedef struct {
   tfcap_array shown; /* First, so that a list of reports is one of arrays. */
-  int kernel;
+  int dispatch;
   size_t capacity;
 } report;
 
@@ -15,8 +17,8 @@ static void report_free(void *data) {
 
 void results_init(results *self, const plan *planned) {
   self->reports = g_ptr_array_new_null_terminated(1, report_free, TRUE);
-  for (int k = 0; k < (int)planned->kernels->len; k++) {
-    const op *root = kernel_root(planned, plan_kernel(planned, k));
+  for (int k = 0; k < (int)planned->dispatches->len; k++) {
+    const op *root = dispatch_root(planned, plan_dispatch(planned, k));
     if (root->kind == OP_REPORT)
       g_ptr_array_add(
           self->reports,
@@ -27,7 +29,7 @@ void results_init(results *self, const plan *planned) {
 
 void results_clear(results *self) { g_clear_pointer(&self->reports, g_ptr_array_unref); }
 
-static void take_report(report *self, const luggage *from) {
+static void take_report(report *self, const side_data *from) {
   tfcap_array *shown = &self->shown;
   if (self->capacity < from->bytes)
     shown->data = g_realloc((void *)shown->data, self->capacity = from->bytes);
@@ -43,9 +45,9 @@ void results_take(results *self, const slot *from) {
   if (!from) return;
   for (guint i = 0; i < self->reports->len; i++) {
     report *each = self->reports->pdata[i];
-    take_report(each, &from->jobs[each->kernel].luggage);
+    take_report(each, &from->jobs[each->dispatch].side);
   }
   self->shown.reports = (const tfcap_array *const *)self->reports->pdata;
-  if (from->placed && matrix_invert(from->motion, self->to_source))
+  if (from->origin.placed && matrix_invert(from->origin.transform, self->to_source))
     self->shown.to_source = self->to_source;
 }

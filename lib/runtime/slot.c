@@ -1,7 +1,5 @@
 #include "runtime/slot.h"
 
-#include <string.h>
-
 typedef tfcap_status (*ordering)(tfcap_task *, tfcap_task *);
 
 static tfcap_status follow(tfcap_task *earlier, tfcap_task *later) {
@@ -9,39 +7,59 @@ static tfcap_status follow(tfcap_task *earlier, tfcap_task *later) {
 }
 
 /* Behind both fields, because scratch memory is not shared out by field. */
-static tfcap_status order(ordering edge, const job *before, const job *after) {
+static tfcap_status order(ordering add_edge, const job *before, const job *after) {
   tfcap_task *ends[2], *starts[2];
   for (guint i = 0; i < job_ends(before, ends); i++)
-    for (guint k = 0; k < job_starts(after, starts); k++) TRY(edge(ends[i], starts[k]));
+    for (guint k = 0; k < job_starts(after, starts); k++) TRY(add_edge(ends[i], starts[k]));
   return TFCAP_OK;
 }
 
+static int count_ports(const slot *self) { return (int)self->plan->ir.ports->len; }
+static int count_jobs(const slot *self) { return (int)self->plan->dispatches->len; }
+
+static bool carries_frames(const port *each) {
+  return each->kind == PORT_INPUT || (each->kind == PORT_OUTPUT && !each->unused);
+}
+
+/* Tells the copies of the job's ports which tasks they come before or after. */
+static void join_ports(slot *self, const job *added) {
+  const dispatch *which = added->dispatch;
+  for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
+    const op *used = plan_op(self->plan, each->op);
+    if (used->storage != STORAGE_PORT || !carries_frames(ir_port(&self->plan->ir, used->port)))
+      continue;
+    transfer *copies = &self->transfers[used->port];
+    tfcap_task *tasks[2];
+    if (copies->is_output && !each->computed) continue;
+    for (guint k = 0; k < (copies->is_output ? job_ends : job_starts)(added, tasks); k++)
+      g_ptr_array_add(copies->kernels, tasks[k]);
+  }
+}
+
 static tfcap_status add_job(slot *self, int index, const plan_code *code) {
-  const kernel *which = plan_kernel(self->plan, index);
-  const op *root = kernel_root(self->plan, which);
+  const dispatch *which = plan_dispatch(self->plan, index);
   job *added = &self->jobs[index];
-  tfcap_task *tasks[2];
-  tfcap_status status =
-      job_init(added, self->graph, self->plan, which, code->functions[index], code->mover);
-  if (status != TFCAP_OK) return blame(root->step->node->at, status);
+  TRY(blame(dispatch_root(self->plan, which)->step->node->at,
+            job_init(added, self->graph, self->plan, index, code)));
   for (guint i = 0; i < which->needs->len; i++)
     TRY(order(tfcap_precede, &self->jobs[int_at(which->needs, i)], added));
-  for (guint i = 0; i < which->ops->len; i++)
-    for (guint k = 0; int_at(which->ops, i) == INPUT_OP && k < job_starts(added, tasks); k++)
-      g_ptr_array_add(self->in.kernels, tasks[k]);
-  for (guint k = 0; root->is_output && k < job_ends(added, tasks); k++)
-    g_ptr_array_add(self->out.kernels, tasks[k]);
+  join_ports(self, added);
   return TFCAP_OK;
 }
 
 tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned,
                        const plan_code *code) {
-  *self =
-      (slot){planned, device, tfcap_graph_new(device), .jobs = g_new0(job, planned->kernels->len),
-             .uploads = g_new0(uploaded, (size_t)planned->num_uploads)};
-  transfer_init(&self->in, device, self->graph, false);
-  transfer_init(&self->out, device, self->graph, true);
-  for (int k = 0; k < (int)planned->kernels->len; k++) TRY(add_job(self, k, code));
+  const guint ports = planned->ir.ports->len;
+  *self = (slot){planned,
+                 device,
+                 tfcap_graph_new(device),
+                 .transfers = g_new0(transfer, ports),
+                 g_new0(port_planes, ports),
+                 .jobs = g_new0(job, planned->dispatches->len)};
+  for (int i = 0; i < count_ports(self); i++)
+    transfer_init(&self->transfers[i], device, self->graph,
+                  ir_port(&planned->ir, i)->kind == PORT_OUTPUT);
+  for (int k = 0; k < count_jobs(self); k++) TRY(add_job(self, k, code));
   TRY(tfcap_graph_stream(self->graph, &self->stream));
   return arena_reserve(&self->scratch, device, planned->scratch_bytes);
 }
@@ -49,25 +67,25 @@ tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned,
 void slot_clear(slot *self) {
   if (!self->plan) return;
   tfcap_graph_free(self->graph);
-  for (guint k = 0; k < self->plan->kernels->len; k++) job_clear(&self->jobs[k], self->device);
-  transfer_clear(&self->in);
-  transfer_clear(&self->out);
+  for (int k = 0; k < count_jobs(self); k++) job_clear(&self->jobs[k], self->device);
+  for (int i = 0; i < count_ports(self); i++) transfer_clear(&self->transfers[i]);
   arena_clear(&self->scratch);
   g_free(self->jobs);
-  g_free(self->uploads);
+  g_free(self->transfers);
+  g_free(self->ports);
 }
 
 tfcap_status slot_follow(slot *self, const slot *earlier) {
-  for (int k = 0; k < (int)self->plan->kernels->len; k++) {
-    const GArray *ops = plan_kernel(self->plan, k)->ops;
-    /* A user's kernel may keep things in __device__ variables, which all frames share. */
-    if (kernel_root(self->plan, self->jobs[k].kernel)->kind == OP_FOREIGN && !self->jobs[k].capture)
-      TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
-    for (guint i = 0; i < ops->len; i++) {
-      const op *read = plan_op(self->plan, int_at(ops, i));
-      int writer = read->kind == OP_PREVIOUS ? op_writer(self->plan, read)->kernel
-                   : read->kernel == k       ? read->last_user
-                                             : NONE;
+  for (int k = 0; k < count_jobs(self); k++) {
+    const dispatch *which = plan_dispatch(self->plan, k);
+    const foreign_class *class = job_foreign_class(&self->jobs[k]);
+    if (class && class->never_overlaps) TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
+    for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
+      const op *read = plan_op(self->plan, each->op);
+      const placement *written = placement_of(self->plan, op_writer(self->plan, read));
+      const int writer = read->kind == OP_PREVIOUS ? written->dispatch
+                         : each->computed          ? written->last_user
+                                                   : NONE;
       if (writer != NONE) TRY(order(follow, &earlier->jobs[writer], &self->jobs[k]));
     }
   }
@@ -75,43 +93,43 @@ tfcap_status slot_follow(slot *self, const slot *earlier) {
 }
 
 static void bind_own(slot *self, bindings *memory) {
-  memory->in = self->in.planes;
-  memory->out = self->out.planes;
+  memory->ports = self->ports;
   memory->scratch = self->scratch.buffers;
-  memory->uploads = self->uploads;
 }
 
-static bool can_rehearse(const plan *planned, const op *root) {
+/* Without a frame, there is neither an upload nor the size of an array that follows the frame's. */
+static bool can_run_dry(const plan *planned, const op *root) {
   for (int i = 0; i < root->num_inputs; i++)
-    if (plan_op(planned, root->inputs[i])->kind == OP_UPLOAD) return false;
-  return root->kind == OP_FOREIGN && !plan_step(planned, 0)->open;
+    if (op_input(&planned->ir, root, i)->kind == OP_UPLOAD) return false;
+  for (int i = 0; i < (int)planned->ir.ports->len; i++)
+    if (ir_port(&planned->ir, i)->step->type.open) return false;
+  return root->kind == OP_FOREIGN;
 }
 
-tfcap_status slot_rehearse(slot *self, bindings memory) {
+tfcap_status slot_dry_run(slot *self, bindings memory) {
   bind_own(self, &memory);
   memory.frame = &(tfcap_frame){0};
-  for (job *each = self->jobs; each < self->jobs + self->plan->kernels->len; each++)
-    if (can_rehearse(self->plan, kernel_root(self->plan, each->kernel)))
-      TRY(job_update(each, &memory, false));
+  for (job *each = self->jobs; each < self->jobs + count_jobs(self); each++)
+    if (can_run_dry(self->plan, dispatch_root(self->plan, each->dispatch)))
+      TRY(job_update(each, &memory));
   return TFCAP_OK;
 }
 
-tfcap_status slot_prepare(slot *self, bindings memory) {
-  const tfcap_frame *frame = memory.frame;
-  const plan *planned = self->plan;
-  bool by_field = planned->input.info.interlaced && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) &&
-                  planned->input.info.height > 1;
-  TRY_AT(transfer_prepare(&self->in, &plan_step(planned, 0)->data, frame->in, &planned->rows_read),
-         "the input");
-  if (!planned->reports_only)
-    TRY_AT(transfer_prepare(&self->out, &planned->output, frame->out, NULL), "the output");
-  TRY(arena_reserve(&self->scratch, self->device, planned->scratch_bytes));
+tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const *given) {
+  const ir *program = &self->plan->ir;
+  for (int i = 0; i < count_ports(self); i++) {
+    const port *each = ir_port(program, i);
+    const bool is_input = each->kind == PORT_INPUT;
+    if (carries_frames(each))
+      TRY_AT(transfer_prepare(&self->transfers[i], port_media(each), given[i],
+                              is_input ? &each->rows : NULL, self->ports[i]),
+             "the %s", is_input ? "input" : "output");
+  }
+  TRY(arena_reserve(&self->scratch, self->device, self->plan->scratch_bytes));
   bind_own(self, &memory);
-  for (guint k = 0; k < planned->kernels->len; k++)
-    TRY(job_update(&self->jobs[k], &memory, by_field));
-  self->user = frame->user;
-  self->placed = plan_result(planned)->placed;
-  memcpy(self->motion, plan_result(planned)->motion, sizeof self->motion);
+  for (int k = 0; k < count_jobs(self); k++) TRY(job_update(&self->jobs[k], &memory));
+  self->user = memory.frame->user;
+  self->origin = ir_port(program, DEFAULT_OUTPUT)->step->type.origin;
   return TFCAP_OK;
 }
 
@@ -120,17 +138,19 @@ tfcap_status slot_launch(slot *self, const tfcap_frame *frame) {
     TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
   tfcap_status status = tfcap_run(self->graph, self->stream);
   self->launched_at = g_get_monotonic_time();
-  for (guint k = 0; status != TFCAP_OK && k < self->plan->kernels->len; k++)
-    capture_instance_explain(self->jobs[k].capture);
+  for (int k = 0; k < count_jobs(self); k++) job_launched(&self->jobs[k], status);
   return status;
 }
 
+void slot_finish(const slot *self) {
+  for (int i = 0; i < count_ports(self); i++)
+    if (self->transfers[i].is_output) transfer_finish(&self->transfers[i]);
+}
+
 void slot_count(const slot *self, tfcap_filter_stats *stats) {
-  transfer_count(&self->in, stats);
-  transfer_count(&self->out, stats);
-  for (guint k = 0; k < self->plan->kernels->len; k++) {
-    const job *each = &self->jobs[k];
-    bool reports = kernel_root(self->plan, each->kernel)->kind == OP_REPORT;
-    *(reports ? &stats->downloaded_bytes : &stats->uploaded_bytes) += each->luggage.bytes;
+  for (int i = 0; i < count_ports(self); i++) transfer_count(&self->transfers[i], stats);
+  for (const job *each = self->jobs; each < self->jobs + count_jobs(self); each++) {
+    bool reports = dispatch_root(self->plan, each->dispatch)->kind == OP_REPORT;
+    *(reports ? &stats->downloaded_bytes : &stats->uploaded_bytes) += each->side.bytes;
   }
 }

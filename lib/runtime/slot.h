@@ -2,7 +2,6 @@
  * never overlaps itself, so frames that are to overlap cannot share one. */
 #pragma once
 
-#include "runtime/code.h"
 #include "runtime/job.h"
 #include "runtime/transfer.h"
 
@@ -11,32 +10,34 @@ typedef struct {
   tfcap_device *device;
   tfcap_graph *graph;
   tfcap_stream stream;
-  transfer in, out;
+  transfer *transfers; /* By port. Only inputs and outputs use theirs. */
+  port_planes *ports;
   arena scratch;
-  job *jobs; /* By kernel. */
-  uploaded *uploads;
+  job *jobs; /* By dispatch. */
 
   /* Of the frame that it was given last. */
   void *user;
   gint64 launched_at;
-  bool placed;
-  double motion[9];
+  pixel_origin origin; /* Of the default output. */
 } slot;
 
 tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned,
                        const plan_code *code);
 void slot_clear(slot *self);
 
-/* Makes the kernels that use a ring or a state wait for those of `earlier` that write it, and
- * each `kernel` for itself. */
+/* Makes the kernels that use a ring or a state wait for those of `earlier` that write it, and foreign
+ * code that never overlaps wait for itself. */
 tfcap_status slot_follow(slot *self, const slot *earlier);
 
 /* Sets foreign code up without a frame, so that what is wrong with it shows at once. For this and
  * for a frame, `memory` comes with what the filter owns. */
-tfcap_status slot_rehearse(slot *self, bindings memory);
-tfcap_status slot_prepare(slot *self, bindings memory);
+tfcap_status slot_dry_run(slot *self, bindings memory);
+/* `given` has the caller's planes for each port that is an input or an output. */
+tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const *given);
 /* Makes the prepared frame's CUDA calls. */
 tfcap_status slot_launch(slot *self, const tfcap_frame *frame);
+/* Hands staged outputs over, once the launch has finished. */
+void slot_finish(const slot *self);
 
 /* Adds the last launch's copies. */
 void slot_count(const slot *self, tfcap_filter_stats *stats);

@@ -1,5 +1,7 @@
 #include "runtime/transfer.h"
 
+#include "runtime/tuning.h"
+
 #include <string.h>
 
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output) {
@@ -55,8 +57,8 @@ static tfcap_status add_task(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
-void transfer_use_ferry(transfer *self, ferry chosen) {
-  if (!self->spans->task) self->ferry = chosen;
+void transfer_use_kernel(transfer *self, copy_kernel chosen) {
+  if (!self->spans->task) self->kernel = chosen;
 }
 
 tfcap_status transfer_follow(transfer *self, transfer *earlier) {
@@ -67,10 +69,10 @@ tfcap_status transfer_follow(transfer *self, transfer *earlier) {
 
 /* Finds the span its memory, and stages an input. */
 static tfcap_status ready(transfer *self, span *copied) {
-  TRY(block_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
-                    MAX(copied->room, copied->bytes)));
+  TRY(buffer_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
+                     MAX(copied->room, copied->bytes)));
   if (!copied->staged) return TFCAP_OK;
-  TRY(block_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
+  TRY(buffer_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
   if (!self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
   return TFCAP_OK;
 }
@@ -98,13 +100,13 @@ static tfcap_status set_copy(transfer *self, span *copied) {
 }
 
 /* TFCAP_AGAIN: kernels cannot reach the memory. */
-static tfcap_status set_ferry(transfer *self) {
-  enum { THREADS = 256 };
-  span *const first = self->spans + self->ferry.first, *const end = self->spans + TFCAP_MAX_PLANES;
-  FerryLayout load = {.to_host = self->is_output};
+static tfcap_status set_copy_kernel(transfer *self) {
+  span *const first = self->spans + self->kernel.first, *const end = self->spans + TFCAP_MAX_PLANES;
+  CopyLayout load = {.to_host = self->is_output};
   G_STATIC_ASSERT(G_N_ELEMENTS(load.spans) == TFCAP_MAX_PLANES);
   tfcap_arg arg = {sizeof arg, .value = &load, sizeof load};
-  tfcap_launch launch = {sizeof launch, self->ferry.function, .block = {THREADS}, .args = &arg, 1};
+  tfcap_launch launch = {sizeof launch, self->kernel.function, .block = {COPY_THREADS},
+                         .args = &arg, 1};
   bool all_set = true;
   for (const span *each = first; each < end; each++) all_set = all_set && is_set(each);
   if (all_set) return TFCAP_OK;
@@ -113,7 +115,7 @@ static tfcap_status set_ferry(transfer *self) {
     *ends = ends_of(each);
     ends->host = tfcap_device_address(self->device, ends->host, ends->bytes);
     if (!ends->host) return TFCAP_AGAIN;
-    launch.grid[0] = (self->ferry.blocks - 1) / launch.grid[1] + 1;
+    launch.grid[0] = (self->kernel.blocks - 1) / launch.grid[1] + 1;
   }
   if (!first->task) TRY(add_task(self, first));
   TRY(tfcap_kernel(first->task, &launch));
@@ -124,10 +126,10 @@ static tfcap_status set_ferry(transfer *self) {
 static tfcap_status set_copies(transfer *self) {
   for (int i = 0; i < TFCAP_MAX_PLANES; i++) TRY(ready(self, &self->spans[i]));
   for (int i = 0; i < TFCAP_MAX_PLANES; i++) {
-    if (self->ferry.function && i == self->ferry.first) {
-      tfcap_status status = set_ferry(self);
+    if (self->kernel.function && i == self->kernel.first) {
+      tfcap_status status = set_copy_kernel(self);
       if (status != TFCAP_AGAIN) return status;
-      self->ferry.function = NULL;
+      self->kernel.function = NULL;
       for (int k = i; k < TFCAP_MAX_PLANES; k++) self->spans[k].set = (SpanLayout){0};
     }
     TRY(set_copy(self, &self->spans[i]));
@@ -135,13 +137,11 @@ static tfcap_status set_copies(transfer *self) {
   return TFCAP_OK;
 }
 
-/* A span for each plane is worth a few microseconds of the bus. */
 bool transfer_cuts(const media *described, const row_range *rows) {
-  enum { LEAST_SAVED = 128 << 10 };
   int height = described->info.height;
   return rows && described->format &&
          media_bytes(described) / (size_t)height * (size_t)(height - rows->end + rows->first) >=
-             LEAST_SAVED;
+             LEAST_CUT_BYTES;
 }
 
 static void cut(span *whole, const media *described, int index, size_t stride, row_range rows) {
@@ -155,7 +155,7 @@ static void cut(span *whole, const media *described, int index, size_t stride, r
 }
 
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
-                              const row_range *rows) {
+                              const row_range *rows, tfcap_plane *out) {
   bool cuts = transfer_cuts(described, rows);
   span *span_of[TFCAP_MAX_PLANES] = {NULL}, *last = NULL;
   const tfcap_plane *first = NULL;
@@ -177,11 +177,11 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
   }
   TRY(set_copies(self));
   for (int i = 0; i < described->num_planes; i++) {
-    self->planes[i] = planes[i];
-    if (described->row_bytes[i] == 0) self->planes[i].data = NULL;
+    out[i] = planes[i];
+    if (described->row_bytes[i] == 0) out[i].data = NULL;
     if (span_of[i])
-      self->planes[i].data = span_of[i]->on_device.data + span_of[i]->skipped +
-                             ((char *)planes[i].data - span_of[i]->host);
+      out[i].data = span_of[i]->on_device.data + span_of[i]->skipped +
+                    ((char *)planes[i].data - span_of[i]->host);
   }
   return TFCAP_OK;
 }

@@ -5,7 +5,7 @@
 
 #include "codegen/kernel/layout.h"
 #include "media/media.h"
-#include "runtime/block.h"
+#include "runtime/buffer.h"
 
 typedef struct {
   tfcap_task *task; /* Added when it is first needed. */
@@ -14,26 +14,25 @@ typedef struct {
   size_t skipped,
       room; /* On the device it starts after rows that are not copied, and has room for all. */
   bool staged;
-  block on_device, staging;
+  buffer on_device, staging;
   SpanLayout set; /* What the graph copies. */
 } span;
 
-/* The kernel of ferry.cuh, in place of the copy nodes of the spans from `first` on. It runs in that
+/* The kernel of copy.cuh, in place of the copy nodes of the spans from `first` on. It runs in that
  * span's task. */
 typedef struct {
   tfcap_function *function; /* NULL for none. */
   unsigned blocks;
   int first;
-} ferry;
+} copy_kernel;
 
 typedef struct {
   tfcap_device *device;
   tfcap_graph *graph;
   bool is_output;
   GPtrArray *kernels; /* The tasks that the copies come before, or for an output after. */
-  ferry ferry;
+  copy_kernel kernel;
   span spans[TFCAP_MAX_PLANES];
-  tfcap_plane planes[TFCAP_MAX_PLANES]; /* As kernels see them. */
 } transfer;
 
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output);
@@ -41,12 +40,13 @@ void transfer_clear(transfer *self);
 
 /* Whether transfer_prepare would leave the other rows out, with a span for each plane. */
 bool transfer_cuts(const media *described, const row_range *rows);
-/* Checks the planes and sets up their copies, which may leave out all but `rows`, unless that is NULL. */
+/* Checks the planes and sets up their copies, which may leave out all but `rows`, unless that is NULL.
+ * `out` gets the planes as kernels see them. */
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
-                              const row_range *rows);
+                              const row_range *rows, tfcap_plane *out);
 /* Uses it up to the first memory that kernels cannot reach. Too late once a frame has
  * been prepared, even one that was then refused. */
-void transfer_use_ferry(transfer *self, ferry chosen);
+void transfer_use_kernel(transfer *self, copy_kernel chosen);
 /* Makes its first copy wait for that of `earlier`. */
 tfcap_status transfer_follow(transfer *self, transfer *earlier);
 /* Adds them to the counts of copies. */

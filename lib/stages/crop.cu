@@ -3,8 +3,9 @@
 //!about Cuts out a rectangle. It has to start out inside the picture; moved past the edge while
 //!about playing, it repeats the edge.
 //!example crop(70, 5, 80, 60)
-//!kind sample
+//!kind separable
 //!planes
+//!linear
 //!param int x in [0, 16383]  # Of its left column.
 //!param int y in [0, 16383]  # Of its top row.
 //!param int width in [1, 16384]  # Of the result.
@@ -15,7 +16,10 @@
 //!reach 0
 //!opaque
 
-__device__ Color crop(Input in, Place at, Params p) {
-  return in.at(at.x + 0.5f + float(p.x) / at.step_x,
-               at.in_field(at.row() + 0.5f + float(p.y) / at.step_y));
-}
+struct Taps : tfcap::Shifted {
+  __device__ Taps(int axis, int, Place at, const Params &p)
+      : Shifted(axis, at,
+                axis ? 4 * at.row() + 4 / at.step_y * p.y : 4 * at.x + 4 / at.step_x * p.x) {}
+};
+
+__device__ Color crop(Color c, Place, Params) { return c; }

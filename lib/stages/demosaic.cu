@@ -10,17 +10,20 @@
 //!reach 1
 //!opaque
 
-__device__ int mirror(int i, int size) { return i < 0 ? 1 : i >= size ? size - 2 : i; }
-
 __device__ Color demosaic(Input in, Place at, Params p) {
-  Color sum = {};
-  for (int dy = -1; dy <= 1; dy++) {
-    for (int dx = -1; dx <= 1; dx++) {
-      float value = in(mirror(at.x + dx, in.width), mirror(at.y + dy, in.height)).r;
-      int away = ((at.x + dx ^ p.red) & 1) + ((at.y + dy ^ p.red >> 1) & 1);
-      float tent = (dx ? 0.5f : 1) * (dy ? 0.5f : 1), cross = dx && dy ? 0 : dx || dy ? 0.25f : 1;
-      sum += value * Color{away == 0 ? tent : 0, away == 1 ? cross : 0, away == 2 ? tent : 0, 0};
-    }
-  }
-  return {sum.r, sum.g, sum.b, 1};
+  // The sum of the two neighbours along an axis. At a border, the one inside stands for both.
+  auto both = [](float before, float after, int place, int size) {
+    return (place == 0 ? after : before) + (place == size - 1 ? before : after);
+  };
+  auto own_column = [&](int dy) { return in(at.x, at.y + dy).r; };
+  auto beside = [&](int dy) {
+    return both(in(at.x - 1, at.y + dy).r, in(at.x + 1, at.y + dy).r, at.x, in.width);
+  };
+  const float own = own_column(0), across = 0.5f * beside(0);
+  const float down = 0.5f * both(own_column(-1), own_column(1), at.y, in.height);
+  const float corners = 0.25f * both(beside(-1), beside(1), at.y, in.height);
+  const bool red_column = !((at.x ^ p.red) & 1), red_row = !((at.y ^ p.red >> 1) & 1);
+  return {red_row ? (red_column ? own : across) : (red_column ? down : corners),
+          red_row == red_column ? 0.5f * (across + down) : own,
+          red_row ? (red_column ? corners : down) : (red_column ? across : own), 1};
 }

@@ -2,14 +2,15 @@
 //!stage dilate
 //!about The greatest value of each channel over a square of 2 radius + 1 pixels a side.
 //!example dilate(2)
-//!kind sample
-//!passes 2
+//!kind separable
+//!combine max
 //!param int radius = 1 in [0, 256]  # 1 is 3x3.
 //!reach radius
 //!opaque
 
-__device__ Color dilate(Input in, Place at, Params p) {
-  Color greatest = along(in, at, -p.radius);
-  for (int d = 1 - p.radius; d <= p.radius; d++) greatest = max(greatest, along(in, at, d));
-  return greatest;
-}
+struct Taps : tfcap::BoxTaps {
+  __device__ Taps(int axis, int, Place at, const Params &p)
+      : BoxTaps(axis ? at.y : at.x, p.radius) {}
+};
+
+__device__ Color dilate(Color greatest, Place, Params) { return greatest; }

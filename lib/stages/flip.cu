@@ -2,15 +2,22 @@
 //!stage flip
 //!about Mirrors the picture.
 //!example flip(horizontal)
-//!kind sample
+//!kind separable
 //!planes
+//!linear
 //!param enum direction = horizontal in [horizontal, vertical, both]  # Horizontal swaps left and right.
 //!moves [direction == vertical ? 1 : -1, 0, direction == vertical ? 0 : in.width, 0, direction == horizontal ? 1 : -1, direction == horizontal ? 0 : in.height]
 //!reach 1
 //!opaque
 
-__device__ Color flip(Input in, Place at, Params p) {
-  int x = p.direction == direction_vertical ? at.x : in.width - 1 - at.x;
-  int y = p.direction == direction_horizontal ? at.row() : at.rows - 1 - at.row();
-  return in.at(x + 0.5f, at.in_field(y + 0.5f));
+__device__ int source(int axis, Place at, const Params &p) {
+  if (axis) return p.direction == direction_horizontal ? at.row() : at.rows - 1 - at.row();
+  return p.direction == direction_vertical ? at.x : at.width - 1 - at.x;
 }
+
+struct Taps : tfcap::Shifted {
+  __device__ Taps(int axis, int, Place at, const Params &p)
+      : Shifted(axis, at, 4 * source(axis, at, p)) {}
+};
+
+__device__ Color flip(Color c, Place, Params) { return c; }

@@ -12,8 +12,8 @@ struct Axis {
   float share;
 
   __device__ Axis(const Cube &cube, int axis, float value, int stride) : stride(stride) {
-    float at = clamp((value - cube.low[axis]) / (cube.high[axis] - cube.low[axis]), 0.0f, 1.0f) *
-               (cube.size - 1);
+    const float scale = 1 / (cube.high[axis] - cube.low[axis]);
+    const float at = __saturatef((value - cube.low[axis]) * scale) * (cube.size - 1);
     int index = min(int(at), cube.size - 2);
     offset = index * stride, share = at - index;
   }

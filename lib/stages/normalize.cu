@@ -7,6 +7,6 @@
 //!opaque
 
 __device__ Color normalize(Color c, Place, const Params &p) {
-  return {(c.r - p.mean[0]) / p.std[0], (c.g - p.mean[1]) / p.std[1], (c.b - p.mean[2]) / p.std[2],
-          c.a};
+  auto scaled = [&](float value, int i) { return (value - p.mean[i]) * (1 / p.std[i]); };
+  return {scaled(c.r, 0), scaled(c.g, 1), scaled(c.b, 2), c.a};
 }

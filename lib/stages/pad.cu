@@ -18,5 +18,7 @@ __device__ Color pad(Input in, Place at, const Params &p) {
   int x = at.x * at.step_x - p.left, y = at.row() * at.step_y - p.top;
   if (x <= -at.step_x || y <= -at.step_y || x >= p.inner_width || y >= p.inner_height)
     return p.fill;
+  if (at.fields == 1 && p.left % at.step_x == 0 && p.top % at.step_y == 0)
+    return in.fetch(unsigned(x) / at.step_x, unsigned(y) / at.step_y);
   return in.at(float(x) / at.step_x + 0.5f, at.in_field(float(y) / at.step_y + 0.5f));
 }

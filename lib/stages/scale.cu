@@ -24,9 +24,12 @@
 //!let int top = (full_height - inner_height) / 2
 //!let int source_width = in.width
 //!let int source_height = in.height
+//!let int widens = antialias && method != nearest
+//!let int lobes = method == lanczos ? 4 - antialias : method == bicubic ? 2 : 1
 //!size full_width, full_height
 //!moves [inner_width / in.width, 0, left, 0, inner_height / in.height, top]
-//!reach (method == lanczos ? 4 : method == bicubic ? 2 : 1) * (antialias && method != nearest ? max(in.width / inner_width, max(in.height / inner_height, 1)) : 1)
+//!reach lobes * (widens ? max(in.width / inner_width, 1) : 1), lobes * (widens ? max(in.height / inner_height, 1) : 1)
+//!linear inner_width >= full_width && inner_height >= full_height
 //!skip inner_width == in.width && inner_height == in.height
 
 constexpr bool antialias = Params::antialias;

@@ -17,7 +17,9 @@ __device__ Color sobel(Input in, Place at, Params p) {
       if (dy) gy += c * float(dx ? dy : 2 * dy);
     }
   }
-  Color square = gx * gx + gy * gy;
-  return with_alpha(p.gain * Color{sqrtf(square.r), sqrtf(square.g), sqrtf(square.b), 0},
+  const Color square = gx * gx + gy * gy;
+  using tfcap::quick_sqrt;
+  return with_alpha(p.gain *
+                        Color{quick_sqrt(square.r), quick_sqrt(square.g), quick_sqrt(square.b), 0},
                     in(at.x, at.y));
 }

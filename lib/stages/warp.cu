@@ -21,8 +21,15 @@ __device__ float inverse_row(const float (&m)[9], int i, float x, float y) {
 }
 
 __device__ Color warp(Input in, Place at, const Params &p) {
-  float u = at.x + 0.5f, v = at.row() + 0.5f, w = inverse_row(p.matrix, 2, u, v);
-  float x = inverse_row(p.matrix, 0, u, v) / w, y = inverse_row(p.matrix, 1, u, v) / w;
+  const float u = at.x + 0.5f, v = at.row() + 0.5f, w = inverse_row(p.matrix, 2, u, v);
+  // One step of Newton's method makes each quotient as exact as a division would.
+  const float inverse = tfcap::quick_inverse(w);
+  auto divided = [=](float above) {
+    const float near = above * inverse;
+    return isfinite(near) ? fmaf(fmaf(-near, w, above), inverse, near) : near;
+  };
+  const float x = divided(inverse_row(p.matrix, 0, u, v)),
+              y = divided(inverse_row(p.matrix, 1, u, v));
   if (p.border == border_fill && !(x >= 0 && y >= 0 && x <= in.width && y <= p.inner_height))
     return p.fill;
   return in.at(x, at.in_field(y));

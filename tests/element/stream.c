@@ -67,7 +67,7 @@ static void each_frame_is_one_launch(tfcap_device *device) {
   g_assert_cmpuint(stat_of(tfcap, "instantiations"), ==, 3);
   g_assert_cmpuint(stat_of(tfcap, "node-updates"), ==, 2 * (guint64)(frames - 3));
   g_assert_cmpuint(stat_of(tfcap, "staged-copies"), ==, 0);
-  g_assert_cmpuint(stat_of(tfcap, "kernels"), ==, 3);
+  g_assert_cmpuint(stat_of(tfcap, "kernels"), ==, 2);
   g_assert_cmpuint(stat_of(tfcap, "gpu-time"), >, 0);
 }
 

@@ -52,9 +52,10 @@ static void cost_one_launch_each(tfcap_device *device) {
                        (tfcap_filter_config){.input = &from, &to, 4}, &filter));
   tfcap_frame pair = frame_pair(frame_new(from, 0, 0), frame_new(to, 0, 0));
   size_t warm = 0;
+  uint64_t updates = 0;
   for (int i = 0; i < frames; i++) {
     if (i >= 4) assert_ok(tfcap_filter_receive(filter, true, NULL));
-    if (i == 500) warm = heap_in_use();
+    if (i == 500) warm = heap_in_use(), updates = stats_of(filter).node_updates;
     pair.number = i;
     assert_ok(tfcap_filter_submit(filter, &pair));
   }
@@ -64,9 +65,11 @@ static void cost_one_launch_each(tfcap_device *device) {
   g_assert_cmpuint(stats.frames, ==, frames);
   g_assert_cmpuint(stats.launches, ==, frames);
   g_assert_cmpuint(stats.instantiations, ==, 4);
-  g_assert_cmpuint(stats.kernels, ==, 3);
+  g_assert_cmpuint(stats.kernels, ==, 2);
   g_assert_cmpuint(stats.staged_copies, ==, 2 * (guint64)frames);
-  g_assert_cmpuint(stats.node_updates, ==, 0);
+  /* Each frame in flight switches off the three kernels that only its first frame needs. */
+  g_assert_cmpuint(updates, ==, (size_t)4 * 3);
+  g_assert_cmpuint(stats.node_updates, ==, updates);
 }
 
 static void bad_ones_are_refused(tfcap_device *device) {

@@ -1,13 +1,19 @@
 /* Fusion, branches, scratch memory and frames in flight never change the picture. */
 #include "filter/planned.h"
 
+#include "lang/builtins.h"
+
 #include <glib/gstdio.h>
 
-static void check_plan(const char *text, bool fuse, guint kernels, guint buffers) {
+static void check_plan(const char *text, bool fuse, guint kernels, int buffers) {
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, media_of("NV12", 1920, 1080), NULL, fuse);
-  g_assert_cmpuint(planned.kernels->len, ==, kernels);
-  g_assert_cmpuint(planned.scratch_bytes->len, ==, buffers);
+  make_plan(&planned, text, media_of("NV12", 1920, 1080), NULL, (plan_options){fuse, true});
+  g_assert_cmpuint(planned.dispatches->len, ==, kernels);
+  int pictures = 0; /* The buffers of filters come after theirs. */
+  for (int i = 0; i < (int)planned.ir.ops->len; i++)
+    if (plan_op(&planned, i)->storage == STORAGE_SCRATCH)
+      pictures = MAX(pictures, planned.placements[i].buffer + 1);
+  g_assert_cmpint(pictures, ==, buffers);
 }
 
 static void kernels_and_buffers(void) {
@@ -17,18 +23,22 @@ static void kernels_and_buffers(void) {
   check_plan("scale(640, 360)", true, 1, 0);
   check_plan("gray | sobel | threshold", true, 1, 0);
   check_plan("gray | sobel | threshold", false, 3, 2);
-  check_plan("sobel | sobel", true, 2, 1);
+  check_plan("sobel | sobel", true, 1, 0);
+  check_plan("sobel | warp", true, 2, 1);
+  check_plan("crop(8, 8, 640, 360) | blur(2) | scale(320, 180)", true, 1, 0);
+  check_plan("blur(2) | pixel{ c.r = 1 - c.r; } | scale(640, 360)", true, 2, 1);
+  check_plan("mask(in, blur(12), regions)", true, 2, 0);
   check_plan("mix(sobel, median)", true, 1, 0);
-  check_plan("g = gray; mix(g, g | invert)", true, 2, 1);
-  check_plan("blur | blur | blur", true, 6, 2);
-  check_plan("mix(blur, blur)", false, 5, 4);
+  check_plan("g = gray; mix(g, g | invert)", true, 1, 0);
+  check_plan("blur | blur | blur", true, 1, 0);
+  check_plan("mix(blur, blur)", false, 3, 2);
   check_plan(chain->str, true, 3, 1);
   check_plan(chain->str, false, 40, 1);
 }
 
 static void check_floats(const char *text, const char *format, size_t bytes_a_pixel) {
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, media_of(format, 64, 64), NULL, false);
+  make_plan(&planned, text, media_of(format, 64, 64), NULL, (plan_options){.tunes = true});
   g_assert_cmpuint(g_array_index(planned.scratch_bytes, size_t, 0), ==, bytes_a_pixel * 64 * 64);
 }
 
@@ -59,11 +69,10 @@ static void dot_shows_the_kernels(tfcap_device *device) {
   tfcap_media media = media_of("RGBA", 8, 8);
   g_autoptr(tfcap_filter) filter = NULL;
   g_autofree char *dot = NULL;
-  assert_ok(
-      try_filter(device, "invert | blur@soft", (tfcap_filter_config){.input = &media}, &filter));
+  assert_ok(try_filter(device, "invert | warp | blur@soft", (tfcap_filter_config){.input = &media},
+                       &filter));
   assert_ok(tfcap_filter_dump(filter, &dot));
-  assert_matches(
-      dot, "*kernel 1*invert*soft (blur), pass 1*kernel 2*pass 2*out*op0 -> op2;*op4 -> op5;*");
+  assert_matches(dot, "*kernel 1*invert*kernel 2*taps of soft (blur)*out*op0 -> op2;*op4 -> op5;*");
 }
 
 enum { FRAMES = 7, DISCONT_AT = 4 };

@@ -1,57 +1,115 @@
-/* Generated kernels compile for the oldest and the newest tested GPU, on a machine without one. */
-#include "device/cuda/nvrtc_compile.h"
+/* Generated kernels compile for each kind of GPU that users have, on a machine without one. By the
+ * compiler's own figures, two blocks of each fit on a multiprocessor, and none spills or uses float64. */
+#include "codegen/emit.h"
+#include "codegen/kernel/layout.h"
 #include "filter/planned.h"
-#include "runtime/code.h"
 
 #include <glib/gstdio.h>
+#include <nvrtc.h>
 
-static void check_source(const char *text, const char *name) {
-  static const int architectures[] = {75, 90};
-  tfcap_source source = {sizeof source, text, "tfcap", (const char *[]){name, NULL},
-                         KERNEL_OPTIONS};
-  for (size_t a = 0; a < G_N_ELEMENTS(architectures); a++) {
-    g_auto(binary) code = {0};
-    assert_ok(nvrtc_compile(&source, architectures[a], &code));
-    g_assert_cmpmem(g_bytes_get_data(code.image, NULL), 4, "\177ELF", 4);
+typedef struct {
+  int architecture;
+  size_t shared_bytes, reserved_bytes; /* Of a multiprocessor, and of that for each block. */
+} gpu;
+
+/* A T4, an RTX 30, an L4 or RTX 40, an H100 and an RTX 50. */
+static const gpu gpus[] = {{75, 64 << 10, 0},
+                           {86, 100 << 10, 1 << 10},
+                           {89, 100 << 10, 1 << 10},
+                           {90, 228 << 10, 1 << 10},
+                           {120, 100 << 10, 1 << 10}};
+enum { REGISTERS = 65536 };
+
+static void program_clear(nvrtcProgram *program) { nvrtcDestroyProgram(program); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(nvrtcProgram, program_clear)
+
+/* The greatest number that the log gives before these words. */
+static size_t greatest(const char *log, const char *words) {
+  g_autofree char *pattern = g_strconcat("(\\d+) ", words, NULL);
+  g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  size_t most = 0;
+  for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *digits = g_match_info_fetch(match, 1);
+    most = MAX(most, g_ascii_strtoull(digits, NULL, 10));
+  }
+  return most;
+}
+
+static void check_source(const char *text, const gpu *target, bool has_doubles) {
+  g_autofree char *architecture = g_strdup_printf("-arch=sm_%d", target->architecture);
+  const char *options[] = {architecture, *KERNEL_OPTIONS, "--ptxas-options=-v"};
+  g_auto(nvrtcProgram) program = NULL;
+  size_t bytes = 0;
+  g_assert_cmpint(nvrtcCreateProgram(&program, text, "tfcap", 0, NULL, NULL), ==, NVRTC_SUCCESS);
+  const nvrtcResult result = nvrtcCompileProgram(program, G_N_ELEMENTS(options), options);
+  nvrtcGetProgramLogSize(program, &bytes);
+  g_autofree char *log = g_malloc0(bytes + 1);
+  nvrtcGetProgramLog(program, log);
+  if (result != NVRTC_SUCCESS || greatest(log, "bytes spill stores") > 0)
+    g_error("for sm_%d:\n%s", target->architecture, log);
+
+  g_assert_cmpuint(greatest(log, "registers"), >, 0);
+  g_assert_cmpuint(2 * greatest(log, "registers") * TFCAP_THREADS, <=, REGISTERS);
+  g_assert_cmpuint(2 * (greatest(log, "bytes smem") + target->reserved_bytes), <=,
+                   target->shared_bytes);
+  nvrtcGetPTXSize(program, &bytes);
+  g_autofree char *ptx = g_malloc0(bytes + 1);
+  nvrtcGetPTX(program, ptx);
+  g_assert_nonnull(strstr(ptx, ".entry"));
+  if (!has_doubles)
+    g_assert_false(g_regex_match_simple("\\b(add|mul|fma|div)\\S*\\.f64", ptx, 0, 0));
+}
+
+static void check_for(const gpu *target, const char *text, const char *from, const char *to) {
+  g_auto(plan) planned = {0};
+  make_plan(&planned, text, media_of(from, 160, 90), to,
+            (plan_options){true, true, target->shared_bytes});
+  for (int k = 0; k < (int)planned.dispatches->len; k++) {
+    const dispatch *each = plan_dispatch(&planned, k);
+    /* A block adds its totals up as float64, and a user may ask for the time, which is one. */
+    if (each->source)
+      check_source(each->source, target,
+                   dispatch_root(&planned, each)->kind == OP_REDUCE ||
+                       (text && strstr(text, "time")));
   }
 }
 
+/* For each of the GPUs in turn. */
 static void check_compiles(const char *text, const char *from, const char *to) {
-  g_auto(plan) planned = {0};
-  make_plan(&planned, text, media_of(from, 160, 90), to, true);
-  for (int k = 0; k < (int)planned.kernels->len; k++) {
-    const kernel *each = plan_kernel(&planned, k);
-    if (each->source) check_source(each->source, each->name);
-  }
+  static size_t turn;
+  check_for(&gpus[turn++ % G_N_ELEMENTS(gpus)], text, from, to);
 }
 
 static void formats(void) {
   for (size_t i = 0; tfcap_format_name(i + 1); i++)
     if (!format_find(tfcap_format_name(i))->mosaic)
       check_compiles("pixel{}", tfcap_format_name(i), tfcap_format_name(i + 1));
-  check_compiles("scale(9, 9)", "NV12", "NV12");
   check_compiles("scale(9, 9)", "v210", "NV12");
-  check_compiles("scale(9, 9)", "v210", "v210");
+  check_compiles("scale(90, 60)", "v210", "v210");
   check_compiles("scale(9, 9)", "YUY2", "YUY2");
   check_compiles("scale(9, 9, antialias=false)", "NV12", "NV12");
   check_compiles(NULL, "NV12", "v210");
 }
 
-static void stages(void) {
+static void stages(const void *target) {
   g_autofree char *examples = g_test_build_filename(G_TEST_DIST, "..", "docs", "examples", NULL),
-                  *before = g_get_current_dir(), *mover = fixed_source("move"),
-                  *ferry = fixed_source("ferry");
+                  *before = g_get_current_dir(), *move = fixed_source("move"),
+                  *copy = fixed_source("copy");
   const tfcap_stage *builtin = NULL;
   g_assert_no_errno(g_chdir(examples));
   /* Those that take audio generate no code. */
   for (size_t i = 0; (builtin = tfcap_builtin_stage(i)); i++)
-    if (!strstr(builtin->example, "format=float32")) check_compiles(builtin->example, "NV12", NULL);
+    if (!strstr(builtin->example, "format=float32"))
+      check_for(target, builtin->example, "NV12", NULL);
   g_assert_no_errno(g_chdir(before));
-  check_source(mover, "tfcap_move");
-  check_source(ferry, "tfcap_ferry");
-  check_compiles("blur(2) | pixel{ c.r = 1 - c.r; } | scale(9, 9)", "NV12", "RGBA");
-  check_compiles("scale(9, 9, nearest) | scale(8, 8, bicubic) | scale(7, 7, lanczos, false)", "RGB",
-                 "NV12");
+  check_source(move, target, false);
+  check_source(copy, target, false);
+  check_for(target, "blur(2) | pixel{ c.r = 1 - c.r; } | scale(64, 36)", "NV12", "RGBA");
+  check_for(target, "mask(in, blur(12), regions)", "P010_10LE", NULL);
+  check_for(target, "scale(80, 45, bicubic) | sobel | median(7)", "RGBA", "NV12");
+  check_for(target, "scale(16, 9, lanczos)", "NV12", "RGB");
 }
 
 static void users_code(void) {
@@ -74,6 +132,9 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/nvrtc/formats", formats);
   g_test_add_func("/nvrtc/users-code", users_code);
-  g_test_add_func("/nvrtc/stages", stages);
+  for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
+    g_autofree char *name = g_strdup_printf("/nvrtc/stages-for-sm-%d", gpus[i].architecture);
+    g_test_add_data_func(name, &gpus[i], stages);
+  }
   return g_test_run();
 }

@@ -117,23 +117,6 @@ static void tiles_join_their_neighbours(tfcap_device *device) {
   }
 }
 
-static int way_of(const char *text, tfcap_media from, const char *to) {
-  g_auto(plan) planned = {0};
-  make_plan(&planned, text, from, to, true);
-  return (int)plan_kernel(&planned, 0)->way;
-}
-
-static void pairs_are_for_two_taps(void) {
-  const tfcap_media from = media_of("NV12", 160, 90);
-  g_assert_cmpint(way_of("scale(80, 50, antialias=false)", from, "NV12"), ==, WAY_PAIRS);
-  g_assert_cmpint(way_of("scale(80, 50, nearest)", from, "NV12"), ==, WAY_PAIRS);
-  g_assert_cmpint(way_of("scale(320, 180)", from, "NV12"), ==, WAY_PAIRS);
-  g_assert_cmpint(way_of("scale(80, 45, antialias=false)", from, "RGB"), ==, WAY_PAIRS);
-  g_assert_cmpint(way_of("scale(80, 50, antialias=false)", from, "RGB"), ==, WAY_TILES);
-  g_assert_cmpint(way_of("scale(80, 50)", from, "NV12"), ==, WAY_TILES);
-  g_assert_cmpint(way_of("scale(80, 50, bicubic, false)", from, "NV12"), ==, WAY_TILES);
-}
-
 static void pairs_scale(tfcap_device *device) {
   static const char *const cases[][3] = {
       {"scale(antialias=false)", "RGBA", "RGBA"},
@@ -184,7 +167,6 @@ static void pairs_take_any_count_of_taps(tfcap_device *device) {
     }
     for (int c = 0; c < 4; c++) sum[c] /= MAX(total, 1);
   }
-  g_assert_cmpint(way_of(text, in->media, NULL), ==, WAY_PAIRS);
   assert_picture(compare(device, random, text, in, media_of("RGBA", 50, 20)), expected, NEAREST);
 }
 
@@ -194,7 +176,6 @@ int main(int argc, char **argv) {
   add_test("windows-share-their-taps", windows_share_their_taps);
   add_test("tiles-scale", tiles_scale);
   add_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
-  g_test_add_func("/plan/pairs-are-for-two-taps", pairs_are_for_two_taps);
   add_test("pairs-scale", pairs_scale);
   add_test("pairs-take-any-count-of-taps", pairs_take_any_count_of_taps);
   return g_test_run();

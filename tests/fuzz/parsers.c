@@ -1,16 +1,20 @@
 /* A libFuzzer target for the parsers; the first byte picks one. What parses is also planned.
  * docs/contributing.md has the commands. */
+#include "codegen/build.h"
+#include "codegen/dot.h"
 #include "files/array_file.h"
+#include "files/cube.h"
 #include "foreign/device_code.h"
+#include "ir/infer.h"
 #include "kernel_name.h"
-#include "plan/plan.h"
+#include "lang/directives.h"
 
 static void plan_program(tfcap_program *program, tfcap_media in) {
   g_auto(plan) planned = {0};
-  if (plan_measure(&planned, program, &in, &(tfcap_media){sizeof in}) != TFCAP_OK) return;
-  plan_complete(&planned, true, true);
+  if (ir_infer(&planned.ir, program, &in, &(tfcap_media){sizeof in}) != TFCAP_OK) return;
+  plan_build(&planned, (plan_options){true, true});
   g_free(plan_dot(&planned));
-  (void)plan_resize(&planned, 4096);
+  (void)ir_resize(&planned.ir, 4096, &(bool){false});
 }
 
 static void parse_graph(const char *text) {
@@ -45,7 +49,7 @@ static void parse_stage(const char *text) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
   if (bytes == 0) return 0;
   g_autofree char *text = clean_text((const char *)data + 1, (gssize)bytes - 1);
-  g_auto(value) table = {0};
+  cube_file table = {0};
   if (data[0] == 's')
     parse_stage(text);
   else if (data[0] == 'n')
@@ -58,5 +62,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     (void)cube_parse(text, "fuzzed.cube", &table);
   else
     parse_graph(text);
+  g_bytes_unref(table.entries);
   return 0;
 }

@@ -24,63 +24,87 @@ template <class T, int Channels> TFCAP_INLINE Color view(const void *array, Plac
           Channels > 3 ? seen(pixel[3]) : 1};
 }
 
-// A few totals are kept by each thread, and up to 16 KiB of them by each block.
-template <class T, size_t Count> struct Totals {
+// One thread's share of a total.
+template <class T> struct Subtotal {
+  T sum;
+
+  template <class Amount> TFCAP_INLINE void add(Amount amount) { sum += T(amount); }
+  template <class Other> TFCAP_INLINE void add_from(Other other) { sum += other(sum); }
+  TFCAP_INLINE T value() const { return sum; }
+};
+
+// Most GPUs are slow at doubles, so floats are summed as floats, beside what rounding has lost.
+template <> struct Subtotal<double> {
+  float high, low;
+  double rest; // Of amounts that are no floats. The compiler drops it where there are none.
+
+  template <class Amount> TFCAP_INLINE void add(Amount amount) { rest += double(amount); }
+  TFCAP_INLINE void add(float amount) {
+    const float sum = __fadd_rn(high, amount), taken = sum - high;
+    low += (high - (sum - taken)) + __fsub_rn(amount, taken);
+    high = sum;
+  }
+
+  template <class Other> TFCAP_INLINE void add_from(Other other) {
+    const float its_low = other(low);
+    add(other(high)), low += its_low, rest += other(rest);
+  }
+  TFCAP_INLINE double value() const { return rest + high + (isfinite(high) ? low : 0); }
+};
+
+// A few totals are kept by each thread, and up to 16 KiB of them by each block. An `Average` is
+// divided by the number of pixels.
+template <class T, size_t Count, bool Average> struct Totals {
   static constexpr bool by_thread = Count <= 8, by_block = Count * sizeof(T) <= 16384;
   T *common;
-  T own[by_thread ? Count : 1];
+  double share; // Of one pixel, in an average.
+  Subtotal<T> own[by_thread ? Count : 1];
+
+  // Adding 6 rounds a share to a multiple of 2^-50. Sums of those are exact below 8, so the order in
+  // which threads add them changes nothing.
+  TFCAP_INLINE void add_to_common(int index, T amount) const {
+    atomicAdd(common + index, Average ? T((amount * share + 6) - 6) : amount);
+  }
 
   // Does nothing outside the array.
   template <class Amount> TFCAP_INLINE void add(int index, Amount amount) {
     if constexpr (by_thread) {
 #pragma unroll
       for (int k = 0; k < int(Count); k++)
-        if (k == index) own[k] += T(amount);
+        if (k == index) own[k].add(amount);
     } else if (index >= 0 && size_t(index) < Count) {
-      atomicAdd(common + index, T(amount));
+      add_to_common(index, T(amount));
     }
   }
 
   // All threads of the block call both.
-  TFCAP_INLINE Totals(void *array) : common(static_cast<T *>(array)), own{} {
-#ifdef __CUDA_ARCH__
+  TFCAP_INLINE Totals(void *array, const Frame &frame)
+      : common(static_cast<T *>(array)), share(1.0 / (double(frame.width) * frame.rows)), own{} {
     if constexpr (by_block) {
-      __shared__ T of_block[Count];
+      TFCAP_SHARED T of_block[Count];
       common = of_block;
-      for (unsigned i = thread(); i < Count; i += blockDim.x * blockDim.y) common[i] = 0;
-      __syncthreads();
+      share_out(Count, [&](unsigned i) { common[i] = 0; });
+      barrier();
     }
-#endif
   }
 
   TFCAP_INLINE void finish(void *array) {
 #pragma unroll
     for (int k = 0; k < (by_thread ? int(Count) : 0); k++) {
 #ifdef __CUDA_ARCH__
-      for (int apart = 16; apart > 0; apart /= 2) own[k] += __shfl_down_sync(~0u, own[k], apart);
-      if (thread() % 32 != 0) continue;
+      for (int apart = 16; apart > 0; apart /= 2)
+        own[k].add_from([=](auto part) { return __shfl_down_sync(~0u, part, apart); });
+      if (threadIdx.x % 32 != 0) continue;
 #endif
-      atomicAdd(common + k, own[k]);
+      add_to_common(k, own[k].value());
     }
-#ifdef __CUDA_ARCH__
     if constexpr (by_block) {
-      __syncthreads();
-      for (unsigned i = thread(); i < Count; i += blockDim.x * blockDim.y)
+      barrier();
+      share_out(Count, [&](unsigned i) {
         if (common[i] != 0) atomicAdd(static_cast<T *>(array) + i, common[i]);
+      });
     }
-#endif
   }
-
-  static TFCAP_INLINE unsigned thread() { return threadIdx.y * blockDim.x + threadIdx.x; }
 };
-
-template <class Sums, class Add>
-TFCAP_INLINE void reduce(void *array, const Frame &frame, int x, int y, Add add) {
-  Sums totals(array);
-  const int end = x < frame.width ? min((y + 1) * TFCAP_REDUCE_ROWS_A_THREAD, frame.height) : 0;
-#pragma unroll 1
-  for (int row = y * TFCAP_REDUCE_ROWS_A_THREAD; row < end; row++) add(x, row, totals);
-  totals.finish(array);
-}
 
 } // namespace tfcap

@@ -6,17 +6,30 @@
 typedef struct {
   unsigned char *plane[3];
   unsigned stride[3];
-  int aligned; /* Its rows start and end with a 32-bit word, and a plane is under 4 GiB. */
+  int row_bytes[3];
+  int alignment; /* 16, 4 or 1: each row starts at a multiple of so many bytes. */
   int width, height;
-  float site_x, site_y; /* Of the first chroma sample, in pixels from the first pixel's centre. */
-  float matrix[3][4];   /* From code values to what stages see, or for an output the other way. */
-  float opaque;         /* The highest code. A constant would take longer to pack with a colour. */
+  float site_y;       /* Of the first chroma row, in pixels below the first pixel's centre. */
+  float matrix[3][4]; /* From code values to R'G'B', or for an output the other way. */
+  float levels[3][2]; /* Likewise a factor and an offset, for Y'CbCr that stays Y'CbCr. */
+  float opaque;       /* The highest code. A constant would take longer to pack with a colour. */
 } SurfaceLayout;
 
-/* Four floats a pixel, or fewer as stored.cuh has them. */
+/* What Cb and Cr add to Y' to make R'G'B'. */
+typedef struct {
+  float red_cr, green_cb, green_cr, blue_cb;
+} MatrixLayout;
+
+/* Two chroma grids. Each array has the horizontal value, then the vertical one. */
+typedef struct {
+  int to_sub[2], from_sub[2];
+  float to_site[2], from_site[2];
+} GridsLayout;
+
+/* A picture of floats, in one of the layouts of stored.cuh. */
 typedef struct {
   float *data;
-  int pitch; /* Pixels from one row to the next. */
+  int pitch; /* Pixels from one row to the next, a multiple of 4. */
   int width, height;
 } PictureLayout;
 
@@ -29,6 +42,24 @@ typedef struct {
   int fields, field;  /* 2 and then 0 or 1, when it is one field of an interlaced picture. */
   int rows;           /* Of both fields together. */
 } FrameLayout;
+
+/* The memory that a filter reads, as up to four planes of samples of one type. */
+typedef struct {
+  const unsigned char *plane[4];
+  unsigned stride[4];
+  int aligned; /* Each row starts at a multiple of 4 bytes, or of 16 for floats. */
+  int padding;
+} PlanesLayout;
+
+/* A filter with tables of weights. Each array has the horizontal value, then the vertical one. */
+typedef struct {
+  void *tables[2];
+  void *between;   /* The result of the vertical step if that has a kernel of its own, or NULL. */
+  int capacity[2]; /* The most taps that a table has room for. */
+  int tiles[2];    /* That cover the result. */
+  int split[2];    /* With `between`: how many threads share one sum. */
+  int source[2];   /* The size of what it reads. */
+} FilterLayout;
 
 typedef struct {
   const float *data; /* r, g, b and a spare, with red changing fastest. */
@@ -64,16 +95,12 @@ typedef struct {
 typedef struct {
   SpanLayout spans[4];
   int to_host;
-} FerryLayout;
+} CopyLayout;
 
-enum { TFCAP_MOVE_BYTES_A_THREAD = 16, TFCAP_REDUCE_ROWS_A_THREAD = 8 };
-/* The threads in a block of a fused kernel, the pixels in a patch, and the rows in a tile. */
-enum {
-  TFCAP_BLOCK_WIDTH = 32,
-  TFCAP_BLOCK_HEIGHT = 8,
-  TFCAP_PATCH_WIDTH = 4,
-  TFCAP_PATCH_HEIGHT = 2,
-  TFCAP_TILE_HEIGHT = 16
-};
+enum { TFCAP_MOVE_BYTES_A_THREAD = 16 };
+/* The threads in a block of a generated kernel, and the pixels in a patch. */
+enum { TFCAP_THREADS = 256, TFCAP_PATCH_WIDTH = 4, TFCAP_PATCH_HEIGHT = 2 };
+/* The most regions that a block keeps a list of. */
+enum { TFCAP_NEAR_BOXES = 63 };
 
 #endif

@@ -1,115 +1,304 @@
-// From colours to a frame's samples. A thread makes one cell: the pixels of one chroma sample.
-// The loops stay rolled, so that the stages are inlined into them only once.
+// From colours to a frame's samples.
 namespace tfcap {
 
-TFCAP_INLINE Color without_nan(Color c) {
-  return {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
+TFCAP_INLINE float apply(const float (&row)[4], Color c) {
+  return row[3] + row[0] * c.r + row[1] * c.g + row[2] * c.b;
 }
 
-// The code values of an R'G'B' or grey format, not yet rounded.
-template <class F> TFCAP_INLINE Color rgb_codes(const Surface &s, Color c) {
-  const auto &m = s.matrix;
-  return {F::C1::present ? m[0][0] * c.r + m[0][3] : apply(m[0], c.r, c.g, c.b),
-          m[1][1] * c.g + m[1][3], m[2][2] * c.b + m[2][3], (F::alpha ? c.a : 1) * s.opaque};
+// Four values, each quantized to a byte. A GPU rounds, clamps and packs two in one instruction.
+TFCAP_INLINE unsigned word_of(const float *values) {
+  unsigned word = 0;
+#if __CUDA_ARCH__ >= 720
+  for (int i = 2; i >= 0; i -= 2)
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(word)
+        : "r"(__float2int_rn(values[i + 1])), "r"(__float2int_rn(values[i])));
+#else
+  for (int i = 0; i < 4; i++) word |= quantize(values[i], 255) << 8 * i;
+#endif
+  return word;
 }
 
-template <class F> struct CellWriter {
-  const Surface &s;
-  unsigned group[4];
+// Writes `Bytes` bytes, of which the row has room for `room`, in as few stores as the address allows.
+template <int Bytes>
+TFCAP_INLINE void store_run(unsigned char *to, int alignment, int room, const unsigned *words) {
+  constexpr int count = (Bytes + 3) / 4;
+  if (room >= Bytes && alignment >= 16 && Bytes % 16 == 0) {
+#pragma unroll
+    for (int i = 0; i < count; i += 4)
+      *reinterpret_cast<uint4 *>(to + 4 * i) = {words[i], words[i + 1], words[i + 2], words[i + 3]};
+  } else if (room >= Bytes && alignment >= 16 && Bytes == 8) {
+    *reinterpret_cast<uint2 *>(to) = {words[0], words[count - 1]};
+  } else if (room >= Bytes && alignment >= 4) {
+    if (Bytes == 2) store<unsigned short>(to, true, *words);
+#pragma unroll
+    for (int i = 0; i < Bytes / 4; i++) store<unsigned>(to + 4 * i, true, words[i]);
+  } else if (room >= Bytes && count > 1) {
+    // Between the bytes at both ends lie aligned words, each made of two of ours.
+    const int head = -size_t(to) % 4;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      (i < head ? to : to + Bytes - 4)[i] =
+          (unsigned char)((i < head ? *words : words[count - 1]) >> 8 * i);
+#pragma unroll
+    for (int i = 0; i < count - 1; i++)
+      store<unsigned>(to + head + 4 * i, true,
+                      unsigned(((unsigned long long)words[i + 1] << 32 | words[i]) >> 8 * head));
+  } else {
+#pragma unroll
+    for (int i = 0; i < Bytes; i++)
+      if (i < room) to[i] = (unsigned char)(words[i / 4] >> i % 4 * 8);
+  }
+}
 
-  TFCAP_INLINE void luma(int x, int y, float code) {
-    // An odd width leaves half a cell, which only formats with one plane have room for.
-    if (y < s.height && (x < s.width || F::C1::plane == 0))
-      F::template write<typename F::C0>(s, x, y, code, group);
+// Gathers the codes of the patches that one thread writes, so that no two threads share a word.
+template <class F> struct PatchWriter {
+  static constexpr int width = F::grouped ? 12 : WholePatch::width;
+  float codes[3][WholePatch::height][4 * width]; // By plane and row, in the order of memory.
+
+  template <class C> TFCAP_INLINE void put(int column, int row, float code) {
+    if constexpr (C::present)
+      codes[C::plane][row][(C::offset + column * C::step) / (F::grouped ? 1 : F::sample_bytes)] =
+          code;
   }
 
-  TFCAP_INLINE void chroma(int x, int y, float cb, float cr) {
-    F::template write<typename F::C1>(s, x, y, cb, group);
-    F::template write<typename F::C2>(s, x, y, cr, group);
+  static TFCAP_INLINE unsigned word(const float *row, int index) {
+    auto code = [&](int i) { return quantize(row[i], F::most); };
+    if (F::grouped) return code(3 * index) | code(3 * index + 1) << 10 | code(3 * index + 2) << 20;
+    if (F::sample_bytes == 1) return word_of(row + 4 * index);
+    return (code(2 * index) | code(2 * index + 1) << 16) << F::shift;
+  }
+
+  // The plane that C is in, from pixel (x, y) on.
+  template <class C, int SubX, int SubY>
+  TFCAP_INLINE void flush(const Surface &s, int x, int y) const {
+    constexpr int bytes = F::grouped ? 32 : width / SubX * C::step;
+    const int start = unsigned(x) / width * bytes;
+#pragma unroll
+    for (int row = 0; row < WholePatch::height / SubY; row++) {
+      unsigned words[(bytes + 3) / 4];
+#pragma unroll
+      for (int i = 0; 4 * i < bytes; i++) words[i] = word(codes[C::plane][row], i);
+      if (row == 0 || y + row < s.height)
+        store_run<bytes>(C::row(s, (y >> (SubY - 1)) + row) + start, s.alignment,
+                         s.row_bytes[C::plane] - start, words);
+    }
+  }
+
+  TFCAP_INLINE void flush(const Surface &s, int x, int y) const {
+    flush<typename F::C0, 1, 1>(s, x, y);
+    if constexpr (F::C1::plane > 0) flush<typename F::C1, F::sub_x, F::sub_y>(s, x, y);
+    if constexpr (F::C2::plane != F::C1::plane) flush<typename F::C2, F::sub_x, F::sub_y>(s, x, y);
   }
 };
 
-template <class F, class MakeCell>
-TFCAP_INLINE void write_cells(const Surface &s, int x, int y, MakeCell make_cell) {
-  int columns = subsampled(s.width, F::sub_x);
-  if (x * F::cells >= columns || y * F::sub_y >= s.height) return;
-  CellWriter<F> writer = {s, {}};
-#pragma unroll 1
-  for (int cell = x * F::cells; cell < min((x + 1) * F::cells, columns); cell++)
-    make_cell(writer, cell);
-  if (F::grouped)
-    for (int i = 0; i < 4; i++) store<unsigned>(F::C0::row(s, y) + 16 * x + 4 * i, writer.group[i]);
-}
-
-template <class F, class Pixel>
-TFCAP_INLINE void pack_yuv(const Surface &s, int x, int y, Pixel pixel) {
-  write_cells<F>(s, x, y, [&](CellWriter<F> &writer, int cell) {
-    Taps across(cell, F::sub_x, s.site_x, 1, 0), down(y, F::sub_y, s.site_y, 1, 0);
-    Color sum = {};
-#pragma unroll 1
-    for (int j = 0; j < down.count(); j++)
-#pragma unroll 1
-      for (int i = 0; i < across.count(); i++) {
-        int px = across.first + i, py = down.first + j;
-        Color c = without_nan(pixel(clamp(px, 0, s.width - 1), clamp(py, 0, s.height - 1)));
-        sum += c * (across.weight(i) * down.weight(j));
-        if (px >= 0 && px / F::sub_x == cell && py >= 0 && py / F::sub_y == y)
-          writer.luma(px, py, apply(s.matrix[0], c.r, c.g, c.b));
-      }
-    writer.chroma(cell, y, apply(s.matrix[1], sum.r, sum.g, sum.b),
-                  apply(s.matrix[2], sum.r, sum.g, sum.b));
-  });
-}
-
-template <class F, class Pixel>
-TFCAP_INLINE void pack(const Surface &s, int x, int y, Pixel pixel) {
+// Writes R'G'B' or grey, as the `put` of either shape.
+template <class F> struct PackRgb {
   typedef typename F::C0 C0;
   typedef typename F::C1 C1;
   typedef typename F::C2 C2;
   typedef typename F::C3 C3;
-  if constexpr (F::yuv) {
-    pack_yuv<F>(s, x, y, pixel);
-  } else if (x < s.width && y < s.height) {
-    const Color codes = rgb_codes<F>(s, pixel(x, y));
-    if constexpr (F::one_word) {
-      float bytes[4];
-      bytes[C0::offset] = codes.r, bytes[C1::offset] = codes.g;
-      bytes[C2::offset] = codes.b, bytes[C3::offset] = codes.a;
-      store<unsigned>(C0::row(s, y) + 4 * x, word_of(bytes));
-    } else {
-      F::template write<C0>(s, x, y, codes.r, nullptr);
-      F::template write<C1>(s, x, y, codes.g, nullptr);
-      F::template write<C2>(s, x, y, codes.b, nullptr);
-      F::template write<C3>(s, x, y, codes.a, nullptr);
+  const Surface &s;
+
+  TFCAP_INLINE Color codes_of(Color c) const {
+    const auto &m = s.matrix;
+    return {C1::present ? m[0][0] * c.r + m[0][3] : apply(m[0], c), m[1][1] * c.g + m[1][3],
+            m[2][2] * c.b + m[2][3], (F::alpha ? c.a : 1) * s.opaque};
+  }
+
+  template <class At> TFCAP_INLINE PatchWriter<F> gather(const Colors<At::count> &colors) const {
+    PatchWriter<F> writer = {};
+#pragma unroll
+    for (int k = 0; k < At::count; k++) {
+      const Color codes = codes_of(colors[k]);
+      const int i = k % At::width, j = k / At::width;
+      writer.template put<C0>(i, j, codes.r), writer.template put<C1>(i, j, codes.g);
+      writer.template put<C2>(i, j, codes.b), writer.template put<C3>(i, j, codes.a);
     }
+    return writer;
+  }
+
+  TFCAP_INLINE void operator()(WholePatch at, const Colors<WholePatch::count> &colors) const {
+    gather<WholePatch>(colors).flush(s, at.x, at.y());
+  }
+
+  template <class C> TFCAP_INLINE void write(Pixel at, float value) const {
+    if constexpr (C::present) {
+      unsigned char *to = C::row(s, at.y()) + unsigned(at.x) * C::step + C::offset;
+      if (F::sample_bytes == 1)
+        *to = (unsigned char)quantize(value, F::most);
+      else
+        store<unsigned short>(to, at.aligned, quantize(value, F::most) << F::shift);
+    }
+  }
+
+  TFCAP_INLINE void operator()(Pixel at, const Colors<1> &colors) const {
+    if constexpr (C0::step % 4 == 0) {
+      const PatchWriter<F> writer = gather<Pixel>(colors);
+#pragma unroll
+      for (int i = 0; i < C0::step / 4; i++)
+        store<unsigned>(C0::row(s, at.y()) + unsigned(at.x) * C0::step + 4 * i, at.aligned,
+                        writer.word(writer.codes[0][0], i));
+    } else {
+      const Color codes = codes_of(colors[0]);
+      write<C0>(at, codes.r), write<C1>(at, codes.g), write<C2>(at, codes.b);
+    }
+  }
+};
+
+// The codes of one patch of Y'CbCr, not yet rounded.
+template <class F> struct YuvCodes {
+  typedef Patch<WholePatch::width / F::sub_x, WholePatch::height / F::sub_y> Chroma;
+  float luma[WholePatch::count], cb[Chroma::count], cr[Chroma::count];
+
+  static TFCAP_INLINE Chroma chroma_of(WholePatch at) {
+    return {at.x >> (F::sub_x - 1), at.y() >> (F::sub_y - 1), 0, at.aligned, at.tiled};
+  }
+
+  TFCAP_INLINE void set_chroma(const Surface &s, int k, Color c) {
+    cb[k] = s.levels[1][0] * c.g + s.levels[1][1], cr[k] = s.levels[2][0] * c.b + s.levels[2][1];
+  }
+
+  // From Y'CbCr as it is, with chroma on the output's grid.
+  template <class Luma, class MakeChroma>
+  static TFCAP_INLINE YuvCodes of_planes(const Surface &s, WholePatch at, Luma make_luma,
+                                         MakeChroma make_chroma) {
+    const auto luma = make_luma(at);
+    const auto chroma = make_chroma(chroma_of(at));
+    YuvCodes codes;
+#pragma unroll
+    for (int k = 0; k < WholePatch::count; k++)
+      codes.luma[k] = s.levels[0][0] * luma[k].r + s.levels[0][1];
+#pragma unroll
+    for (int k = 0; k < Chroma::count; k++) codes.set_chroma(s, k, chroma[k]);
+    return codes;
+  }
+
+  // The mean over two pixels' width around a site, of the pixels -1 to 2.
+  static TFCAP_INLINE float weight(int pixel, float site) {
+    return 0.5f * (pixel < 0    ? fmaxf(0.5f - site, 0.0f)
+                   : pixel == 0 ? fminf(1.5f - site, 1.0f)
+                   : pixel == 1 ? fminf(0.5f + site, 1.0f)
+                                : fmaxf(site - 0.5f, 0.0f));
+  }
+
+  // A row of the patch, after the pixel on its left. NaN counts as 0, and is rare enough for a branch.
+  template <class Tile> static TFCAP_INLINE Colors<5> read_row(WholePatch at, int row) {
+    const Colors<4> own = Tile::read(Patch<4, 1>{at.x, at.top}, 0, row);
+    Colors<5> all = {
+        {F::sub_x > 1 && F::sited_left ? Tile::read(Pixel{at.x, at.top}, -1, row)[0] : Color{},
+         own[0], own[1], own[2], own[3]}};
+    float any = 0;
+#pragma unroll
+    for (const Color &c : all.values) any += c.r + c.g + c.b;
+    if (!isnan(any)) return all;
+#pragma unroll
+    for (Color &c : all.values)
+      c = {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
+    return all;
+  }
+
+  // From a tile of R'G'B'. It has a row more above or below if chroma can be sited that way.
+  template <class Tile, bool Above, bool Below>
+  static TFCAP_INLINE YuvCodes of_colors(const Surface &s, WholePatch at) {
+    YuvCodes codes;
+    Color sums[Chroma::count] = {};
+#pragma unroll
+    for (int j = -Above; j < WholePatch::height + Below; j++) {
+      const Colors<5> row = read_row<Tile>(at, j);
+      const float down = F::sub_y == 1 ? 1 : Above || Below ? weight(j, s.site_y) : 0.5f;
+#pragma unroll
+      for (int i = 0; i < WholePatch::width; i++)
+        if (j >= 0 && j < WholePatch::height)
+          codes.luma[4 * j + i] = apply(s.matrix[0], row[1 + i]);
+      if (down == 0) continue;
+#pragma unroll
+      for (int i = 0; i < Chroma::width; i++) {
+        const Color *own = &row[1 + i * F::sub_x];
+        Color &sum = sums[F::sub_y == 1 ? j * Chroma::width + i : i];
+        if (F::sub_x == 1)
+          sum += own[0] * down;
+        else if (F::sited_left)
+          sum += (own[0] * 2 + own[-1] + own[1]) * (0.25f * down);
+        else
+          sum += (own[0] + own[1]) * (0.5f * down);
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < Chroma::count; k++)
+      codes.cb[k] = apply(s.matrix[1], sums[k]), codes.cr[k] = apply(s.matrix[2], sums[k]);
+    return codes;
+  }
+
+  // Takes the input's own chroma wherever a gate is shut for all of the pixels that it covers.
+  template <class Source, class Gate>
+  TFCAP_INLINE YuvCodes keeping(const Surface &s, WholePatch at, Source source, Gate gate) {
+    const auto kept = source(chroma_of(at));
+    const Colors<WholePatch::count> open = gate(at);
+#pragma unroll
+    for (int k = 0; k < Chroma::count; k++) {
+      const int corner = k / Chroma::width * 4 + k % Chroma::width * F::sub_x;
+      float any = 0;
+#pragma unroll
+      for (int i = 0; i < F::sub_x * F::sub_y; i++) any += open[corner + i / 2 * 4 + i % 2].r;
+      if (any == 0) set_chroma(s, k, kept[k]);
+    }
+    return *this;
+  }
+};
+
+// A whole phase, with the YuvCodes that `make` gives for each patch.
+template <class F, class Area, class Make>
+TFCAP_INLINE void pack_yuv(const Surface &s, bool aligned, Make make) {
+  typedef typename YuvCodes<F>::Chroma Chroma;
+  constexpr int width = PatchWriter<F>::width;
+  Patches::each<Area, width>(s.width, s.height, aligned, [&](WholePatch at) TFCAP_LAMBDA {
+    PatchWriter<F> writer = {};
+#pragma unroll
+    for (int x = 0; x < width; x += WholePatch::width) {
+      const YuvCodes<F> codes = make(WholePatch{at.x + x, at.top, 0, aligned, true});
+#pragma unroll
+      for (int k = 0; k < WholePatch::count; k++)
+        writer.template put<typename F::C0>(x + k % 4, k / 4, codes.luma[k]);
+#pragma unroll
+      for (int k = 0; k < Chroma::count; k++) {
+        const int i = x / F::sub_x + k % Chroma::width, j = k / Chroma::width;
+        writer.template put<typename F::C1>(i, j, codes.cb[k]);
+        writer.template put<typename F::C2>(i, j, codes.cr[k]);
+      }
+    }
+    writer.flush(s, at.x, at.y());
+  });
+}
+
+// Copies a block's part of the plane that C is in, by words of this type. The threads from `first` on
+// start, so that they are other ones than those which wait for the plane before.
+template <class F, class C, class Area, int SubX, int SubY, class Word>
+TFCAP_INLINE void copy_plane(const Surface &to, const Surface &from, unsigned first) {
+  constexpr unsigned bytes = F::grouped ? Area::width / 6 * 16 : Area::width / SubX * C::step;
+  constexpr unsigned words = bytes / sizeof(Word), rows = Area::height / SubY;
+#pragma unroll 4
+  for (unsigned i = (threadIdx.x - first) % workers; i < words * rows; i += workers) {
+    const int at = blockIdx.x * bytes + i % words * sizeof(Word), y = blockIdx.y * rows + i / words;
+    if (at < to.row_bytes[C::plane] && y < subsampled(to.height, SubY))
+      *reinterpret_cast<Word *>(C::row(to, y) + at) =
+          *reinterpret_cast<const Word *>(C::row(from, y) + at);
   }
 }
 
-// On the planes as they are. `chroma` has the grid of the input `from`, whose format is `In`.
-template <class F, class In, bool SameGrid, class Luma, class Chroma>
-TFCAP_INLINE void pack_planes(const Surface &s, const Surface &from, int x, int y, Luma luma,
-                              Chroma chroma) {
-  const auto &m = s.matrix;
-  write_cells<F>(s, x, y, [&](CellWriter<F> &writer, int cell) {
-#pragma unroll 1
-    for (int i = 0; i < F::sub_x * F::sub_y; i++) {
-      int px = cell * F::sub_x + i % F::sub_x, py = y * F::sub_y + i / F::sub_x;
-      writer.luma(px, py, m[0][0] * luma(min(px, s.width - 1), min(py, s.height - 1)).r + m[0][3]);
-    }
-    Color sum = {};
-    if constexpr (SameGrid) {
-      sum = chroma(cell, y);
-    } else {
-      Taps across(cell, F::sub_x, s.site_x, In::sub_x, from.site_x);
-      Taps down(y, F::sub_y, s.site_y, In::sub_y, from.site_y);
-      for (int j = 0; j < down.count(); j++)
-        for (int i = 0; i < across.count(); i++)
-          sum += chroma(clamp(across.first + i, 0, subsampled(s.width, In::sub_x) - 1),
-                        clamp(down.first + j, 0, subsampled(s.height, In::sub_y) - 1)) *
-                 (across.weight(i) * down.weight(j));
-    }
-    writer.chroma(cell, y, m[1][1] * sum.g + m[1][3], m[2][2] * sum.b + m[2][3]);
-  });
+// Copies a block's samples between two frames of one format and size.
+template <class F, class Area> TFCAP_INLINE void copy_area(const Surface &to, const Surface &from) {
+  auto copy = [&](auto word) TFCAP_LAMBDA {
+    typedef decltype(word) Word;
+    copy_plane<F, typename F::C0, Area, 1, 1, Word>(to, from, 0);
+    if constexpr (F::C1::plane > 0)
+      copy_plane<F, typename F::C1, Area, F::sub_x, F::sub_y, Word>(to, from, TFCAP_THREADS / 2);
+    if constexpr (F::C2::plane != F::C1::plane)
+      copy_plane<F, typename F::C2, Area, F::sub_x, F::sub_y, Word>(to, from,
+                                                                    TFCAP_THREADS / 4 * 3);
+  };
+  const int sizes = to.alignment | from.alignment | to.row_bytes[0] | to.row_bytes[1];
+  sizes % 16 == 0 ? copy(uint4{}) : sizes % 4 == 0 ? copy(0u) : copy((unsigned char)0);
 }
 
 } // namespace tfcap

@@ -1,4 +1,4 @@
-// Where the samples of a pixel format lie. format.c has the table that fills in these templates.
+// Where the samples of a pixel format lie. media/format.c has the table that fills in the templates.
 namespace tfcap {
 
 typedef SurfaceLayout Surface;
@@ -11,156 +11,113 @@ template <int Plane, int Offset, int Step> struct Component {
   static TFCAP_INLINE unsigned char *row(const Surface &s, int y) {
     return s.plane[present ? Plane : 0] + size_t(unsigned(y)) * s.stride[present ? Plane : 0];
   }
-
-  // Of an aligned surface, whose offsets fit in 32 bits.
-  static TFCAP_INLINE unsigned word(const Surface &s, unsigned index, unsigned y) {
-    return reinterpret_cast<const unsigned *>(s.plane[Plane])[y * (s.stride[Plane] / 4) + index];
-  }
-};
-
-// What a read may rely on. Each op hands it on, and it is constant once they are inlined.
-enum Access {
-  ACCESS_ANY,
-  ACCESS_ALIGNED, // All of the kernel's surfaces are.
-  ACCESS_WORDS, // Likewise, and the compiler knows the place modulo 4, so neighbours can share a load.
 };
 
 // Any stride is allowed, so a word may not be aligned.
-template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes, Access access) {
-  if (access != ACCESS_ANY || size_t(bytes) % sizeof(Word) == 0)
-    return *reinterpret_cast<const Word *>(bytes);
+template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes, bool aligned) {
+  if (aligned) return *reinterpret_cast<const Word *>(bytes);
   unsigned word = 0;
+#pragma unroll
   for (unsigned i = 0; i < sizeof(Word); i++) word |= unsigned(bytes[i]) << 8 * i;
   return word;
 }
 
-template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned word) {
-  if (size_t(bytes) % sizeof(Word) == 0)
+template <class Word> TFCAP_INLINE void store(unsigned char *bytes, bool aligned, unsigned word) {
+  if (aligned)
     *reinterpret_cast<Word *>(bytes) = Word(word);
   else
+#pragma unroll
     for (unsigned i = 0; i < sizeof(Word); i++) bytes[i] = (unsigned char)(word >> 8 * i);
 }
 
-// A GPU converts slowly, so a code value is raised: it becomes the last digits of this float.
-constexpr float RAISED_ZERO = 0x1p23f;
-constexpr unsigned RAISED_ZERO_BITS = 0x4b000000;
-TFCAP_INLINE float raised(unsigned code) { return __uint_as_float(RAISED_ZERO_BITS | code); }
-
-// One byte of the word: raised, and as a share of 255.
+// A GPU converts integers to floats slowly, so a code value just becomes the last digits of the float
+// whose bits are `Zero`.
+template <unsigned Zero> struct Digits {
 #ifdef __CUDA_ARCH__
-TFCAP_INLINE float raised(unsigned word, int which) {
-  return __uint_as_float(__byte_perm(RAISED_ZERO_BITS, word, 0x3004 | which));
-}
-TFCAP_INLINE float share_of(unsigned word, int which) {
-  return fmaf(raised(word, which), 1.0f / 255, -RAISED_ZERO * (1.0f / 255));
-}
+  static TFCAP_INLINE float of(unsigned code) { return __uint_as_float(Zero | code); }
+  static TFCAP_INLINE float of_byte(unsigned word, int which) {
+    return __uint_as_float(__byte_perm(Zero, word, 0x3004 | which));
+  }
 #else
-inline float raised(unsigned word, int which) { return raised(word >> 8 * which & 255); }
-inline float share_of(unsigned word, int which) {
-  return (raised(word, which) - RAISED_ZERO) * (1.0f / 255);
-}
+  static float of(unsigned code) { return __uint_as_float(Zero) + float(code); }
+  static float of_byte(unsigned word, int which) { return of(word >> 8 * which & 255); }
 #endif
-TFCAP_INLINE float byte_of(unsigned word, int which) { return raised(word, which) - RAISED_ZERO; }
+};
 
-// Four values, each quantized to a byte. A GPU rounds, clamps and packs two in one instruction.
-TFCAP_INLINE unsigned word_of(const float *values) {
-  unsigned word = 0;
-#if __CUDA_ARCH__ >= 720
-  for (int i = 2; i >= 0; i -= 2)
-    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
-        : "+r"(word)
-        : "r"(__float2int_rn(values[i + 1])), "r"(__float2int_rn(values[i])));
+// A raised code is RAISED_ZERO more than its value.
+typedef Digits<0x4b000000> Raised;
+constexpr float RAISED_ZERO = 0x1p23f;
+
+// A tiny code is a subnormal float, which a GPU multiplies at full speed. No float is large enough to
+// bring it back at once, so two weights each carry one of these factors.
+typedef Digits<0> Tiny;
+#ifdef __CUDA_ARCH__
+constexpr float TINY_FIRST = 0x1p100f, TINY_SECOND = 0x1p49f;
 #else
-  for (int i = 0; i < 4; i++) word |= quantize(values[i], 255) << 8 * i;
+constexpr float TINY_FIRST = 1, TINY_SECOND = 1;
 #endif
-  return word;
+
+// A raised byte as a share of 255.
+TFCAP_INLINE float share_of(float raised) {
+#ifdef __CUDA_ARCH__
+  return fmaf(raised, 1.0f / 255, -RAISED_ZERO * (1.0f / 255));
+#else
+  return (raised - RAISED_ZERO) * (1.0f / 255);
+#endif
 }
 
-template <int Bits, int Shift, int SubX, int SubY, bool Yuv, bool Alpha, bool FullRgb, class First,
-          class Second, class Third, class Fourth>
+template <int Bits, int Shift, int SubX, int SubY, bool SitedLeft, bool Yuv, bool Alpha,
+          bool FullRgb, class First, class Second, class Third, class Fourth>
 struct Format {
   typedef First C0; // Y' or R'
   typedef Second C1;
   typedef Third C2;
   typedef Fourth C3; // Alpha, or padding.
   static constexpr int sample_bytes = Bits > 8 ? 2 : 1, shift = Shift, sub_x = SubX, sub_y = SubY;
-  static constexpr bool yuv = Yuv, alpha = Alpha, full_rgb = FullRgb;
+  static constexpr bool sited_left = SitedLeft, yuv = Yuv, alpha = Alpha;
+  static constexpr bool full_bytes = FullRgb && Bits == 8; // A code is a share of 255.
   static constexpr unsigned most = (1u << Bits) - 1;
+  static constexpr float neutral = Yuv ? 1 << (Bits - 1) : 0; // The code of no chroma.
   // A pixel is one 32-bit word.
   static constexpr bool one_word = Bits == 8 && C3::present && C3::step == 4;
   // v210: offsets and steps count 10-bit samples, three to a word and twelve to a group.
   static constexpr bool grouped = Bits == 10 && Yuv && C1::plane == 0;
-  // The chroma samples that one thread writes, so that no two threads share a byte.
-  static constexpr int cells = grouped ? 3 : 1;
 
-  template <class C>
-  static TFCAP_INLINE float read_raised(const Surface &s, Access access, int x, int y) {
-    const unsigned char *row = C::row(s, y);
-    const unsigned at = unsigned(x) * C::step;
-    if (grouped) {
-      const unsigned sample = at + C::offset;
-      return raised(load<unsigned>(row + sample / 3 * 4, access) >> sample % 3 * 10 & most);
+  template <class As> static TFCAP_INLINE float part_of(unsigned word, int byte) {
+    return Bits > 8 ? As::of(word >> (8 * byte + Shift) & most) : As::of_byte(word, byte);
+  }
+
+  // Components that lie in one word are read with it, so that the compiler loads it once.
+  template <class C, class As>
+  static TFCAP_INLINE float read(const unsigned char *row, bool aligned, int x) {
+    const unsigned at = unsigned(x) * C::step, sample = at + C::offset;
+    if constexpr (grouped)
+      return As::of(load<unsigned>(row + sample / 3 * 4, aligned) >> sample % 3 * 10 & most);
+    if (aligned && C::step % 4 == 0)
+      return part_of<As>(load<unsigned>(row + at + C::offset / 4 * 4, true), C::offset % 4);
+    if (C::step == 2 && (aligned || Bits > 8))
+      return part_of<As>(load<unsigned short>(row + at, aligned), C::offset);
+    if (Bits > 8) return part_of<As>(load<unsigned short>(row + at + C::offset, false), 0);
+    return As::of((row + at)[C::offset]);
+  }
+
+  // `Count` raised samples from `x` on, which is a multiple of that. Unless they are `whole`, which
+  // means aligned and inside the row, the last of the row's `columns` repeats.
+  template <class C, int Count>
+  static TFCAP_INLINE void read_run(const unsigned char *row, bool whole, int x, int columns,
+                                    float *out) {
+#pragma unroll
+    for (int i = 0; i < Count; i++) {
+      const int byte = i * C::step + C::offset;
+      if (whole && Count * C::step % 4 == 0 && !grouped)
+        out[i] = part_of<Raised>(load<unsigned>(row + unsigned(x) * C::step + byte / 4 * 4, true),
+                                 byte % 4);
+      else
+        out[i] = read<C, Raised>(row, whole, whole ? x + i : min(x + i, columns - 1));
     }
-    if constexpr (4 % C::step == 0)
-      if (access == ACCESS_WORDS) {
-        const unsigned word = C::word(s, unsigned(x) / (4 / C::step), y), byte = at % 4 + C::offset;
-        return Bits > 8 ? raised(word >> (8 * byte + Shift) & most) : raised(word, byte);
-      }
-    if (Bits > 8) return raised(load<unsigned short>(row + at + C::offset, access) >> Shift & most);
-    return raised((row + at)[C::offset]);
-  }
-
-  // Chroma comes with its zero taken off.
-  template <class C> static TFCAP_INLINE float read(const Surface &s, Access access, int x, int y) {
-    constexpr int zero = Yuv && !TfcapSame<C, C0>::value ? 1 << (Bits - 1) : 0;
-    return read_raised<C>(s, access, x, y) - (RAISED_ZERO + zero);
-  }
-
-  // `group` gathers a grouped format's four words.
-  template <class C>
-  static TFCAP_INLINE void write(const Surface &s, int x, int y, float value, unsigned *group) {
-    if (!C::present) return;
-    unsigned code = quantize(value, most);
-    int at = C::offset + x * C::step;
-    if (grouped)
-      group[at % 12 / 3] |= code << at % 3 * 10;
-    else if (Bits > 8)
-      store<unsigned short>(C::row(s, y) + at, code << Shift);
-    else
-      C::row(s, y)[at] = (unsigned char)code;
   }
 };
 
-TFCAP_INLINE float apply(const float (&row)[4], float x, float y, float z) {
-  return row[3] + row[0] * x + row[1] * y + row[2] * z;
-}
-
-// Along one axis, the three samples of one grid that make a sample of another. Going to a finer
-// grid interpolates; going to a coarser one averages the two pixels' width around the sample.
-struct Taps {
-  int first;
-  float fraction;
-  bool averages;
-
-  TFCAP_INLINE Taps(int index, int to_sub, float to_site, int from_sub, float from_site) {
-    averages = to_sub > from_sub;
-    float at =
-        (float(index * to_sub) + (to_sub > 1 ? to_site : 0) - (from_sub > 1 ? from_site : 0)) /
-            float(from_sub) -
-        (averages ? 0.5f : 0);
-    bool same = to_sub == 1 && from_sub == 1;
-    first = same ? index : int(floorf(at));
-    fraction = same ? 0 : at - floorf(at);
-  }
-
-  TFCAP_INLINE int count() const { return 1 + averages + (fraction > 0); }
-
-  TFCAP_INLINE float weight(int i) const {
-    if (averages) return 0.5f * (i == 0 ? 1 - fraction : i == 1 ? 1 : fraction);
-    return i == 0 ? 1 - fraction : fraction;
-  }
-};
-
-TFCAP_INLINE int subsampled(int size, int sub) { return (size + sub - 1) / sub; }
+TFCAP_INLINE int subsampled(int size, int sub) { return (size + sub - 1) >> (sub - 1); }
 
 } // namespace tfcap

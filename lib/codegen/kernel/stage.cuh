@@ -3,6 +3,7 @@
 // Users' files may have any other global name, so a new helper goes into the namespace tfcap.
 
 #define TFCAP_INLINE __device__ __forceinline__
+#define TFCAP_LAMBDA __attribute__((always_inline))
 
 template <class A, class B> struct TfcapSame { static constexpr bool value = false; };
 template <class A> struct TfcapSame<A, A> { static constexpr bool value = true; };
@@ -85,33 +86,119 @@ struct Place : Frame {
   }
 };
 
-// Reading anywhere, for a `Self` that has `width`, `height` and `fetch(x, y)`.
-template <class Self> struct TfcapSampling {
+namespace tfcap {
+
+// Along one axis, a place between pixel `first` and the next one, which has this share of it. Both
+// are inside the picture, unless the share is 0.
+struct Pair {
+  int first;
+  float share;
+
+  // Of a place with pixel centres at half integers.
+  static TFCAP_INLINE Pair around(float place, int size) {
+    place = clamp(place - 0.5f, 0.0f, float(size - 1));
+#ifdef __CUDA_ARCH__
+    // A GPU converts slowly, so the whole part is read from the last digits of a large float.
+    const float raised = __fadd_rd(place, 0x1p23f);
+    return {__float_as_int(raised) & 0xffff, place - (raised - 0x1p23f)};
+#else
+    return {int(place), place - floorf(place)};
+#endif
+  }
+};
+
+// The bilinear mean of `fetch(x, y)`. A pixel without a share is not read, as it may be infinite.
+template <class Fetch> TFCAP_INLINE Color blend(Pair across, Pair down, Fetch fetch) {
+  Color sum = {};
+#pragma unroll 1
+  for (int dy = 0; dy <= (down.share != 0); dy++)
+#pragma unroll 1
+    for (int dx = 0; dx <= (across.share != 0); dx++)
+      sum += fetch(across.first + dx, down.first + dy) *
+             ((dx ? across.share : 1 - across.share) * (dy ? down.share : 1 - down.share));
+  return sum;
+}
+
+// The taps of a separable stage that takes each pixel from one place: `quarters` of a pixel from
+// the centre of the input's first one.
+struct Shifted {
+  int first, last, quarters;
+
+  TFCAP_INLINE Shifted(int quarters)
+      : first(quarters >> 2), last((quarters + 3) >> 2), quarters(quarters) {}
+  TFCAP_INLINE float weight(int tap) const { return float(4 - abs(4 * tap - quarters)); }
+
+  // The same along `axis`, for a place that counts the rows of both fields.
+  TFCAP_INLINE Shifted(int axis, Place at, int quarters)
+      : Shifted(axis && at.fields == 2 ? (quarters - 4 * at.field) / 2 : quarters) {}
+};
+
+// The taps of a Gaussian around pixel `center`, out to ceil(3 sigma).
+struct GaussianTaps {
+  int first, last, center;
+  float falloff; // The weights are powers of 2.
+
+  TFCAP_INLINE GaussianTaps(int center, float sigma)
+      : first(center - int(ceilf(3 * sigma))), last(2 * center - first), center(center),
+        falloff(-0.72134752f / fmaxf(sigma * sigma, 1e-6f)) {}
+  TFCAP_INLINE float weight(int tap) const {
+    return exp2f(falloff * float((tap - center) * (tap - center)));
+  }
+};
+
+// The taps from `radius` pixels before `center` to as many after it, with equal weights.
+struct BoxTaps {
+  int first, last;
+
+  TFCAP_INLINE BoxTaps(int center, int radius) : first(center - radius), last(center + radius) {}
+  TFCAP_INLINE float weight(int) const { return 1; }
+};
+
+// Several times as fast on a GPU as sqrtf, exp2f and 1 / x, and within two units of the last place.
+TFCAP_INLINE float quick_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return sqrtf(x);
+#endif
+}
+
+TFCAP_INLINE float quick_exp2(float x) {
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return exp2f(x);
+#endif
+}
+
+TFCAP_INLINE float quick_inverse(float x) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return 1 / x;
+#endif
+}
+
+} // namespace tfcap
+
+struct Picture : PictureLayout {
+  TFCAP_INLINE Color fetch(int x, int y) const {
+    float4 v = reinterpret_cast<const float4 *>(data)[unsigned(y * pitch + x)];
+    return {v.x, v.y, v.z, v.w};
+  }
+
   // The pixel, or outside the picture the nearest one.
   TFCAP_INLINE Color operator()(int x, int y) const {
-    const Self &self = *static_cast<const Self *>(this);
-    return self.fetch(clamp(x, 0, self.width - 1), clamp(y, 0, self.height - 1));
+    return fetch(clamp(x, 0, width - 1), clamp(y, 0, height - 1));
   }
 
   // Bilinear, with pixel centres at half integers.
   TFCAP_INLINE Color at(float x, float y) const {
-    x = clamp(x - 0.5f, -1.0f, 32768.0f), y = clamp(y - 0.5f, -1.0f, 32768.0f);
-    float left = floorf(x), top = floorf(y), right_share = x - left, bottom_share = y - top;
-    Color sum = {};
-#pragma unroll 1
-    for (int dy = 0; dy <= (bottom_share > 0); dy++)
-#pragma unroll 1
-      for (int dx = 0; dx <= (right_share > 0); dx++)
-        sum += (*this)(int(left) + dx, int(top) + dy) *
-               ((dx ? right_share : 1 - right_share) * (dy ? bottom_share : 1 - bottom_share));
-    return sum;
-  }
-};
-
-struct Picture : PictureLayout, TfcapSampling<Picture> {
-  TFCAP_INLINE Color fetch(int x, int y) const {
-    float4 v = reinterpret_cast<const float4 *>(data)[unsigned(y * pitch + x)];
-    return {v.x, v.y, v.z, v.w};
+    return tfcap::blend(tfcap::Pair::around(x, width), tfcap::Pair::around(y, height),
+                        [&](int column, int row) { return fetch(column, row); });
   }
 
   // Does nothing outside the picture.
@@ -134,10 +221,9 @@ template <class In> TFCAP_INLINE Color along(const In &in, Place at, int distanc
 
 struct Gaussian {
   int radius;
-  float falloff; // The weights are powers of 2.
+  tfcap::GaussianTaps taps;
 
-  TFCAP_INLINE Gaussian(float sigma)
-      : radius(int(ceilf(3 * sigma))), falloff(-0.72134752f / fmaxf(sigma * sigma, 1e-6f)) {}
+  TFCAP_INLINE Gaussian(float sigma) : radius(int(ceilf(3 * sigma))), taps(0, sigma) {}
 
   // Of `tap(d)`, for d from -radius to radius.
   template <class Tap> TFCAP_INLINE Color average(Tap tap) const {
@@ -146,7 +232,7 @@ struct Gaussian {
     for (int d = 0; d <= radius; d++) {
       sum += (tap(-d) + tap(d)) * weight;
       total += 2 * weight;
-      weight = exp2f(falloff * float((d + 1) * (d + 1)));
+      weight = taps.weight(d + 1);
     }
     return sum * (1 / total);
   }

@@ -1,27 +1,64 @@
-// A picture between two kernels holds only the floats that it needs: 1 for luma, 2 for chroma, and 3
-// if it is opaque. Three do not fill a word, so each row of those is a row of r, one of g and one of b.
+// A picture of floats in device memory, between two kernels.
 namespace tfcap {
 
-template <int Floats> TFCAP_INLINE float *stored_at(const Picture &picture, int x, int y) {
-  return picture.data +
-         unsigned(Floats == 3 ? 3 * y * picture.pitch + x : Floats * (y * picture.pitch + x));
-}
+// Four floats a pixel: what a whole kernel is promised, and the quickest to read one pixel of.
+struct Interleaved {
+  template <class At> static TFCAP_INLINE Colors<At::count> read(const Picture &picture, At at) {
+    Colors<At::count> colors;
+#pragma unroll
+    for (int i = 0; i < At::count; i++) {
+      const Pixel each = pixel_of(at, i, picture.width, picture.height);
+      colors[i] = picture.fetch(each.x, each.y());
+    }
+    return colors;
+  }
 
-template <int Floats> TFCAP_INLINE Color fetch_stored(const Picture &picture, int x, int y) {
-  const float *at = stored_at<Floats>(picture, x, y);
-  if (Floats == 1) return {*at, 0, 0, 1};
-  if (Floats == 3) return {at[0], at[picture.width], at[2 * picture.width], 1};
-  if (Floats == 4) return picture.fetch(x, y);
-  const float2 chroma = *reinterpret_cast<const float2 *>(at);
-  return {0, chroma.x, chroma.y, 1};
-}
+  template <class At>
+  static TFCAP_INLINE void write(const Picture &picture, At at, const Colors<At::count> &colors) {
+#pragma unroll
+    for (int i = 0; i < At::count; i++)
+      picture.store(at.x + i % At::width, at.y() + i / At::width, colors[i]);
+  }
+};
 
-template <int Floats> TFCAP_INLINE void put_stored(const Picture &picture, int x, int y, Color c) {
-  float *at = stored_at<Floats>(picture, x, y);
-  if (Floats == 1) *at = c.r;
-  if (Floats == 2) *reinterpret_cast<float2 *>(at) = make_float2(c.g, c.b);
-  if (Floats == 3) at[0] = c.r, at[picture.width] = c.g, at[2 * picture.width] = c.b;
-  if (Floats == 4) picture.store(x, y, c);
-}
+// Only the channels in use. Each row of the picture is a row of each of them, in whole patches.
+template <class Used> struct Planar {
+  static TFCAP_INLINE float *cell(const Picture &picture, int channel, int x, int y) {
+    return picture.data +
+           unsigned(Used::count * y * picture.pitch + channel * ((picture.width + 3) & ~3) + x);
+  }
+
+  template <class At> static TFCAP_INLINE Colors<At::count> read(const Picture &picture, At at) {
+    if (At::count == 1 || at.x + At::width <= picture.width)
+      return Used::template read<At>([&](int c, int j) {
+        return cell(picture, c, at.x, j ? min(at.y() + j, picture.height - 1) : at.y());
+      });
+    Colors<At::count> colors;
+#pragma unroll
+    for (int i = 0; i < At::count; i++) {
+      const Pixel each = pixel_of(at, i, picture.width, picture.height);
+      colors[i] = Used::color([&](int c) { return *cell(picture, c, each.x, each.y()); });
+    }
+    return colors;
+  }
+
+  template <class At>
+  static TFCAP_INLINE void write(const Picture &picture, At at, const Colors<At::count> &colors) {
+#pragma unroll
+    for (int j = 0; j < At::height; j++)
+      if (j == 0 || at.y() + j < picture.height)
+        Used::template write_row<At>(colors, j,
+                                     [&](int c) { return cell(picture, c, at.x, at.y() + j); });
+  }
+};
+
+// Writes one of those, as the `put` of either shape.
+template <class Layout> struct Store {
+  const Picture &picture;
+
+  template <class At> TFCAP_INLINE void operator()(At at, const Colors<At::count> &colors) const {
+    Layout::write(picture, at, colors);
+  }
+};
 
 } // namespace tfcap

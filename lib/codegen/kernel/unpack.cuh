@@ -1,76 +1,234 @@
 // From a frame's samples to the colours that stages see.
 namespace tfcap {
 
-// Along an axis with half as many chroma samples as pixels: the two samples around a pixel. Which
-// they are does not depend on the siting, so the compiler sees neighbours share them.
-struct Between {
-  int own, other;
-  float share; // The other's.
-
-  // Of four pixels that are all inside the picture, only the outer two can lack a neighbour. The
-  // inner two take each other's sample, spelt as `own` is, or the compiler would read it twice.
-  TFCAP_INLINE Between(int at, int size, float site, bool in_fours)
-      : own(unsigned(at) >> 1), share(0.5f * (at & 1 ? 1 - site : site)) {
-    other = in_fours && (at + 1) & 2 ? unsigned(at ^ 3) >> 1
-            : at & 1                 ? min(own + 1, (size - 1) >> 1)
-                                     : max(own - 1, 0);
-  }
-};
-
-template <class F, class C>
-TFCAP_INLINE float upsample(const Surface &s, Access access, int x, int y) {
-  const Between across(x, s.width, s.site_x, access == ACCESS_WORDS),
-      down(y, s.height, s.site_y, false);
-  // Down comes first, while there are half as many columns.
-  auto in_column = [&](int column) {
-    if (F::sub_y == 1) return F::template read<C>(s, access, column, y);
-    const float step = F::template read_raised<C>(s, access, column, down.other) -
-                       F::template read_raised<C>(s, access, column, down.own);
-    return F::template read<C>(s, access, column, down.own) + step * down.share;
-  };
-  return F::sub_x == 1 ? in_column(x)
-                       : lerp(in_column(across.own), in_column(across.other), across.share);
+// From code values, with the neutral code taken off those of chroma.
+template <class F> TFCAP_INLINE Color decode(const Surface &s, Color codes) {
+  const auto &m = s.matrix;
+  const float first = m[0][0] * codes.r + m[0][3];
+  const float alpha = F::alpha ? codes.a * (1.0f / F::most) : 1;
+  if (F::full_bytes) return with_alpha(codes * (1.0f / 255), {0, 0, 0, alpha});
+  if (F::yuv)
+    return {first + m[0][2] * codes.b, first + m[1][1] * codes.g + m[1][2] * codes.b,
+            first + m[2][1] * codes.g, alpha};
+  if (!F::C1::present) return {first, first, first, alpha};
+  return {first, m[1][1] * codes.g + m[1][3], m[2][2] * codes.b + m[2][3], alpha};
 }
 
-template <class F> TFCAP_INLINE Color unpack(const Surface &s, Access access, int x, int y) {
+// Along an axis with half as many chroma samples as pixels, the weights of three samples in a place
+// between two pixels. Each pixel interpolates its chroma, so the two may have three between them.
+struct ChromaTaps {
+  int at[3];
+  float weights[3];
+
+  TFCAP_INLINE ChromaTaps(Pair pixels, int size, float site, bool on_even_pixels) {
+    const int odd = pixels.first & 1, last = (size - 1) >> 1;
+    const int first = (pixels.first - !on_even_pixels) >> 1;
+    const float start = on_even_pixels ? (odd ? 0.5f : 0) : (odd ? 0.5f : 1) - 0.5f * site;
+    weights[2] = on_even_pixels ? 0 : pixels.share * fmaxf(start - 0.5f, 0.0f);
+    weights[1] = start + 0.5f * pixels.share - 2 * weights[2];
+    weights[0] = 1 - weights[1] - weights[2];
+    at[0] = max(first, 0), at[1] = min(first + 1, last), at[2] = min(first + 2, last);
+  }
+
+  // Where there are as many samples as pixels.
+  TFCAP_INLINE ChromaTaps(Pair pixels, int size)
+      : at{pixels.first, min(pixels.first + 1, size - 1), 0}, weights{1 - pixels.share,
+                                                                      pixels.share, 0} {}
+};
+
+// The weighted sum of a component's codes.
+template <class F, class C, int Columns, int Rows>
+TFCAP_INLINE float sum_codes(const Surface &s, bool aligned, const ChromaTaps &across,
+                             const ChromaTaps &down) {
+  float sum = 0;
+#pragma unroll
+  for (int j = 0; j < Rows; j++) {
+    float in_row = 0;
+#pragma unroll
+    for (int i = 0; i < Columns; i++)
+      in_row += F::template read<C, Tiny>(C::row(s, down.at[j]), aligned, across.at[i]) *
+                (across.weights[i] * TINY_FIRST);
+    sum += in_row * (down.weights[j] * TINY_SECOND);
+  }
+  return sum;
+}
+
+// The three ways to read a frame follow. Each has:
+//   read    a patch
+//   blend   a place between four pixels; it commutes with the matrix, so codes are blended
+//   decode  a colour from the means of codes, as a filter gives them
+
+// As R'G'B'A.
+template <class F> struct UnpackColors {
   typedef typename F::C0 C0;
   typedef typename F::C1 C1;
   typedef typename F::C2 C2;
   typedef typename F::C3 C3;
-  float c0, c1 = 0, c2 = 0, alpha = F::most;
-  if constexpr (F::one_word) {
-    unsigned word =
-        access == ACCESS_ANY ? load<unsigned>(C0::row(s, y) + 4 * x, access) : C0::word(s, x, y);
-    if (F::full_rgb)
-      return {share_of(word, C0::offset), share_of(word, C1::offset), share_of(word, C2::offset),
-              F::alpha ? share_of(word, C3::offset) : 1};
-    c0 = byte_of(word, C0::offset), c1 = byte_of(word, C1::offset);
-    c2 = byte_of(word, C2::offset), alpha = byte_of(word, C3::offset);
-  } else {
-    c0 = F::template read<C0>(s, access, x, y);
-    if constexpr (C1::present)
-      c1 = upsample<F, C1>(s, access, x, y), c2 = upsample<F, C2>(s, access, x, y);
-    if constexpr (F::alpha) alpha = F::template read<C3>(s, access, x, y);
+
+  static TFCAP_INLINE Color decode(const Surface &s, Color codes) {
+    return tfcap::decode<F>(s, codes);
   }
-  const auto &m = s.matrix;
-  alpha = F::alpha ? alpha * (1.0f / F::most) : 1;
-  float first = m[0][0] * c0 + m[0][3];
-  if (F::yuv)
-    return {first + m[0][2] * c2, first + m[1][1] * c1 + m[1][2] * c2, first + m[2][1] * c1, alpha};
-  if (!C1::present) return {first, first, first, alpha};
-  return {first, m[1][1] * c1 + m[1][3], m[2][2] * c2 + m[2][3], alpha};
-}
 
-// On the planes as they are, a colour holds Y', Cb and Cr, and each plane fills in its part.
+  static TFCAP_INLINE Color from_raised(const Surface &s, float first, Color rest) {
+    if (F::full_bytes)
+      return {share_of(first), share_of(rest.g), share_of(rest.b), F::alpha ? share_of(rest.a) : 1};
+    const float zero = F::sub_x > 1 ? 0 : RAISED_ZERO + F::neutral;
+    return decode(s, {first - RAISED_ZERO, rest.g - zero, rest.b - zero, rest.a - RAISED_ZERO});
+  }
 
-template <class F> TFCAP_INLINE Color unpack_luma(const Surface &s, Access access, int x, int y) {
-  return {s.matrix[0][0] * F::template read<typename F::C0>(s, access, x, y) + s.matrix[0][3], 0, 0,
-          1};
-}
+  // The share that the neighbouring chroma sample has in an even or an odd pixel.
+  static TFCAP_INLINE float neighbours_share(float site, int odd) {
+    return 0.5f * (odd ? 1 - site : site);
+  }
 
-template <class F> TFCAP_INLINE Color unpack_chroma(const Surface &s, Access access, int x, int y) {
-  return {0, s.matrix[1][1] * F::template read<typename F::C1>(s, access, x, y),
-          s.matrix[2][2] * F::template read<typename F::C2>(s, access, x, y), 1};
+  // From raised codes: the pixel's own row of chroma, and the neighbouring one.
+  static TFCAP_INLINE float interpolate_down(const Surface &s, float own, float other, int odd) {
+    const float centered = own - (RAISED_ZERO + F::neutral);
+    return F::sub_y == 1 ? centered : centered + (other - own) * neighbours_share(s.site_y, odd);
+  }
+
+  // Raised, or if it is subsampled, interpolated and without the neutral code.
+  template <class C> static TFCAP_INLINE float chroma_of(const Surface &s, Pixel at) {
+    const int x = at.x, y = at.y();
+    auto code = [&](int column, int row) {
+      return F::template read<C, Raised>(C::row(s, row), at.aligned, column);
+    };
+    if (F::sub_x == 1) return code(x, y);
+    const int row = y >> (F::sub_y - 1);
+    const int other = F::sub_y == 1 ? y : clamp(row + (y & 1) * 2 - 1, 0, (s.height - 1) >> 1);
+    auto in_column = [&](int i) {
+      return interpolate_down(s, code(i, row), code(i, other), y & 1);
+    };
+    return lerp(
+        in_column(x >> 1),
+        in_column(clamp((x >> 1) + (F::sited_left || x & 1 ? 1 : -1), 0, (s.width - 1) >> 1)),
+        neighbours_share(F::sited_left ? 0 : 0.5f, x & 1));
+  }
+
+  static TFCAP_INLINE Colors<1> read(const Surface &s, Pixel at) {
+    Color rest = {};
+    if constexpr (C1::present) rest.g = chroma_of<C1>(s, at), rest.b = chroma_of<C2>(s, at);
+    if constexpr (F::alpha)
+      rest.a = F::template read<C3, Raised>(C3::row(s, at.y()), at.aligned, at.x);
+    return {
+        from_raised(s, F::template read<C0, Raised>(C0::row(s, at.y()), at.aligned, at.x), rest)};
+  }
+
+  // A patch's raised samples of one component. Subsampled ones come with their neighbours: one more
+  // on each side, and for 4:2:0 a row above and a row below.
+  template <class C, int SubX, int SubY> struct Samples {
+    float codes[1 + SubY][4];
+
+    TFCAP_INLINE void load(const Surface &s, bool whole, int x, int y) {
+      const int columns = subsampled(s.width, SubX), last_row = subsampled(s.height, SubY) - 1;
+#pragma unroll
+      for (int j = 0; j < (C::present ? 1 + SubY : 0); j++) {
+        const int wanted = (y >> (SubY - 1)) + j - (SubY - 1);
+        const unsigned char *row = C::row(s, j == 0 ? max(wanted, 0) : min(wanted, last_row));
+        F::template read_run<C, 4 / SubX>(row, whole, x >> (SubX - 1), columns,
+                                          codes[j] + SubX - 1);
+        if (SubX == 1) continue;
+        codes[j][0] = F::template read<C, Raised>(row, whole, clamp((x >> 1) - 1, 0, columns - 1));
+        codes[j][3] = F::template read<C, Raised>(row, whole, min((x >> 1) + 2, columns - 1));
+      }
+    }
+
+    // As chroma_of gives it.
+    TFCAP_INLINE float of(const Surface &s, int i, int j) const {
+      if (!C::present || SubX == 1) return C::present ? codes[j][i] : 0;
+      auto in_column = [&](int k) {
+        return interpolate_down(s, codes[SubY == 1 ? j : 1][k], codes[SubY == 1 ? j : 2 * j][k], j);
+      };
+      const float share = neighbours_share(F::sited_left ? 0 : 0.5f, i & 1);
+      const float own = in_column(1 + i / 2);
+      return share == 0 ? own : lerp(own, in_column(i / 2 + i % 2 * 2), share);
+    }
+  };
+
+  static TFCAP_INLINE Colors<WholePatch::count> read(const Surface &s, WholePatch at) {
+    Samples<C0, 1, 1> first;
+    Samples<C1, F::sub_x, F::sub_y> second;
+    Samples<C2, F::sub_x, F::sub_y> third;
+    Samples<C3, 1, 1> fourth;
+    auto load = [&](bool whole) TFCAP_LAMBDA {
+      first.load(s, whole, at.x, at.y()), second.load(s, whole, at.x, at.y());
+      third.load(s, whole, at.x, at.y()), fourth.load(s, whole, at.x, at.y());
+    };
+    at.aligned &&at.x + 4 <= s.width ? load(true) : load(false);
+    Colors<WholePatch::count> colors;
+#pragma unroll
+    for (int k = 0; k < WholePatch::count; k++) {
+      const int i = k % 4, j = k / 4;
+      colors[k] = from_raised(s, first.of(s, i, j),
+                              {0, second.of(s, i, j), third.of(s, i, j), fourth.of(s, i, j)});
+    }
+    return colors;
+  }
+
+  static TFCAP_INLINE Color blend(const Surface &s, bool aligned, Pair across, Pair down) {
+    const ChromaTaps columns(across, s.width), rows(down, s.height);
+    Color codes = {sum_codes<F, C0, 2, 2>(s, aligned, columns, rows)};
+    if constexpr (C1::present) {
+      constexpr int wide = F::sub_x == 1 || F::sited_left ? 2 : 3, high = 1 + F::sub_y;
+      const ChromaTaps x =
+          F::sub_x == 1 ? columns : ChromaTaps(across, s.width, 0.5f, F::sited_left);
+      const ChromaTaps y = F::sub_y == 1 ? rows : ChromaTaps(down, s.height, s.site_y, false);
+      codes.g = sum_codes<F, C1, wide, high>(s, aligned, x, y) - F::neutral;
+      codes.b = sum_codes<F, C2, wide, high>(s, aligned, x, y) - F::neutral;
+    }
+    if constexpr (F::alpha) codes.a = sum_codes<F, C3, 2, 2>(s, aligned, columns, rows);
+    return decode(s, codes);
+  }
+};
+
+// Y'CbCr as it is: luma in r, from 0 to 1, or `Chroma` in g and b, from -0.5 to 0.5.
+template <class F, bool Chroma> struct UnpackPlanes {
+  static constexpr int sub_x = Chroma ? F::sub_x : 1, sub_y = Chroma ? F::sub_y : 1;
+  typedef typename F::C0 C0;
+  typedef typename F::C1 C1;
+  typedef typename F::C2 C2;
+
+  static TFCAP_INLINE Color decode(const Surface &s, Color codes) {
+    const auto &l = s.levels;
+    if (!Chroma) return {l[0][0] * codes.r + l[0][1], 0, 0, 1};
+    return {0, l[1][0] * codes.g + l[1][1], l[2][0] * codes.b + l[2][1], 1};
+  }
+
+  template <class At> static TFCAP_INLINE Colors<At::count> read(const Surface &s, At at) {
+    const int columns = subsampled(s.width, sub_x), last_row = subsampled(s.height, sub_y) - 1;
+    float codes[3][At::count] = {};
+    auto load = [&](bool whole) TFCAP_LAMBDA {
+#pragma unroll
+      for (int j = 0; j < At::height; j++) {
+        const int y = j ? min(at.y() + j, last_row) : at.y(), k = j * At::width;
+        if constexpr (Chroma) {
+          F::template read_run<C1, At::width>(C1::row(s, y), whole, at.x, columns, codes[1] + k);
+          F::template read_run<C2, At::width>(C2::row(s, y), whole, at.x, columns, codes[2] + k);
+        } else {
+          F::template read_run<C0, At::width>(C0::row(s, y), whole, at.x, columns, codes[0] + k);
+        }
+      }
+    };
+    at.aligned && (At::count == 1 || at.x + At::width <= columns) ? load(true) : load(false);
+    Colors<At::count> colors;
+#pragma unroll
+    for (int k = 0; k < At::count; k++)
+      colors[k] = decode(s, Color{codes[0][k], codes[1][k], codes[2][k]} - RAISED_ZERO);
+    return colors;
+  }
+
+  static TFCAP_INLINE Color blend(const Surface &s, bool aligned, Pair across, Pair down) {
+    const ChromaTaps x(across, subsampled(s.width, sub_x)), y(down, subsampled(s.height, sub_y));
+    return decode(s, {sum_codes<F, C0, 2, 2>(s, aligned, x, y),
+                      sum_codes<F, C1, 2, 2>(s, aligned, x, y),
+                      sum_codes<F, C2, 2, 2>(s, aligned, x, y)});
+  }
+};
+
+// R'G'B' from the two, once they have the same size.
+TFCAP_INLINE Color merge(const MatrixLayout &m, Color luma, Color chroma) {
+  return {luma.r + m.red_cr * chroma.b, luma.r + m.green_cb * chroma.g + m.green_cr * chroma.b,
+          luma.r + m.blue_cb * chroma.g, luma.a};
 }
 
 } // namespace tfcap

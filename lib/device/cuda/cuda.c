@@ -163,6 +163,8 @@ static tfcap_device *finish(const cuda_device *draft) {
   }
   self->architecture = 10 * attribute(self, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                        attribute(self, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  self->base.shared_bytes =
+      (size_t)attribute(self, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   self->max_shared = attribute(self, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   return &self->base;
 }

@@ -165,6 +165,11 @@ TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);
 
 typedef struct tfcap_filter tfcap_filter;
 
+/* What you expect of the frames. A hint changes only the speed, even if it turns out wrong. */
+typedef enum tfcap_filter_hints {
+  TFCAP_HINT_DEVICE_FRAMES = 1, /* Both their input and their output are in device memory. */
+} tfcap_filter_hints;
+
 typedef struct tfcap_filter_config {
   size_t size;
   const tfcap_media *input;
@@ -174,6 +179,7 @@ typedef struct tfcap_filter_config {
   unsigned streams;
   bool unfused;      /* Gives each stage a kernel of its own. */
   bool reports_only; /* Makes the reports and no output, so frames need no `out`. */
+  uint64_t hints;    /* Of tfcap_filter_hints. */
 } tfcap_filter_config;
 
 /* Compiles the kernels and allocates their memory. */

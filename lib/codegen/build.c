@@ -1,0 +1,87 @@
+#include "codegen/build.h"
+
+#include "codegen/emit.h"
+#include "codegen/gather.h"
+#include "codegen/place.h"
+#include "codegen/schedule.h"
+#include "codegen/shared.h"
+#include "codegen/storage.h"
+#include "ir/lower.h"
+#include "ir/rows.h"
+#include "ir/transform.h"
+
+/* The middle one of the ops that ask for shared memory and could go to device memory instead. */
+static op *op_to_spill(const plan *self, const dispatch *full) {
+  g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+  for (int i = 0; i < count_members(full) - 1; i++) {
+    const member *each = member_at(full, i);
+    op *made = plan_op(self, each->op);
+    if (each->computed && !class_of(made)->is_reader &&
+        (each->storage == STORAGE_TILE || each->has_tables ||
+         placement_of(self, made)->halo != NONE))
+      g_ptr_array_add(candidates, made);
+  }
+  return candidates->len ? candidates->pdata[candidates->len / 2] : NULL;
+}
+
+static bool schedule_and_fit(const plan *self, dispatch *which, bool tuned) {
+  schedule_dispatch(self, which, tuned);
+  return fit_shared_memory(self, which);
+}
+
+/* False if a dispatch did not fit in shared memory, so that another op has been stored. */
+static bool try_schedules(plan *self) {
+  bool all_fit = true;
+  for (int i = 0; i < (int)self->dispatches->len; i++) {
+    dispatch *each = plan_dispatch(self, i);
+    const op *root = dispatch_root(self, each);
+    if (root->kind == OP_KERNEL)
+      each->block = (extent){(int)op_stage(root)->block[0], (int)op_stage(root)->block[1]};
+    if (!class_of(root)->is_generated || root->kind == OP_KERNEL) continue;
+    if (schedule_and_fit(self, each, self->options.tunes)) continue;
+    op *spilled = op_to_spill(self, each);
+    if (spilled) {
+      spilled->storage = STORAGE_SCRATCH;
+      all_fit = false;
+    } else {
+      schedule_and_fit(self, each, false);
+    }
+  }
+  return all_fit;
+}
+
+void plan_build(plan *self, plan_options options) {
+  self->options = options;
+  ir_lower(&self->ir, options.fuses && options.tunes);
+  self->placements = g_new0(placement, self->ir.ops->len);
+  do {
+    plan_place(self);
+    plan_choose_layouts(self);
+    plan_gather(self);
+  } while (!try_schedules(self));
+  plan_assign_buffers(self);
+  for (int i = 0; i < (int)self->dispatches->len; i++) emit_dispatch(self, plan_dispatch(self, i));
+  ir_find_rows(&self->ir);
+}
+
+void plan_follow_values(plan *self) {
+  ir_trace_origins(&self->ir);
+  ir_find_rows(&self->ir);
+  for (int k = 0; k < (int)self->dispatches->len; k++) {
+    for (int i = 0; i < count_members(plan_dispatch(self, k)); i++) {
+      member *each = member_at(plan_dispatch(self, k), i);
+      if (each->has_tables)
+        each->filter.span = filter_footprint(&self->ir, plan_op(self, each->op));
+    }
+  }
+  plan_size_scratch(self);
+}
+
+void plan_clear(plan *self) {
+  GArray *arrays[] = {self->dispatches, self->scratch_bytes, self->ring_bytes, self->state_bytes};
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+    if (arrays[i]) g_array_unref(arrays[i]);
+  g_free(self->placements);
+  ir_clear(&self->ir);
+  *self = (plan){0};
+}

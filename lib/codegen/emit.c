@@ -1,0 +1,98 @@
+#include "codegen/emit.h"
+
+#include "codegen/emit_args.h"
+#include "codegen/emit_ops.h"
+#include "codegen/emit_phases.h"
+
+#include <string.h>
+
+static void emit_file(const emitter *self, const char *name) {
+  g_autofree char *path = g_strconcat("codegen/kernel/", name, NULL);
+  EMIT(self, "#line 1 \"tfcap/%s\"\n%s", name, embedded_text(path));
+}
+
+char *fixed_source(const char *name) {
+  g_autofree char *path = g_strdup_printf("codegen/kernel/%s.cuh", name);
+  return g_strconcat(embedded_text("codegen/kernel/layout.h"), embedded_text(path), NULL);
+}
+
+static void emit_includes_of(const emitter *self, const stage *def, GHashTable *seen) {
+  for (guint i = 0; def && i < def->includes->len; i++) {
+    const char *marked = def->includes->pdata[i];
+    if (g_hash_table_add(seen, strchr(marked, '\n'))) EMIT(self, "%s", marked);
+  }
+}
+
+/* After our own files, which their macros would otherwise reach. */
+static void emit_includes(const emitter *self) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  for (int i = 0; i < count_members(self->dispatch); i++) {
+    emit_includes_of(self, called_stage(self, i), seen);
+    for (int k = 0; k < count_factors(self, i); k++) {
+      const factor *each = &op_at(self, i)->factors[k];
+      if (!factor_regrids(each)) emit_includes_of(self, step_stage(each->step), seen);
+    }
+  }
+}
+
+static void emit_whole(const emitter *self) {
+  const int root = count_members(self->dispatch) - 1;
+  const stage *def = called_stage(self, root);
+  g_autoptr(GString) pictures = g_string_new(NULL);
+  for (int i = 0; i <= def->num_inputs; i++) g_string_append(pictures, "Picture, ");
+  emit_includes(self);
+  emit_whole_args(self);
+  EMIT(self, "namespace stage%d {\n%s\n}\n", root, def->code->str);
+  emit_origin(self, def);
+  EMIT(self,
+       "namespace stage%d { static_assert(TfcapSame<decltype(%s), void(%sFrame, Params)>::value, "
+       "\"the kernel must take (%sFrame, Params)\"); }\n",
+       root, def->info.name, pictures->str, pictures->str);
+  self->dispatch->entries[ENTRY_MAIN] = g_strdup_printf("stage%d::%s", root, def->info.name);
+}
+
+/* Each file adds to the compiler's time, so a source has only those that it may need. */
+static void emit_library(const emitter *self) {
+  bool tiles = false, samples = false, filters = false, tables = false, arrays = false;
+  for (int i = 0; i < count_members(self->dispatch); i++) {
+    const member *each = member_of(self, i);
+    const op_kind kind = op_at(self, i)->kind;
+    tiles = tiles || each->tile.floats || each->near_boxes.floats;
+    samples = samples || each->is_source || kind == OP_SAMPLE;
+    filters = filters || count_factors(self, i) || stage_is(called_stage(self, i), STAGE_SEPARABLE);
+    tables = tables || each->has_tables;
+    arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
+  }
+  const struct {
+    const char *name;
+    bool needed;
+  } files[] = {{"block.cuh", true},           {"samples.cuh", true},
+               {"unpack.cuh", true},          {"pack.cuh", true},
+               {"stored.cuh", true},          {"arrays.cuh", arrays},
+               {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
+               {"taps.cuh", filters},         {"weights.cuh", tables},
+               {"filter.cuh", tables}};
+  EMIT(self, "namespace tfcap { constexpr int shared_floats = %d; }\n",
+       self->dispatch->shared_floats);
+  for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+    if (files[i].needed) emit_file(self, files[i].name);
+}
+
+static void emit_fused(const emitter *self) {
+  emit_library(self);
+  emit_includes(self);
+  emit_fused_args(self);
+  for (int i = 0; i < count_members(self->dispatch); i++) emit_member(self, i);
+  emit_kernels(self);
+}
+
+void emit_dispatch(const plan *self, dispatch *which) {
+  const op *root = dispatch_root(self, which);
+  if (root->kind == OP_FOREIGN) lay_out_foreign_args(which, step_stage(root->step)->call);
+  if (!class_of(root)->is_generated) return;
+  const emitter state = {self, which, g_string_new(embedded_text("graph/integers.cuh"))};
+  emit_file(&state, "layout.h");
+  emit_file(&state, "stage.cuh");
+  (root->kind == OP_KERNEL ? emit_whole : emit_fused)(&state);
+  which->source = g_string_free(state.out, FALSE);
+}

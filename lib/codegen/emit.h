@@ -1,0 +1,13 @@
+/* Writes a dispatch's source: the files of codegen/kernel, the stages' code, and glue between them.
+ *
+ * Sizes, matrices and numbers are arguments, and ops go by their place in the dispatch, so the same
+ * source serves every picture size and is found in the cache again. */
+#pragma once
+
+#include "codegen/plan.h"
+
+/* Lays out the arguments, and for a generated dispatch fills in its source and entries. */
+void emit_dispatch(const plan *self, dispatch *which);
+
+/* The source of kernel/NAME.cuh, whose kernel is tfcap_NAME. To be freed. */
+char *fixed_source(const char *name);

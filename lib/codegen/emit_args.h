@@ -1,0 +1,10 @@
+/* Lays out a dispatch's arguments, and declares them. runtime/arguments.c fills them in. */
+#pragma once
+
+#include "codegen/emitter.h"
+
+/* Declares each stage's Params, and the one struct that a fused kernel takes. */
+void emit_fused_args(const emitter *self);
+/* Declares the Params of a stage that is a whole kernel, which takes its arguments one by one. */
+void emit_whole_args(const emitter *self);
+void lay_out_foreign_args(dispatch *which, const foreign *call);

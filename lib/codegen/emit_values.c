@@ -1,0 +1,101 @@
+#include "codegen/emit_values.h"
+
+#include "codegen/schedule.h"
+#include "codegen/source_rows.h"
+
+static bool is_per_pixel(const op *user, int index) {
+  return user->inputs[index].kind == EDGE_OWN || user->inputs[index].kind == EDGE_GATE;
+}
+
+static bool reads_tile(const emitter *self, int index, int last, value_source from) {
+  return from != VALUES_ANYWHERE && member_of(self, index)->storage == STORAGE_TILE &&
+         (index != last || from == VALUES_IN_AREA);
+}
+
+/* By member: whether the statements have a value for it. */
+static bool *find_values(const emitter *self, int last, value_source from) {
+  bool *needed = g_new0(bool, (size_t)last + 1);
+  needed[last] = true;
+  for (int i = last; i >= 0; i--) {
+    const member *each = member_of(self, i);
+    if (!needed[i] || !each->computed || reads_tile(self, i, last, from)) continue;
+    for (int k = 0; k < op_at(self, i)->num_inputs; k++)
+      if (is_per_pixel(op_at(self, i), k)) needed[each->inputs[k]] = true;
+  }
+  return needed;
+}
+
+static void emit_filtered(const emitter *self, int index) {
+  const member *each = member_of(self, index), *input = member_of(self, *each->inputs);
+  const op *filter = op_at(self, index);
+  if (!each->filter.span.trusted)
+    EMIT(self,
+         "!filter%d::fits(a.filter%d) ? each_pixel<fetch_rarely<source%d>>(a, a.frame%d, at) : ",
+         index, index, index, index);
+  EMIT(self, "filter%d::read<%d>(a.filter%d, at, [&](Color c) { return ", index,
+       !filter_is_total(filter), index);
+  if (input->computed && source_rows_of(self->plan, filter).stored)
+    EMIT(self, "unpack%d::decode(a.surface%d, c); })", *each->inputs, *input->inputs);
+  else
+    EMIT(self, "c; })");
+}
+
+static void emit_call(const emitter *self, int index) {
+  const op *made = op_at(self, index);
+  if (made->kind == OP_STORE)
+    EMIT(self, "visit_pixels<op%d>(a, a.array%d, ", index, index);
+  else if (made->kind == OP_REDUCE)
+    EMIT(self, "visit_pixels<op%d>(a, totals, ", index);
+  else
+    EMIT(self, "each_pixel<op%d>(a, ", index);
+  EMIT(self, "a.frame%d, at", index);
+  for (int i = 0; i < made->num_inputs; i++)
+    if (is_per_pixel(made, i)) EMIT(self, ", v%d", member_of(self, index)->inputs[i]);
+  EMIT(self, ")");
+}
+
+void emit_values(const emitter *self, int index, value_source from) {
+  g_autofree bool *needed = find_values(self, index, from);
+  for (int i = 0; i <= index; i++) {
+    const member *each = member_of(self, i);
+    if (!needed[i]) continue;
+    EMIT(self, "const auto v%d = ", i);
+    if (reads_tile(self, i, index, from))
+      EMIT(self, "tile%d::read(at)", i);
+    else if (!each->computed)
+      EMIT(self, "layout%d::read(a.picture%d, at)", i, i);
+    else if (op_at(self, i)->kind == OP_UNPACK)
+      EMIT(self, "unpack%d::read(a.surface%d, at)", i, *each->inputs);
+    else if (each->has_tables && from != VALUES_ANYWHERE)
+      emit_filtered(self, i);
+    else
+      emit_call(self, i);
+    EMIT(self, ";\n");
+  }
+}
+
+static bool unpacks_anywhere(const emitter *self, int index) {
+  g_autofree bool *needed = find_values(self, index, VALUES_ANYWHERE);
+  for (int i = 0; i <= index; i++)
+    if (needed[i] && member_of(self, i)->computed && op_at(self, i)->kind == OP_UNPACK) return true;
+  return false;
+}
+
+phase_traits traits_of_phase(const emitter *self, int index) {
+  g_autofree bool *needed = find_values(self, index, VALUES_OF_PHASE);
+  phase_traits traits = {0};
+  for (int i = 0; i <= index; i++) {
+    const member *each = member_of(self, i);
+    const op *made = op_at(self, i);
+    if (!needed[i] || !each->computed || each->has_tables ||
+        reads_tile(self, i, index, VALUES_OF_PHASE))
+      continue;
+    const bool has_window = member_halo(self->plan, self->dispatch, each) != NONE;
+    traits.reads_window = traits.reads_window || has_window;
+    traits.reads_frame = traits.reads_frame || made->kind == OP_UNPACK;
+    for (int k = has_window; k < made->num_inputs; k++)
+      if (made->inputs[k].kind == EDGE_SAMPLED || made->inputs[k].kind == EDGE_TAPS)
+        traits.reads_frame = traits.reads_frame || unpacks_anywhere(self, each->inputs[k]);
+  }
+  return traits;
+}

@@ -1,0 +1,39 @@
+/* What the parts of emit.c share while they write one source. Generated names end in the index of
+ * their member, and for a filter's factor in that of the factor too. */
+#pragma once
+
+#include "codegen/plan.h"
+
+#define GLUE "#line 1 \"tfcap/glue\"\n"
+
+typedef struct {
+  const plan *plan;
+  dispatch *dispatch;
+  GString *out;
+} emitter;
+
+#define EMIT(self, ...) g_string_append_printf((self)->out, __VA_ARGS__)
+
+static inline member *member_of(const emitter *self, int index) {
+  return member_at(self->dispatch, index);
+}
+static inline const op *op_at(const emitter *self, int index) {
+  return plan_op(self->plan, member_of(self, index)->op);
+}
+
+/* The stage whose function the member calls, or NULL. */
+static inline const stage *called_stage(const emitter *self, int index) {
+  return member_of(self, index)->computed ? op_stage(op_at(self, index)) : NULL;
+}
+
+/* The factors whose taps the member uses. */
+static inline int count_factors(const emitter *self, int index) {
+  return member_of(self, index)->computed ? op_at(self, index)->num_factors : 0;
+}
+
+/* Glue that does not fit a stage's code is reported at the top of the stage's own file. */
+static inline void emit_origin(const emitter *self, const stage *def) {
+  EMIT(self, "#line 1 ");
+  append_c_string(self->out, def->origin);
+  EMIT(self, "\n");
+}

@@ -1,0 +1,7 @@
+/* Makes a dispatch for each op that has work of its own, with the ops that it computes or reads. */
+#pragma once
+
+#include "codegen/plan.h"
+
+/* Replaces the dispatches that the plan may have. */
+void plan_gather(plan *self);

@@ -1,0 +1,211 @@
+// How the threads of a block share its pixels. A block works in phases, with a barrier after each.
+namespace tfcap {
+
+struct Args; // The generator defines it.
+
+// The CPU device runs a block's threads one after another, so there the first does the work of all.
+#ifdef __CUDA_ARCH__
+#define TFCAP_SHARED __shared__
+constexpr int workers = TFCAP_THREADS;
+TFCAP_INLINE bool takes_part() { return true; }
+TFCAP_INLINE void barrier() { __syncthreads(); }
+TFCAP_INLINE bool any_in_block(bool own) { return __syncthreads_or(own); }
+#else
+#define TFCAP_SHARED static __thread
+constexpr int workers = 1;
+inline bool takes_part() { return threadIdx.x == 0; }
+inline void barrier() {}
+inline bool any_in_block(bool own) { return own; }
+#endif
+
+// The block's shared memory. The generator defines the size, and gives out the offsets.
+TFCAP_INLINE float *shared_at(int offset) {
+  TFCAP_SHARED float4 memory[shared_floats / 4 + (shared_floats == 0)];
+  return reinterpret_cast<float *>(memory) + offset;
+}
+
+// Shares the calls of `work(i)`, for i below `count`, among the block's threads.
+template <class Work> TFCAP_INLINE void share_out(unsigned count, Work work) {
+  unsigned i = threadIdx.x;
+#ifdef __CUDA_ARCH__
+  __builtin_assume(i < workers);
+#endif
+#pragma unroll 1
+  for (; i < count; i += workers) work(i);
+}
+
+constexpr int round_up(int number, int unit) { return (number + unit - 1) / unit * unit; }
+
+// The pixels of one picture that a block makes: its own Across x Down, and a margin on each side.
+template <int Across, int Down, int Left, int Top, int Right, int Bottom> struct Area {
+  static constexpr int left = Left, top = Top, right = Right, bottom = Bottom;
+  static constexpr int across = Across, down = Down;
+  static constexpr int width = Left + Across + Right, height = Top + Down + Bottom;
+
+  static TFCAP_INLINE int x() { return int(blockIdx.x) * Across - Left; }
+  static TFCAP_INLINE int y() { return int(blockIdx.y) * Down - Top; }
+};
+
+// The pixels that one thread makes together. The place is a multiple of the size, and may be partly
+// outside the picture. The last three members are constants once everything is inlined.
+template <int Width, int Height> struct Patch {
+  static constexpr int width = Width, height = Height, count = Width * Height;
+  int x, top;
+  int below; // How far it is below `top`, so that the compiler sees neighbours share their reads.
+  bool aligned; // Rows of all the kernel's frames start with a whole word.
+  bool tiled;   // It lies in the block's area, so the block's tiles hold what is around it.
+
+  TFCAP_INLINE int y() const { return top + below; }
+};
+typedef Patch<1, 1> Pixel;
+typedef Patch<TFCAP_PATCH_WIDTH, TFCAP_PATCH_HEIGHT> WholePatch;
+
+// A patch's colours, row by row.
+template <int Count> struct Colors {
+  Color values[Count];
+
+  TFCAP_INLINE Color &operator[](int i) { return values[i]; }
+  TFCAP_INLINE const Color &operator[](int i) const { return values[i]; }
+};
+
+// Pixel `i` of the patch, or outside the picture the nearest one.
+template <class At> TFCAP_INLINE Pixel pixel_of(At at, int i, int width, int height) {
+  if (At::count == 1) return {at.x, at.top, at.below, at.aligned, at.tiled};
+  return {min(at.x + i % At::width, width - 1), min(at.y() + i / At::width, height - 1), 0,
+          at.aligned, at.tiled};
+}
+
+// The colours that `Op` makes of each pixel of the patch, from those of its inputs.
+template <auto Op, class At, class... Inputs>
+TFCAP_INLINE Colors<At::count> each_pixel(const Args &a, const Frame &frame, At at,
+                                          const Inputs &...inputs) {
+  Colors<At::count> made;
+#pragma unroll
+  for (int i = 0; i < At::count; i++)
+    made[i] = Op(a, pixel_of(at, i, frame.width, frame.height), inputs[i]...);
+  return made;
+}
+
+// Calls `Op` once for each pixel of the patch that is inside the picture.
+template <auto Op, class Out, class At, class... Inputs>
+TFCAP_INLINE Colors<At::count> visit_pixels(const Args &a, Out &&out, const Frame &frame, At at,
+                                            const Inputs &...inputs) {
+#pragma unroll
+  for (int i = 0; i < At::count; i++)
+    if (at.x + i % At::width < frame.width && at.y() + i / At::width < frame.height)
+      Op(a, pixel_of(at, i, frame.width, frame.height), inputs[i]..., out);
+  return {};
+}
+
+// What a stage is told of a pixel. The compiler gets to know what cannot change from frame to frame.
+template <int StepX, int StepY, bool Interlaced>
+TFCAP_INLINE Place place_of(Frame frame, Pixel at, int pass) {
+  frame.step_x = StepX, frame.step_y = StepY;
+  if (!Interlaced) frame.fields = 1, frame.field = 0, frame.rows = frame.height;
+  return {frame, at.x, at.y(), pass};
+}
+
+// The two shapes of a thread's work follow. Each calls `put(at, make(at))` all over the part of an
+// area that is inside the picture.
+
+// For work that reads only its own pixels: neighbours share their loads, their chroma and stores.
+struct Patches {
+  template <class Area, int Width = WholePatch::width, class Work>
+  static TFCAP_INLINE void each(int width, int height, bool aligned, Work work) {
+    constexpr unsigned columns = Area::width / Width, rows = Area::height / WholePatch::height;
+    share_out(columns * rows, [&](unsigned i) TFCAP_LAMBDA {
+      const int x = Area::x() + i % columns * Width,
+                y = Area::y() + i / columns * WholePatch::height;
+      if (unsigned(x) < unsigned(width) && unsigned(y) < unsigned(height))
+        work(WholePatch{x, y, 0, aligned, true});
+    });
+  }
+
+  template <class Area, class Make, class Put>
+  static TFCAP_INLINE void run(int width, int height, bool aligned, Make make, Put put) {
+    each<Area>(width, height, aligned, [&](WholePatch at) TFCAP_LAMBDA { put(at, make(at)); });
+  }
+};
+
+// For all other work: a warp's threads lie side by side, and each makes a column of `Rows` pixels.
+// Where the picture ends, `Exact` ones stop, and others repeat the last row so as to have no
+// branches. With `Forks`, rows that are not aligned get a copy of the code, so that no read tests it.
+template <int Rows, bool Exact, bool Forks> struct Strips {
+  template <class Area, class Make, class Put>
+  static TFCAP_INLINE void run(int width, int height, bool aligned, Make make, Put put) {
+    const int top = max(Area::y(), 0), end = min(Area::y() + Area::height, height);
+    share_out(Area::width * round_up(Area::height, Rows) / Rows, [&](unsigned i) TFCAP_LAMBDA {
+      const int x = Area::x() + i % Area::width, y = top + i / Area::width * Rows;
+      if (unsigned(x) >= unsigned(width) || y >= end) return;
+      if (Forks && !aligned) {
+#pragma unroll 1
+        for (Pixel at = {x, y, 0, false, true}; at.top < min(y + Rows, end); at.top++)
+          put(at, make(at));
+        return;
+      }
+      Colors<1> made[Rows];
+#pragma unroll
+      for (int k = 0; k < Rows; k++) {
+        if (Exact && y + k >= end) break;
+        made[k] =
+            make(Pixel{x, Exact ? y : min(y + k, end - 1), Exact ? k : 0, Forks || aligned, true});
+      }
+#pragma unroll
+      for (int k = 0; k < Rows; k++)
+        if (y + k < end) put(Pixel{x, y, k, Forks || aligned, true}, made[k]);
+    });
+  }
+};
+
+// For results that their stage has written already.
+struct Nowhere {
+  template <class At, class Made> TFCAP_INLINE void operator()(At, const Made &) const {}
+};
+
+// The channels of a colour that a picture has: `Count` of them, from `First` on. The others are 0,
+// or for alpha 1.
+template <int First, int Count> struct Channels {
+  static constexpr int count = Count;
+
+  static TFCAP_INLINE float get(const Color &c, int channel) {
+    const float all[] = {c.r, c.g, c.b, c.a};
+    return all[First + channel];
+  }
+
+  template <class Read> static TFCAP_INLINE Color color(Read read) {
+    float all[] = {0, 0, 0, 1};
+#pragma unroll
+    for (int channel = 0; channel < Count; channel++) all[First + channel] = read(channel);
+    return {all[0], all[1], all[2], all[3]};
+  }
+
+  // A patch in planes of floats, where `row(channel, j)` is its first float in row j.
+  template <class At, class Row> static TFCAP_INLINE Colors<At::count> read(Row row) {
+    struct alignas(4 * At::width) Run {
+      float values[At::width];
+    } runs[At::height][Count];
+    Colors<At::count> colors;
+#pragma unroll
+    for (int i = 0; i < At::height * Count; i++)
+      runs[i / Count][i % Count] = *reinterpret_cast<const Run *>(row(i % Count, i / Count));
+#pragma unroll
+    for (int i = 0; i < At::count; i++)
+      colors[i] = color([&](int c) { return runs[i / At::width][c].values[i % At::width]; });
+    return colors;
+  }
+
+  template <class At, class Row>
+  static TFCAP_INLINE void write_row(const Colors<At::count> &colors, int j, Row row) {
+#pragma unroll
+    for (int c = 0; c < Count; c++) {
+      const Color *from = &colors[j * At::width];
+      if constexpr (At::width == 1)
+        *row(c) = get(*from, c);
+      else
+        *reinterpret_cast<float4 *>(row(c)) = {get(from[0], c), get(from[1], c), get(from[2], c),
+                                               get(from[3], c)};
+    }
+  }
+};
+
+} // namespace tfcap

@@ -1,0 +1,113 @@
+#include "codegen/params.h"
+
+#include <string.h>
+
+typedef struct {
+  char *memory;
+  size_t offset;
+} writer;
+
+static void put(writer *self, const void *data, size_t bytes, size_t alignment) {
+  self->offset = (self->offset + alignment - 1) / alignment * alignment;
+  if (self->memory) memcpy(self->memory + self->offset, data, bytes);
+  self->offset += bytes;
+}
+
+static void put_numbers(writer *self, const double *numbers, size_t count, bool is_float) {
+  for (size_t i = 0; i < count; i++) {
+    if (is_float)
+      put(self, &(float){(float)numbers[i]}, sizeof(float), sizeof(float));
+    else
+      put(self, &(int){(int)numbers[i]}, sizeof(int), sizeof(int));
+  }
+}
+
+/* A structural choice is a constant, so that the compiler drops the code for the others; and so is
+ * an int that is declared structural, so that it can size an array. */
+static bool is_constant(const stage *def, const tfcap_param *param) {
+  if (param->choices) return !param->live;
+  return param->type == TFCAP_TYPE_INT && !param->is_array &&
+         g_hash_table_contains(def->constants, param);
+}
+
+static void declare(GString *text, const stage *def, const tfcap_param *param, const value *held) {
+  static const char *const types[] = {[TFCAP_TYPE_FLOAT] = "float",
+                                      [TFCAP_TYPE_INT] = "int",
+                                      [TFCAP_TYPE_BOOL] = "int",
+                                      [TFCAP_TYPE_ENUM] = "int",
+                                      [TFCAP_TYPE_COLOR] = "Color",
+                                      [TFCAP_TYPE_CUBE] = "Cube",
+                                      [TFCAP_TYPE_REGIONS] = "RegionsLayout"};
+  if (is_constant(def, param))
+    g_string_append_printf(text, " static constexpr int %s = %d;", param->name,
+                           (int)held->numbers[0]);
+  else if (param->is_array)
+    g_string_append_printf(text, " %s %s[%zu]; static constexpr int %s_count = %zu;",
+                           types[param->type], param->name, held->count, param->name, held->count);
+  else
+    g_string_append_printf(text, " %s %s;", types[param->type], param->name);
+}
+
+static void declare_choices(GString *text, const tfcap_param *param) {
+  if (param->type != TFCAP_TYPE_ENUM) return;
+  for (int i = 0; param->choices[i]; i++)
+    g_string_append_printf(text, "constexpr int %s_%s = %d; ", param->name, param->choices[i], i);
+}
+
+static void put_color(writer *self, const op *user, const value *held) {
+  double color[4];
+  memcpy(color, held->numbers, sizeof color);
+  if (user->channels != CHANNELS_RGBA) color_rgb_to_yuv(user->matrix, color);
+  put_numbers(self, color, 4, true);
+}
+
+static void put_cube(writer *self, const value *held, const param_memory *memory) {
+  CubeLayout cube;
+  memset(&cube, 0, sizeof cube);
+  cube.data = memory ? g_hash_table_lookup(memory->tables, held->table) : NULL;
+  cube.size = (int)held->numbers[0];
+  for (int i = 0; i < 3; i++) {
+    cube.low[i] = (float)held->numbers[1 + i];
+    cube.high[i] = (float)held->numbers[4 + i];
+  }
+  put(self, &cube, sizeof cube, G_ALIGNOF(CubeLayout));
+}
+
+static size_t walk(const op *user, const step *of, GString *text, char *args,
+                   const param_memory *memory) {
+  const stage *def = step_stage(of);
+  writer out = {args};
+  for (guint i = 0; text && i < def->params->len; i++) declare_choices(text, stage_param(def, i));
+  if (text) g_string_append(text, "struct alignas(8) Params {");
+  for (guint i = 0; i < def->params->len; i++) {
+    const tfcap_param *param = stage_param(def, i);
+    const value *held = &of->values[i];
+    if (text) declare(text, def, param, held);
+    if (param->type == TFCAP_TYPE_COLOR)
+      put_color(&out, user, held);
+    else if (param->type == TFCAP_TYPE_CUBE)
+      put_cube(&out, held, memory);
+    else if (param->type == TFCAP_TYPE_REGIONS)
+      put(&out, memory ? &memory->regions : NULL, sizeof(RegionsLayout), G_ALIGNOF(RegionsLayout));
+    else if (!is_constant(def, param))
+      put_numbers(&out, held->numbers, held->count, param->type == TFCAP_TYPE_FLOAT);
+  }
+  for (guint i = 0; i < def->lets->len; i++) {
+    const stage_let *let = &g_array_index(def->lets, stage_let, i);
+    if (text && let->is_constant)
+      g_string_append_printf(text, " static constexpr int %s = %d;", let->name, (int)of->lets[i]);
+    else if (text)
+      g_string_append_printf(text, " %s %s;", let->is_int ? "int" : "float", let->name);
+    if (!let->is_constant) put_numbers(&out, &of->lets[i], 1, !let->is_int);
+  }
+  if (text) g_string_append(text, " };\n");
+  return MAX((out.offset + 7) / 8 * 8, 8);
+}
+
+size_t params_declare(const op *user, const step *of, GString *text) {
+  return walk(user, of, text, NULL, NULL);
+}
+
+void params_write(const op *user, const step *of, const param_memory *memory, char *out) {
+  walk(user, of, NULL, out, memory);
+}

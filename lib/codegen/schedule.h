@@ -1,0 +1,18 @@
+/* Divides a dispatch into phases. Each fills one tile, or is the last and stores the result; all
+ * other ops are computed in the phases that need them. */
+#pragma once
+
+#include "codegen/plan.h"
+
+/* Decides all of each member but its shared memory. */
+void schedule_dispatch(const plan *self, dispatch *which, bool tuned);
+
+/* The halo of a member's first input in this dispatch, or NONE if that is not read from a tile. */
+int member_halo(const plan *self, const dispatch *which, const member *sampler);
+/* Whether its reads may go past that halo. */
+bool halo_is_checked(const op *sampler);
+
+/* Whether the op is Y'CbCr made from colours, whose chroma is a mean over neighbouring pixels. */
+bool packs_colors_as_yuv(const op *self);
+/* The pixels beyond a patch that such a mean takes in. */
+margins chroma_margins(const op *pack);

@@ -1,0 +1,86 @@
+#include "codegen/separable.h"
+
+#include "codegen/source_rows.h"
+
+/* Past these, a block would repeat too much of its neighbours' first step, or there would be too few
+ * blocks for that step. A filter behind a gate stays in its blocks for longer, as most can skip it. */
+enum { MOST_REACH = 40, MOST_GATED_REACH = 128, MOST_RATIO_ACROSS = 4, MOST_RATIO_DOWN = 6 };
+
+/* The reach that a filter has room for if it starts out too wide, and may shrink while it plays. */
+enum { USUAL_REACH = 8 };
+
+/* Threads share a sum until there are about so many of them, or each has so few taps. */
+enum { ENOUGH_THREADS = 1 << 16, FEWEST_TAPS = 24, WARP = 32 };
+
+static bool is_wide(const member *filter) {
+  const footprint *span = &filter->filter.span;
+  return span->ratio[0] > MOST_RATIO_ACROSS || span->ratio[1] > MOST_RATIO_DOWN ||
+         span->reach[0] > (filter->gate == NONE ? MOST_REACH : MOST_GATED_REACH);
+}
+
+void plan_filter(const plan *self, member *filter) {
+  filter_plan *own = &filter->filter;
+  own->span = filter_footprint(&self->ir, plan_op(self, filter->op));
+  own->in_memory = own->span.live || is_wide(filter);
+  own->in_shared = own->span.live || !is_wide(filter);
+}
+
+bool filter_runs_apart(const member *filter) {
+  return filter->filter.in_memory && (!filter->filter.in_shared || is_wide(filter));
+}
+
+/* A span starts at a multiple of 4, and its last round may have three taps to spare. */
+int filter_columns(const member *filter, int width) {
+  const footprint *span = &filter->filter.span;
+  const double reach = is_wide(filter) ? USUAL_REACH : span->reach[0];
+  return round_up((int)ceil((width - 1) * MIN(span->ratio[0], MOST_RATIO_ACROSS) + 2 * reach) + 4,
+                  8);
+}
+
+extent block_extent(const plan *self, const dispatch *which, const member *of) {
+  const int *own = plan_op(self, of->op)->grid.sub, *root = dispatch_root(self, which)->grid.sub;
+  return (extent){which->block.width * root[0] / own[0], which->block.height * root[1] / own[1]};
+}
+
+static int choose_split(size_t sums, int taps) {
+  int split = 1;
+  while (split < WARP && sums * (size_t)split < ENOUGH_THREADS && taps / split >= 2 * FEWEST_TAPS)
+    split *= 2;
+  return split;
+}
+
+filter_sizes size_filter(const plan *self, const dispatch *which, const member *filter,
+                         field part) {
+  enum { SPARE_TAPS = 8, ENTRY_BYTES = 4 * sizeof(float) };
+  const op *made = plan_op(self, filter->op), *input = op_input(&self->ir, made, 0);
+  const footprint *span = &filter->filter.span;
+  const margins *around = &filter->filter.margins;
+  const extent size = op_extent(dispatch_root(self, which), part), source = op_extent(input, part),
+               whole = op_extent(input, FIELD_NONE), block = block_extent(self, which, filter);
+  const int groups[] = {(around->left + block.width + around->right) / 4,
+                        (around->top + block.height + around->bottom) / 4};
+  filter_sizes out = {{.tiles = {(size.width + which->block.width - 1) / which->block.width,
+                                 (size.height + which->block.height - 1) / which->block.height},
+                       .source = {source.width, source.height}}};
+  FilterLayout *layout = &out.layout;
+  for (int axis = 0; axis < 2; axis++) {
+    const double taps = 2 * span->reach[axis] + 3 * span->ratio[axis] + SPARE_TAPS;
+    layout->capacity[axis] = round_up((int)MIN(taps, axis ? whole.height : whole.width), 4);
+    out.table_bytes[axis] = (size_t)layout->tiles[axis] * ENTRY_BYTES *
+                            (size_t)(1 + groups[axis] * (1 + layout->capacity[axis]));
+  }
+  if (!filter_runs_apart(filter)) return out;
+
+  const source_rows rows = source_rows_of(self, made);
+  const extent result = op_extent(made, part);
+  const size_t words = (size_t)(round_up(source.width + 3, 4) / 4 * rows.step * rows.num_planes);
+  const size_t quads = (size_t)layout->tiles[1] * (size_t)groups[1];
+  const size_t useful_quads = (size_t)(result.height + 3) / 4;
+  layout->split[0] = choose_split(useful_quads * (size_t)((result.width + 3) / 4 * rows.channels),
+                                  layout->capacity[0]);
+  layout->split[1] = choose_split(useful_quads * words, layout->capacity[1]);
+  out.between_bytes = 4 * words * quads * ENTRY_BYTES;
+  out.down_grid[0] = (unsigned)((2 * words * (size_t)layout->split[1] - 1) / TFCAP_THREADS + 1);
+  out.down_grid[1] = (unsigned)(quads + 1) / 2;
+  return out;
+}

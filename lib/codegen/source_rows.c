@@ -1,0 +1,40 @@
+#include "codegen/source_rows.h"
+
+static source_rows of_frame(const op *reader) {
+  const pixel_format *format = reader->step->type.data.format;
+  const struct component *first = &format->components[reader->channels == CHANNELS_CHROMA];
+  source_rows rows = {true, .sample_bytes = format->bits > 8 ? 2 : 1,
+                      .mask = ((1U << format->bits) - 1) << format->shift};
+  rows.channels = reader->channels == CHANNELS_CHROMA ? 2
+                  : format->family == FAMILY_RGB      ? 3 + format->alpha
+                                                      : 1;
+  rows.num_planes = rows.channels > 1 && first[1].plane != first->plane ? rows.channels : 1;
+  rows.step = first->step / rows.sample_bytes;
+  for (int c = 0; c < rows.channels; c++) {
+    rows.planes[c] = first[c].plane;
+    rows.offsets[c] = first[c].offset / rows.sample_bytes;
+  }
+  return rows;
+}
+
+/* The colours of Y'CbCr are not its samples, and those of v210 lie across bytes. */
+static bool has_plain_samples(const op *reader) {
+  if (reader->kind != OP_UNPACK || reader->storage != STORAGE_INLINE) return false;
+  const pixel_format *format = reader->step->type.data.format;
+  return !format_is_grouped(format) &&
+         (format->family != FAMILY_YUV || reader->channels != CHANNELS_RGBA);
+}
+
+source_rows source_rows_of(const plan *self, const op *filter) {
+  const op *input = op_input(&self->ir, filter, 0);
+  if (has_plain_samples(input)) return of_frame(input);
+  const channel_range used = channels_of(self, input);
+  source_rows rows = {op_is_picture(input), used.count, 1, .sample_bytes = sizeof(float)};
+  if (rows.stored && !placement_of(self, op_writer(self, input))->interleaved) {
+    rows.num_planes = used.count, rows.step = 1;
+    return rows;
+  }
+  rows.step = rows.stored ? 4 : used.count == 3 ? 4 : used.count;
+  for (int c = 0; c < used.count; c++) rows.offsets[c] = c + (rows.stored ? used.first : 0);
+  return rows;
+}

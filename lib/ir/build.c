@@ -1,0 +1,44 @@
+#include "ir/build.h"
+
+int ir_add_op(ir *self, op made) {
+  if (!made.grid.sub[0]) made.grid = FULL_GRID;
+  g_array_append_val(self->ops, made);
+  return (int)self->ops->len - 1;
+}
+
+op op_after(const ir *self, op_kind kind, const step *owner, int input, enum edge_kind reads) {
+  const op *source = ir_op(self, input);
+  return (op){kind,
+              owner,
+              1,
+              {{input, reads}},
+              .channels = source->channels,
+              .grid = source->grid,
+              .matrix = source->matrix};
+}
+
+static bool is_goal(const ir *self, const op *each) {
+  if (each->storage == STORAGE_PORT && ir_port(self, each->port)->kind != PORT_EXTRA &&
+      ir_port(self, each->port)->kind != PORT_REGIONS)
+    return true;
+  return each->kind == OP_FOREIGN && node_has_effect(each->step->node);
+}
+
+void ir_drop_unused(ir *self) {
+  const int count = (int)self->ops->len;
+  g_autofree bool *used = g_new0(bool, self->ops->len);
+  g_autofree int *moved_to = g_new(int, self->ops->len);
+  for (int i = count - 1; i >= 0; i--) {
+    const op *each = ir_op(self, i);
+    used[i] = used[i] || is_goal(self, each);
+    for (int k = 0; used[i] && k < each->num_inputs; k++) used[each->inputs[k].op] = true;
+  }
+  int kept = 0;
+  for (int i = 0; i < count; i++) {
+    if (!used[i]) continue;
+    op *each = ir_op(self, moved_to[i] = kept++);
+    *each = *ir_op(self, i);
+    for (int k = 0; k < each->num_inputs; k++) each->inputs[k].op = moved_to[each->inputs[k].op];
+  }
+  g_array_set_size(self->ops, (guint)kept);
+}

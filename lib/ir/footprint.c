@@ -1,0 +1,74 @@
+#include "ir/footprint.h"
+
+#include "ir/infer_stage.h"
+#include "ir/transform.h"
+
+/* The reach that a separable stage gets room for if it declares none. */
+enum { ASSUMED_REACH = 24 };
+
+double step_reach(const ir *self, const step *of, int axis) {
+  const term *declared = step_stage(of)->reach[axis];
+  double reach = 0;
+  if (!declared || step_evaluate(self, of, declared, &reach) != TFCAP_OK || !(reach >= 0))
+    return UNBOUNDED;
+  return reach;
+}
+
+static footprint factor_footprint(const ir *self, const factor *each) {
+  footprint own = {.trusted = true};
+  if (factor_regrids(each)) {
+    for (int axis = 0; axis < 2; axis++) {
+      own.ratio[axis] = (double)each->to.sub[axis] / each->from.sub[axis];
+      own.reach[axis] = 1;
+    }
+    return own;
+  }
+  const value_type *in = input_type(self, each->step, 0), *out = &each->step->type;
+  double transform[9];
+  const bool known = step_transform(self, each->step, transform);
+  for (int axis = 0; axis < 2; axis++) {
+    const double zoom = known ? fabs(transform[axis ? 4 : 0]) : 0;
+    const double reach = step_reach(self, each->step, axis);
+    own.ratio[axis] = isnormal(zoom) ? MIN(1 / zoom, TFCAP_MAX_SIDE)
+                      : axis         ? (double)in->height / out->height
+                                     : (double)in->width / out->width;
+    own.reach[axis] = reach == UNBOUNDED ? ASSUMED_REACH : MIN(reach, TFCAP_MAX_SIDE);
+  }
+  own.live = step_stage(each->step)->reach_is_live;
+  own.trusted = step_stage(each->step)->builtin;
+  return own;
+}
+
+footprint filter_footprint(const ir *self, const op *filter) {
+  footprint all = {{1, 1}, .trusted = true};
+  for (int i = 0; i < filter->num_factors; i++) {
+    const footprint own = factor_footprint(self, &filter->factors[i]);
+    for (int axis = 0; axis < 2; axis++) {
+      all.reach[axis] += own.reach[axis] * all.ratio[axis];
+      all.ratio[axis] *= own.ratio[axis];
+    }
+    all.live = all.live || own.live;
+    all.trusted = all.trusted && own.trusted;
+  }
+  return all;
+}
+
+bool filter_is_pair(const ir *self, const op *filter) {
+  const factor *only = filter->factors;
+  if (filter->num_factors > 1 || factor_regrids(only) || filter_combiner(filter) != COMBINE_MEAN)
+    return false;
+  const footprint own = filter_footprint(self, filter);
+  /* A stage that stays in place has three taps within a reach of 1. */
+  bool pair = step_stage(only->step)->moves && !own.live;
+  for (int axis = 0; axis < 2; axis++)
+    pair = pair && own.reach[axis] <= 1 && (own.ratio[axis] == 1 || own.ratio[axis] >= 2);
+  return pair;
+}
+
+bool filter_is_total(const op *filter) {
+  for (int i = 0; i < filter->num_factors; i++) {
+    const factor *each = &filter->factors[i];
+    if (!factor_regrids(each) && !each->step->linear) return false;
+  }
+  return true;
+}

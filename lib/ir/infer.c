@@ -1,0 +1,132 @@
+#include "ir/infer.h"
+
+#include "ir/foreign.h"
+#include "ir/infer_stage.h"
+#include "ir/transform.h"
+
+/* A source has no input to take after, so it joins the stream of the default one. */
+static void inherit(const ir *self, step *made) {
+  const value_type *from = step_stage(made)->class->is_source
+                               ? &ir_port(self, DEFAULT_INPUT)->step->type
+                               : input_type(self, made, 0);
+  made->type.color = from->color;
+  made->type.interlaced = from->interlaced;
+}
+
+static tfcap_status infer_step(const ir *self, step *made) {
+  const stage_class *class = step_stage(made)->class;
+  inherit(self, made);
+  if (class->foreign) return infer_foreign(self, made);
+  if (class->is_source) return type_set_data(&made->type, &made->node->array);
+  if (class->has_code) return infer_stage(self, made);
+  made->result = step_input(self, made, 0)->result;
+  if (type_is_array(input_type(self, made, 0))) return TFCAP_OK;
+  return FAIL(TFCAP_ERROR_INVALID,
+              "it takes an array, as from mean, histogram or tensor, and gets a picture");
+}
+
+static tfcap_status blame_step(const step *failed, tfcap_status status) {
+  if (status == TFCAP_OK || !failed->node->label) return status;
+  error_prefix("%s", failed->node->label);
+  return blame(failed->node->at, status);
+}
+
+/* A file is taken for a picture if it can be one. */
+static bool gives_array(const step *last) {
+  return type_is_array(&last->type) &&
+         !(stage_is(step_stage(last), STAGE_LOAD) && last->type.width);
+}
+
+static tfcap_status infer_output(port *out, tfcap_media wanted) {
+  const value_type *type = &out->step->type;
+  if (gives_array(out->step)) {
+    out->output = type->data;
+    return TFCAP_OK;
+  }
+  if (!wanted.format)
+    wanted.format = type->data.format    ? type->data.info.format
+                    : type->color.format ? type->color.format->name
+                                         : FOREIGN_FORMAT;
+  wanted.width = type->width;
+  wanted.height = type->height;
+  type_complete_media(type, &wanted);
+  return media_init(&out->output, &wanted);
+}
+
+static tfcap_status infer_input(value_type *type, const tfcap_media *given) {
+  media input;
+  TRY(media_init(&input, given));
+  const tfcap_media *info = &input.info;
+  for (int i = 1; i < info->rank; i++)
+    if (!info->shape[i]) return FAIL(TFCAP_ERROR_INVALID, "only its first dimension may be 0");
+  type->open = info->rank && !info->shape[0];
+  type->color = (color_coding){input.format, info->matrix, info->range, info->siting};
+  type->interlaced = info->interlaced;
+  type->mosaic = input.format ? input.format->mosaic : 0;
+  return type_set_data(type, info);
+}
+
+tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input,
+                      const tfcap_media *wanted) {
+  REQUIRE(program);
+  ir_init(self, program);
+  self->wanted = *wanted;
+  ir_add_port(self, PORT_INPUT, ir_step(self, 0));
+  TRY_AT(infer_input(&ir_step(self, 0)->type, input), "the input");
+  for (int i = 1; i < (int)self->steps->len; i++)
+    TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
+
+  const step *last = ir_step(self, ir_step(self, program->output)->result);
+  port *out = ir_port(self, ir_add_port(self, PORT_OUTPUT, last));
+  TRY_AT(infer_output(out, *wanted), "the output");
+  self->wanted = out->output.info;
+  ir_trace_origins(self);
+  for (int i = 1; i < (int)self->steps->len; i++)
+    TRY(blame_step(ir_step(self, i), check_regions(self, ir_step(self, i))));
+  return TFCAP_OK;
+}
+
+static tfcap_status resize_input(value_type *type, size_t bytes) {
+  tfcap_media sized = type->data.info;
+  sized.shape[0] = 1;
+  size_t unit = tfcap_media_bytes(&sized);
+  if (!unit) return TFCAP_ERROR_LIMIT;
+  sized.shape[0] = bytes / unit;
+  if (bytes % unit == 0) return type_set_data(type, &sized);
+  sized.shape[0] = 0;
+  g_autofree char *text = media_to_text(&(media){sized});
+  return FAIL(TFCAP_ERROR_INVALID, "it has %zu bytes, and %s comes in multiples of %zu", bytes,
+              text, unit);
+}
+
+static tfcap_status resize_steps(ir *self) {
+  TRY_AT(resize_input(&ir_step(self, 0)->type, self->input_bytes), "the input");
+  for (int i = 1; i < (int)self->steps->len; i++) {
+    step *each = ir_step(self, i);
+    if (step_stage(each)->call) TRY(blame_step(each, infer_foreign(self, each)));
+  }
+  for (int i = 0; i < (int)self->ports->len; i++) {
+    port *each = ir_port(self, i);
+    if (each->kind == PORT_OUTPUT && !each->output.format) each->output = each->step->type.data;
+  }
+  return TFCAP_OK;
+}
+
+tfcap_status ir_resize(ir *self, size_t input_bytes, bool *changed) {
+  *changed = ir_port(self, DEFAULT_INPUT)->step->type.open &&
+             (input_bytes != self->input_bytes || input_bytes == UNSIZED);
+  if (!*changed) return TFCAP_OK;
+  self->input_bytes = input_bytes;
+  tfcap_status status = resize_steps(self);
+  if (status != TFCAP_OK) self->input_bytes = UNSIZED;
+  return status;
+}
+
+tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *input,
+                                  tfcap_media *output) {
+  SIZED_READ(tfcap_media, wanted, output);
+  g_auto(ir) inferred = {0};
+  TRY(ir_infer(&inferred, program, input, &wanted));
+  return sized_write(output, &ir_port(&inferred, DEFAULT_OUTPUT)->output.info, sizeof *output,
+                     "tfcap_media");
+}

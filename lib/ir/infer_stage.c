@@ -1,0 +1,119 @@
+#include "ir/infer_stage.h"
+
+#include <math.h>
+
+typedef struct {
+  const ir *ir;
+  step *step;
+} inferring;
+
+static const value_type *input_of(const inferring *self, int index) {
+  return input_type(self->ir, self->step, index);
+}
+
+static tfcap_status lookup(const term *name, void *data, double *out) {
+  const inferring *self = data;
+  stage_name meaning = {0};
+  TRY(stage_resolve(self->step->node->stage, name, &meaning));
+  int i = meaning.index;
+  switch (meaning.kind) {
+  case NAME_CONSTANT: *out = i; break;
+  case NAME_PARAM: *out = self->step->values[i].numbers[0]; break;
+  case NAME_PARAM_COUNT: *out = (double)self->step->values[i].count; break;
+  case NAME_PARAM_COLUMNS: *out = (double)self->step->values[i].columns; break;
+  case NAME_LET: *out = self->step->lets[i]; break;
+  case NAME_WIDTH: *out = input_of(self, i)->width; break;
+  case NAME_HEIGHT: *out = input_of(self, i)->height; break;
+  case NAME_WANTED: *out = i ? self->ir->wanted.height : self->ir->wanted.width; break;
+  case NAME_MOSAIC: *out = input_of(self, 0)->mosaic; break;
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status evaluate(inferring *self, const term *expression, double *out) {
+  return term_evaluate(expression, &(scope){lookup, self}, out);
+}
+
+tfcap_status step_evaluate(const ir *self, const step *of, const term *expression, double *out) {
+  return evaluate(&(inferring){self, (step *)of}, expression, out);
+}
+
+static tfcap_status check_rules(inferring *self, const stage *def) {
+  for (guint i = 0; i < def->lets->len; i++) {
+    const stage_let *let = &g_array_index(def->lets, stage_let, i);
+    double *result = &self->step->lets[i];
+    TRY(evaluate(self, let->value, result));
+    if (let->is_int) *result = round_down(*result);
+    if (!(fabs(*result) <= (let->is_int ? G_MAXINT : (double)G_MAXFLOAT)))
+      return FAIL(TFCAP_ERROR_INVALID, "its '%s' is out of range", let->name);
+  }
+  for (guint i = 0; i < def->rules->len; i++) {
+    const stage_rule *rule = &g_array_index(def->rules, stage_rule, i);
+    double holds = 0;
+    TRY(evaluate(self, rule->condition, &holds));
+    if (holds == 0)
+      return FAIL(TFCAP_ERROR_INVALID, "%s (its input is %dx%d)", rule->message,
+                  input_of(self, 0)->width, input_of(self, 0)->height);
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status infer_size(inferring *self, const stage *def) {
+  const value_type *first = input_of(self, 0);
+  double width = first->width, height = first->height;
+  for (int i = 1; i < def->num_inputs && !def->class->reads_apart; i++)
+    if (input_of(self, i)->width != first->width || input_of(self, i)->height != first->height)
+      return FAIL(TFCAP_ERROR_INVALID, "its inputs differ in size: '%s' is %dx%d and '%s' is %dx%d",
+                  def->inputs[0], first->width, first->height, def->inputs[i],
+                  input_of(self, i)->width, input_of(self, i)->height);
+  if (def->width) {
+    TRY(evaluate(self, def->width, &width));
+    TRY(evaluate(self, def->height, &height));
+  }
+  width = round_down(width), height = round_down(height);
+  if (!(width >= 1 && height >= 1))
+    return FAIL(TFCAP_ERROR_INVALID, "it would give an empty picture, %.0fx%.0f", width, height);
+  if (width > TFCAP_MAX_SIDE || height > TFCAP_MAX_SIDE)
+    return FAIL(TFCAP_ERROR_LIMIT, "%.0fx%.0f is past the limit of %d pixels a side", width, height,
+                TFCAP_MAX_SIDE);
+  self->step->type.width = (int)width;
+  self->step->type.height = (int)height;
+  return TFCAP_OK;
+}
+
+static tfcap_status infer_array(inferring *self, const stage *def) {
+  int chooser = stage_find_param(def, def->array->text);
+  tfcap_media array = {sizeof array, def->array->text, self->step->type.width,
+                       self->step->type.height};
+  if (chooser >= 0)
+    array.format =
+        stage_param(def, (guint)chooser)->choices[(int)self->step->values[chooser].numbers[0]];
+  for (const term *part = def->array->parts; part; part = part->next) {
+    double length = 0;
+    TRY(evaluate(self, part, &length));
+    if (!(length >= 1 && length <= G_MAXINT))
+      return FAIL(TFCAP_ERROR_INVALID, "dimension %d of its array is out of range", array.rank);
+    array.shape[array.rank++] = (size_t)round_down(length);
+  }
+  return media_init(&self->step->type.data, &array);
+}
+
+tfcap_status infer_stage(const ir *program, step *made) {
+  inferring self = {program, made};
+  const stage *def = step_stage(made);
+  const step *first = step_input(program, made, 0);
+  double skip = 0, linear = 0;
+  for (int i = 0; i < def->num_inputs; i++) TRY(step_check_picture(step_input(program, made, i)));
+  TRY(check_rules(&self, def));
+  TRY(infer_size(&self, def));
+  if (def->array) return infer_array(&self, def);
+  if (def->skip) TRY(evaluate(&self, def->skip, &skip));
+  if (def->linear) TRY(evaluate(&self, def->linear, &linear));
+  made->linear = linear != 0;
+  /* An array that is passed on would no longer be seen as a picture. */
+  if (skip != 0 && made->type.width == first->type.width &&
+      made->type.height == first->type.height && !type_is_array(&first->type))
+    made->result = first->result;
+  made->type.mosaic = def->moves && made->result != first->result ? 0 : first->type.mosaic;
+  return TFCAP_OK;
+}

@@ -1,0 +1,10 @@
+/* Evaluates the directives of a stage file for one input. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Checks the stage's rules, and gives the step its size or its array. Its inputs have their types. */
+tfcap_status infer_stage(const ir *self, step *made);
+
+/* Evaluates an expression of the step's stage file. */
+tfcap_status step_evaluate(const ir *self, const step *of, const term *expression, double *out);

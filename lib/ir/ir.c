@@ -1,0 +1,67 @@
+#include "ir/ir.h"
+
+#include <string.h>
+
+static void step_clear(void *data) {
+  step *self = data;
+  values_free(self->values, self->node->stage);
+  g_free(self->lets);
+  g_free(self->taken);
+}
+
+void ir_init(ir *self, tfcap_program *program) {
+  *self = (ir){tfcap_program_ref(program), g_array_new(FALSE, FALSE, sizeof(step)),
+               g_array_new(FALSE, FALSE, sizeof(op)), g_ptr_array_new_with_free_func(g_free),
+               .input_bytes = UNSIZED};
+  g_array_set_clear_func(self->steps, step_clear);
+  g_mutex_lock(&program->lock);
+  for (int i = 0; i < (int)program->nodes->len; i++) {
+    step made = {program_node(program, i), .result = i};
+    const stage *def = made.node->stage;
+    made.values = values_copy(made.node->values, def);
+    if (def) made.lets = g_new0(double, def->lets->len);
+    if (def && def->call) made.taken = g_new0(media, (size_t)def->num_inputs);
+    g_array_append_val(self->steps, made);
+  }
+  g_mutex_unlock(&program->lock);
+}
+
+void ir_clear(ir *self) {
+  g_clear_pointer(&self->steps, g_array_unref);
+  g_clear_pointer(&self->ops, g_array_unref);
+  g_clear_pointer(&self->ports, g_ptr_array_unref);
+  g_clear_pointer(&self->program, tfcap_program_unref);
+}
+
+int ir_add_port(ir *self, enum port_kind kind, const step *owner) {
+  g_ptr_array_add(self->ports, g_memdup2(&(port){kind, owner}, sizeof(port)));
+  return (int)self->ports->len - 1;
+}
+
+bool ir_take_live_values(ir *self) {
+  bool moved = false;
+  g_mutex_lock(&self->program->lock);
+  for (int i = 0; i < (int)self->steps->len; i++) {
+    const step *each = ir_step(self, i);
+    const stage *def = each->node->stage;
+    for (guint p = 0; def && p < def->params->len; p++) {
+      const double *now = each->node->values[p].numbers;
+      size_t bytes = each->values[p].count * sizeof *now;
+      if (!stage_param(def, p)->live || memcmp(each->values[p].numbers, now, bytes) == 0) continue;
+      memcpy(each->values[p].numbers, now, bytes);
+      moved = moved || def->transform || *def->reach;
+    }
+  }
+  g_mutex_unlock(&self->program->lock);
+  return moved;
+}
+
+tfcap_status step_check_picture(const step *self) {
+  const stage *def = self->node->stage;
+  if (self->type.width && !(def && def->array)) return TFCAP_OK;
+  g_autofree char *text = media_to_text(&self->type.data);
+  return FAIL(TFCAP_ERROR_INVALID,
+              "it takes a picture, and gets %s; only an array of [height, width] or [height, "
+              "width, 1 to 4] can be seen as one",
+              text);
+}

@@ -1,0 +1,11 @@
+/* Where the input's pixels have gone in each step, as 3x3 matrices. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Works out each step's origin from its values. */
+void ir_trace_origins(ir *self);
+/* How the step itself moves its first input. False if no matrix tells. */
+bool step_transform(const ir *self, const step *moving, double out[9]);
+/* Refuses regions that would not lie on what they mark. */
+tfcap_status check_regions(const ir *self, const step *each);

@@ -1,0 +1,26 @@
+#include "media/type.h"
+
+tfcap_status type_set_data(value_type *self, const tfcap_media *data) {
+  TRY(media_init(&self->data, data));
+  const size_t *shape = self->data.info.shape;
+  int rank = self->data.info.rank;
+  bool seen = (rank == 2 || (rank == 3 && shape[2] <= 4)) && !self->open &&
+              MAX(shape[0], shape[1]) <= TFCAP_MAX_SIDE && media_count(&self->data) > 0;
+  self->width = !rank ? data->width : seen ? (int)shape[1] : 0;
+  self->height = !rank ? data->height : seen ? (int)shape[0] : 0;
+  return TFCAP_OK;
+}
+
+void type_complete_media(const value_type *self, tfcap_media *picture) {
+  const color_coding *own = &self->color;
+  const pixel_format *from = own->format, *to = format_find(picture->format);
+  picture->interlaced = self->interlaced;
+  picture->rank = 0;
+  if (!from || !to) return;
+  if (!picture->matrix &&
+      (to->family == from->family || (to->family == FAMILY_GRAY && from->family == FAMILY_YUV)))
+    picture->matrix = own->matrix;
+  if (to->family != from->family) return;
+  if (!picture->range) picture->range = own->range;
+  if (!picture->siting) picture->siting = own->siting;
+}

@@ -1,0 +1,38 @@
+/* The type of a value: all that is known, before any frame, of what one stage hands to another. */
+#pragma once
+
+#include "media/media.h"
+
+/* How the frames that a value comes from were coded. A picture that is packed again gets the same,
+ * as far as its own media leaves it open. */
+typedef struct {
+  const pixel_format *format; /* NULL if they were arrays. */
+  tfcap_color_matrix matrix;
+  tfcap_color_range range;
+  tfcap_siting siting;
+} color_coding;
+
+/* Where a picture's pixels came from. */
+typedef struct {
+  bool shows_input;    /* It is made from an input port, */
+  bool is_collage;     /* and shows that in more than one way. */
+  bool placed;         /* It is known where the input's pixels have gone: */
+  double transform[9]; /* by this matrix. */
+} pixel_origin;
+
+typedef struct {
+  int width, height; /* As a picture; 0 for an array that cannot be seen as one. */
+  media data;        /* Of an array, or a picture in a pixel format. Zeros for mere colours. */
+  unsigned open;     /* A bit for each dimension of `data` that follows the frame's size. */
+  color_coding color;
+  bool interlaced;
+  int mosaic; /* The input's Bayer pattern, as long as no stage has moved it. */
+  pixel_origin origin;
+} value_type;
+
+static inline bool type_is_array(const value_type *self) { return self->data.info.rank > 0; }
+
+/* Completes `data`, and finds the picture that an array can be seen as. */
+tfcap_status type_set_data(value_type *self, const tfcap_media *data);
+/* Gives what a picture's media leaves open the type's colorimetry, and gives it the type's fields. */
+void type_complete_media(const value_type *self, tfcap_media *picture);

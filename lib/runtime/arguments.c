@@ -1,0 +1,238 @@
+#include "runtime/arguments.h"
+
+#include "codegen/params.h"
+#include "codegen/separable.h"
+#include "codegen/source_rows.h"
+#include "codegen/storage.h"
+
+#include <string.h>
+
+typedef struct {
+  const bindings *memory;
+  const dispatch *dispatch;
+  field part;
+  unsigned (*grids)[3];
+  /* Of the argument that is being written. */
+  const member *member;
+  const op *op;
+  const factor *factor;
+} writing;
+
+/* A field is every other row of the frame. */
+static size_t first_row(field part) { return part == FIELD_BOTTOM; }
+static int row_step(field part) { return part == FIELD_NONE ? 1 : 2; }
+
+/* All but how its codes are converted. */
+static void locate_surface(const writing *self, const op *which, bool output, SurfaceLayout *out) {
+  const media *data = which->data;
+  /* A picture of one row is read whole by both fields. */
+  const field part = !output && data->info.height == 1 ? FIELD_NONE : self->part;
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+  uintptr_t starts = 0;
+  locate_planes(self->memory, which, planes);
+  for (int i = 0; i < data->num_planes; i++) {
+    out->plane[i] = (unsigned char *)planes[i].data + first_row(part) * planes[i].stride;
+    out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(part);
+    out->row_bytes[i] = (int)data->row_bytes[i];
+    starts |= (uintptr_t)planes[i].data | planes[i].stride;
+  }
+  out->alignment = starts % 16 == 0 ? 16 : starts % 4 == 0 ? 4 : 1;
+  out->width = data->info.width;
+  out->height = field_rows(data->info.height, part);
+  out->site_y = chroma_site(chroma_grid_of(data), 1, part);
+}
+
+static void write_surface(const writing *self, void *at) {
+  SurfaceLayout *out = at;
+  locate_surface(self, self->op, self->member->computed, out);
+  color_matrix(self->op->data, self->member->computed, out->matrix);
+  color_levels(self->op->data, self->member->computed, out->levels);
+  out->opaque = (float)((1 << self->op->data->format->bits) - 1);
+}
+
+static void write_array(const writing *self, void *at) {
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+  locate_planes(self->memory, self->op, planes);
+  *(void **)at = planes[0].data;
+}
+
+static PictureLayout picture_of(const writing *self, const op *which) {
+  const plan *planned = self->memory->plan;
+  const op *writer = op_writer(planned, which);
+  const extent size = op_extent(which, self->part);
+  float *data = which == writer ? locate_memory(self->memory, which)
+                                : self->memory->rings_before[placement_of(planned, writer)->buffer];
+  return (PictureLayout){data + first_row(self->part) * picture_row_floats(planned, writer),
+                         round_up(size.width, 4) * row_step(self->part), size.width, size.height};
+}
+
+/* Member by member, because the padding has to stay zeros. */
+static void write_picture(const writing *self, void *at) {
+  const PictureLayout picture = picture_of(self, self->op);
+  PictureLayout *out = at;
+  out->data = picture.data, out->pitch = picture.pitch;
+  out->width = picture.width, out->height = picture.height;
+}
+
+G_STATIC_ASSERT(sizeof(FrameLayout) == sizeof(double) + 8 * sizeof(int)); /* No padding. */
+
+/* The clock is left out where no code reads it, so that it does not update the node. */
+static FrameLayout frame_of(const writing *self, const step *of, chroma_grid grid, bool runs_code) {
+  const extent size = extent_of(of, grid, self->part);
+  const bool clock = runs_code && step_stage(of)->uses_clock;
+  return (FrameLayout){.time = clock ? self->memory->frame->time : 0,
+                       .frame = clock ? self->memory->frame->number : 0,
+                       .width = size.width,
+                       .height = size.height,
+                       .step_x = grid.sub[0],
+                       .step_y = grid.sub[1],
+                       .fields = row_step(self->part),
+                       .field = self->part == FIELD_BOTTOM,
+                       .rows = extent_of(of, grid, FIELD_NONE).height};
+}
+
+static void write_frame(const writing *self, void *at) {
+  *(FrameLayout *)at =
+      frame_of(self, self->op->step, self->op->grid, self->member->computed && op_stage(self->op));
+}
+
+static void write_factor_frame(const writing *self, void *at) {
+  *(FrameLayout *)at =
+      frame_of(self, self->factor->step, self->factor->to, !factor_regrids(self->factor));
+}
+
+static void write_params_of(const writing *self, const step *of, void *at) {
+  const int regions = op_find_edge(self->op, EDGE_REGIONS);
+  param_memory memory = {self->memory->tables};
+  if (regions != NONE) {
+    const op *upload = op_input(&self->memory->plan->ir, self->op, regions);
+    const tfcap_plane *boxes = self->memory->ports[upload->port];
+    memory.regions = (RegionsLayout){boxes->data, (long long)(boxes->bytes / sizeof(BoxLayout))};
+  }
+  params_write(self->op, of, &memory, at);
+}
+
+static void write_params(const writing *self, void *at) {
+  write_params_of(self, self->op->step, at);
+}
+
+static void write_factor_params(const writing *self, void *at) {
+  const factor *own = self->factor;
+  if (!factor_regrids(own)) {
+    write_params_of(self, own->step, at);
+    return;
+  }
+  GridsLayout *out = at;
+  for (int axis = 0; axis < 2; axis++) {
+    out->to_sub[axis] = own->to.sub[axis], out->from_sub[axis] = own->from.sub[axis];
+    out->to_site[axis] = chroma_site(own->to, axis, self->part);
+    out->from_site[axis] = chroma_site(own->from, axis, self->part);
+  }
+}
+
+static void write_matrix(const writing *self, void *at) {
+  double m[3][3];
+  color_yuv_to_rgb(self->op->matrix, m);
+  *(MatrixLayout *)at =
+      (MatrixLayout){(float)m[0][2], (float)m[1][1], (float)m[1][2], (float)m[2][1]};
+}
+
+/* The bottom field has the second half of each buffer. */
+static void write_filter(const writing *self, void *at) {
+  const plan *planned = self->memory->plan;
+  const filter_plan *filter = &self->member->filter;
+  const filter_sizes room = size_filter(planned, self->dispatch, self->member, FIELD_NONE);
+  const filter_sizes own = self->part == FIELD_NONE
+                               ? room
+                               : size_filter(planned, self->dispatch, self->member, self->part);
+  char *tables = self->memory->scratch[filter->tables];
+  FilterLayout *out = at;
+  *out = own.layout;
+  out->tables[0] = tables + first_row(self->part) * (room.table_bytes[0] + room.table_bytes[1]);
+  out->tables[1] = (char *)out->tables[0] + room.table_bytes[0];
+  if (own.between_bytes)
+    out->between = (char *)self->memory->scratch[filter->between_buffer] +
+                   first_row(self->part) * room.between_bytes;
+
+  unsigned *weigh = self->grids[ENTRY_WEIGH], *down = self->grids[ENTRY_DOWN];
+  weigh[0] = (unsigned)MAX(out->tiles[0], out->tiles[1]), weigh[1] = 2, weigh[2]++;
+  for (int axis = 0; axis < 2; axis++) down[axis] = MAX(down[axis], own.down_grid[axis]);
+  down[2] += filter->in_memory;
+}
+
+static void write_planes(const writing *self, void *at) {
+  const plan *planned = self->memory->plan;
+  const op *input = op_input(&planned->ir, self->op, 0);
+  const source_rows rows = source_rows_of(planned, self->op);
+  PlanesLayout *out = at;
+  if (op_is_picture(input)) {
+    const PictureLayout picture = picture_of(self, input);
+    const size_t floats = picture_row_floats(planned, op_writer(planned, input));
+    for (int i = 0; i < rows.num_planes; i++) {
+      out->plane[i] = (unsigned char *)(picture.data + (ptrdiff_t)i * round_up(picture.width, 4));
+      out->stride[i] = (unsigned)(floats * sizeof(float)) * (unsigned)row_step(self->part);
+    }
+    out->aligned = true;
+    return;
+  }
+  SurfaceLayout surface = {0};
+  locate_surface(self, op_input(&planned->ir, input, 0), false, &surface);
+  for (int i = 0; i < rows.num_planes; i++) {
+    out->plane[i] = surface.plane[rows.planes[i]];
+    out->stride[i] = surface.stride[rows.planes[i]];
+  }
+  out->aligned = surface.alignment >= 4;
+}
+
+static const struct {
+  void (*write)(const writing *, void *at);
+  bool decides_weights;
+} kinds[] = {
+    [ARGUMENT_SURFACE] = {write_surface},
+    [ARGUMENT_ARRAY] = {write_array},
+    [ARGUMENT_PICTURE] = {write_picture},
+    [ARGUMENT_FRAME] = {write_frame},
+    [ARGUMENT_PARAMS] = {write_params},
+    [ARGUMENT_MATRIX] = {write_matrix},
+    [ARGUMENT_FILTER] = {write_filter, true},
+    [ARGUMENT_PLANES] = {write_planes},
+    [ARGUMENT_FACTOR_FRAME] = {write_factor_frame, true},
+    [ARGUMENT_FACTOR_PARAMS] = {write_factor_params, true},
+};
+
+static unsigned count_blocks(int size, int per_block) {
+  return (unsigned)((size + per_block - 1) / per_block);
+}
+
+void write_arguments(const bindings *memory, const dispatch *which, field part, char *out,
+                     unsigned grids[NUM_ENTRIES][3]) {
+  writing state = {memory, which, part, grids};
+  /* Padding too, because the bytes are compared with the last frame's. */
+  memset(out, 0, which->argument_bytes);
+  memset(grids, 0, NUM_ENTRIES * sizeof *grids);
+  for (guint i = 0; i < which->arguments->len; i++) {
+    const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
+    state.member = member_at(which, each->member);
+    state.op = plan_op(memory->plan, state.member->op);
+    state.factor = &state.op->factors[each->factor];
+    kinds[each->kind].write(&state, out + each->offset);
+  }
+  const op *root = dispatch_root(memory->plan, which);
+  const extent size = op_extent(root, part);
+  if (root->data && field_rows(root->step->type.height, part) == 0) return;
+  grids[ENTRY_MAIN][0] = count_blocks(size.width, which->block.width);
+  grids[ENTRY_MAIN][1] = count_blocks(size.height, which->block.height);
+}
+
+bool same_weights(const plan *planned, const dispatch *which, const char *a, const char *b) {
+  for (guint i = 0; i < which->arguments->len; i++) {
+    const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
+    const member *owner = member_at(which, each->member);
+    if (!owner->has_tables || !kinds[each->kind].decides_weights) continue;
+    /* Regions may be others at the same address. */
+    if (memcmp(a + each->offset, b + each->offset, each->bytes) != 0 ||
+        op_find_edge(plan_op(planned, owner->op), EDGE_REGIONS) != NONE)
+      return false;
+  }
+  return true;
+}

@@ -1,0 +1,9 @@
+/* The kernel of move.cuh, which gives an op's data its first contents: it copies an OP_MOVE, clears
+ * an OP_STATE, and readies the output of foreign code or of a reduction. */
+#pragma once
+
+#include "runtime/bindings.h"
+#include "runtime/kernel_task.h"
+
+bool needs_fill(const op *which);
+tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *which);

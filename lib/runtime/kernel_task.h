@@ -1,0 +1,25 @@
+/* A task that launches a kernel, and is updated only when its launch has changed. */
+#pragma once
+
+#include "base.h"
+
+#include <tfcap/tfcap.h>
+
+typedef struct {
+  tfcap_task *task;    /* NULL if there is none. */
+  tfcap_launch launch; /* As the task has it. */
+  char *args;          /* Likewise, as one block of bytes; NULL before the first launch. */
+} kernel_task;
+
+kernel_task kernel_task_new(tfcap_graph *graph, const char *name, tfcap_function *function);
+void kernel_task_clear(kernel_task *self);
+
+/* `args` is the block that the launch's arguments point into. */
+bool kernel_task_differs(const kernel_task *self, const tfcap_launch *launch, const void *args,
+                         size_t bytes);
+/* Notes that the task now has this launch. */
+void kernel_task_remember(kernel_task *self, const tfcap_launch *launch, const void *args,
+                          size_t bytes);
+/* Gives the task the launch if it differs. One without blocks does nothing. */
+tfcap_status kernel_task_set(kernel_task *self, const tfcap_launch *launch, const void *args,
+                             size_t bytes);

@@ -1,0 +1,25 @@
+/* The small arrays that travel with a frame: regions and `extra` to the device, and reports back. */
+#pragma once
+
+#include "runtime/bindings.h"
+#include "runtime/buffer.h"
+
+/* One of them, for one frame in flight. */
+typedef struct {
+  buffer on_host, on_device;
+  size_t bytes;
+  tfcap_media media; /* Of a report. */
+  struct {
+    const void *to, *from;
+    size_t bytes;
+  } set; /* What its task copies. */
+} side_data;
+
+void side_data_clear(side_data *self, tfcap_device *device);
+
+/* Gives `task` the copy for an OP_UPLOAD, and tells `memory` where its port's data will be. */
+tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings *memory,
+                              const op *upload);
+/* Gives `task` the copy of the op that an OP_REPORT reads. */
+tfcap_status side_data_report(side_data *self, tfcap_task *task, const bindings *memory,
+                              const op *reported);
