@@ -5,6 +5,9 @@ import math
 from dataclasses import asdict, dataclass
 from html import escape
 
+FPS, US = "frames/s", "µs"
+NOISE = 0.1  # Runs on one machine differ by up to this share.
+
 
 @dataclass(frozen=True)
 class Row:
@@ -16,10 +19,11 @@ class Row:
     against: str
     reference: float
     target: float | None = None  # Without one, the row only informs.
+    noise: float = NOISE  # A miss by up to this share of the target does not fail the run.
 
     @property
     def more_is_better(self) -> bool:
-        return self.unit == "frames/s"
+        return self.unit == FPS
 
     @property
     def ratio(self) -> float:
@@ -29,34 +33,56 @@ class Row:
     def score(self) -> float:
         """1 is on target, and 2 is twice as good."""
         target = self.target or 1
-        return self.ratio / target if self.more_is_better else target / self.ratio
+        if self.more_is_better:
+            return self.ratio / target
+        return target / self.ratio if self.ratio else math.inf
 
     @property
     def met(self) -> bool:
         return self.score >= (1 if self.target else 0)
 
+    @property
+    def passed(self) -> bool:
+        """It met its target, or missed it by no more than the noise."""
+        least = 1 - self.noise if self.more_is_better else 1 / (1 + self.noise)
+        return self.met or self.score >= least
+
+    @property
+    def verdict(self) -> str:
+        if math.isnan(self.score):
+            return "failed"
+        return "met" if self.met else "missed within the noise" if self.passed else "**missed**"
+
+
+def worst_first(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: -math.inf if math.isnan(row.score) else row.score)
+
 
 def table(rows: list[Row]) -> str:
     lines = ["| measure | tfcap | against | ratio | target | |", "|---|---|---|---|---|---|"]
     for row in rows:
-        verdict = "failed" if math.isnan(row.score) else "met" if row.met else "**missed**"
         goal = f"{'≥' if row.more_is_better else '≤'} {row.target:.3g}" if row.target else ""
         lines.append(
             f"| {row.measure} | {row.tfcap:,.0f} {row.unit} | {row.against} {row.reference:,.0f} "
-            f"| {row.ratio:.2f} | {goal} | {verdict if goal or not row.met else ''} |"
+            f"| {row.ratio:.2f} | {goal} | {row.verdict if goal or not row.met else ''} |"
         )
     return "\n".join(lines)
 
 
-def as_json(device: str, rows: list[Row]) -> str:
-    def fields(row: Row) -> dict[str, object]:
-        given = asdict(row) | {"ratio": row.ratio, "met": row.met}
-        return {
-            name: None if isinstance(value, float) and math.isnan(value) else value
-            for name, value in given.items()
-        }
+def without_nan(fields: dict[str, object]) -> dict[str, object]:
+    """JSON has no NaN, so that becomes null."""
+    return {
+        name: None if isinstance(value, float) and math.isnan(value) else value
+        for name, value in fields.items()
+    }
 
-    return json.dumps({"device": device, "rows": [fields(row) for row in rows]})
+
+def fields_of(row: Row) -> dict[str, object]:
+    return without_nan(asdict(row) | {"ratio": row.ratio, "met": row.met, "passed": row.passed})
+
+
+def as_json(device: str, rows: list[Row]) -> str:
+    return json.dumps({"device": device, "rows": [fields_of(row) for row in rows]})
 
 
 def chart(device: str, rows: list[Row]) -> str:

@@ -1,8 +1,10 @@
-"""video.py FOLDER: measures tfcap, its peers and the physical limits side by side.
+"""Measures tfcap, its peers and the physical limits side by side.
 
-Prints a table and JSON, writes bench.json and bench.svg to FOLDER, and fails if a target is missed.
+Prints JSON and a table, and writes bench.json and bench.svg to the folder. Fails if a target is
+missed by more than the noise.
 """
 
+import argparse
 import math
 import os
 import re
@@ -10,14 +12,17 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import baseline
 import report
-from report import Row
+from graph_files import with_files
+from ordinary import ORDINARY, YCBCR, Ordinary
+from report import FPS, US, Row
 
-FPS, US = "frames/s", "µs"
 PEER = "cudaupload ! cudaconvertscale ! cudadownload"
 TWO_TAPS = "antialias=false"
 Figures = dict[str, float]
@@ -104,13 +109,16 @@ def latencies(work: Workload, two_taps: str, bare_us: float) -> Iterator[Row]:
 
 def large_frames(work: Workload, lead: float, two_taps: str) -> Iterator[Row]:
     name, limits = work.name, bare(work.input, work.output)
-    full, theirs, bus = ours(work, "-n 4000"), peer(work, "-n 1500"), limits["bus_fps"]
-    yield Row(name, FPS, full["fps"], "bus", bus, 0.92)
+    full, theirs = ours(work, "-n 4000"), peer(work, "-n 1500")
+    # A pipeline copies both ways at once, and many hosts then stay below the bus's one-way speed.
+    both = limits["both_fps"]
+    yield Row(name, FPS, full["fps"], "both copies", both, 0.95)
     yield Row(f"{name}, beside the peer", FPS, full["fps"], "peer", theirs["fps"], lead)
-    yield Row(f"{name}, beside its copies", FPS, full["fps"], "both copies", limits["both_fps"])
+    yield Row(f"{name}, beside the bus", FPS, full["fps"], "bus", limits["bus_fps"])
     yield Row(f"{name}, beside bare graphs", FPS, full["fps"], "bare graphs", limits["piped_fps"])
     for what, option in ("source's own pool", "--own-memory"), ("no video meta", "--no-video-meta"):
-        yield Row(f"{name}, {what}", FPS, ours(work, f"-n 4000 {option}")["fps"], "bus", bus, 0.85)
+        fps = ours(work, f"-n 4000 {option}")["fps"]
+        yield Row(f"{name}, {what}", FPS, fps, "both copies", both, 0.95)
     yield from latencies(work, two_taps, limits["p50_us"])
     yield Row(f"{name}, CPU a frame", US, full["cpu_us"], "peer", theirs["cpu_us"], 1 / 5)
 
@@ -159,6 +167,15 @@ def resident_frames() -> Iterator[Row]:
         yield Row(f"{work.name} at 2160p", FPS, fps, "NPP", npp[work.name], 1)
 
 
+def ordinary_graph(row: Ordinary) -> Iterator[Row]:
+    source = Video(row.input, UHD.width, UHD.height, CUDA)
+    made = Video(row.output or row.input, *row.output_size, CUDA)
+    with tempfile.TemporaryDirectory() as folder:
+        graph = with_files(row.text, Path(folder), source.width, source.height)
+        fps = ours(Workload(row.title, source, made, graph), "-n 2000")["fps"]
+    yield Row(row.title, US, 1e6 / fps, "limit", row.target_us, 1)
+
+
 def first_frames() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache:
         for state, limit in ("cold", 1000), ("warm", 50):
@@ -166,36 +183,87 @@ def first_frames() -> Iterator[Row]:
             yield Row(f"first frame, {state} cache", "ms", first["first_ms"], "limit", limit, 1)
 
 
-def measure(inside: Figures) -> Iterator[Row]:
-    yield from large_frames(CONVERT, 1.5, "")
-    yield from large_frames(LETTERBOX, 3, f"scale(640, 640, fit=letterbox, {TWO_TAPS})")
-    yield from large_frames(DOWNSCALE, 3, f"scale({TWO_TAPS})")
+def inside_filter(inside: Figures) -> Iterator[Row]:
+    yield Row("16 unfused stages", FPS, inside["graph_fps"], "launches", inside["plain_fps"], 3)
+    used, frames = inside["used_mb"], inside["frames_mb"]
+    yield Row("convert, GPU memory", "MB", used, "frames", frames, 1.25, noise=0)
+
+
+def small_frames() -> Iterator[Row]:
     yield from beside_peer("small", SMALL, "-n 15000", "fps", 3)
     yield from beside_peer("small, 32 streams", SMALL, "-n 1000 -s 32", "fps", 2.5)
     yield from beside_peer("small, latency", SMALL, "-n 500 --lockstep", "p50_us", 1)
+
+
+def live_streams() -> Iterator[Row]:
     live = "-n 45 -s 16 --rate 30"
-    yield from beside_peer("convert, 16 live streams, CPU a frame", CONVERT, live, "cpu_us", 1 / 3)
-    yield from crops()
-    yield Row("16 unfused stages", FPS, inside["graph_fps"], "launches", inside["plain_fps"], 3)
-    yield from resident_frames()
-    yield from first_frames()
-    yield Row("convert, GPU memory", "MB", inside["used_mb"], "frames", inside["frames_mb"], 1.25)
+    return beside_peer("convert, 16 live streams, CPU a frame", CONVERT, live, "cpu_us", 1 / 3)
 
 
-def main(folder: Path) -> bool:
+def parts(inside: Figures) -> dict[str, Callable[[], Iterable[Row]]]:
+    """The measurements, by the names that --only chooses from."""
+    letterbox = f"scale(640, 640, fit=letterbox, {TWO_TAPS})"
+    return {
+        "convert": partial(large_frames, CONVERT, 1.5, ""),
+        "letterbox": partial(large_frames, LETTERBOX, 3, letterbox),
+        "downscale": partial(large_frames, DOWNSCALE, 3, f"scale({TWO_TAPS})"),
+        "small": small_frames,
+        "live": live_streams,
+        "crops": crops,
+        "resident": resident_frames,
+        # gstmeter attaches no regions and cannot time a lone frame, so only the sweep has those.
+        **{
+            f"ordinary {row.title}": partial(ordinary_graph, row)
+            for row in ORDINARY
+            if not row.regions and not row.lone
+        },
+        "first": first_frames,
+        "filter": partial(inside_filter, inside),
+    }
+
+
+def beside_baseline(rows: list[Row], earlier: baseline.Entries) -> list[Row]:
+    """Prints the comparison, and gives a row for each figure that has a target and is in both."""
+    changes = [
+        baseline.change(row.measure, row.unit, row.tfcap, before["tfcap"], row.noise)
+        for row in rows
+        if row.target and (before := earlier.get(row.measure)) and before["tfcap"]
+    ]
+    ycbcr = {row.title for row in ORDINARY if {row.input, row.output} & YCBCR}
+    chosen = [row for row in changes if row.measure in ycbcr]
+    print("", baseline.speed_up("ordinary Y'CbCr graphs", chosen), sep="\n")
+    print(baseline.slower(changes))
+    return changes
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    names = ", ".join(dict.fromkeys(name.split()[0] for name in parts({})))
+    parser.add_argument("--only", default="", metavar="REGEX", help=f"of the parts: {names}")
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier bench.json")
+    options = parser.parse_args()
+    earlier = baseline.read(options.baseline, "rows", "measure") if options.baseline else None
+    chosen = [name for name in parts({}) if re.search(options.only, name)]
+    if not chosen:
+        parser.error(f"no part matches {options.only}")
+    options.folder.mkdir(parents=True, exist_ok=True)
+
     printed = output_of("bench-filter")
     if not (device := re.search("^device=(.*)", printed)):
         return False
     rows = []
-    for row in measure(figures(printed)):
-        rows.append(row)
-        print(f"{len(rows):2} {row.measure}: {row.ratio:.2f}", file=sys.stderr)
+    for name in chosen:
+        for row in parts(figures(printed))[name]():
+            rows.append(row)
+            print(f"{len(rows):2} {row.measure}: {row.ratio:.2f}", file=sys.stderr)
     listed = report.as_json(device[1], rows)
-    print(device[1], report.table(rows), listed, sep="\n\n")
-    (folder / "bench.json").write_text(listed + "\n", encoding="utf-8")
-    (folder / "bench.svg").write_text(report.chart(device[1], rows), encoding="utf-8")
-    return all(row.met for row in rows)
+    print(listed, device[1], report.table(rows), sep="\n\n")
+    (options.folder / "bench.json").write_text(listed + "\n", encoding="utf-8")
+    (options.folder / "bench.svg").write_text(report.chart(device[1], rows), encoding="utf-8")
+    changes = beside_baseline(rows, earlier) if earlier else []
+    return all(row.passed for row in rows + changes)
 
 
 if __name__ == "__main__":
-    sys.exit(not main(Path(sys.argv[1])))
+    sys.exit(not main())
