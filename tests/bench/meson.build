@@ -1,5 +1,10 @@
 executable('bench-scheduling', 'scheduling.c', dependencies: tfcap_internal_dep)
 executable('bench-filter', 'filter.c', dependencies: tfcap_internal_dep)
+bench_sweep = executable('bench-sweep', 'sweep.c', 'sweep_time.c',
+  dependencies: [tfcap_dep, glib, libm, cuda],
+  # With a RUNPATH instead of an RPATH, LD_LIBRARY_PATH can choose another build of the library.
+  link_args: '-Wl,--enable-new-dtags',
+)
 if has_plugin
   gstmeter = executable('gstmeter', 'gstmeter.c', dependencies: gstreamer)
   # It runs outside the sanitizers' builds, because it leaves its pipeline to the process's end.
