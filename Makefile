@@ -54,11 +54,12 @@ test: all
 test-python: all .env-python/.ready
 	GST_PLUGIN_PATH="$(BUILD)/plugin" .env-python/bin/python -B tests/examples/detector.py
 
-# Needs a GPU. Fails if a target is missed, but only once everything is measured.
+# Needs a GPU. Fails if a target is missed by more than the noise, once everything is measured.
 bench: all
 	@$(RUN) meson devenv -C $(BUILD) -w . python3 -B tests/bench/video.py $(BUILD); video=$$?; \
+	  $(RUN) meson devenv -C $(BUILD) -w . python3 -B tests/bench/sweep.py $(BUILD); sweep=$$?; \
 	  $(BUILD)/tests/bench/bench-graphs; graphs=$$?; \
-	  $(BUILD)/tests/bench/bench-ranges && test $$video$$graphs = 00
+	  $(BUILD)/tests/bench/bench-ranges && test $$video$$sweep$$graphs = 000
 
 # INPUT=file and GRAPH='text' are optional. They are passed on unexpanded, as they were typed.
 demo: export DEMO_INPUT := $(value INPUT)

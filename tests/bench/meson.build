@@ -5,6 +5,9 @@ bench_sweep = executable('bench-sweep', 'sweep.c', 'sweep_time.c',
   # With a RUNPATH instead of an RPATH, LD_LIBRARY_PATH can choose another build of the library.
   link_args: '-Wl,--enable-new-dtags',
 )
+if get_option('b_sanitize') == 'none'
+  test('sweep', python, args: ['-B', files('sweep_test.py'), bench_sweep], suite: 'examples', env: test_env, timeout: 300)
+endif
 if has_plugin
   gstmeter = executable('gstmeter', 'gstmeter.c', dependencies: gstreamer)
   # It runs outside the sanitizers' builds, because it leaves its pipeline to the process's end.

@@ -1,0 +1,89 @@
+"""Which graph runs on which format, for the stages that the library says it has."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import sweep_graphs
+from ordinary import ORDINARY, YCBCR, Ordinary
+from sweep_graphs import Graph
+
+FORMATS = ["NV12", "P010_10LE", "RGBA"]
+COMPILED_ONLY = "v210"
+
+
+@dataclass(frozen=True)
+class Case:
+    graph: Graph
+    format: str
+    unaligned: bool = False
+
+    @property
+    def name(self) -> str:
+        """This also finds the case in the results of another run."""
+        return f"{self.graph.title}, {self.format[:4]}" + (", unaligned" if self.unaligned else "")
+
+    @property
+    def timed(self) -> bool:
+        return self.format != COMPILED_ONLY
+
+    @property
+    def is_ycbcr(self) -> bool:
+        return bool({self.format, self.graph.output} & YCBCR)
+
+
+class Sweep:
+    """All the cases for frames of one size, by the purpose that they serve."""
+
+    def __init__(self, stages: list[str], width: int, height: int) -> None:
+        known = sweep_graphs.stage_graphs(width, height)
+        missing = [s for s in stages if not known.get(s) and s not in sweep_graphs.UNMEASURED]
+        if missing:
+            raise LookupError(f"sweep_graphs.py has no graphs for: {', '.join(missing)}")
+
+        def case_of(row: Ordinary) -> Case:
+            boxes = sweep_graphs.regions(row.regions, 200, width, height)
+            name = row.name if row.graph else ""
+            return Case(Graph(row.text, name, row.output, boxes), row.input)
+
+        self.ordinary = {row: case_of(row) for row in ORDINARY}
+        self.stages = {
+            stage: [Graph(each) if isinstance(each, str) else each for each in known[stage]]
+            for stage in stages
+            if stage in known
+        }
+        self.chains = sweep_graphs.chains(width, height)
+        self.shrinking = sweep_graphs.shrinking_graphs(width, height)
+        self.unaligned = [
+            Case(graph, format, unaligned=True)
+            for graph in sweep_graphs.unaligned_graphs(width, height)
+            for format in FORMATS
+        ]
+
+    def usual_graphs(self) -> list[Graph]:
+        ordinary = [case.graph for row, case in self.ordinary.items() if not row.lone]
+        firsts = [graphs[0] for graphs in self.stages.values()]
+        return list(dict.fromkeys(ordinary + firsts + self.chains))
+
+    def graphs(self) -> list[Graph]:
+        """Those that run on each of FORMATS."""
+        of_stages = [graph for graphs in self.stages.values() for graph in graphs]
+        return list(dict.fromkeys(self.usual_graphs() + of_stages))
+
+    def cases_of_stage(self, stage: str) -> list[Case]:
+        formats = [*FORMATS, COMPILED_ONLY]
+        return [Case(graph, format) for graph in self.stages[stage] for format in formats]
+
+    def cases(self) -> list[Case]:
+        """The ordinary graphs come first, so that they find no kernels in the cache."""
+
+        def with_repeats() -> Iterator[Case]:
+            yield from self.ordinary.values()
+            yield from (Case(graph, format) for graph in self.graphs() for format in FORMATS)
+            for stage in self.stages:
+                yield from self.cases_of_stage(stage)
+            for graphs in zip(*self.shrinking.values(), strict=True):
+                yield from (Case(graph, "NV12") for graph in graphs)
+            for case in self.unaligned:
+                yield from (replace(case, unaligned=False), case)
+
+        return list(dict.fromkeys(with_repeats()))

@@ -1,0 +1,188 @@
+"""The graphs of the sweep: a few for each built-in stage, and some realistic chains."""
+
+from dataclasses import dataclass
+
+from ordinary import BLURRED_REGIONS, HEIGHT, SLIGHT_TURN, WIDTH
+
+LARGEST_SIDE = 16384
+
+
+@dataclass(frozen=True)
+class Graph:
+    text: str
+    name: str = ""  # If the text is too long to print, or changes with the frame's size.
+    output: str = ""  # A pixel format, if it differs from the input's.
+    array: str = ""  # Travels with each frame, written as bench-sweep reads it.
+
+    @property
+    def title(self) -> str:
+        return (self.name or self.text) + (f" >{self.output}" if self.output else "")
+
+
+def regions(count: int, side: int, width: int, height: int) -> str:
+    """Squares that are spread over the frame. `side` is their size in a 2160p frame."""
+    side = max(1, side * width // WIDTH)
+    corners = (
+        (int((width - side) * (i + 0.5) / count), int((height - side) * (i * 0.618 % 1)))
+        for i in range(count)
+    )
+    boxes = ",".join(f"{x},{y},{side},{side}" for x, y in corners)
+    return f"regions:{count},4:{boxes}" if count else ""
+
+
+# These stages have no graphs of their own, for these reasons.
+UNMEASURED = {
+    "capture": "its time is that of the library that it calls",
+    "report": "it has no pixels of its own, and is in the rows of `histogram` and `mean`",
+}
+
+
+def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
+    """For each stage on frames of w by h, a usual use and then the ones that may cost the most.
+
+    A stage without parameters has only the first.
+    """
+    most = LARGEST_SIDE * w // WIDTH
+    kernel = "kernel('user_kernels.cu', name={}, args=[in, out, i32(width), i32(height){}])"
+    weights = [round(1 / (900 + i), 6) for i in range(1023)]
+    return {
+        "balance": [
+            Graph("balance(0.1, 1.1, 1.2, 10)", "balance"),
+            Graph("balance(1, 16, 16, 360)", "balance, the most"),
+        ],
+        "blur": ["blur(2)", "blur(256)"],
+        "convolve": [
+            Graph("convolve([[-2, -1, 0], [-1, 1, 1], [0, 1, 2]])", "convolve 3x3"),
+            Graph(f"convolve({weights[: 31 * 31]})", "convolve 31x31"),
+            Graph(f"convolve({weights}, columns=1)", "convolve 1x1023"),
+        ],
+        "crop": [
+            Graph(f"crop({w // 8 * 2}, {h // 8 * 2}, {w // 2}, {h // 2})", "crop the middle"),
+            Graph(f"crop(1, 1, {w - 1}, {h - 1})", "crop at 1, 1"),
+        ],
+        "demosaic": ["demosaic(rggb)"],
+        "diff": ["diff(in, invert)"],
+        "dilate": ["dilate(1)", "dilate(256)"],
+        "erode": ["erode(1)", "erode(256)"],
+        "extra": [
+            Graph(
+                f"mix(in, extra@tint(float32[1, 1, 3]) | scale({w}, {h}))",
+                "extra, as a tint",
+                array="tint:1,1,3:1,0.5,0",
+            )
+        ],
+        "flip": ["flip", "flip(both)"],
+        "gamma": ["gamma(2.2)", "gamma(0.01)"],
+        "gray": ["gray"],
+        "histogram": [
+            Graph(f"histogram({bins}) | report; in", f"histogram({bins})")
+            for bins in (256, 1, 65536)
+        ],
+        "invert": ["invert"],
+        "kernel": [Graph(kernel.format("swap_red_and_blue", ""), "kernel on RGBA")],
+        "load": [Graph("mix(in, load('frame.npy'))", "load a whole frame")],
+        "lut3d": ["lut3d('33.cube')", Graph("lut3d('129.cube', trilinear)", "lut3d('129.cube')")],
+        "mask": ["mask(in, invert, gray)"],
+        "mean": [Graph("mean | report; in", "mean")],
+        "median": ["median(1)", "median(2)", "median(4)", "median(7)"],
+        "mix": ["mix(in, invert, 0.3)", "mix(in, flip, 100)"],
+        "normalize": ["normalize(0.45, 0.225)", "normalize(0, 1e-9)"],
+        "overlay": [
+            Graph("overlay(in, load('logo.npy'), x=64, y=64)", "overlay of a logo"),
+            Graph("overlay(in, load('frame.npy'), x=1, y=1, opacity=0.5)", "overlay of a frame"),
+        ],
+        "pad": [
+            "pad(16, 16, 16, 16)",
+            Graph(f"pad(1, 1, {most - w - 1}, {most - h - 1})", "pad to the largest"),
+        ],
+        "pixel": [
+            "pixel{ c.r = 1 - c.r; }",
+            Graph("pixel{ c.g *= sinf(x * c.r + time) * powf(y, c.b); }", "pixel with sin and pow"),
+        ],
+        "previous": ["diff(in, previous(in))"],
+        "regions": [
+            Graph("regions", "regions, 8", array=regions(8, 200, w, h)),
+            Graph("regions(grow=1)", "regions, 1000", array=regions(1000, 50, w, h)),
+        ],
+        "remap": [
+            Graph("remap(in, load('sheared.npy'))", "remap, a shear"),
+            Graph("remap(in, load('scattered.npy'))", "remap at random"),
+        ],
+        "rotate": ["rotate(90)", "rotate(45)"],
+        "scale": [
+            Graph(f"scale({w // 2}, {h // 2})", "scale to half"),
+            "scale(1, 1, lanczos)",
+            Graph(f"scale({w}, 1, lanczos)", "scale to one row"),
+            Graph(f"scale(1, {h}, lanczos)", "scale to one column"),
+            Graph(f"scale({most}, {most}, lanczos)", "scale to the largest"),
+        ],
+        "sharpen": ["sharpen(1)", "sharpen(100, 4)"],
+        "sobel": ["sobel", "sobel(1000)"],
+        "state": [Graph(kernel.format("hold_peak", f", state(uint8[{w * h}])"), "state")],
+        "tensor": ["tensor(nchw, float16)", "tensor(nhwc, float32, rgba)"],
+        "threshold": ["threshold(0.5)", "threshold(1e30)"],
+        "warp": [
+            Graph(f"warp({SLIGHT_TURN})", "warp, a slight turn"),
+            Graph(
+                f"warp([0, 7, 0, 4, 0, 0, 0.0001, 0, 1], {most}, {most}, border=fill)",
+                "warp to the largest",
+            ),
+        ],
+    }
+
+
+def chains(w: int, h: int) -> list[Graph]:
+    """What applications do, beyond the ordinary graphs."""
+    half, side = f"scale({w // 2}, {h // 2})", max(2, 640 * w // WIDTH)
+    logo = "overlay(load('logo.npy'), x=64, y=64)"
+    letterbox = f"scale({side}, {side}, fit=letterbox) | normalize(0.45, 0.225) | tensor"
+    inset = f"overlay(in, scale({w // 4}, {h // 4}), x={w // 16}, y={h // 16})"
+    zoom = f"crop({w // 4}, {h // 4}, {w // 2}, {h // 2}) | scale({w}, {h}, bicubic)"
+    privacy = f"{BLURRED_REGIONS} | {half}"
+    return [
+        Graph("", "convert", output="BGRA"),
+        Graph(letterbox, "letterbox to a tensor"),
+        Graph(f"{half} | sharpen(0.5) | {logo}", "scale | sharpen | logo"),
+        Graph("lut3d('33.cube') | balance(saturation=1.1) | gamma(1.1)", "lut3d | balance | gamma"),
+        Graph("median(1) | sharpen(0.7)"),
+        Graph("mix(in, blur(3), amount=-0.6)", "unsharp mask by mix"),
+        Graph("diff(in, previous(in)) | gray | threshold(0.1) | erode | dilate", "motion mask"),
+        Graph("gray | blur(1.4) | sobel | threshold(0.3)", "edges"),
+        Graph("gray | sobel | mean | report; in", "focus measure"),
+        Graph(inset, "picture in picture"),
+        Graph(zoom, "crop | scale up"),
+        Graph(f"rotate(90) | scale({w // 2}, {h // 2}, fit=letterbox)", "rotate | letterbox"),
+        Graph(privacy, "blur in regions | scale", array=regions(8, 200, w, h)),
+    ]
+
+
+def unaligned_graphs(w: int, h: int) -> list[Graph]:
+    """These also run on frames with an odd address and odd strides."""
+    return [
+        Graph("", "convert", output="BGRA"),
+        Graph("invert"),
+        Graph("blur(2)"),
+        Graph("median(1)"),
+        Graph(f"scale({w // 2}, {h // 2})", "scale to half"),
+    ]
+
+
+SHRUNK_SIZES = [(WIDTH // 2, HEIGHT // 2), (1366, 768), (640, 360), (160, 90), (16, 9), (1, 1)]
+
+
+def shrinking_graphs(w: int, h: int) -> dict[str, list[Graph]]:
+    """For each way to scale down, a graph for each of SHRUNK_SIZES."""
+    ways: dict[str, list[Graph]] = {}
+    for method in "nearest", "bilinear", "bicubic", "lanczos":
+        for antialias, note in ("true", ""), ("false", " no aa"):
+            for output in "NV12", "RGB":
+                ways[f"{method}{note} >{output}"] = [
+                    Graph(
+                        f"scale({max(1, x * w // WIDTH)}, {max(1, y * h // HEIGHT)}, "
+                        f"{method}, antialias={antialias})",
+                        f"{x}x{y} {method}{note}",
+                        output,
+                    )
+                    for x, y in SHRUNK_SIZES
+                ]
+    return ways
