@@ -7,6 +7,7 @@
     <file>codegen/kernel/filter.cuh</file>
     <file>codegen/kernel/input.cuh</file>
     <file>codegen/kernel/layout.h</file>
+    <file>codegen/kernel/lines.cuh</file>
     <file>codegen/kernel/move.cuh</file>
     <file>codegen/kernel/pack.cuh</file>
     <file>codegen/kernel/samples.cuh</file>

@@ -10,21 +10,29 @@
 #include "ir/rows.h"
 #include "ir/transform.h"
 
-/* The middle one of the ops that ask for shared memory and could go to device memory instead. */
-static op *op_to_spill(const plan *self, const dispatch *full) {
+/* An op that could go to device memory so that the dispatch needs less shared memory, or NULL. Of the
+ * ops that ask for that by themselves, it is the middle one; a lone one stays if there is `room`. */
+static op *op_to_spill(const plan *self, const dispatch *full, bool room) {
   g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-  for (int i = 0; i < count_members(full) - 1; i++) {
-    const member *each = member_at(full, i);
+  const step *only = NULL;
+  bool several = false;
+  for (const member *each = member_at(full, 0); each <= root_member(full); each++) {
     op *made = plan_op(self, each->op);
-    if (each->computed && !class_of(made)->is_reader &&
-        (each->storage == STORAGE_TILE || each->has_tables ||
-         placement_of(self, made)->halo != NONE))
-      g_ptr_array_add(candidates, made);
+    const bool has_window = placement_of(self, made)->halo != NONE;
+    if (!each->computed || class_of(made)->is_reader) continue;
+    if (each->has_tables || (has_window && placement_of(self, made)->halo > 0)) {
+      several = several || (only && (only != made->step || has_window));
+      only = made->step;
+    } else if (room || each->storage != STORAGE_TILE) {
+      continue;
+    }
+    if (each != root_member(full)) g_ptr_array_add(candidates, made);
   }
-  return candidates->len ? candidates->pdata[candidates->len / 2] : NULL;
+  if (!candidates->len || (room && !several)) return NULL;
+  return candidates->pdata[(candidates->len - 1) / 2];
 }
 
-static bool schedule_and_fit(const plan *self, dispatch *which, bool tuned) {
+static fit schedule_and_fit(const plan *self, dispatch *which, bool tuned) {
   schedule_dispatch(self, which, tuned);
   return fit_shared_memory(self, which);
 }
@@ -38,12 +46,12 @@ static bool try_schedules(plan *self) {
     if (root->kind == OP_KERNEL)
       each->block = (extent){(int)op_stage(root)->block[0], (int)op_stage(root)->block[1]};
     if (!class_of(root)->is_generated || root->kind == OP_KERNEL) continue;
-    if (schedule_and_fit(self, each, self->options.tunes)) continue;
-    op *spilled = op_to_spill(self, each);
+    const fit fitted = schedule_and_fit(self, each, self->options.tunes);
+    op *spilled = fitted == FIT_WELL ? NULL : op_to_spill(self, each, fitted == FIT_CRAMPED);
     if (spilled) {
       spilled->storage = STORAGE_SCRATCH;
       all_fit = false;
-    } else {
+    } else if (fitted == FIT_NONE) {
       schedule_and_fit(self, each, false);
     }
   }

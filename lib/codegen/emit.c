@@ -48,18 +48,21 @@ static void emit_whole(const emitter *self) {
        "namespace stage%d { static_assert(TfcapSame<decltype(%s), void(%sFrame, Params)>::value, "
        "\"the kernel must take (%sFrame, Params)\"); }\n",
        root, def->info.name, pictures->str, pictures->str);
-  self->dispatch->entries[ENTRY_MAIN] = g_strdup_printf("stage%d::%s", root, def->info.name);
+  self->dispatch->kernels[ENTRY_MAIN] = (kernel_source){
+      g_strdup(self->out->str), g_strdup_printf("stage%d::%s", root, def->info.name)};
 }
 
 /* Each file adds to the compiler's time, so a source has only those that it may need. */
 static void emit_library(const emitter *self) {
-  bool tiles = false, samples = false, filters = false, tables = false, arrays = false;
+  bool tiles = false, samples = false, filters = false, tables = false, arrays = false,
+       lines = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     const member *each = member_of(self, i);
     const op_kind kind = op_at(self, i)->kind;
     tiles = tiles || each->tile.floats || each->near_boxes.floats;
     samples = samples || each->is_source || kind == OP_SAMPLE;
     filters = filters || count_factors(self, i) || stage_is(called_stage(self, i), STAGE_SEPARABLE);
+    lines = lines || each->lines.floats;
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
   }
@@ -70,10 +73,10 @@ static void emit_library(const emitter *self) {
                {"unpack.cuh", true},          {"pack.cuh", true},
                {"stored.cuh", true},          {"arrays.cuh", arrays},
                {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
-               {"taps.cuh", filters},         {"weights.cuh", tables},
-               {"filter.cuh", tables}};
-  EMIT(self, "namespace tfcap { constexpr int shared_floats = %d; }\n",
-       self->dispatch->shared_floats);
+               {"taps.cuh", filters},         {"lines.cuh", lines},
+               {"weights.cuh", tables},       {"filter.cuh", tables}};
+  EMIT(self, "namespace tfcap { constexpr int block_threads = %d, shared_floats = %d; }\n",
+       self->dispatch->threads, self->dispatch->shared_floats);
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
     if (files[i].needed) emit_file(self, files[i].name);
 }
@@ -90,9 +93,9 @@ void emit_dispatch(const plan *self, dispatch *which) {
   const op *root = dispatch_root(self, which);
   if (root->kind == OP_FOREIGN) lay_out_foreign_args(which, step_stage(root->step)->call);
   if (!class_of(root)->is_generated) return;
-  const emitter state = {self, which, g_string_new(embedded_text("graph/integers.cuh"))};
+  g_autoptr(GString) text = g_string_new(embedded_text("graph/integers.cuh"));
+  const emitter state = {self, which, text};
   emit_file(&state, "layout.h");
   emit_file(&state, "stage.cuh");
   (root->kind == OP_KERNEL ? emit_whole : emit_fused)(&state);
-  which->source = g_string_free(state.out, FALSE);
 }

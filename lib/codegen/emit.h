@@ -6,7 +6,7 @@
 
 #include "codegen/plan.h"
 
-/* Lays out the arguments, and for a generated dispatch fills in its source and entries. */
+/* Lays out the arguments, and for a generated dispatch fills in its kernels. */
 void emit_dispatch(const plan *self, dispatch *which);
 
 /* The source of kernel/NAME.cuh, whose kernel is tfcap_NAME. To be freed. */

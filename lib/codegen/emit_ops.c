@@ -21,6 +21,9 @@ static void emit_tile_types(const emitter *self, int index) {
   if (each->tile.floats)
     EMIT(self, "typedef Tile<%d, Channels<%d, %d>, area%d> tile%d;\n", each->tile.offset,
          used.first, used.count, index, index);
+  if (each->lines.floats)
+    EMIT(self, "typedef Lines<%d, area%d, %d, %d> lines%d;\n", each->lines.offset, index,
+         each->direct_taps, each->is_source, index);
   if (each->near_boxes.floats)
     EMIT(self, "typedef NearBoxes<%d, area%d> boxes%d;\n", each->near_boxes.offset, index, index);
 }
@@ -108,13 +111,8 @@ static void emit_factors(const emitter *self, int index) {
 }
 
 static void call_filter(const emitter *self, int index) {
-  const op *filter = op_at(self, index);
-  const int input = *member_of(self, index)->inputs;
-  if (self->dispatch->tuned && filter_is_pair(&self->plan->ir, filter))
-    EMIT(self, "return filter_pair<source%d, %d>", input, !step_stage(filter->step)->builtin);
-  else
-    EMIT(self, "return filter_pixel<%s, source%d>", combiner_type(filter), input);
-  EMIT(self, "(a, factors%d(a), at);", index);
+  EMIT(self, "return filter_pixel<%s, source%d>(a, factors%d(a), at);",
+       combiner_type(op_at(self, index)), *member_of(self, index)->inputs, index);
 }
 
 /* The arguments of a stage's function, or of the one that its gate has. */
@@ -210,8 +208,8 @@ static void emit_source(const emitter *self, int index) {
   EMIT(self, "return v%d[0];\n}\n", index);
   if (unpacks)
     EMIT(self,
-         "static TFCAP_INLINE Color blend(const Args &a, bool aligned, Pair x, Pair y) { "
-         "return unpack%d::blend(a.surface%d, aligned, x, y); }\n",
+         "static TFCAP_INLINE Color blend(const Args &a, Pair x, Pair y) { "
+         "return unpack%d::blend(a.surface%d, x, y); }\n",
          index, *member_of(self, index)->inputs);
   EMIT(self, "};\n");
 }
@@ -245,7 +243,8 @@ void emit_member(const emitter *self, int index) {
   emit_tile_types(self, index);
   if (count_factors(self, index)) emit_factors(self, index);
   if (each->has_tables) emit_filter_types(self, index);
-  if (each->computed && bodies[made->kind] && (!each->has_tables || each->anywhere))
+  if (each->computed && bodies[made->kind] &&
+      (!(each->has_tables || each->direct_taps) || each->anywhere))
     emit_function(self, index);
   if (each->is_source) emit_source(self, index);
   EMIT(self, "}\n");

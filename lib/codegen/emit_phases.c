@@ -13,12 +13,10 @@ static void emit_lambda(const emitter *self, int index, value_source from) {
 /* The shape of the work in the phase of `index`, which computes `computed`. */
 static void emit_shape(const emitter *self, int index, int computed) {
   const int rows = member_of(self, index)->strip_rows;
-  const phase_traits traits = traits_of_phase(self, computed);
   if (rows == 0)
     EMIT(self, "Patches");
   else
-    EMIT(self, "Strips<%d, %d, %d>", rows, traits.reads_window || op_at(self, computed)->data,
-         rows > 1 && traits.reads_frame);
+    EMIT(self, "Strips<%d, %d>", rows, reads_window(self, computed) || op_at(self, computed)->data);
 }
 
 /* Starts a statement that a block skips if the member is hidden in all of its area. */
@@ -31,7 +29,7 @@ static void emit_rows(const emitter *self, int index) {
   if (source_rows_of(self->plan, op_at(self, index)).stored)
     EMIT(self, "rows%d{{}, a.planes%d}", index, index);
   else
-    EMIT(self, "rows%d{{}, a, aligned}", index);
+    EMIT(self, "rows%d{{}, a}", index);
 }
 
 static void emit_filter_phase(const emitter *self, int index) {
@@ -41,6 +39,12 @@ static void emit_filter_phase(const emitter *self, int index) {
        index);
   emit_rows(self, index);
   EMIT(self, ");\n");
+}
+
+static void emit_lines_phase(const emitter *self, int index) {
+  EMIT(self, "Needs needs%d = {};\n", index);
+  emit_condition(self, index);
+  EMIT(self, "needs%d = lines%d::make(a.frame%d, factors%d(a));\n", index, index, index, index);
 }
 
 static void emit_boxes_phase(const emitter *self, int index) {
@@ -60,7 +64,7 @@ static void emit_tile_phase(const emitter *self, int index) {
   if (is_gate) EMIT(self, "open%d = ", index);
   EMIT(self, "tile%d::fill<", index);
   emit_shape(self, index, index);
-  EMIT(self, ", %d>(a.frame%d, aligned, ", is_gate, index);
+  EMIT(self, ", %d>(a.frame%d, ", is_gate, index);
   emit_lambda(self, index, VALUES_OF_PHASE);
   EMIT(self, ");\n");
 }
@@ -81,7 +85,7 @@ static void emit_yuv_pack(const emitter *self, int root) {
   const op *pack = op_at(self, root);
   const int *inputs = member_of(self, root)->inputs;
   EMIT(self,
-       "pack_yuv<Args::Format%d, area%d>(a.surface%d, aligned, [&](WholePatch at) TFCAP_LAMBDA {\n"
+       "pack_yuv<Args::Format%d, area%d>(a.surface%d, [&](WholePatch at) TFCAP_LAMBDA {\n"
        "return YuvCodes<Args::Format%d>::",
        root, root, root, root);
   if (pack->kind == OP_PACK_PLANES) {
@@ -116,7 +120,7 @@ static void emit_last_phase(const emitter *self, int root) {
   if (stored->kind == OP_REDUCE)
     EMIT(self, "stage%d::Totals totals(a.array%d, a.frame%d);\n", root, root, root);
   emit_shape(self, root, computed);
-  EMIT(self, "::run<area%d>(a.frame%d.width, a.frame%d.height, aligned, ", root, root, root);
+  EMIT(self, "::run<area%d>(a.frame%d.width, a.frame%d.height, ", root, root, root);
   emit_lambda(self, computed, packs ? VALUES_IN_AREA : VALUES_OF_PHASE);
   if (packs)
     EMIT(self, ", PackRgb<Args::Format%d>{a.surface%d});\n", root, root);
@@ -131,8 +135,13 @@ static void emit_main(const emitter *self) {
   const int root = count_members(self->dispatch) - 1;
   EMIT(self, "if (!takes_part()) return;\n");
   for (int i = 0; i <= root; i++) {
+    if (member_of(self, i)->filter.in_shared && member_of(self, i)->gate == NONE)
+      EMIT(self, "filter%d::prefetch(a.filter%d);\n", i, i);
+  }
+  for (int i = 0; i <= root; i++) {
     const member *each = member_of(self, i);
     if (each->has_tables) emit_filter_phase(self, i);
+    if (each->lines.floats) emit_lines_phase(self, i);
     if (each->near_boxes.floats) emit_boxes_phase(self, i);
     if (each->storage != STORAGE_TILE) continue;
     emit_tile_phase(self, i);
@@ -160,31 +169,41 @@ static void emit_down(const emitter *self) {
   }
 }
 
-static void emit_kernel(const emitter *self, entry which, const char *name, int least_blocks,
-                        void (*emit_body)(const emitter *)) {
-  EMIT(self, "namespace tfcap { TFCAP_INLINE void run_%s(const Args &a) {\nconst bool aligned = (0",
-       name);
+static bool has_users_code(const emitter *self) {
   for (int i = 0; i < count_members(self->dispatch); i++)
-    if (op_at(self, i)->data && op_at(self, i)->data->format)
-      EMIT(self, " | a.surface%d.alignment", i);
-  EMIT(self, ") %% 4 == 0;\n");
-  emit_body(self);
-  EMIT(self,
-       "} }\n__global__ void __launch_bounds__(TFCAP_THREADS, %d) "
-       "tfcap_%s(const __grid_constant__ tfcap::Args a) { tfcap::run_%s(a); }\n",
-       least_blocks, name, name);
-  self->dispatch->entries[which] = g_strconcat("tfcap_", name, NULL);
+    if (called_stage(self, i) && !called_stage(self, i)->code_is_ours) return true;
+  return false;
+}
+
+/* The compiler keeps to so few registers that the blocks fit. Where a user's code might then spill,
+ * it chooses for itself. */
+static int least_blocks(const emitter *self, entry which) {
+  if (which == ENTRY_WEIGH) return 2;
+  if (which == ENTRY_DOWN) return 3;
+  return has_users_code(self) ? 0 : self->dispatch->resident_blocks;
+}
+
+/* Each is compiled by itself, so that they can be compiled side by side. */
+static void emit_kernel(const emitter *self, entry which, const char *name,
+                        void (*emit_body)(const emitter *)) {
+  g_autoptr(GString) text = g_string_new(self->out->str);
+  const emitter own = {self->plan, self->dispatch, text};
+  EMIT(&own, "namespace tfcap { TFCAP_INLINE void run(const Args &a) {\n");
+  emit_body(&own);
+  EMIT(&own,
+       "} }\n__global__ void __launch_bounds__(%d, %d) "
+       "%s(const __grid_constant__ tfcap::Args a) { tfcap::run(a); }\n",
+       entry_threads(self->dispatch, which), least_blocks(self, which), name);
+  self->dispatch->kernels[which] = (kernel_source){g_strdup(text->str), g_strdup(name)};
 }
 
 void emit_kernels(const emitter *self) {
-  /* The compiler keeps to so few registers that this many blocks fit on a multiprocessor. */
-  enum { LEAST_BLOCKS = 2 };
   bool has_tables = false, runs_apart = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     has_tables = has_tables || member_of(self, i)->has_tables;
     runs_apart = runs_apart || member_of(self, i)->filter.in_memory;
   }
-  if (has_tables) emit_kernel(self, ENTRY_WEIGH, "weigh", LEAST_BLOCKS, emit_weigh);
-  if (runs_apart) emit_kernel(self, ENTRY_DOWN, "down", LEAST_BLOCKS, emit_down);
-  emit_kernel(self, ENTRY_MAIN, "fused", LEAST_BLOCKS, emit_main);
+  if (has_tables) emit_kernel(self, ENTRY_WEIGH, "tfcap_weigh", emit_weigh);
+  if (runs_apart) emit_kernel(self, ENTRY_DOWN, "tfcap_down", emit_down);
+  emit_kernel(self, ENTRY_MAIN, "tfcap_fused", emit_main);
 }

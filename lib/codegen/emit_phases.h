@@ -3,5 +3,5 @@
 
 #include "codegen/emitter.h"
 
-/* Also names them in the dispatch's `entries`. */
+/* Each becomes one of the dispatch's `kernels`, after the text so far. */
 void emit_kernels(const emitter *self);

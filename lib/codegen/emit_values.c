@@ -40,6 +40,14 @@ static void emit_filtered(const emitter *self, int index) {
     EMIT(self, "c; })");
 }
 
+static void emit_direct(const emitter *self, int index) {
+  if (member_of(self, index)->is_source)
+    EMIT(self, "needs%d.more_taps ? each_pixel<fetch_rarely<source%d>>(a, a.frame%d, at) : ", index,
+         index, index);
+  EMIT(self, "lines%d::read<source%d, %d>(a, at, needs%d)", index, *member_of(self, index)->inputs,
+       !filter_is_total(op_at(self, index)), index);
+}
+
 static void emit_call(const emitter *self, int index) {
   const op *made = op_at(self, index);
   if (made->kind == OP_STORE)
@@ -68,34 +76,19 @@ void emit_values(const emitter *self, int index, value_source from) {
       EMIT(self, "unpack%d::read(a.surface%d, at)", i, *each->inputs);
     else if (each->has_tables && from != VALUES_ANYWHERE)
       emit_filtered(self, i);
+    else if (each->direct_taps && from != VALUES_ANYWHERE)
+      emit_direct(self, i);
     else
       emit_call(self, i);
     EMIT(self, ";\n");
   }
 }
 
-static bool unpacks_anywhere(const emitter *self, int index) {
-  g_autofree bool *needed = find_values(self, index, VALUES_ANYWHERE);
-  for (int i = 0; i <= index; i++)
-    if (needed[i] && member_of(self, i)->computed && op_at(self, i)->kind == OP_UNPACK) return true;
-  return false;
-}
-
-phase_traits traits_of_phase(const emitter *self, int index) {
+bool reads_window(const emitter *self, int index) {
   g_autofree bool *needed = find_values(self, index, VALUES_OF_PHASE);
-  phase_traits traits = {0};
-  for (int i = 0; i <= index; i++) {
-    const member *each = member_of(self, i);
-    const op *made = op_at(self, i);
-    if (!needed[i] || !each->computed || each->has_tables ||
-        reads_tile(self, i, index, VALUES_OF_PHASE))
-      continue;
-    const bool has_window = member_halo(self->plan, self->dispatch, each) != NONE;
-    traits.reads_window = traits.reads_window || has_window;
-    traits.reads_frame = traits.reads_frame || made->kind == OP_UNPACK;
-    for (int k = has_window; k < made->num_inputs; k++)
-      if (made->inputs[k].kind == EDGE_SAMPLED || made->inputs[k].kind == EDGE_TAPS)
-        traits.reads_frame = traits.reads_frame || unpacks_anywhere(self, each->inputs[k]);
-  }
-  return traits;
+  for (int i = 0; i <= index; i++)
+    if (needed[i] && member_of(self, i)->computed && !reads_tile(self, i, index, VALUES_OF_PHASE) &&
+        member_halo(self->plan, self->dispatch, member_of(self, i)) != NONE)
+      return true;
+  return false;
 }

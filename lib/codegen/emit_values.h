@@ -11,10 +11,5 @@ typedef enum {
 
 void emit_values(const emitter *self, int index, value_source from);
 
-/* What the statements of a member's phase do. */
-typedef struct {
-  bool reads_window; /* A sampler reads a tile, so neighbouring pixels can share their loads. */
-  bool reads_frame;  /* They read a frame's samples, whose rows may not be aligned. */
-} phase_traits;
-
-phase_traits traits_of_phase(const emitter *self, int index);
+/* Whether a sampler in the member's phase reads a tile, so that neighbouring pixels share loads. */
+bool reads_window(const emitter *self, int index);

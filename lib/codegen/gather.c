@@ -34,8 +34,8 @@ static void dispatch_clear(void *data) {
   g_array_unref(self->members);
   g_array_unref(self->needs);
   g_array_unref(self->arguments);
-  g_free(self->source);
-  for (int i = 0; i < NUM_ENTRIES; i++) g_free(self->entries[i]);
+  for (int i = 0; i < NUM_ENTRIES; i++)
+    g_free(self->kernels[i].text), g_free(self->kernels[i].name);
 }
 
 void plan_gather(plan *self) {

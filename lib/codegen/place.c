@@ -68,9 +68,11 @@ static int choose_halo(const plan *self, const op *sampler, const weight *weight
 
 /* Whether a filter would spend more on computing its input again and again than on storing it. */
 static bool repeats_too_much(const plan *self, const op *filter, weight input) {
-  if (!self->options.tunes || filter_is_pair(&self->ir, filter) ||
+  if (!self->options.tunes || filter_direct_taps(&self->ir, filter) ||
       source_rows_of(self, filter).stored)
     return false;
+  /* These are planes whose samples lie across bytes, which take long to read and to compile. */
+  if (filter->channels != CHANNELS_RGBA && input.stages == 0) return true;
   const footprint span = filter_footprint(&self->ir, filter);
   const double repeats = (2 * span.reach[1] + 3 * span.ratio[1] + 1) / (4 * span.ratio[1]);
   return (repeats - 1) * input.cost > COST_STORE;

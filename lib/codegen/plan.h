@@ -6,6 +6,7 @@
  *   emit       each dispatch's source, and the layout of its arguments */
 #pragma once
 
+#include "codegen/kernel/layout.h"
 #include "ir/footprint.h"
 
 /* What the compiler is told of the device and of the caller's wishes. */
@@ -40,6 +41,7 @@ typedef struct {
 typedef struct {
   footprint span;            /* With the values as they are now. */
   bool in_shared, in_memory; /* Where the result of its first step can lie. Live values decide. */
+  int most_reach;            /* For shared memory, in pixels of the result. */
   margins margins;           /* Of `result`. */
   shared_buffer result, between;
   int columns;                /* That `between` has room for. */
@@ -59,8 +61,9 @@ typedef struct {
 
   storage storage; /* STORAGE_TILE, or STORAGE_INLINE for one that has no phase of its own. */
   int strip_rows;  /* In its phase, the rows of a thread's strip; 0 for patches. */
-  shared_buffer tile, near_boxes;
-  bool has_tables;
+  shared_buffer tile, near_boxes, lines;
+  int direct_taps; /* Of a filter whose pixels each read their own taps: the most a side. Or 0. */
+  bool has_tables; /* Of any other filter, unless the dispatch is not tuned. */
   filter_plan filter;
 } member;
 
@@ -83,8 +86,12 @@ typedef struct {
   size_t offset, bytes;
 } kernel_argument;
 
-/* A generated source has up to three kernels, which run in this order with the same arguments. */
+/* A generated dispatch has up to three kernels, which run in this order with the same arguments. */
 typedef enum { ENTRY_WEIGH, ENTRY_DOWN, ENTRY_MAIN, NUM_ENTRIES } entry;
+
+typedef struct {
+  char *text, *name;
+} kernel_source;
 
 /* The work that stores one op. For an upload, a report or a `capture` it is not a CUDA kernel. */
 typedef struct {
@@ -93,10 +100,11 @@ typedef struct {
   bool tuned;
   extent block; /* The pixels of the stored op that one block makes. */
   int shared_floats;
+  int threads,
+      resident_blocks; /* Of a block; and how many of those a multiprocessor should hold. */
   GArray *arguments;
   size_t argument_bytes;
-  char *source;               /* NULL unless it is generated. */
-  char *entries[NUM_ENTRIES]; /* The names of its kernels; NULL for one that it lacks. */
+  kernel_source kernels[NUM_ENTRIES]; /* Zeros for one that it lacks, or that is not generated. */
 } dispatch;
 
 typedef struct {
@@ -127,6 +135,10 @@ static inline op *dispatch_root(const plan *self, const dispatch *which) {
   return plan_op(self, root_member(which)->op);
 }
 
+static inline int entry_threads(const dispatch *self, entry which) {
+  return which == ENTRY_DOWN ? TFCAP_MOST_THREADS : self->threads;
+}
+
 /* The op whose memory this one is read from. */
 static inline const op *op_writer(const plan *self, const op *read) {
   return read->kind == OP_PREVIOUS ? op_input(&self->ir, read, 0) : read;
@@ -151,5 +163,6 @@ static inline channel_range channels_of(const plan *self, const op *which) {
 
 static inline int round_up(int number, int unit) { return (number + unit - 1) / unit * unit; }
 
-/* As kernels are compiled: a stage's helpers need no __device__. */
-#define KERNEL_OPTIONS ((const char *[]){"-default-device", NULL})
+/* As kernels are compiled, for aligned frames or for any. A stage's helpers need no __device__. */
+#define KERNEL_OPTIONS(aligned) \
+  ((const char *[]){"-default-device", (aligned) ? "-DTFCAP_ALIGNED=1" : "-DTFCAP_ALIGNED=0", NULL})

@@ -62,6 +62,9 @@ static work work_of(const scheduling *self, const member *each) {
   if (!each->computed || each->has_tables) return (work){0};
   work own = {class_of(made)->runs_stage || made->kind == OP_FILTER, op_reads_apart(made),
               member_halo(self->plan, self->dispatch, each)};
+  /* Bilinear reads of memory along the axes suit patches. More taps are a loop, like a wide window. */
+  if (each->direct_taps == 2 && !self->works[*each->inputs].stages) own.samplers = 0;
+  if (each->direct_taps > 2) own.widest_halo = each->direct_taps / 2;
   for (int i = 0; i < made->num_inputs; i++) {
     if (!is_per_pixel(made->inputs[i].kind) ||
         class_of(op_input(&self->plan->ir, made, i))->is_gate)
@@ -184,12 +187,13 @@ static void schedule_member(const scheduling *self, int index) {
     self->phases[index] = index;
     self->in_strips[index] = each->strip_rows;
   }
-  each->has_tables = each->has_tables && each->anchored;
+  if (!each->anchored) each->has_tables = false, each->direct_taps = 0;
+  /* If a user's taps overflow their room, a block computes each pixel by itself. */
+  if ((each->has_tables || each->direct_taps) && !filter_footprint(&self->plan->ir, made).trusted)
+    need_anywhere(self, index);
   if (each->has_tables) {
     each->filter.margins = round_margins(each->margins, 4, 4);
     plan_filter(self->plan, each);
-    /* If its taps overflow the tables, a block computes each pixel by itself. */
-    if (!each->filter.span.trusted) need_anywhere(self, index);
   }
   if (each->computed) pass_on_needs(self, index);
 }
@@ -206,8 +210,10 @@ void schedule_dispatch(const plan *self, dispatch *which, bool tuned) {
            fresh = {each->op, .computed = each->computed, .gate = NONE};
     const op *made = plan_op(self, each->op);
     for (int k = 0; k < MAX_EDGES; k++) fresh.inputs[k] = each->inputs[k];
-    fresh.has_tables =
-        tuned && each->computed && made->kind == OP_FILTER && !filter_is_pair(&self->ir, made);
+    if (tuned && each->computed && made->kind == OP_FILTER) {
+      fresh.direct_taps = filter_direct_taps(&self->ir, made);
+      fresh.has_tables = !fresh.direct_taps;
+    }
     *each = fresh;
     works[i] = work_of(&state, each);
   }

@@ -3,24 +3,29 @@
 #include "codegen/source_rows.h"
 
 /* Past these, a block would repeat too much of its neighbours' first step, or there would be too few
- * blocks for that step. A filter behind a gate stays in its blocks for longer, as most can skip it. */
-enum { MOST_REACH = 40, MOST_GATED_REACH = 128, MOST_RATIO_ACROSS = 4, MOST_RATIO_DOWN = 6 };
+ * blocks for that step. The blocks of a filter with more than two channels are narrower. One behind a
+ * gate stays in its blocks for longer, as most can skip it. */
+enum { MOST_REACH = 40, MOST_REACH_OF_COLORS = 20, MOST_GATED_REACH = 128, MOST_RATIO = 8 };
 
 /* The reach that a filter has room for if it starts out too wide, and may shrink while it plays. */
 enum { USUAL_REACH = 8 };
 
 /* Threads share a sum until there are about so many of them, or each has so few taps. */
-enum { ENOUGH_THREADS = 1 << 16, FEWEST_TAPS = 24, WARP = 32 };
+enum { ENOUGH_THREADS = 1 << 15, FEWEST_TAPS = 24, WARP = 32 };
 
 static bool is_wide(const member *filter) {
   const footprint *span = &filter->filter.span;
-  return span->ratio[0] > MOST_RATIO_ACROSS || span->ratio[1] > MOST_RATIO_DOWN ||
-         span->reach[0] > (filter->gate == NONE ? MOST_REACH : MOST_GATED_REACH);
+  return MAX(span->ratio[0], span->ratio[1]) > MOST_RATIO ||
+         span->reach[0] / MAX(span->ratio[0], 1) > filter->filter.most_reach;
 }
 
 void plan_filter(const plan *self, member *filter) {
   filter_plan *own = &filter->filter;
   own->span = filter_footprint(&self->ir, plan_op(self, filter->op));
+  own->most_reach = filter->gate != NONE ? MOST_GATED_REACH
+                    : source_rows_of(self, plan_op(self, filter->op)).channels > 2
+                        ? MOST_REACH_OF_COLORS
+                        : MOST_REACH;
   own->in_memory = own->span.live || is_wide(filter);
   own->in_shared = own->span.live || !is_wide(filter);
 }
@@ -33,8 +38,7 @@ bool filter_runs_apart(const member *filter) {
 int filter_columns(const member *filter, int width) {
   const footprint *span = &filter->filter.span;
   const double reach = is_wide(filter) ? USUAL_REACH : span->reach[0];
-  return round_up((int)ceil((width - 1) * MIN(span->ratio[0], MOST_RATIO_ACROSS) + 2 * reach) + 4,
-                  8);
+  return round_up((int)ceil((width - 1) * MIN(span->ratio[0], MOST_RATIO) + 2 * reach) + 4, 8);
 }
 
 extent block_extent(const plan *self, const dispatch *which, const member *of) {
@@ -80,7 +84,9 @@ filter_sizes size_filter(const plan *self, const dispatch *which, const member *
                                   layout->capacity[0]);
   layout->split[1] = choose_split(useful_quads * words, layout->capacity[1]);
   out.between_bytes = 4 * words * quads * ENTRY_BYTES;
-  out.down_grid[0] = (unsigned)((2 * words * (size_t)layout->split[1] - 1) / TFCAP_THREADS + 1);
-  out.down_grid[1] = (unsigned)(quads + 1) / 2;
+  const size_t block_quads = layout->split[1] == 1 ? TFCAP_QUADS_A_BLOCK : 1;
+  const size_t block_words = TFCAP_MOST_THREADS / block_quads / (size_t)layout->split[1];
+  out.down_grid[0] = (unsigned)((words + block_words - 1) / block_words);
+  out.down_grid[1] = (unsigned)((quads + block_quads - 1) / block_quads);
   return out;
 }

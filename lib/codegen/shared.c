@@ -4,13 +4,17 @@
 #include "codegen/separable.h"
 #include "codegen/source_rows.h"
 
+/* What CUDA keeps of the shared memory for each block. */
+enum { RESERVED_BYTES = 1 << 10 };
+
 /* In floats. A block that takes a third leaves room for others to work while it waits at a barrier.
  * The least still fits twice on any GPU that CUDA supports, and the most needs no special launch. */
 static int budget(const plan *self, const op *root) {
-  enum { LEAST = 32 << 10, MOST = 48 << 10, RESERVED = 1 << 10, MOST_TOTALS = 16 << 10 };
+  enum { LEAST = 32 << 10, MOST = 48 << 10, MOST_TOTALS = 16 << 10 };
   const size_t totals = root->kind == OP_REDUCE ? media_bytes(root->data) : 0;
-  const size_t third = CLAMP(self->options.shared_bytes / 3, LEAST + RESERVED, MOST + RESERVED);
-  return (int)((third - RESERVED - (totals <= MOST_TOTALS ? totals : 0)) / sizeof(float));
+  const size_t third =
+      CLAMP(self->options.shared_bytes / 3, LEAST + RESERVED_BYTES, MOST + RESERVED_BYTES);
+  return (int)((third - RESERVED_BYTES - (totals <= MOST_TOTALS ? totals : 0)) / sizeof(float));
 }
 
 static bool has_phase(const dispatch *which, const member *each) {
@@ -49,9 +53,8 @@ static extent with_margins(extent block, margins around) {
 }
 
 /* Lays out shared memory for the dispatch's block, and gives the samples that a block computes. A
- * filter gets the columns that it would like, divided by `squeeze`. */
-static double lay_out(const plan *self, dispatch *which, const int *last, int squeeze) {
-  enum { FEWEST_COLUMNS = 16 };
+ * filter goes through its columns in so many `parts`. */
+static double lay_out(const plan *self, dispatch *which, const int *last, int parts) {
   g_autoptr(GPtrArray) taken = g_ptr_array_new();
   double samples = 0;
   which->shared_floats = 0;
@@ -64,8 +67,8 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int sq
       filter_plan *filter = &each->filter;
       const source_rows rows = source_rows_of(self, made);
       const extent area = with_margins(block, filter->margins);
-      filter->columns =
-          MAX(round_up(filter_columns(each, area.width) / squeeze, 4), FEWEST_COLUMNS);
+      const int wanted = filter_columns(each, area.width);
+      filter->columns = round_up((wanted - 4 + parts - 1) / parts, 4) + 4;
       filter->result =
           (shared_buffer){0, rows.channels * (area.width + 1) * area.height, computed_until};
       filter->between = (shared_buffer){
@@ -73,7 +76,15 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int sq
           i};
       allocate(which, taken, &filter->result, i);
       allocate(which, taken, &filter->between, i);
-      samples += filter->result.floats + filter->between.floats;
+      filter->between.last_phase--; /* It is free again by the time that a tile is filled. */
+      samples += filter->result.floats + (double)filter->between.floats * wanted / filter->columns;
+    }
+    if (each->direct_taps) {
+      const extent area = with_margins(block, each->margins);
+      const int floats = each->direct_taps == 2 ? 2 : 2 + each->direct_taps;
+      each->lines =
+          (shared_buffer){0, round_up(floats * (area.width + area.height), 4), computed_until};
+      allocate(which, taken, &each->lines, i);
     }
     if (which->tuned && each->anchored && each->computed && made->kind == OP_PIXEL &&
         op_stage(made)->near) {
@@ -96,19 +107,32 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int sq
 static extent simple_block(const plan *self, const dispatch *which) {
   const int rows = root_member(which)->strip_rows;
   if (dispatch_root(self, which)->kind == OP_REDUCE) return (extent){128, 64};
-  return rows ? (extent){64, 4 * rows} : (extent){128, 16};
+  return rows ? (extent){32, 8 * rows} : (extent){128, 16};
 }
 
-/* A thread that reads device memory pixel by pixel waits for each, so it should have few to read. */
-static bool gathers(const plan *self, const dispatch *which) {
-  for (int i = 0; i < count_members(which); i++) {
-    const member *each = member_at(which, i);
-    const op *made = plan_op(self, each->op);
-    if (each->computed && each->anchored && !each->has_tables &&
-        (made->kind == OP_FILTER || (made->kind == OP_SAMPLE && op_stage(made)->moves)))
-      return true;
+/* One that no tile holds. */
+static bool reads_wide_window(const plan *self, const op *made) {
+  return made->kind == OP_SAMPLE && placement_of(self, made)->halo == NONE &&
+         !op_stage(made)->moves && op_stage(made)->reach[0];
+}
+
+/* The most pixels that a block should make, so that a picture has enough blocks. A filter that
+ * shrinks reads many for each. */
+static double most_pixels(const plan *self, const dispatch *which) {
+  enum { MOST_READ = 12288, FEWEST = 48 * 8 };
+  double most = HUGE_VAL;
+  for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
+    const double *ratio = each->filter.span.ratio;
+    const extent own = block_extent(self, which, each);
+    if (!each->computed || !each->anchored) continue;
+    if (each->has_tables)
+      most = MIN(most, MOST_READ / (ratio[0] * ratio[1]) * which->block.width *
+                           which->block.height / (own.width * own.height));
+    if (each->direct_taps > 2) most = FEWEST;
+    /* The rows of a narrow block share more of their windows. */
+    if (reads_wide_window(self, plan_op(self, each->op))) most = MIN(most, 32 * 16);
   }
-  return false;
+  return MAX(most, FEWEST);
 }
 
 static void set_block(const plan *self, dispatch *which, extent block) {
@@ -119,30 +143,88 @@ static void set_block(const plan *self, dispatch *which, extent block) {
   which->block = block;
 }
 
-bool fit_shared_memory(const plan *self, dispatch *which) {
-  static const extent blocks[] = {{128, 32}, {128, 16}, {64, 32}, {64, 16}, {32, 32}, {32, 16}};
-  enum { MOST_GATHERED = 64 * 16, WORTH_OF_A_BLOCK = 256, MOST_SQUEEZE = 16 };
-  const int room = budget(self, dispatch_root(self, which));
-  g_autofree int *last = last_reads(self, which);
-  set_block(self, which, simple_block(self, which));
-  if (lay_out(self, which, last, 1) == 0) return true;
+/* The threads that a multiprocessor should hold at once. Its 65536 registers are shared among them,
+ * so there are fewer where a thread needs more than 64. */
+static int resident_threads(const plan *self, const dispatch *which) {
+  int most = 1024;
+  for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
+    const op *made = plan_op(self, each->op);
+    if (made->data && made->data->format && format_is_grouped(made->data->format)) return 512;
+    const source_rows rows = each->has_tables ? source_rows_of(self, made) : (source_rows){0};
+    const bool filters_floats = each->has_tables && (!rows.stored || rows.sample_bytes == 4);
+    if (each->gate != NONE || filters_floats) most = 768;
+  }
+  return most;
+}
 
-  /* The block that computes the fewest samples for each of its pixels, margins and all. */
-  for (int squeeze = 1; squeeze <= MOST_SQUEEZE; squeeze *= 2) {
-    const extent *best = NULL;
-    double least = HUGE_VAL;
-    for (const extent *each = blocks; each < blocks + G_N_ELEMENTS(blocks); each++) {
-      if (each->width * each->height > MOST_GATHERED && gathers(self, which)) continue;
-      set_block(self, which, *each);
-      const double pixels = which->block.width * which->block.height;
-      const double cost =
-          lay_out(self, which, last, squeeze) * (1 + WORTH_OF_A_BLOCK / pixels) / pixels;
-      if (which->shared_floats <= room && cost < least) best = each, least = cost;
-    }
-    if (!best) continue;
-    set_block(self, which, *best);
-    lay_out(self, which, last, squeeze);
-    return true;
+/* Colour tables and wide windows are read through the cache, which is what the blocks leave of the
+ * shared memory. */
+static bool needs_cache(const plan *self, const dispatch *which) {
+  for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
+    const op *made = plan_op(self, each->op);
+    if (!each->computed || !class_of(made)->runs_stage) continue;
+    if (reads_wide_window(self, made)) return true;
+    for (guint i = 0; i < op_stage(made)->params->len; i++)
+      if (stage_param(op_stage(made), i)->type == TFCAP_TYPE_CUBE) return true;
   }
   return false;
+}
+
+/* The more blocks fit on a multiprocessor, the fewer threads each gets. They then leave fewer idle in
+ * a phase, and more of them have work while one waits at a barrier. */
+static void choose_threads(const plan *self, dispatch *which, bool has_tiles) {
+  enum { FEWEST = 128, WARP = 32 };
+  const int resident = resident_threads(self, which);
+  const size_t each = (size_t)which->shared_floats * sizeof(float) + RESERVED_BYTES;
+  const int blocks = (int)CLAMP(self->options.shared_bytes / each, 2, (size_t)resident / FEWEST);
+  which->threads = has_tiles && !needs_cache(self, which)
+                       ? CLAMP(resident / blocks / WARP * WARP, FEWEST, TFCAP_MOST_THREADS)
+                       : TFCAP_MOST_THREADS;
+  which->resident_blocks = has_tiles ? MIN(blocks, resident / which->threads) : 0;
+}
+
+typedef struct {
+  extent block;
+  int parts; /* In which a filter goes through its columns. */
+} layout;
+
+/* The layout that computes the fewest samples for each of its pixels, margins and all. */
+static layout best_layout(const plan *self, dispatch *which, const int *last) {
+  static const extent blocks[] = {{128, 32}, {128, 16}, {64, 32}, {64, 16},
+                                  {32, 32},  {32, 16},  {32, 8}};
+  enum { MOST_PARTS = 8, PIXELS_A_BLOCK = 512 }; /* Starting a block costs as much as so many. */
+  const double cost_of_a_part = 0.15;
+  const int room = budget(self, dispatch_root(self, which));
+  const double most = most_pixels(self, which);
+  layout best = {0};
+  double least = HUGE_VAL;
+  for (const extent *each = blocks; each < blocks + G_N_ELEMENTS(blocks); each++) {
+    set_block(self, which, *each);
+    const double pixels = which->block.width * which->block.height;
+    if (pixels > most) continue;
+    for (int parts = 1; parts <= MOST_PARTS; parts++) {
+      const double cost = lay_out(self, which, last, parts) / pixels *
+                          (1 + PIXELS_A_BLOCK / pixels) * (1 + cost_of_a_part * (parts - 1));
+      if (which->shared_floats <= room && cost < least) best = (layout){*each, parts}, least = cost;
+    }
+  }
+  return best;
+}
+
+fit fit_shared_memory(const plan *self, dispatch *which) {
+  /* A GPU with less shared memory also has slower device memory, so small blocks pay there. */
+  const int fewest_roomy = self->options.shared_bytes > 128 << 10 ? 48 * 16 : 32 * 16;
+  g_autofree int *last = last_reads(self, which);
+  set_block(self, which, simple_block(self, which));
+  const bool has_tiles = lay_out(self, which, last, 1) > 0;
+  const double wanted = MIN(most_pixels(self, which), 64 * 16);
+  if (has_tiles) {
+    const layout best = best_layout(self, which, last);
+    if (!best.parts) return FIT_NONE;
+    set_block(self, which, best.block);
+    lay_out(self, which, last, best.parts);
+  }
+  choose_threads(self, which, has_tiles);
+  const int pixels = which->block.width * which->block.height;
+  return has_tiles && pixels < fewest_roomy && 2 * pixels <= wanted ? FIT_CRAMPED : FIT_WELL;
 }

@@ -3,5 +3,10 @@
 
 #include "codegen/plan.h"
 
-/* False if even the smallest block needs too much. */
-bool fit_shared_memory(const plan *self, dispatch *which);
+typedef enum {
+  FIT_NONE,    /* Even the smallest block needs too much. */
+  FIT_CRAMPED, /* Only blocks fit that are mostly margins. */
+  FIT_WELL,
+} fit;
+
+fit fit_shared_memory(const plan *self, dispatch *which);

@@ -40,9 +40,10 @@ op filter_product(const ir *self, int input, factor taps) {
   const footprint first = filter_footprint(self, earlier), second = filter_footprint(self, &later);
   const double apart = count_taps(earlier, first) + count_taps(&later, second) +
                        TAPS_A_STORED_SAMPLE * count_pixels(earlier);
-  const bool pays = count_taps(&both, filter_footprint(self, &both)) <= apart &&
-                    MAX(first.reach[0] * second.reach[0], first.reach[1] * second.reach[1]) <=
-                        MOST_PRODUCT_OF_REACHES;
+  bool pays = count_taps(&both, filter_footprint(self, &both)) <= apart;
+  for (int axis = 0; axis < 2; axis++)
+    if (first.reach[axis] > 1 && first.reach[axis] * second.reach[axis] > MOST_PRODUCT_OF_REACHES)
+      pays = false;
   return pays ? both : later;
 }
 

@@ -53,16 +53,21 @@ footprint filter_footprint(const ir *self, const op *filter) {
   return all;
 }
 
-bool filter_is_pair(const ir *self, const op *filter) {
-  const factor *only = filter->factors;
-  if (filter->num_factors > 1 || factor_regrids(only) || filter_combiner(filter) != COMBINE_MEAN)
-    return false;
+int filter_direct_taps(const ir *self, const op *filter) {
+  enum { MOST_TAPS = 8 };
   const footprint own = filter_footprint(self, filter);
+  if (own.live || filter_combiner(filter) != COMBINE_MEAN) return 0;
+  const factor *first = filter->factors;
   /* A stage that stays in place has three taps within a reach of 1. */
-  bool pair = step_stage(only->step)->moves && !own.live;
-  for (int axis = 0; axis < 2; axis++)
-    pair = pair && own.reach[axis] <= 1 && (own.ratio[axis] == 1 || own.ratio[axis] >= 2);
-  return pair;
+  bool pair = filter->num_factors == 1 && !factor_regrids(first) && step_stage(first->step)->moves;
+  bool sparse = true;
+  for (int axis = 0; axis < 2; axis++) {
+    const double taps = 2 * own.reach[axis], ratio = own.ratio[axis];
+    pair = pair && taps <= 2 && (ratio == 1 || ratio >= 2);
+    sparse = sparse && taps <= MIN(1.34 * ratio, MOST_TAPS) && ratio > 2;
+  }
+  const int most = 2 * (int)ceil(MAX(own.reach[0], own.reach[1]));
+  return pair ? 2 : sparse ? MAX(most, 4) : 0;
 }
 
 bool filter_is_total(const op *filter) {

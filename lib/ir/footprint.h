@@ -21,9 +21,9 @@ typedef struct {
 
 footprint filter_footprint(const ir *self, const op *filter);
 
-/* Whether each of its pixels is one bilinear read, and shares no tap with its neighbours. Tables of
- * weights would gain nothing there. */
-bool filter_is_pair(const ir *self, const op *filter);
+/* The most taps a side of a filter whose pixels share so few that each had best read its own, or 0.
+ * With 2, a pixel is one bilinear read. */
+int filter_direct_taps(const ir *self, const op *filter);
 
 /* Whether every pixel of the filter is known to have taps. */
 bool filter_is_total(const op *filter);

@@ -106,7 +106,7 @@ static int add_mean(const lowering *self, const step *lowered, int input) {
   const op *source = ir_op(self->ir, input);
   if (source->channels != CHANNELS_RGBA || chroma == NONE || def->combine != COMBINE_MEAN ||
       *def->delayed ||
-      (source->kind == OP_UNPACK && filter_is_pair(self->ir, ir_op(self->ir, plain))))
+      (source->kind == OP_UNPACK && filter_direct_taps(self->ir, ir_op(self->ir, plain)) == 2))
     return plain;
   op merged = {OP_MERGE, lowered, .matrix = ir_op(self->ir, luma)->matrix};
   op_add_edge(&merged, add_filter(self, lowered, luma), EDGE_OWN);

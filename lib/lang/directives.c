@@ -331,7 +331,7 @@ static tfcap_status check_version(const char *line, position at) {
 
 tfcap_status stage_parse(const char *text, const char *origin, bool builtin, stage **out) {
   g_autoptr(stage) self = stage_new(origin);
-  self->builtin = builtin;
+  self->builtin = self->code_is_ours = builtin;
   g_auto(GStrv) lines = g_strsplit(*text ? text : " ", "\n", -1);
   unsigned seen = 0, count = 0;
   for (int i = 0; lines[i]; i++) {

@@ -55,6 +55,7 @@ typedef struct {
   tfcap_stage info;
   const char *origin;
   bool builtin;
+  bool code_is_ours; /* It is built in, and has no code from the graph text. */
   const stage_class *class;
   const char *inputs[MAX_INPUTS + 1];
   bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */

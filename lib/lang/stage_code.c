@@ -43,8 +43,36 @@ static void take_include(stage *self, const char *line, int number, bool conditi
   g_ptr_array_add(self->includes, g_string_free(marked, FALSE));
 }
 
+/* A loop over a few taps is quick only if it is unrolled: the compiler then knows that each read lies
+ * in the tile. It does not unroll them by itself, so each loop that counts between simple bounds gets
+ * a hint, which stage.cuh turns into a pragma if the count is a small constant. */
+static char *hint_unrolling(const char *text) {
+#define BOUND "-?(?!\\2\\b)[\\w:.]+"
+  enum { FEW_LOOPS = 3 }; /* More than so many may be nested too deeply to unroll as far. */
+  static const char *const patterns[][2] = {
+      {"^([^\"#\\n]*?)\\bfor *\\( *int +(\\w+) *= *(" BOUND ") *; *\\2 *<=? *(" BOUND ") *;",
+       "(\\4) - (\\3)"},
+      {"^([^\"#\\n]*?)\\bfor *\\( *int +(\\w+) *= *([\\w.]+) *- *(" BOUND
+       ") *; *\\2 *<=? *\\3 *\\+ *(" BOUND ") *;",
+       "(\\4) + (\\5)"}};
+#undef BOUND
+  g_autofree char *hinted = g_strdup(text);
+  g_auto(GStrv) loops = g_regex_split_simple("\\bfor *\\(", text, 0, 0);
+  if (strstr(text, "unroll")) return g_steal_pointer(&hinted);
+  for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+    g_autofree char *pattern = g_strconcat("(?=", patterns[i][0], ")\\1", NULL);
+    g_autofree char *hint = g_strdup_printf("\\1TFCAP_UNROLL(%s, %d) ", patterns[i][1],
+                                            g_strv_length(loops) - 1 <= FEW_LOOPS ? 7 : 3);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *before = g_steal_pointer(&hinted);
+    hinted = g_regex_replace(regex, before, -1, 0, hint, 0, NULL);
+  }
+  return g_steal_pointer(&hinted);
+}
+
 void stage_take_code(stage *self, const char *text) {
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  g_autofree char *hinted = stage_is(self, STAGE_SAMPLE) ? hint_unrolling(text) : g_strdup(text);
+  g_auto(GStrv) lines = g_strsplit(hinted, "\n", -1);
   /* A stage's macros end with it, so that they never reach the stage it is fused with. */
   g_autoptr(GString) undefine = g_string_new("\n");
   int open_conditions = 0;
@@ -75,4 +103,5 @@ void stage_insert_code(stage *self, const token *code) {
   g_string_append_printf(body, "%*s%s\n;", MIN(code->at.column, 200), "", code->text);
   g_string_replace(self->code, "STATEMENTS;", body->str, 1);
   self->uses_clock = may_read_clock(code->text);
+  self->code_is_ours = false;
 }

@@ -11,7 +11,7 @@ typedef struct {
   const bindings *memory;
   const dispatch *dispatch;
   field part;
-  unsigned (*grids)[3];
+  launch_needs *needs;
   /* Of the argument that is being written. */
   const member *member;
   const op *op;
@@ -35,8 +35,13 @@ static void locate_surface(const writing *self, const op *which, bool output, Su
     out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(part);
     out->row_bytes[i] = (int)data->row_bytes[i];
     starts |= (uintptr_t)planes[i].data | planes[i].stride;
+    /* Its last word may be read whole. */
+    if (!output &&
+        planes[i].bytes < (data->rows[i] - 1) * planes[i].stride + (data->row_bytes[i] + 3) / 4 * 4)
+      starts |= 1;
   }
   out->alignment = starts % 16 == 0 ? 16 : starts % 4 == 0 ? 4 : 1;
+  if (out->alignment < 4) self->needs->aligned = false;
   out->width = data->info.width;
   out->height = field_rows(data->info.height, part);
   out->site_y = chroma_site(chroma_grid_of(data), 1, part);
@@ -154,7 +159,7 @@ static void write_filter(const writing *self, void *at) {
     out->between = (char *)self->memory->scratch[filter->between_buffer] +
                    first_row(self->part) * room.between_bytes;
 
-  unsigned *weigh = self->grids[ENTRY_WEIGH], *down = self->grids[ENTRY_DOWN];
+  unsigned *weigh = self->needs->grids[ENTRY_WEIGH], *down = self->needs->grids[ENTRY_DOWN];
   weigh[0] = (unsigned)MAX(out->tiles[0], out->tiles[1]), weigh[1] = 2, weigh[2]++;
   for (int axis = 0; axis < 2; axis++) down[axis] = MAX(down[axis], own.down_grid[axis]);
   down[2] += filter->in_memory;
@@ -172,7 +177,6 @@ static void write_planes(const writing *self, void *at) {
       out->plane[i] = (unsigned char *)(picture.data + (ptrdiff_t)i * round_up(picture.width, 4));
       out->stride[i] = (unsigned)(floats * sizeof(float)) * (unsigned)row_step(self->part);
     }
-    out->aligned = true;
     return;
   }
   SurfaceLayout surface = {0};
@@ -181,7 +185,6 @@ static void write_planes(const writing *self, void *at) {
     out->plane[i] = surface.plane[rows.planes[i]];
     out->stride[i] = surface.stride[rows.planes[i]];
   }
-  out->aligned = surface.alignment >= 4;
 }
 
 static const struct {
@@ -204,12 +207,11 @@ static unsigned count_blocks(int size, int per_block) {
   return (unsigned)((size + per_block - 1) / per_block);
 }
 
-void write_arguments(const bindings *memory, const dispatch *which, field part, char *out,
-                     unsigned grids[NUM_ENTRIES][3]) {
-  writing state = {memory, which, part, grids};
+launch_needs write_arguments(const bindings *memory, const dispatch *which, field part, char *out) {
+  launch_needs needs = {.aligned = true};
+  writing state = {memory, which, part, &needs};
   /* Padding too, because the bytes are compared with the last frame's. */
   memset(out, 0, which->argument_bytes);
-  memset(grids, 0, NUM_ENTRIES * sizeof *grids);
   for (guint i = 0; i < which->arguments->len; i++) {
     const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
     state.member = member_at(which, each->member);
@@ -219,9 +221,10 @@ void write_arguments(const bindings *memory, const dispatch *which, field part, 
   }
   const op *root = dispatch_root(memory->plan, which);
   const extent size = op_extent(root, part);
-  if (root->data && field_rows(root->step->type.height, part) == 0) return;
-  grids[ENTRY_MAIN][0] = count_blocks(size.width, which->block.width);
-  grids[ENTRY_MAIN][1] = count_blocks(size.height, which->block.height);
+  if (root->data && field_rows(root->step->type.height, part) == 0) return needs;
+  needs.grids[ENTRY_MAIN][0] = count_blocks(size.width, which->block.width);
+  needs.grids[ENTRY_MAIN][1] = count_blocks(size.height, which->block.height);
+  return needs;
 }
 
 bool same_weights(const plan *planned, const dispatch *which, const char *a, const char *b) {

@@ -7,23 +7,20 @@
 typedef struct {
   tfcap_device *device;
   char *text;
-  const char *names[NUM_ENTRIES]; /* NULL for a kernel that it lacks. */
-  tfcap_function **functions;     /* Gets those of the names. */
+  const char *name;
+  tfcap_function **function; /* Gets the result. */
+  bool unaligned;
   tfcap_module *module;
   tfcap_status status;
   char *error; /* The last error belongs to the thread that compiled. */
 } compilation;
 
 static tfcap_status compile(compilation *self) {
-  const char *listed[NUM_ENTRIES + 1] = {NULL};
-  for (int i = 0, count = 0; i < NUM_ENTRIES; i++)
-    if (self->names[i]) listed[count++] = self->names[i];
-  const tfcap_source source = {sizeof source, self->text, "tfcap", listed, KERNEL_OPTIONS};
+  const tfcap_source source = {sizeof source, self->text, "tfcap",
+                               (const char *[]){self->name, NULL},
+                               KERNEL_OPTIONS(!self->unaligned)};
   TRY(tfcap_compile(self->device, &source, &self->module));
-  for (int i = 0; i < NUM_ENTRIES; i++)
-    if (self->names[i])
-      TRY(tfcap_module_function(self->module, self->names[i], &self->functions[i]));
-  return TFCAP_OK;
+  return tfcap_module_function(self->module, self->name, self->function);
 }
 
 static void run_compilation(void *data, void *unused G_GNUC_UNUSED) {
@@ -67,26 +64,44 @@ tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *p
   g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(compilation));
   bool with_fill = false;
   g_array_set_clear_func(all, compilation_clear);
-  *self = (plan_code){g_ptr_array_new_with_free_func((GDestroyNotify)tfcap_module_unref),
+  *self = (plan_code){device, planned,
+                      g_ptr_array_new_with_free_func((GDestroyNotify)tfcap_module_unref),
                       g_malloc0_n(planned->dispatches->len, sizeof *self->functions)};
   for (int k = 0; k < (int)planned->dispatches->len; k++) {
     const dispatch *which = plan_dispatch(planned, k);
     const op *root = dispatch_root(planned, which);
     with_fill = with_fill || needs_fill(root);
     if (root->kind == OP_FOREIGN)
-      TRY(load_foreign(self, device, root->step, &self->functions[k][ENTRY_MAIN]));
-    if (!which->source) continue;
-    compilation own = {device, g_strdup(which->source), .functions = self->functions[k]};
-    for (int i = 0; i < NUM_ENTRIES; i++) own.names[i] = which->entries[i];
-    g_array_append_val(all, own);
+      TRY(load_foreign(self, device, root->step, &self->functions[k][true][ENTRY_MAIN]));
+    for (int i = NUM_ENTRIES - 1; i >= 0; i--) {
+      const kernel_source *each = &which->kernels[i];
+      const compilation own = {device, g_strdup(each->text), each->name,
+                               &self->functions[k][true][i]};
+      if (own.text) g_array_append_val(all, own);
+    }
   }
   if (with_fill)
-    g_array_append_vals(
-        all, &(compilation){device, fixed_source("move"), {"tfcap_move"}, &self->fill}, 1);
+    g_array_append_vals(all,
+                        &(compilation){device, fixed_source("move"), "tfcap_move", &self->fill}, 1);
   if (with_copy)
-    g_array_append_vals(
-        all, &(compilation){device, fixed_source("copy"), {"tfcap_copy"}, &self->copy}, 1);
+    g_array_append_vals(all,
+                        &(compilation){device, fixed_source("copy"), "tfcap_copy", &self->copy}, 1);
   return compile_all(self, all);
+}
+
+tfcap_status plan_code_choose(plan_code *self, int index, entry which, bool aligned,
+                              tfcap_function **out) {
+  const kernel_source *source = &plan_dispatch(self->plan, index)->kernels[which];
+  /* The tables of weights do not depend on where the frames lie. */
+  tfcap_function **chosen = &self->functions[index][aligned || which == ENTRY_WEIGH][which];
+  if (!*chosen) {
+    compilation own = {self->device, source->text, source->name, chosen, .unaligned = true};
+    const tfcap_status status = compile(&own);
+    g_ptr_array_add(self->modules, own.module);
+    TRY(status);
+  }
+  *out = *chosen;
+  return TFCAP_OK;
 }
 
 void plan_code_clear(plan_code *self) {

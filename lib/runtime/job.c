@@ -1,6 +1,5 @@
 #include "runtime/job.h"
 
-#include "codegen/kernel/layout.h"
 #include "ir/foreign.h"
 #include "runtime/arguments.h"
 #include "runtime/fill.h"
@@ -60,8 +59,8 @@ static tfcap_status init_generated(job *self, tfcap_graph *graph,
 static tfcap_status update_chain(job *self, chain *updated, const bindings *memory, field part) {
   const op *root = root_of(self);
   const char *weighed = updated->kernels[ENTRY_WEIGH].args;
-  unsigned grids[NUM_ENTRIES][3];
-  write_arguments(memory, self->dispatch, part, self->fresh_args, grids);
+  launch_needs needs = write_arguments(memory, self->dispatch, part, self->fresh_args);
+  unsigned(*grids)[3] = needs.grids;
   if (!weighed || !same_weights(self->plan, self->dispatch, weighed, self->fresh_args))
     updated->weights_are_due = true;
   if (!updated->weights_are_due) grids[ENTRY_WEIGH][0] = 0;
@@ -71,8 +70,11 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
   for (entry each = 0; each < NUM_ENTRIES; each++) {
     tfcap_launch launch = updated->kernels[each].launch;
     if (!updated->kernels[each].task) continue;
+    TRY(plan_code_choose(self->code, self->index, each, needs.aligned || !*grids[each],
+                         &launch.function));
     memcpy(launch.grid, grids[each], sizeof launch.grid);
-    launch.block[0] = root->kind == OP_KERNEL ? op_stage(root)->block[0] : TFCAP_THREADS;
+    launch.block[0] = root->kind == OP_KERNEL ? op_stage(root)->block[0]
+                                              : (unsigned)entry_threads(self->dispatch, each);
     launch.block[1] = root->kind == OP_KERNEL ? op_stage(root)->block[1] : 1;
     TRY(kernel_task_set(&updated->kernels[each], &launch, self->fresh_args,
                         self->dispatch->argument_bytes));
@@ -173,13 +175,13 @@ static const job_class *job_class_of(const job *self) {
 }
 
 tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, int index,
-                      const plan_code *code) {
-  *self = (job){planned, plan_dispatch(planned, index)};
+                      plan_code *code) {
+  *self = (job){planned, plan_dispatch(planned, index), index, code};
   if (needs_fill(root_of(self)))
     self->fill =
         kernel_task_new(graph, root_of(self)->kind == OP_MOVE ? "copy" : "clear", code->fill);
   const job_class *class = job_class_of(self);
-  return class->init ? class->init(self, graph, code->functions[index]) : TFCAP_OK;
+  return class->init ? class->init(self, graph, code->functions[index][true]) : TFCAP_OK;
 }
 
 tfcap_status job_update(job *self, const bindings *memory) {

@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
   const plan *plan;
   const dispatch *dispatch;
+  int index; /* Of the dispatch. */
+  plan_code *code;
   kernel_task fill; /* Copies or clears the result. It comes before the chains. */
   chain chains[2];
   char *fresh_args;
@@ -26,7 +28,7 @@ typedef struct {
 } job;
 
 tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, int index,
-                      const plan_code *code);
+                      plan_code *code);
 /* After its graph is freed. */
 void job_clear(job *self, tfcap_device *device);
 

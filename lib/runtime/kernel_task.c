@@ -11,7 +11,7 @@ void kernel_task_clear(kernel_task *self) { g_clear_pointer(&self->args, g_free)
 bool kernel_task_differs(const kernel_task *self, const tfcap_launch *launch, const void *args,
                          size_t bytes) {
   const tfcap_launch *old = &self->launch;
-  return !self->args || memcmp(self->args, args, bytes) != 0 ||
+  return !self->args || old->function != launch->function || memcmp(self->args, args, bytes) != 0 ||
          memcmp(old->grid, launch->grid, sizeof old->grid) != 0 ||
          memcmp(old->block, launch->block, sizeof old->block) != 0 ||
          old->shared_bytes != launch->shared_bytes;

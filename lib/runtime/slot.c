@@ -36,7 +36,7 @@ static void join_ports(slot *self, const job *added) {
   }
 }
 
-static tfcap_status add_job(slot *self, int index, const plan_code *code) {
+static tfcap_status add_job(slot *self, int index, plan_code *code) {
   const dispatch *which = plan_dispatch(self->plan, index);
   job *added = &self->jobs[index];
   TRY(blame(dispatch_root(self->plan, which)->step->node->at,
@@ -47,8 +47,7 @@ static tfcap_status add_job(slot *self, int index, const plan_code *code) {
   return TFCAP_OK;
 }
 
-tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned,
-                       const plan_code *code) {
+tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned, plan_code *code) {
   const guint ports = planned->ir.ports->len;
   *self = (slot){planned,
                  device,

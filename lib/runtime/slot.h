@@ -21,8 +21,7 @@ typedef struct {
   pixel_origin origin; /* Of the default output. */
 } slot;
 
-tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned,
-                       const plan_code *code);
+tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned, plan_code *code);
 void slot_clear(slot *self);
 
 /* Makes the kernels that use a ring or a state wait for those of `earlier` that write it, and foreign

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* After a copy on the device, so that kernels can read the end of its last row as a whole word. */
+enum { SPARE_BYTES = 3 };
+
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output) {
   *self = (transfer){device, graph, is_output, g_ptr_array_new()};
 }
@@ -70,7 +73,7 @@ tfcap_status transfer_follow(transfer *self, transfer *earlier) {
 /* Finds the span its memory, and stages an input. */
 static tfcap_status ready(transfer *self, span *copied) {
   TRY(buffer_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
-                     MAX(copied->room, copied->bytes)));
+                     copied->bytes ? MAX(copied->room, copied->bytes) + SPARE_BYTES : 0));
   if (!copied->staged) return TFCAP_OK;
   TRY(buffer_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
   if (!self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
@@ -179,9 +182,10 @@ tfcap_status transfer_prepare(transfer *self, const media *described, const tfca
   for (int i = 0; i < described->num_planes; i++) {
     out[i] = planes[i];
     if (described->row_bytes[i] == 0) out[i].data = NULL;
-    if (span_of[i])
-      out[i].data = span_of[i]->on_device.data + span_of[i]->skipped +
-                    ((char *)planes[i].data - span_of[i]->host);
+    if (!span_of[i]) continue;
+    out[i].data = span_of[i]->on_device.data + span_of[i]->skipped +
+                  ((char *)planes[i].data - span_of[i]->host);
+    out[i].bytes += SPARE_BYTES;
   }
   return TFCAP_OK;
 }

@@ -10,10 +10,12 @@
 //!opaque
 
 __device__ Color balance(Color c, Place, Params p) {
-  float y = luma(c), cb = (c.b - y) / 1.8556f, cr = (c.r - y) / 1.5748f;
+  float y = luma(c), cb = (c.b - y) * (1 / 1.8556f), cr = (c.r - y) * (1 / 1.5748f);
   float gain = p.saturation * p.contrast;
-  float cosine = gain * cospif(p.hue / 180), sine = gain * sinpif(p.hue / 180);
+  float cosine, sine;
+  sincospif(p.hue * (1.0f / 180), &sine, &cosine);
+  cosine *= gain, sine *= gain;
   float blue = 1.8556f * (cosine * cb - sine * cr), red = 1.5748f * (sine * cb + cosine * cr);
   y = p.contrast * (y - 0.5f) + 0.5f + p.brightness;
-  return {y + red, y - (0.2126f * red + 0.0722f * blue) / 0.7152f, y + blue, c.a};
+  return {y + red, y - (0.2126f * red + 0.0722f * blue) * (1 / 0.7152f), y + blue, c.a};
 }

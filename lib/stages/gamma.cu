@@ -5,13 +5,20 @@
 //!param float gamma = 1 in [0.01, 100]  # Above 1 brightens.
 //!opaque
 
-// The quick power is off by about 2e-7 times the exponent, so large exponents take the exact one.
-__device__ __noinline__ float exact_power(float x, float exponent) { return powf(x, exponent); }
+// The quick logarithm is off by 2^-22 near 1, which a large exponent would magnify. A series is not.
+__device__ float logarithm(float x, bool exactly) {
+  const float d = x - 1;
+  const float series = ((((0.2f * d - 0.25f) * d + 1 / 3.0f) * d - 0.5f) * d + 1) * d * 1.442695f;
+  return exactly && fabsf(d) < 0.06f ? series : __log2f(x);
+}
 
 __device__ Color gamma(Color c, Place, Params p) {
-  const float exponent = 1 / p.gamma;
-  const Color x = max(c, Color{});
-  auto quick = [=](float each) { return tfcap::quick_exp2(exponent * __log2f(each)); };
-  if (exponent <= 16) return {quick(x.r), quick(x.g), quick(x.b), c.a};
-  return {exact_power(x.r, exponent), exact_power(x.g, exponent), exact_power(x.b, exponent), c.a};
+  const float exponent = tfcap::quick_inverse(p.gamma);
+  auto raised = [=](bool exactly) {
+    auto power = [=](float x) {
+      return tfcap::quick_exp2(exponent * logarithm(fmaxf(x, 0.0f), exactly));
+    };
+    return Color{power(c.r), power(c.g), power(c.b), c.a};
+  };
+  return exponent > 16 ? raised(true) : raised(false);
 }

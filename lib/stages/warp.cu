@@ -30,7 +30,7 @@ __device__ Color warp(Input in, Place at, const Params &p) {
   };
   const float x = divided(inverse_row(p.matrix, 0, u, v)),
               y = divided(inverse_row(p.matrix, 1, u, v));
-  if (p.border == border_fill && !(x >= 0 && y >= 0 && x <= in.width && y <= p.inner_height))
-    return p.fill;
-  return in.at(x, at.in_field(y));
+  const Color c = in.between(x, at.in_field(y));
+  const bool inside = (x >= 0) & (y >= 0) & (x <= in.width) & (y <= p.inner_height);
+  return inside | (p.border == border_edge) ? c : p.fill;
 }

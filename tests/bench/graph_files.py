@@ -48,6 +48,7 @@ def places(width: int, height: int, scattered: bool) -> bytes:
 
 def contents(width: int, height: int) -> dict[str, Callable[[], bytes]]:
     bilateral = (HERE / "user_bilateral.cu").read_bytes
+    division = b"/ -(2 * p.range * p.range)"  # One for each tap, which a GPU does slowly.
     return {
         "logo.npy": lambda: rgba_noise(256, 128),
         "frame.npy": lambda: rgba_noise(width, height),
@@ -57,6 +58,7 @@ def contents(width: int, height: int) -> dict[str, Callable[[], bytes]]:
         "scattered.npy": lambda: places(width, height, scattered=True),
         "user_bilateral.cu": bilateral,
         "user_bilateral_no_reach.cu": lambda: bilateral().replace(b"//!reach 2\n", b""),
+        "user_bilateral_dividing.cu": lambda: bilateral().replace(b"* by_range", division),
         "user_kernels.cu": (HERE / "user_kernels.cu").read_bytes,
     }
 

@@ -98,7 +98,8 @@ static void compile_rows(tfcap_device *device, GArray *rows) {
   tfcap_module_unref(module);
 
   /* A quarter of the cores stay free, so that no compile has to wait for one. */
-  int count = threads > 0 ? threads : MAX(1, (int)g_get_num_processors() * 3 / 4);
+  /* A filter compiles up to three kernels at once, and its time should be that of an idle host. */
+  int count = threads > 0 ? threads : MAX(1, (int)g_get_num_processors() / 4);
   GThreadPool *pool = g_thread_pool_new(compile_row, device, count, TRUE, NULL);
   for (guint i = 0; i < rows->len; i++)
     g_thread_pool_push(pool, &g_array_index(rows, row, i), NULL);

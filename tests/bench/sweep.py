@@ -41,7 +41,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     add("--size", type=size, default=(WIDTH, HEIGHT), metavar="WIDTHxHEIGHT", help="for trials")
     add("--backend", choices=["cuda", "cpu"], default="cuda")
     add("--milliseconds", type=int, default=30, help="of timing for each row")
-    add("--threads", type=int, default=0, help="that compile; by default 3 for every 4 cores")
+    add("--threads", type=int, default=0, help="that compile; by default 1 for every 4 cores")
     add("--cache", type=Path, metavar="FOLDER", help="keeps kernels, so compiles are not judged")
     add("--program", default="bench-sweep", help="its path, unless it is on PATH")
     return parser.parse_args(arguments)

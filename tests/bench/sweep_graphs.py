@@ -145,6 +145,7 @@ def chains(w: int, h: int) -> list[Graph]:
         Graph(f"{half} | sharpen(0.5) | {logo}", "scale | sharpen | logo"),
         Graph("lut3d('33.cube') | balance(saturation=1.1) | gamma(1.1)", "lut3d | balance | gamma"),
         Graph("median(1) | sharpen(0.7)"),
+        Graph("use 'user_bilateral_dividing.cu'; user_bilateral", "user's bilateral, dividing"),
         Graph("mix(in, blur(3), amount=-0.6)", "unsharp mask by mix"),
         Graph("diff(in, previous(in)) | gray | threshold(0.1) | erode | dilate", "motion mask"),
         Graph("gray | blur(1.4) | sobel | threshold(0.3)", "edges"),

@@ -167,24 +167,22 @@ static tfcap_filter_stats stats_of(const run *self) {
   return stats;
 }
 
-/* Runs one frame, and lowers `best_us` to its time on the device. The filter times only some
- * frames; for the others, the host's clock gives an upper bound. */
-static tfcap_status time_lone_frame(run *self, double *best_us) {
+/* Runs one frame, and gives its time on the device. The filter times only some frames; for the
+ * others, the host's clock gives an upper bound. */
+static tfcap_status time_lone_frame(run *self, double *us) {
   tfcap_filter_stats before = stats_of(self);
-  double us = 0;
-  TRY(time_batch(self, 1, &us));
+  TRY(time_batch(self, 1, us));
   tfcap_filter_stats after = stats_of(self);
   if (after.timed_frames == before.timed_frames + 1)
-    us = (double)(after.device_ns - before.device_ns) / 1e3;
-  *best_us = fmin(*best_us, us);
+    *us = (double)(after.device_ns - before.device_ns) / 1e3;
   return TFCAP_OK;
 }
 
-static tfcap_status time_until_sampled(run *self, double *best_us) {
+static tfcap_status time_until_sampled(run *self, double *us) {
   uint64_t samples = stats_of(self).timed_frames;
   double deadline = now_us() + LONGEST_WAIT_FOR_SAMPLE;
   while (stats_of(self).timed_frames == samples && now_us() < deadline)
-    TRY(time_lone_frame(self, best_us));
+    TRY(time_lone_frame(self, us));
   return TFCAP_OK;
 }
 
@@ -210,7 +208,6 @@ static tfcap_status time_batches(run *self, figures *out) {
 
 static tfcap_status time_frames(run *self, figures *out) {
   double warm_up_us = 0;
-  out->lone_us = INFINITY;
   TRY(time_lone_frame(self, &out->lone_us));
   if (out->lone_us > SLOW && out->lone_us < VERY_SLOW) TRY(time_lone_frame(self, &out->lone_us));
   out->us = out->lone_us;

@@ -8,12 +8,12 @@
 
 __device__ Color user_bilateral(Input in, Place at, Params p) {
   Color centre = in(at.x, at.y), sum = {};
-  float total = 0;
+  float total = 0, by_space = -0.5f / (p.space * p.space), by_range = -0.5f / (p.range * p.range);
   for (int j = -2; j <= 2; j++)
     for (int i = -2; i <= 2; i++) {
       Color c = in(at.x + i, at.y + j), d = c - centre;
-      float weight = expf(-(i * i + j * j) / (2 * p.space * p.space) -
-                          (d.r * d.r + d.g * d.g + d.b * d.b) / (2 * p.range * p.range));
+      float weight =
+          expf((i * i + j * j) * by_space + (d.r * d.r + d.g * d.g + d.b * d.b) * by_range);
       sum += c * weight;
       total += weight;
     }

@@ -37,9 +37,10 @@ static size_t greatest(const char *log, const char *words) {
   return most;
 }
 
-static void check_source(const char *text, const gpu *target, bool has_doubles) {
+static void check_source(const char *text, const gpu *target, bool aligned, bool has_doubles) {
   g_autofree char *architecture = g_strdup_printf("-arch=sm_%d", target->architecture);
-  const char *options[] = {architecture, *KERNEL_OPTIONS, "--ptxas-options=-v"};
+  const char *options[] = {architecture, KERNEL_OPTIONS(aligned)[0], KERNEL_OPTIONS(aligned)[1],
+                           "--ptxas-options=-v"};
   g_auto(nvrtcProgram) program = NULL;
   size_t bytes = 0;
   g_assert_cmpint(nvrtcCreateProgram(&program, text, "tfcap", 0, NULL, NULL), ==, NVRTC_SUCCESS);
@@ -51,7 +52,7 @@ static void check_source(const char *text, const gpu *target, bool has_doubles) 
     g_error("for sm_%d:\n%s", target->architecture, log);
 
   g_assert_cmpuint(greatest(log, "registers"), >, 0);
-  g_assert_cmpuint(2 * greatest(log, "registers") * TFCAP_THREADS, <=, REGISTERS);
+  g_assert_cmpuint(2 * greatest(log, "registers") * TFCAP_MOST_THREADS, <=, REGISTERS);
   g_assert_cmpuint(2 * (greatest(log, "bytes smem") + target->reserved_bytes), <=,
                    target->shared_bytes);
   nvrtcGetPTXSize(program, &bytes);
@@ -69,10 +70,11 @@ static void check_for(const gpu *target, const char *text, const char *from, con
   for (int k = 0; k < (int)planned.dispatches->len; k++) {
     const dispatch *each = plan_dispatch(&planned, k);
     /* A block adds its totals up as float64, and a user may ask for the time, which is one. */
-    if (each->source)
-      check_source(each->source, target,
-                   dispatch_root(&planned, each)->kind == OP_REDUCE ||
-                       (text && strstr(text, "time")));
+    for (int i = 0; i < NUM_ENTRIES; i++)
+      if (each->kernels[i].text)
+        check_source(each->kernels[i].text, target, true,
+                     dispatch_root(&planned, each)->kind == OP_REDUCE ||
+                         (text && strstr(text, "time")));
   }
 }
 
@@ -104,8 +106,8 @@ static void stages(const void *target) {
     if (!strstr(builtin->example, "format=float32"))
       check_for(target, builtin->example, "NV12", NULL);
   g_assert_no_errno(g_chdir(before));
-  check_source(move, target, false);
-  check_source(copy, target, false);
+  check_source(move, target, true, false);
+  check_source(copy, target, true, false);
   check_for(target, "blur(2) | pixel{ c.r = 1 - c.r; } | scale(64, 36)", "NV12", "RGBA");
   check_for(target, "mask(in, blur(12), regions)", "P010_10LE", NULL);
   check_for(target, "scale(80, 45, bicubic) | sobel | median(7)", "RGBA", "NV12");

@@ -18,6 +18,12 @@ TFCAP_INLINE float seen(uint16_t value) { return value * (1.0f / 65535); }
 template <class T, int Channels> TFCAP_INLINE Color view(const void *array, Place at) {
   const T *pixel = static_cast<const T *>(array) +
                    (size_t(min(at.row(), at.rows - 1)) * at.width + at.x) * Channels;
+  // Four bytes are one word, unless the caller's array starts between words.
+  if constexpr (Channels == 4 && TfcapSame<T, uint8_t>::value) {
+    const unsigned word = load<unsigned>(pixel, size_t(array) % 4 == 0);
+    return {share_of(Raised::of_byte(word, 0)), share_of(Raised::of_byte(word, 1)),
+            share_of(Raised::of_byte(word, 2)), share_of(Raised::of_byte(word, 3))};
+  }
   const float first = seen(pixel[0]);
   if (Channels == 1) return {first, first, first, 1};
   return {first, seen(pixel[1]), Channels > 2 ? seen(pixel[2]) : 0,
@@ -57,13 +63,24 @@ template <> struct Subtotal<double> {
 template <class T, size_t Count, bool Average> struct Totals {
   static constexpr bool by_thread = Count <= 8, by_block = Count * sizeof(T) <= 16384;
   T *common;
-  double share; // Of one pixel, in an average.
-  Subtotal<T> own[by_thread ? Count : 1];
+  double share;                                                     // Of one pixel, in an average.
+  static constexpr int held = by_thread ? Count : by_block ? 0 : 2; // Totals that a warp adds up.
+  Subtotal<T> own[held + 3];
+  int latest = 0;
 
   // Adding 6 rounds a share to a multiple of 2^-50. Sums of those are exact below 8, so the order in
   // which threads add them changes nothing.
   TFCAP_INLINE void add_to_common(int index, T amount) const {
     atomicAdd(common + index, Average ? T((amount * share + 6) - 6) : amount);
+  }
+
+  // Device memory takes one addition to an address at a time, and pictures have runs of equal pixels
+  // and heaps at black and white. So a thread holds on to those of the first, last and latest index.
+  TFCAP_INLINE void add_in_runs(int index, T amount) {
+    if (index == 0) return own[0].add(amount);
+    if (index == Count - 1) return own[1].add(amount);
+    if (index != latest && latest) add_to_common(latest, own[2].value()), own[2] = {};
+    latest = index, own[2].add(amount);
   }
 
   // Does nothing outside the array.
@@ -73,7 +90,7 @@ template <class T, size_t Count, bool Average> struct Totals {
       for (int k = 0; k < int(Count); k++)
         if (k == index) own[k].add(amount);
     } else if (index >= 0 && size_t(index) < Count) {
-      add_to_common(index, T(amount));
+      by_block ? add_to_common(index, T(amount)) : add_in_runs(index, T(amount));
     }
   }
 
@@ -90,14 +107,15 @@ template <class T, size_t Count, bool Average> struct Totals {
 
   TFCAP_INLINE void finish(void *array) {
 #pragma unroll
-    for (int k = 0; k < (by_thread ? int(Count) : 0); k++) {
+    for (int k = 0; k < held; k++) {
 #ifdef __CUDA_ARCH__
       for (int apart = 16; apart > 0; apart /= 2)
         own[k].add_from([=](auto part) { return __shfl_down_sync(~0u, part, apart); });
       if (threadIdx.x % 32 != 0) continue;
 #endif
-      add_to_common(k, own[k].value());
+      add_to_common(by_thread || k == 0 ? k : Count - 1, own[k].value());
     }
+    if (latest) add_to_common(latest, own[2].value());
     if constexpr (by_block) {
       barrier();
       share_out(Count, [&](unsigned i) {

@@ -6,7 +6,7 @@ struct Args; // The generator defines it.
 // The CPU device runs a block's threads one after another, so there the first does the work of all.
 #ifdef __CUDA_ARCH__
 #define TFCAP_SHARED __shared__
-constexpr int workers = TFCAP_THREADS;
+constexpr int workers = block_threads;
 TFCAP_INLINE bool takes_part() { return true; }
 TFCAP_INLINE void barrier() { __syncthreads(); }
 TFCAP_INLINE bool any_in_block(bool own) { return __syncthreads_or(own); }
@@ -25,13 +25,14 @@ TFCAP_INLINE float *shared_at(int offset) {
 }
 
 // Shares the calls of `work(i)`, for i below `count`, among the block's threads.
-template <class Work> TFCAP_INLINE void share_out(unsigned count, Work work) {
+template <int Workers = workers, class Work>
+TFCAP_INLINE void share_out(unsigned count, Work work) {
   unsigned i = threadIdx.x;
 #ifdef __CUDA_ARCH__
-  __builtin_assume(i < workers);
+  __builtin_assume(i < Workers);
 #endif
 #pragma unroll 1
-  for (; i < count; i += workers) work(i);
+  for (; i < count; i += Workers) work(i);
 }
 
 constexpr int round_up(int number, int unit) { return (number + unit - 1) / unit * unit; }
@@ -47,13 +48,13 @@ template <int Across, int Down, int Left, int Top, int Right, int Bottom> struct
 };
 
 // The pixels that one thread makes together. The place is a multiple of the size, and may be partly
-// outside the picture. The last three members are constants once everything is inlined.
+// outside the picture. The last two members are constants once everything is inlined.
 template <int Width, int Height> struct Patch {
   static constexpr int width = Width, height = Height, count = Width * Height;
   int x, top;
-  int below; // How far it is below `top`, so that the compiler sees neighbours share their reads.
-  bool aligned; // Rows of all the kernel's frames start with a whole word.
-  bool tiled;   // It lies in the block's area, so the block's tiles hold what is around it.
+  // Without these defaults, NVRTC 13.0 takes `top` for 0 in `test ? other : Pixel{x, top}`.
+  int below = 0; // How far it is below `top`, so that the compiler sees neighbours share reads.
+  bool tiled = false; // It lies in the block's area, so the block's tiles hold what is around it.
 
   TFCAP_INLINE int y() const { return top + below; }
 };
@@ -70,9 +71,9 @@ template <int Count> struct Colors {
 
 // Pixel `i` of the patch, or outside the picture the nearest one.
 template <class At> TFCAP_INLINE Pixel pixel_of(At at, int i, int width, int height) {
-  if (At::count == 1) return {at.x, at.top, at.below, at.aligned, at.tiled};
+  if (At::count == 1) return {at.x, at.top, at.below, at.tiled};
   return {min(at.x + i % At::width, width - 1), min(at.y() + i / At::width, height - 1), 0,
-          at.aligned, at.tiled};
+          at.tiled};
 }
 
 // The colours that `Op` makes of each pixel of the patch, from those of its inputs.
@@ -111,48 +112,41 @@ TFCAP_INLINE Place place_of(Frame frame, Pixel at, int pass) {
 // For work that reads only its own pixels: neighbours share their loads, their chroma and stores.
 struct Patches {
   template <class Area, int Width = WholePatch::width, class Work>
-  static TFCAP_INLINE void each(int width, int height, bool aligned, Work work) {
+  static TFCAP_INLINE void each(int width, int height, Work work) {
     constexpr unsigned columns = Area::width / Width, rows = Area::height / WholePatch::height;
     share_out(columns * rows, [&](unsigned i) TFCAP_LAMBDA {
       const int x = Area::x() + i % columns * Width,
                 y = Area::y() + i / columns * WholePatch::height;
       if (unsigned(x) < unsigned(width) && unsigned(y) < unsigned(height))
-        work(WholePatch{x, y, 0, aligned, true});
+        work(WholePatch{x, y, 0, true});
     });
   }
 
   template <class Area, class Make, class Put>
-  static TFCAP_INLINE void run(int width, int height, bool aligned, Make make, Put put) {
-    each<Area>(width, height, aligned, [&](WholePatch at) TFCAP_LAMBDA { put(at, make(at)); });
+  static TFCAP_INLINE void run(int width, int height, Make make, Put put) {
+    each<Area>(width, height, [&](WholePatch at) TFCAP_LAMBDA { put(at, make(at)); });
   }
 };
 
 // For all other work: a warp's threads lie side by side, and each makes a column of `Rows` pixels.
 // Where the picture ends, `Exact` ones stop, and others repeat the last row so as to have no
-// branches. With `Forks`, rows that are not aligned get a copy of the code, so that no read tests it.
-template <int Rows, bool Exact, bool Forks> struct Strips {
+// branches.
+template <int Rows, bool Exact> struct Strips {
   template <class Area, class Make, class Put>
-  static TFCAP_INLINE void run(int width, int height, bool aligned, Make make, Put put) {
+  static TFCAP_INLINE void run(int width, int height, Make make, Put put) {
     const int top = max(Area::y(), 0), end = min(Area::y() + Area::height, height);
     share_out(Area::width * round_up(Area::height, Rows) / Rows, [&](unsigned i) TFCAP_LAMBDA {
       const int x = Area::x() + i % Area::width, y = top + i / Area::width * Rows;
       if (unsigned(x) >= unsigned(width) || y >= end) return;
-      if (Forks && !aligned) {
-#pragma unroll 1
-        for (Pixel at = {x, y, 0, false, true}; at.top < min(y + Rows, end); at.top++)
-          put(at, make(at));
-        return;
-      }
       Colors<1> made[Rows];
 #pragma unroll
       for (int k = 0; k < Rows; k++) {
         if (Exact && y + k >= end) break;
-        made[k] =
-            make(Pixel{x, Exact ? y : min(y + k, end - 1), Exact ? k : 0, Forks || aligned, true});
+        made[k] = make(Pixel{x, Exact ? y : min(y + k, end - 1), Exact ? k : 0, true});
       }
 #pragma unroll
       for (int k = 0; k < Rows; k++)
-        if (y + k < end) put(Pixel{x, y, k, Forks || aligned, true}, made[k]);
+        if (y + k < end) put(Pixel{x, y, k, true}, made[k]);
     });
   }
 };

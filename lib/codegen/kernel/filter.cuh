@@ -22,48 +22,64 @@ TFCAP_INLINE float part(const float4 &v, int i) {
   return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w;
 }
 
+// Four taps of four lanes.
+struct Round {
+  float4 taps[4];
+
+  TFCAP_INLINE float4 operator[](int k) const { return taps[k]; }
+};
+
 // Which taps of a band a thread takes: four from `first` on, and so on every `step` before `end`.
 struct Rounds {
   int first, end, step;
 };
 
-// `load(i, taps)` gives four taps from the band's i-th on. Unless they are all `Finite`, a result
+// Takes the first `Taps` of a round into the sums. `row` has the weights of the first tap.
+template <int Taps, class Loaded, class Taking>
+TFCAP_INLINE void take_round(Square &sums, const Loaded &taps, const float4 *row, int groups,
+                             Taking taking) {
+#pragma unroll
+  for (int k = 0; k < Taps; k++) {
+    const float4 weights = row[k * groups];
+    sums.each(
+        [&](float &sum, int j, int l) { sum = taking(sum, part(taps[k], l), part(weights, j)); });
+  }
+}
+
+// `load(i)` gives four taps from the band's i-th on. Unless they are all `Finite`, a result
 // that is not is worked out again, because a weight of 0 would have spread it to its neighbours.
-template <class Combine, bool Finite, class Load>
+template <class Combine, bool Finite, bool Halves, class Load>
 TFCAP_INLINE Square combine_band(const Table &table, int group, Band band, Rounds rounds,
                                  Load load) {
+  auto add = [](float sum, float tap, float weight) { return sum + tap * weight; };
+  auto take_one = [](float sum, float tap, float weight) {
+    return take<Combine>(sum, tap, weight);
+  };
+  // With `Halves`, the last round of a sum of codes may be a half one.
+  constexpr bool halves = Halves && Finite && Combine::weighs;
+  const int end = halves ? min(rounds.end, band.count - 2) : rounds.end;
   Square sums;
 #pragma unroll 1
   for (bool careful = !Combine::weighs;; careful = true) {
     float common[4] = {Combine::none(), Combine::none(), Combine::none(), Combine::none()};
     sums.each([](float &sum, int, int) { sum = Combine::none(); });
+    const float4 *row = table.weights(group) + unsigned(rounds.first * table.groups);
+    int i = rounds.first;
 #pragma unroll 1
-    for (int i = rounds.first; i < rounds.end; i += rounds.step) {
-      float4 taps[4];
-      load(i, taps);
+    for (; i < end; i += rounds.step, row += rounds.step * table.groups) {
+      const auto taps = load(i);
       if (!Combine::weighs && i >= band.common_first &&
           i + 4 <= band.common_first + band.common_count) {
 #pragma unroll
         for (int k = 0; k < 16; k++)
           common[k % 4] = Combine::join(common[k % 4], part(taps[k / 4], k % 4));
-        continue;
+      } else if (careful) {
+        take_round<4>(sums, taps, row, table.groups, take_one);
+      } else {
+        take_round<4>(sums, taps, row, table.groups, add);
       }
-      const float4 *row = table.weights(group) + unsigned(i * table.groups);
-      const float4 weights[] = {row[0], row[table.groups], row[2 * table.groups],
-                                row[3 * table.groups]};
-      auto take_all = [&](auto taking) TFCAP_LAMBDA {
-#pragma unroll
-        for (int k = 0; k < 4; k++)
-          sums.each([&](float &sum, int j, int l) {
-            sum = taking(sum, part(taps[k], l), part(weights[k], j));
-          });
-      };
-      if (careful)
-        take_all(
-            [](float sum, float tap, float weight) { return take<Combine>(sum, tap, weight); });
-      else
-        take_all([](float sum, float tap, float weight) { return sum + tap * weight; });
     }
+    if (halves && i < rounds.end) take_round<2>(sums, load(i), row, table.groups, add);
     if (!Combine::weighs)
       sums.each([&](float &sum, int, int l) { sum = Combine::join(sum, common[l]); });
     if (Finite || careful) return sums;
@@ -73,17 +89,25 @@ TFCAP_INLINE Square combine_band(const Table &table, int group, Band band, Round
   }
 }
 
+#ifdef __CUDA_ARCH__
+// One copy for all callers: the compiler makes a lot of code for a part of a warp.
+template <class Combine> __device__ __noinline__ float join_team(float own, unsigned split) {
+  const unsigned team = ~0u >> (32 - split) << (threadIdx.x % 32 & -split);
+#pragma unroll 1
+  for (unsigned apart = split / 2; apart > 0; apart /= 2)
+    own = Combine::join(own, __shfl_xor_sync(team, own, apart));
+  return own;
+}
+#endif
+
 // Shares a band among `split` neighbouring threads, of which this is number `own`. The first gets the
 // whole result.
 template <class Combine, class Work>
 TFCAP_INLINE Square combine_split(int count, unsigned split, unsigned own, Work work) {
 #ifdef __CUDA_ARCH__
   Square sums = work(Rounds{int(4 * own), count, int(4 * split)});
-  const unsigned team = ~0u >> (32 - split) << (threadIdx.x % 32 - own);
-#pragma unroll 1
-  for (unsigned apart = split / 2; apart > 0; apart /= 2)
-    sums.each(
-        [&](float &sum, int, int) { sum = Combine::join(sum, __shfl_xor_sync(team, sum, apart)); });
+  if (split > 1 && count > 0)
+    sums.each([&](float &sum, int, int) { sum = join_team<Combine>(sum, split); });
 #else
   Square sums;
   sums.each([](float &sum, int, int) { sum = Combine::none(); });
@@ -93,6 +117,19 @@ TFCAP_INLINE Square combine_split(int count, unsigned split, unsigned own, Work 
   }
 #endif
   return sums;
+}
+
+// Of the kernel that only goes down: its threads, and a Square for each of them.
+constexpr int down_workers = workers > 1 ? TFCAP_MOST_THREADS : 1;
+TFCAP_INLINE float4 *parts_of_sums() {
+  TFCAP_SHARED float4 parts[4 * TFCAP_MOST_THREADS];
+  return parts;
+}
+
+TFCAP_INLINE void prefetch(const void *address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
 }
 
 // What a filter reads is rows of samples, in one plane or in one for each channel. `Step` samples lead
@@ -110,40 +147,42 @@ template <int Bytes, unsigned Mask, class Layout> struct StoredRows : Layout {
   static constexpr float across_scale = finite ? TINY_SECOND / float(Mask & -Mask) : 1;
   const PlanesLayout &memory;
 
-  static TFCAP_INLINE float4 four_at(const unsigned char *at) {
-    if (Bytes == 4) return *reinterpret_cast<const float4 *>(at);
-    const unsigned first = load<unsigned>(at, true);
-    if (Bytes == 1)
-      return {Tiny::of_byte(first, 0), Tiny::of_byte(first, 1), Tiny::of_byte(first, 2),
-              Tiny::of_byte(first, 3)};
-    const unsigned second = load<unsigned>(at + 4, true);
-    return {Tiny::of(first & Mask), Tiny::of(first >> 16 & Mask), Tiny::of(second & Mask),
-            Tiny::of(second >> 16 & Mask)};
-  }
+  // The samples stay in their words until they are used, so that nothing waits for them before that.
+  struct alignas(16) Words {
+    unsigned words[4][Bytes];
 
-  static TFCAP_INLINE float one_at(const unsigned char *at) {
-    if (Bytes == 4) return *reinterpret_cast<const float *>(at);
-    return Tiny::of(Bytes == 1 ? *at : load<unsigned short>(at, false) & Mask);
-  }
-
-  // Four samples from number `sample` on, in four rows from `y` on. Past an end, the last repeats.
-  TFCAP_INLINE void read(const int *size, int plane, int sample, int y, float4 *out) const {
-    const int last = size[0] * Layout::step - 1;
-    const unsigned char *rows[4],
-        *start = memory.plane[plane] + unsigned(min(sample, last) * Bytes);
-#pragma unroll
-    for (int k = 0; k < 4; k++)
-      rows[k] = start + size_t(unsigned(k ? min(y + k, size[1] - 1) : y)) * memory.stride[plane];
-    if (memory.aligned && sample + 3 <= last) {
-#pragma unroll
-      for (int k = 0; k < 4; k++) out[k] = four_at(rows[k]);
-      return;
+    TFCAP_INLINE float4 operator[](int k) const {
+      auto lane = [&](int l) {
+        const unsigned word = words[k][l * Bytes / 4];
+        return Bytes == 1   ? Tiny::of_byte(word, l)
+               : Bytes == 2 ? Tiny::of(word >> l % 2 * 16 & Mask)
+                            : __uint_as_float(word);
+      };
+      return {lane(0), lane(1), lane(2), lane(3)};
     }
-    auto next = [&](int l) { return unsigned(clamp(last - sample, 0, l) * Bytes); };
+  };
+
+  // Four samples from number `sample` on, in four rows from `y` on. Past the ends lie no taps.
+  TFCAP_INLINE Words read(const int *size, int plane, int sample, int y) const {
+    const int bytes = size[0] * Layout::step * Bytes;
+    const int first = min(sample * Bytes, (bytes - 1) & -4 * Bytes), room = bytes - first;
+    Words out = {};
 #pragma unroll
-    for (int k = 0; k < 4; k++)
-      out[k] = {one_at(rows[k]), one_at(rows[k] + next(1)), one_at(rows[k] + next(2)),
-                one_at(rows[k] + next(3))};
+    for (int k = 0; k < 4; k++) {
+      const unsigned row = k ? min(y + k, size[1] - 1) : y;
+      const unsigned char *at =
+          memory.plane[plane] + unsigned(first) + size_t(row) * memory.stride[plane];
+      if constexpr (Bytes == 4) {
+        *reinterpret_cast<uint4 *>(out.words[k]) = *reinterpret_cast<const uint4 *>(at);
+      } else if constexpr (aligned) {
+        load_run<4 * Bytes>(at, room, out.words[k]);
+      } else {
+#pragma unroll
+        for (int i = 0; i < 4 * Bytes; i++)
+          if (i == 0 || i < room) out.words[k][i / 4] |= unsigned(at[i]) << i % 4 * 8;
+      }
+    }
+    return out;
   }
 };
 
@@ -152,25 +191,23 @@ template <class Source, class Used, class Layout> struct ComputedRows : Layout {
   static constexpr bool finite = false;
   static constexpr float down_scale = 1, across_scale = 1;
   const Args &args;
-  bool aligned;
 
-  TFCAP_INLINE void read(const int *size, int, int sample, int y, float4 *out) const {
-    auto compute = [&](bool whole_words) TFCAP_LAMBDA {
+  TFCAP_INLINE Round read(const int *size, int, int sample, int y) const {
+    Round out;
 #pragma unroll
-      for (int k = 0; k < 4; k++) {
-        float four[4] = {};
+    for (int k = 0; k < 4; k++) {
+      float four[4] = {};
 #pragma unroll
-        for (int i = 0; i < 4 / Layout::step; i++) {
-          const Color c =
-              Source::fetch(args, {min(int(unsigned(sample) / Layout::step) + i, size[0] - 1),
-                                   min(y + k, size[1] - 1), 0, whole_words});
+      for (int i = 0; i < 4 / Layout::step; i++) {
+        const Color c =
+            Source::fetch(args, {min(int(unsigned(sample) / Layout::step) + i, size[0] - 1),
+                                 min(y + k, size[1] - 1)});
 #pragma unroll
-          for (int l = 0; l < Used::count; l++) four[i * Layout::step + l] = Used::get(c, l);
-        }
-        out[k] = {four[0], four[1], four[2], four[3]};
+        for (int l = 0; l < Used::count; l++) four[i * Layout::step + l] = Used::get(c, l);
       }
-    };
-    aligned ? compute(true) : compute(false);
+      out.taps[k] = {four[0], four[1], four[2], four[3]};
+    }
+    return out;
   }
 };
 
@@ -199,10 +236,9 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   static TFCAP_INLINE Square combine_down(const FilterLayout &f, const Source &source, Table table,
                                           int quad, Band band, Rounds rounds, int plane,
                                           int sample) {
-    Square sums = combine_band<Combine, Source::finite>(
-        table, quad, band, rounds, [&](int i, float4 *taps) TFCAP_LAMBDA {
-          source.read(f.source, plane, sample, band.first + i, taps);
-        });
+    Square sums = combine_band<Combine, Source::finite, true>(
+        table, quad, band, rounds,
+        [&](int i) TFCAP_LAMBDA { return source.read(f.source, plane, sample, band.first + i); });
     if (!Combine::weighs) sums.each([](float &sum, int, int) { sum *= Source::down_scale; });
     return sums;
   }
@@ -216,15 +252,13 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
 
     TFCAP_INLINE void put(Square sums, bool joins) const {
       if (!Combine::weighs) sums.each([](float &sum, int, int) { sum *= Source::across_scale; });
+      float4 *to = reinterpret_cast<float4 *>(Tile::cell(channel, 4 * group, 4 * quad));
+      if (joins)
+        sums.each([&](float &sum, int j, int l) {
+          sum = Combine::join(sum, reinterpret_cast<volatile float *>(to)[l * Tile::pitch + j]);
+        });
 #pragma unroll
-      for (int l = 0; l < 4; l++) {
-        float4 &to =
-            *reinterpret_cast<float4 *>(Tile::cell(channel, 4 * group, 4 * quad) + l * Tile::pitch);
-        if (joins)
-          for (int j = 0; j < 4; j++)
-            sums.values[j][l] = Combine::join(sums.values[j][l], part(to, j));
-        to = sums.lane(l);
-      }
+      for (int l = 0; l < 4; l++) to[l * Tile::pitch / 4] = sums.lane(l);
     }
   };
 
@@ -263,27 +297,46 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
             (band.first - first + k) * int(step) + Source::offset_of(own.channel), own.quad);
       const Rounds rounds = {max((first - band.first + 3) & ~3, 0),
                              min(band.count, end - band.first), 4};
-      own.put(combine_band<Combine, Source::finite>(
+      own.put(combine_band<Combine, Source::finite, true>(
                   across(f), own.group, band, rounds,
-                  [&](unsigned tap, float4 *taps) TFCAP_LAMBDA {
+                  [&](unsigned tap) TFCAP_LAMBDA {
+                    Round round;
 #pragma unroll
                     for (int k = 0; k < 4; k++)
-                      taps[k] = columns[k][tap / 4 * (4 * step * quads + step)];
+                      round.taps[k] = *reinterpret_cast<const float4 *>(
+                          &columns[k]->x + tap * (4 * step * quads + step));
+                    return round;
                   }),
               joins);
     });
   }
 
+  // The first phase asks for the start of the block's tables, as each later step would wait for them.
+  static TFCAP_INLINE void prefetch(const FilterLayout &f) {
+    if (f.between) return;
+    auto ask_for = [](Table table, unsigned entries) {
+      share_out(entries / 2, [&](unsigned i) { tfcap::prefetch(table.data + 2 * i); });
+    };
+    ask_for(across(f), min(groups * (f.capacity[0] - 3), 1024));
+    ask_for(down(f), min(quads * (f.capacity[1] - 3), 256));
+  }
+
+  // Of the block's span, from column `first` on.
+  static TFCAP_INLINE int columns_left(const FilterLayout &f, int first) {
+    const Band span = across(f).span();
+    return down(f).span().count ? span.first + span.count - first : 0;
+  }
+
   // Both steps in this block, in as many parts as the span needs. Those overlap by one round.
   static TFCAP_INLINE void run_in_shared(const FilterLayout &f, const Source &source) {
-    const Band span = across(f).span();
-    const int end = span.first + (down(f).span().count ? span.count : 0);
 #pragma unroll 1
-    for (int first = span.first;; first += Columns - 4) {
-      const bool last = first + Columns >= end;
-      down_to_shared(f, source, first, min(end - first, Columns));
+    for (int first = across(f).span().first;; first += Columns - 4) {
+      down_to_shared(f, source, first, min(columns_left(f, first), Columns));
       barrier();
-      across_from_shared(f, first, last ? end : first + Columns - 4, first > span.first);
+      const int left = columns_left(f, first);
+      const bool last = left <= Columns;
+      across_from_shared(f, first, first + (last ? left : Columns - 4),
+                         first > across(f).span().first);
       barrier();
       if (last) return;
     }
@@ -298,25 +351,59 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
            ((plane * samples_between(f) + sample) * (f.tiles[1] * quads) + quad);
   }
 
-  // A thread of the kernel that has the first step to itself. Neighbours take two quads of the same
-  // samples, which lie together in memory.
-  static TFCAP_INLINE void down_to_memory(const FilterLayout &f, const Source &source) {
-    if (!f.between) return;
-    const unsigned split = f.split[1], i = blockIdx.x * TFCAP_THREADS + threadIdx.x;
-    const unsigned item = i / split, own = i & (split - 1), words = samples_between(f) / 4;
-    const unsigned quad = 2 * blockIdx.y + item % 2,
-                   plane = Source::planes > 1 ? item / 2 / words : 0;
-    const unsigned sample = 4 * (item / 2 - plane * words);
-    if (item / 2 >= words * Source::planes || quad >= f.tiles[1] * quads) return;
+  // Going down, four samples of one plane.
+  struct Word {
+    unsigned plane, sample;
+
+    TFCAP_INLINE Word(const FilterLayout &f, unsigned number)
+        : plane(4 * number / samples_between(f)), sample(4 * number - plane * samples_between(f)) {}
+  };
+
+  // Rounds `own`, `own + split` and so on, of one quad of the whole picture.
+  static TFCAP_INLINE Square part_down(const FilterLayout &f, const Source &source, Word word,
+                                       unsigned quad, int own, int split) {
     const Table table(f, 1, quad / quads, quads);
     const Band band = table.band(quad % quads);
-    const Square sums =
-        combine_split<Combine>(band.count, split, own, [&](Rounds rounds) TFCAP_LAMBDA {
-          return combine_down(f, source, table, quad % quads, band, rounds, plane, sample);
-        });
+    return combine_down(f, source, table, quad % quads, band, {4 * own, band.count, 4 * split},
+                        Source::planes > 1 ? word.plane : 0, word.sample);
+  }
+
+  // A block has several quads of the same samples, which lie together in memory, and a warp has two.
+  static TFCAP_INLINE void down_alone(const FilterLayout &f, const Source &source) {
+    const Word word(f, blockIdx.x * 32 + threadIdx.x / 2 % 32);
+    const unsigned quad = blockIdx.y * TFCAP_QUADS_A_BLOCK + threadIdx.x / 64 * 2 + threadIdx.x % 2;
+    if (word.plane >= Source::planes || quad >= f.tiles[1] * quads) return;
+    const Square sums = part_down(f, source, word, quad, 0, 1);
 #pragma unroll
-    for (int l = 0; l < 4; l++)
-      if (own == 0) *between(f, plane, sample + l, quad) = sums.lane(l);
+    for (int l = 0; l < 4; l++) *between(f, word.plane, word.sample + l, quad) = sums.lane(l);
+  }
+
+  // Where there are few long sums, each is shared among threads. Neighbours still read neighbouring
+  // words, so the parts of a sum meet in shared memory.
+  static TFCAP_INLINE void down_together(const FilterLayout &f, const Source &source) {
+    if (!takes_part()) return;
+    const unsigned split = f.split[1], words = TFCAP_MOST_THREADS / split, quad = blockIdx.y;
+    share_out<down_workers>(TFCAP_MOST_THREADS, [&](unsigned i) TFCAP_LAMBDA {
+      const Word word(f, blockIdx.x * words + (i & (words - 1)));
+      if (word.plane >= Source::planes) return;
+      const Square sums = part_down(f, source, word, quad, i / words, split);
+#pragma unroll
+      for (int l = 0; l < 4; l++) parts_of_sums()[4 * i + l] = sums.lane(l);
+    });
+    barrier();
+    share_out<down_workers>(16 * words, [&](unsigned i) TFCAP_LAMBDA {
+      const Word word(f, blockIdx.x * words + i / 16);
+      if (word.plane >= Source::planes) return;
+      float sum = Combine::none();
+      for (unsigned own = 0; own < split; own++)
+        sum = Combine::join(sum, (&parts_of_sums()->x)[16 * words * own + i]);
+      (&between(f, word.plane, word.sample + i / 4 % 4, quad)->x)[i % 4] = sum;
+    });
+  }
+
+  // A thread of the kernel that has the first step to itself.
+  static TFCAP_INLINE void down_to_memory(const FilterLayout &f, const Source &source) {
+    if (f.between) f.split[1] > 1 ? down_together(f, source) : down_alone(f, source);
   }
 
   static TFCAP_INLINE void across_from_memory(const FilterLayout &f) {
@@ -329,10 +416,12 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
                                     blockIdx.y * quads + own.quad);
       const Square sums = combine_split<Combine>(
           band.count, split, i & (split - 1), [&](Rounds rounds) TFCAP_LAMBDA {
-            return combine_band<Combine, Source::finite>(
-                across(f), own.group, band, rounds, [&](unsigned tap, float4 *taps) TFCAP_LAMBDA {
+            return combine_band<Combine, Source::finite, false>(
+                across(f), own.group, band, rounds, [&](unsigned tap) TFCAP_LAMBDA {
+                  Round round;
 #pragma unroll
-                  for (int k = 0; k < 4; k++) taps[k] = start[(tap + k) * stride];
+                  for (int k = 0; k < 4; k++) round.taps[k] = start[(tap + k) * stride];
+                  return round;
                 });
           });
       if ((i & (split - 1)) == 0) own.put(sums, false);

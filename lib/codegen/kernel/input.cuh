@@ -1,12 +1,12 @@
 // How a sampling stage reads its inputs. The generator gives each a source, which computes any pixel:
 //   static Color fetch(const Args &, Pixel)
-//   static Color blend(const Args &, bool aligned, Pair across, Pair down)
+//   static Color blend(const Args &, Pair across, Pair down)
 namespace tfcap {
 
 // A source that blends by fetching each pixel. `Quick` ones fetch all four at once.
 template <class Self, bool Quick> struct Fetching {
-  static TFCAP_INLINE Color blend(const Args &a, bool aligned, Pair across, Pair down) {
-    auto fetch = [&](int x, int y) TFCAP_LAMBDA { return Self::fetch(a, {x, y, 0, aligned}); };
+  static TFCAP_INLINE Color blend(const Args &a, Pair across, Pair down) {
+    auto fetch = [&](int x, int y) TFCAP_LAMBDA { return Self::fetch(a, {x, y}); };
     if constexpr (!Quick) return tfcap::blend(across, down, fetch);
     auto mix = [](Color x, Color y, float share) {
       return share != 0 ? x * (1 - share) + y * share : x;
@@ -31,19 +31,18 @@ struct Reader {
   int which; // Of the stage's inputs. It is constant once the stage is inlined.
 
   TFCAP_INLINE Pixel inside(int x, int y) const {
-    return {clamp(x, 0, width - 1), clamp(y, 0, height - 1), 0, own.aligned};
+    return {clamp(x, 0, width - 1), clamp(y, 0, height - 1)};
   }
 };
 
 // Computes each pixel that is read.
 template <class Source> struct Direct {
   static TFCAP_INLINE Color read(const Reader &in, int x, int y, bool clamps) {
-    return Source::fetch(in.args, clamps ? in.inside(x, y) : Pixel{x, y, 0, in.own.aligned});
+    return Source::fetch(in.args, clamps ? in.inside(x, y) : Pixel{x, y});
   }
 
   static TFCAP_INLINE Color blend(const Reader &in, Pair across, Pair down) {
-    if (across.share == 0 && down.share == 0) return read(in, across.first, down.first, false);
-    return Source::blend(in.args, in.own.aligned, across, down);
+    return Source::blend(in.args, across, down);
   }
 };
 
@@ -75,6 +74,13 @@ template <class... Routes> struct Input : Reader {
 
   // Bilinear, with pixel centres at half integers.
   TFCAP_INLINE Color at(float x, float y) const {
+    const Pair across = Pair::around(x, width), down = Pair::around(y, height);
+    if (across.share == 0 && down.share == 0) return fetch(across.first, down.first);
+    return blend(across, down);
+  }
+
+  // The same for places that are rarely on a centre. Without the branch, reads need not wait in turn.
+  TFCAP_INLINE Color between(float x, float y) const {
     return blend(Pair::around(x, width), Pair::around(y, height));
   }
 

@@ -47,8 +47,6 @@ typedef struct {
 typedef struct {
   const unsigned char *plane[4];
   unsigned stride[4];
-  int aligned; /* Each row starts at a multiple of 4 bytes, or of 16 for floats. */
-  int padding;
 } PlanesLayout;
 
 /* A filter with tables of weights. Each array has the horizontal value, then the vertical one. */
@@ -98,8 +96,10 @@ typedef struct {
 } CopyLayout;
 
 enum { TFCAP_MOVE_BYTES_A_THREAD = 16 };
-/* The threads in a block of a generated kernel, and the pixels in a patch. */
-enum { TFCAP_THREADS = 256, TFCAP_PATCH_WIDTH = 4, TFCAP_PATCH_HEIGHT = 2 };
+/* The most threads in a block of a generated kernel, and the pixels in a patch. */
+enum { TFCAP_MOST_THREADS = 256, TFCAP_PATCH_WIDTH = 4, TFCAP_PATCH_HEIGHT = 2 };
+/* A block of the kernel that has a filter's first step makes so many groups of rows. */
+enum { TFCAP_QUADS_A_BLOCK = 8 };
 /* The most regions that a block keeps a list of. */
 enum { TFCAP_NEAR_BOXES = 63 };
 

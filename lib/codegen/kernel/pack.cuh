@@ -19,35 +19,79 @@ TFCAP_INLINE unsigned word_of(const float *values) {
   return word;
 }
 
+#ifdef __CUDA_ARCH__
+// By value, so that the compiler does not put the array in memory to choose an address.
+TFCAP_INLINE unsigned choose(bool first, unsigned x, unsigned y) { return first ? x : y; }
+
+// A warp whose threads each have the next 16 bytes of a row writes them as aligned blocks, each with
+// the end of the bytes of the thread before. False if the threads are not laid out so.
+TFCAP_INLINE bool store_with_warp(unsigned char *to, uint4 own) {
+  const unsigned lane = threadIdx.x % 32, all = ~0u, early = size_t(to) % 16;
+  if (__activemask() != all ||
+      !__all_sync(all,
+                  __shfl_sync(all, unsigned(size_t(to)), 0) + 16 * lane == unsigned(size_t(to))))
+    return false;
+  unsigned w[] = {own.x, own.y, own.z, own.w, own.x, own.y, own.z, own.w, 0};
+#pragma unroll
+  for (int i = 0; i < 4; i++) w[i] = __shfl_sync(all, w[i], lane - 1);
+  // These eight words now shift down to where the block starts.
+  const unsigned skipped = 16 - early;
+#pragma unroll
+  for (int bit = 2; bit >= 0; bit--)
+#pragma unroll
+    for (int i = 0; i < 8; i++) w[i] = choose(skipped & 4 << bit, w[min(i + (1 << bit), 8)], w[i]);
+  const uint4 block = {funnel(w[0], w[1], skipped), funnel(w[1], w[2], skipped),
+                       funnel(w[2], w[3], skipped), funnel(w[3], w[4], skipped)};
+  if (lane > 0) *reinterpret_cast<uint4 *>(to - early) = block;
+  // The first thread's block holds both ends of the warp's bytes. Sixteen threads write one each.
+  auto of_first = [=](unsigned word) { return __shfl_sync(all, word, 0); };
+  const unsigned word = choose(lane & 8, choose(lane & 4, of_first(block.w), of_first(block.z)),
+                               choose(lane & 4, of_first(block.y), of_first(block.x)));
+  if (lane < 16)
+    (to - early - 15 * lane)[lane < early ? 512 : 0] = (unsigned char)(word >> lane % 4 * 8);
+  return true;
+}
+#else
+inline bool store_with_warp(unsigned char *, uint4) { return false; }
+#endif
+
 // Writes `Bytes` bytes, of which the row has room for `room`, in as few stores as the address allows.
 template <int Bytes>
 TFCAP_INLINE void store_run(unsigned char *to, int alignment, int room, const unsigned *words) {
   constexpr int count = (Bytes + 3) / 4;
-  if (room >= Bytes && alignment >= 16 && Bytes % 16 == 0) {
+  if (room < Bytes || (!aligned && Bytes <= 4)) {
+    unsigned rest[count + 1] = {};
 #pragma unroll
-    for (int i = 0; i < count; i += 4)
-      *reinterpret_cast<uint4 *>(to + 4 * i) = {words[i], words[i + 1], words[i + 2], words[i + 3]};
-  } else if (room >= Bytes && alignment >= 16 && Bytes == 8) {
-    *reinterpret_cast<uint2 *>(to) = {words[0], words[count - 1]};
-  } else if (room >= Bytes && alignment >= 4) {
-    if (Bytes == 2) store<unsigned short>(to, true, *words);
+    for (int i = 0; i < count; i++) rest[i] = words[i];
+#pragma unroll(aligned || Bytes > 4 ? 1 : 4)
+    for (int k = 0; k < min(room, Bytes); k++) {
+      to[k] = (unsigned char)*rest;
 #pragma unroll
-    for (int i = 0; i < Bytes / 4; i++) store<unsigned>(to + 4 * i, true, words[i]);
-  } else if (room >= Bytes && count > 1) {
+      for (int i = 0; i < count; i++) rest[i] = funnel(rest[i], rest[i + 1], 1);
+    }
+  } else if constexpr (!aligned) {
+    if constexpr (Bytes == 16)
+      if (store_with_warp(to, {words[0], words[1], words[2], words[3]})) return;
     // Between the bytes at both ends lie aligned words, each made of two of ours.
     const int head = -size_t(to) % 4;
 #pragma unroll
     for (int i = 0; i < 4; i++)
-      (i < head ? to : to + Bytes - 4)[i] =
+      to[i < head ? i : Bytes - 4 + i] =
           (unsigned char)((i < head ? *words : words[count - 1]) >> 8 * i);
 #pragma unroll
     for (int i = 0; i < count - 1; i++)
-      store<unsigned>(to + head + 4 * i, true,
-                      unsigned(((unsigned long long)words[i + 1] << 32 | words[i]) >> 8 * head));
+      reinterpret_cast<unsigned *>(to + head)[i] = funnel(words[i], words[i + 1], head);
+  } else if (Bytes % 16 == 0 && alignment >= 16) {
+#pragma unroll
+    for (int i = 0; i < Bytes / 16 * 4; i += 4)
+      *reinterpret_cast<uint4 *>(to + 4 * i) = {words[i], words[i + 1], words[i + 2], words[i + 3]};
+  } else if (Bytes == 8 && alignment >= 16) {
+    *reinterpret_cast<uint2 *>(to) = {words[0], words[count - 1]};
+  } else if (Bytes == 2) {
+    store<unsigned short>(to, *words);
   } else {
 #pragma unroll
-    for (int i = 0; i < Bytes; i++)
-      if (i < room) to[i] = (unsigned char)(words[i / 4] >> i % 4 * 8);
+    for (int i = 0; i < count; i++) store<unsigned>(to + 4 * i, words[i]);
   }
 }
 
@@ -80,7 +124,7 @@ template <class F> struct PatchWriter {
 #pragma unroll
       for (int i = 0; 4 * i < bytes; i++) words[i] = word(codes[C::plane][row], i);
       if (row == 0 || y + row < s.height)
-        store_run<bytes>(C::row(s, (y >> (SubY - 1)) + row) + start, s.alignment,
+        store_run<bytes>(C::at(s, start, (y >> (SubY - 1)) + row), s.alignment,
                          s.row_bytes[C::plane] - start, words);
     }
   }
@@ -124,11 +168,11 @@ template <class F> struct PackRgb {
 
   template <class C> TFCAP_INLINE void write(Pixel at, float value) const {
     if constexpr (C::present) {
-      unsigned char *to = C::row(s, at.y()) + unsigned(at.x) * C::step + C::offset;
+      unsigned char *to = C::at(s, at.x * C::step, at.y()) + C::offset;
       if (F::sample_bytes == 1)
         *to = (unsigned char)quantize(value, F::most);
       else
-        store<unsigned short>(to, at.aligned, quantize(value, F::most) << F::shift);
+        store<unsigned short>(to, quantize(value, F::most) << F::shift);
     }
   }
 
@@ -137,7 +181,7 @@ template <class F> struct PackRgb {
       const PatchWriter<F> writer = gather<Pixel>(colors);
 #pragma unroll
       for (int i = 0; i < C0::step / 4; i++)
-        store<unsigned>(C0::row(s, at.y()) + unsigned(at.x) * C0::step + 4 * i, at.aligned,
+        store<unsigned>(C0::at(s, at.x * C0::step, at.y()) + 4 * i,
                         writer.word(writer.codes[0][0], i));
     } else {
       const Color codes = codes_of(colors[0]);
@@ -152,7 +196,7 @@ template <class F> struct YuvCodes {
   float luma[WholePatch::count], cb[Chroma::count], cr[Chroma::count];
 
   static TFCAP_INLINE Chroma chroma_of(WholePatch at) {
-    return {at.x >> (F::sub_x - 1), at.y() >> (F::sub_y - 1), 0, at.aligned, at.tiled};
+    return {at.x >> (F::sub_x - 1), at.y() >> (F::sub_y - 1), 0, at.tiled};
   }
 
   TFCAP_INLINE void set_chroma(const Surface &s, int k, Color c) {
@@ -182,30 +226,37 @@ template <class F> struct YuvCodes {
                                 : fmaxf(site - 0.5f, 0.0f));
   }
 
-  // A row of the patch, after the pixel on its left. NaN counts as 0, and is rare enough for a branch.
-  template <class Tile> static TFCAP_INLINE Colors<5> read_row(WholePatch at, int row) {
+  // A row of the patch, after the pixel on its left.
+  template <class Tile>
+  static TFCAP_INLINE Colors<5> read_row(WholePatch at, int row, bool has_nan) {
     const Colors<4> own = Tile::read(Patch<4, 1>{at.x, at.top}, 0, row);
-    Colors<5> all = {
-        {F::sub_x > 1 && F::sited_left ? Tile::read(Pixel{at.x, at.top}, -1, row)[0] : Color{},
-         own[0], own[1], own[2], own[3]}};
-    float any = 0;
-#pragma unroll
-    for (const Color &c : all.values) any += c.r + c.g + c.b;
-    if (!isnan(any)) return all;
+    Colors<5> all = {{Color{}, own[0], own[1], own[2], own[3]}};
+    if constexpr (F::sub_x > 1 && F::sited_left)
+      all[0] = Tile::read(Pixel{at.x, at.top}, -1, row)[0];
 #pragma unroll
     for (Color &c : all.values)
-      c = {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
+      if (has_nan) c = {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
     return all;
   }
 
-  // From a tile of R'G'B'. It has a row more above or below if chroma can be sited that way.
+  // From a tile of R'G'B'. It has a row more above or below if chroma can be sited that way. NaN counts
+  // as 0; it shows in the chroma, and is rare enough to start again for.
   template <class Tile, bool Above, bool Below>
   static TFCAP_INLINE YuvCodes of_colors(const Surface &s, WholePatch at) {
+    const YuvCodes codes = convert<Tile, Above, Below>(s, at, false);
+    float any = 0;
+#pragma unroll
+    for (float each : codes.cb) any += each;
+    return isnan(any) ? convert<Tile, Above, Below>(s, at, true) : codes;
+  }
+
+  template <class Tile, bool Above, bool Below>
+  static TFCAP_INLINE YuvCodes convert(const Surface &s, WholePatch at, bool has_nan) {
     YuvCodes codes;
     Color sums[Chroma::count] = {};
 #pragma unroll
     for (int j = -Above; j < WholePatch::height + Below; j++) {
-      const Colors<5> row = read_row<Tile>(at, j);
+      const Colors<5> row = read_row<Tile>(at, j, has_nan);
       const float down = F::sub_y == 1 ? 1 : Above || Below ? weight(j, s.site_y) : 0.5f;
 #pragma unroll
       for (int i = 0; i < WholePatch::width; i++)
@@ -248,15 +299,14 @@ template <class F> struct YuvCodes {
 };
 
 // A whole phase, with the YuvCodes that `make` gives for each patch.
-template <class F, class Area, class Make>
-TFCAP_INLINE void pack_yuv(const Surface &s, bool aligned, Make make) {
+template <class F, class Area, class Make> TFCAP_INLINE void pack_yuv(const Surface &s, Make make) {
   typedef typename YuvCodes<F>::Chroma Chroma;
   constexpr int width = PatchWriter<F>::width;
-  Patches::each<Area, width>(s.width, s.height, aligned, [&](WholePatch at) TFCAP_LAMBDA {
+  Patches::each<Area, width>(s.width, s.height, [&](WholePatch at) TFCAP_LAMBDA {
     PatchWriter<F> writer = {};
 #pragma unroll
     for (int x = 0; x < width; x += WholePatch::width) {
-      const YuvCodes<F> codes = make(WholePatch{at.x + x, at.top, 0, aligned, true});
+      const YuvCodes<F> codes = make(WholePatch{at.x + x, at.top, 0, true});
 #pragma unroll
       for (int k = 0; k < WholePatch::count; k++)
         writer.template put<typename F::C0>(x + k % 4, k / 4, codes.luma[k]);
@@ -278,11 +328,11 @@ TFCAP_INLINE void copy_plane(const Surface &to, const Surface &from, unsigned fi
   constexpr unsigned bytes = F::grouped ? Area::width / 6 * 16 : Area::width / SubX * C::step;
   constexpr unsigned words = bytes / sizeof(Word), rows = Area::height / SubY;
 #pragma unroll 4
-  for (unsigned i = (threadIdx.x - first) % workers; i < words * rows; i += workers) {
+  for (unsigned i = (threadIdx.x + workers - first) % workers; i < words * rows; i += workers) {
     const int at = blockIdx.x * bytes + i % words * sizeof(Word), y = blockIdx.y * rows + i / words;
     if (at < to.row_bytes[C::plane] && y < subsampled(to.height, SubY))
-      *reinterpret_cast<Word *>(C::row(to, y) + at) =
-          *reinterpret_cast<const Word *>(C::row(from, y) + at);
+      *reinterpret_cast<Word *>(C::at(to, at, y)) =
+          *reinterpret_cast<const Word *>(C::at(from, at, y));
   }
 }
 
@@ -292,10 +342,9 @@ template <class F, class Area> TFCAP_INLINE void copy_area(const Surface &to, co
     typedef decltype(word) Word;
     copy_plane<F, typename F::C0, Area, 1, 1, Word>(to, from, 0);
     if constexpr (F::C1::plane > 0)
-      copy_plane<F, typename F::C1, Area, F::sub_x, F::sub_y, Word>(to, from, TFCAP_THREADS / 2);
+      copy_plane<F, typename F::C1, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 2);
     if constexpr (F::C2::plane != F::C1::plane)
-      copy_plane<F, typename F::C2, Area, F::sub_x, F::sub_y, Word>(to, from,
-                                                                    TFCAP_THREADS / 4 * 3);
+      copy_plane<F, typename F::C2, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 4 * 3);
   };
   const int sizes = to.alignment | from.alignment | to.row_bytes[0] | to.row_bytes[1];
   sizes % 16 == 0 ? copy(uint4{}) : sizes % 4 == 0 ? copy(0u) : copy((unsigned char)0);

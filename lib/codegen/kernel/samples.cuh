@@ -3,31 +3,68 @@ namespace tfcap {
 
 typedef SurfaceLayout Surface;
 
+// Each kernel is compiled for aligned frames, and again if another one comes. In an aligned frame each
+// row starts with a 32-bit word, and its last word may be read whole.
+constexpr bool aligned = TFCAP_ALIGNED;
+
 // A plane of -1 means that the format lacks the component.
 template <int Plane, int Offset, int Step> struct Component {
   static constexpr int plane = Plane, offset = Offset, step = Step;
   static constexpr bool present = Plane >= 0;
 
-  static TFCAP_INLINE unsigned char *row(const Surface &s, int y) {
-    return s.plane[present ? Plane : 0] + size_t(unsigned(y)) * s.stride[present ? Plane : 0];
+  // The address of a byte in row `y` of its plane.
+  static TFCAP_INLINE unsigned char *at(const Surface &s, unsigned byte, int y) {
+    return s.plane[present ? Plane : 0] + size_t(unsigned(y)) * s.stride[present ? Plane : 0] +
+           byte;
   }
 };
 
-// Any stride is allowed, so a word may not be aligned.
-template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes, bool aligned) {
-  if (aligned) return *reinterpret_cast<const Word *>(bytes);
+template <class Word> TFCAP_INLINE unsigned load(const unsigned char *bytes, bool whole = aligned) {
+  if (whole) return *reinterpret_cast<const Word *>(bytes);
   unsigned word = 0;
 #pragma unroll
   for (unsigned i = 0; i < sizeof(Word); i++) word |= unsigned(bytes[i]) << 8 * i;
   return word;
 }
 
-template <class Word> TFCAP_INLINE void store(unsigned char *bytes, bool aligned, unsigned word) {
+template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned word) {
   if (aligned)
     *reinterpret_cast<Word *>(bytes) = Word(word);
   else
 #pragma unroll
     for (unsigned i = 0; i < sizeof(Word); i++) bytes[i] = (unsigned char)(word >> 8 * i);
+}
+
+// Four bytes from the `skipped` of `low` on, with the rest from `high`.
+TFCAP_INLINE unsigned funnel(unsigned low, unsigned high, unsigned skipped) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(low, high, 8 * skipped);
+#else
+  return unsigned(((unsigned long long)high << 32 | low) >> 8 * (skipped % 4));
+#endif
+}
+
+// `Bytes` bytes of a row that has `room` from there on, at least 1. Those past its end mean nothing.
+template <int Bytes>
+TFCAP_INLINE void load_run(const unsigned char *from, int room, unsigned *out) {
+  constexpr int count = (Bytes + 3) / 4;
+  if constexpr (aligned) {
+    out[0] = Bytes == 2 ? load<unsigned short>(from) : load<unsigned>(from);
+#pragma unroll
+    for (int i = 1; i < count; i++) out[i] = load<unsigned>(from + min(4 * i, (room - 1) & ~3));
+  } else {
+    // They come from the aligned words around them. The row's last word may end the allocation.
+    const int skipped = size_t(from) % 4, end = room + skipped, words = end >> 2;
+    unsigned around[count + 1], last = 0;
+#pragma unroll
+    for (int i = 0; i < 3; i++)
+      if (words <= count && i < (end & 3)) last |= unsigned(from[4 * words + i - skipped]) << 8 * i;
+#pragma unroll
+    for (int i = 0; i <= count; i++)
+      around[i] = i < words ? load<unsigned>(from - skipped + 4 * i, true) : last;
+#pragma unroll
+    for (int i = 0; i < count; i++) out[i] = funnel(around[i], around[i + 1], skipped);
+  }
 }
 
 // A GPU converts integers to floats slowly, so a code value just becomes the last digits of the float
@@ -88,34 +125,44 @@ struct Format {
   }
 
   // Components that lie in one word are read with it, so that the compiler loads it once.
-  template <class C, class As>
-  static TFCAP_INLINE float read(const unsigned char *row, bool aligned, int x) {
-    const unsigned at = unsigned(x) * C::step, sample = at + C::offset;
+  template <class C, class As> static TFCAP_INLINE float read(const Surface &s, int x, int y) {
+    const unsigned sample = unsigned(x) * C::step + C::offset;
     if constexpr (grouped)
-      return As::of(load<unsigned>(row + sample / 3 * 4, aligned) >> sample % 3 * 10 & most);
+      return As::of(load<unsigned>(C::at(s, sample / 3 * 4, y)) >> sample % 3 * 10 & most);
+    const unsigned char *pixel = C::at(s, unsigned(x) * C::step, y);
     if (aligned && C::step % 4 == 0)
-      return part_of<As>(load<unsigned>(row + at + C::offset / 4 * 4, true), C::offset % 4);
+      return part_of<As>(load<unsigned>(pixel + C::offset / 4 * 4), C::offset % 4);
     if (C::step == 2 && (aligned || Bits > 8))
-      return part_of<As>(load<unsigned short>(row + at, aligned), C::offset);
-    if (Bits > 8) return part_of<As>(load<unsigned short>(row + at + C::offset, false), 0);
-    return As::of((row + at)[C::offset]);
+      return part_of<As>(load<unsigned short>(pixel), C::offset);
+    if (Bits > 8) return part_of<As>(load<unsigned short>(pixel + C::offset), 0);
+    return As::of(pixel[C::offset]);
   }
 
-  // `Count` raised samples from `x` on, which is a multiple of that. Unless they are `whole`, which
-  // means aligned and inside the row, the last of the row's `columns` repeats.
-  template <class C, int Count>
-  static TFCAP_INLINE void read_run(const unsigned char *row, bool whole, int x, int columns,
-                                    float *out) {
-#pragma unroll
-    for (int i = 0; i < Count; i++) {
-      const int byte = i * C::step + C::offset;
-      if (whole && Count * C::step % 4 == 0 && !grouped)
-        out[i] = part_of<Raised>(load<unsigned>(row + unsigned(x) * C::step + byte / 4 * 4, true),
-                                 byte % 4);
-      else
-        out[i] = read<C, Raised>(row, whole, whole ? x + i : min(x + i, columns - 1));
+  // The bytes of `Count` samples of one row, from a multiple of that on. Components of one plane have
+  // the same, so the compiler loads them once.
+  template <class C, int Count> struct Run {
+    static constexpr int bytes = grouped ? (Count * C::step + 4) / 3 * 4 : Count * C::step;
+    unsigned words[C::present ? (bytes + 3) / 4 : 1] = {};
+    int skipped; // Of v210: the samples that its first word has before those of the run.
+
+    TFCAP_INLINE void load(const Surface &s, int x, int y) {
+      const unsigned first = unsigned(x) * C::step, start = grouped ? first / 3 * 4 : first;
+      skipped = first % 3;
+      const int room = s.row_bytes[C::plane] - start;
+      if (!grouped || room > 0) load_run<bytes>(C::at(s, start, y), room, words);
     }
-  }
+
+    // Raised.
+    TFCAP_INLINE float operator[](int i) const {
+      const int at = i * C::step + C::offset;
+      if constexpr (grouped) {
+        const int place = at % 3 + skipped;
+        const unsigned word = place < 3 ? words[at / 3] : words[at / 3 + 1];
+        return Raised::of(word >> 10 * (place < 3 ? place : place - 3) & most);
+      }
+      return part_of<Raised>(words[at / 4], at % 4);
+    }
+  };
 };
 
 TFCAP_INLINE int subsampled(int size, int sub) { return (size + sub - 1) >> (sub - 1); }

@@ -5,6 +5,15 @@
 #define TFCAP_INLINE __device__ __forceinline__
 #define TFCAP_LAMBDA __attribute__((always_inline))
 
+// Unrolls the next loop if its `span` is a constant below `most`. The compiler ignores any other.
+#ifdef __CUDA_ARCH__
+#pragma nv_diag_suppress 20168, 20169
+#define TFCAP_STRINGIFIED(text) _Pragma(#text)
+#define TFCAP_UNROLL(span, most) TFCAP_STRINGIFIED(unroll((span) < most ? most : 0))
+#else
+#define TFCAP_UNROLL(span, most)
+#endif
+
 template <class A, class B> struct TfcapSame { static constexpr bool value = false; };
 template <class A> struct TfcapSame<A, A> { static constexpr bool value = true; };
 
@@ -175,7 +184,7 @@ TFCAP_INLINE float quick_exp2(float x) {
 
 TFCAP_INLINE float quick_inverse(float x) {
 #ifdef __CUDA_ARCH__
-  asm("rcp.approx.f32 %0, %0;" : "+f"(x));
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
 #else
   return 1 / x;

@@ -107,31 +107,11 @@ TFCAP_INLINE Color filter_pixel(const Args &a, const Factors &factors, Pixel at)
   factors.each_tap(1, at.y(), 1, [&](int y, float down) {
     Color row = none;
     factors.each_tap(0, at.x, 1, [&](int x, float across) {
-      row = take_all(row, Source::fetch(a, {x, y, 0, at.aligned}), across), any = true;
+      row = take_all(row, Source::fetch(a, {x, y}), across), any = true;
     });
     all = take_all(all, row, down);
   });
   return any ? all : Color{};
-}
-
-template <class Taps> TFCAP_INLINE Pair pair_of(const Taps &taps, int size) {
-  const int first = clamp(taps.first, 0, size - 1);
-  if (taps.last == taps.first || clamp(taps.last, 0, size - 1) == first) return {first, 0};
-  const float second = taps.weight(taps.last);
-  return {first, second * quick_inverse(taps.weight(taps.first) + second)};
-}
-
-// The same for a filter that has two taps a side or fewer, which is one bilinear read. If that is
-// `Checked`, a pixel may have more.
-template <class Source, bool Checked, class Factor>
-TFCAP_INLINE Color filter_pair(const Args &a, const Factor &factor, Pixel at) {
-  const auto across = factor.taps(0, at.x), down = factor.taps(1, at.y());
-  if (across.last < across.first || down.last < down.first) return {};
-  if constexpr (Checked)
-    if (across.last - across.first > 1 || down.last - down.first > 1)
-      return filter_pixel<Mean, Source>(a, factor, at);
-  return Direct<Source>::blend({factor.width, factor.height, a, at}, pair_of(across, factor.width),
-                               pair_of(down, factor.height));
 }
 
 } // namespace tfcap

@@ -51,9 +51,9 @@ template <int Offset, class Used, class Covered, bool Skewed = false> struct Til
 
   // A whole phase. For a `Gate`, it returns whether any pixel is other than 0.
   template <class Shape, bool Gate, class Make>
-  static TFCAP_INLINE bool fill(const Frame &frame, bool aligned, Make make) {
+  static TFCAP_INLINE bool fill(const Frame &frame, Make make) {
     bool any = false;
-    Shape::template run<Covered>(frame.width, frame.height, aligned, make,
+    Shape::template run<Covered>(frame.width, frame.height, make,
                                  [&](auto at, const auto &colors) TFCAP_LAMBDA {
                                    write(at, colors);
                                    for (const Color &c : colors.values) any |= c.r != 0;

@@ -38,16 +38,15 @@ struct ChromaTaps {
 
 // The weighted sum of a component's codes.
 template <class F, class C, int Columns, int Rows>
-TFCAP_INLINE float sum_codes(const Surface &s, bool aligned, const ChromaTaps &across,
-                             const ChromaTaps &down) {
+TFCAP_INLINE float sum_codes(const Surface &s, const ChromaTaps &across, const ChromaTaps &down) {
   float sum = 0;
 #pragma unroll
   for (int j = 0; j < Rows; j++) {
     float in_row = 0;
 #pragma unroll
     for (int i = 0; i < Columns; i++)
-      in_row += F::template read<C, Tiny>(C::row(s, down.at[j]), aligned, across.at[i]) *
-                (across.weights[i] * TINY_FIRST);
+      in_row +=
+          F::template read<C, Tiny>(s, across.at[i], down.at[j]) * (across.weights[i] * TINY_FIRST);
     sum += in_row * (down.weights[j] * TINY_SECOND);
   }
   return sum;
@@ -90,9 +89,7 @@ template <class F> struct UnpackColors {
   // Raised, or if it is subsampled, interpolated and without the neutral code.
   template <class C> static TFCAP_INLINE float chroma_of(const Surface &s, Pixel at) {
     const int x = at.x, y = at.y();
-    auto code = [&](int column, int row) {
-      return F::template read<C, Raised>(C::row(s, row), at.aligned, column);
-    };
+    auto code = [&](int column, int row) { return F::template read<C, Raised>(s, column, row); };
     if (F::sub_x == 1) return code(x, y);
     const int row = y >> (F::sub_y - 1);
     const int other = F::sub_y == 1 ? y : clamp(row + (y & 1) * 2 - 1, 0, (s.height - 1) >> 1);
@@ -108,36 +105,43 @@ template <class F> struct UnpackColors {
   static TFCAP_INLINE Colors<1> read(const Surface &s, Pixel at) {
     Color rest = {};
     if constexpr (C1::present) rest.g = chroma_of<C1>(s, at), rest.b = chroma_of<C2>(s, at);
-    if constexpr (F::alpha)
-      rest.a = F::template read<C3, Raised>(C3::row(s, at.y()), at.aligned, at.x);
-    return {
-        from_raised(s, F::template read<C0, Raised>(C0::row(s, at.y()), at.aligned, at.x), rest)};
+    if constexpr (F::alpha) rest.a = F::template read<C3, Raised>(s, at.x, at.y());
+    return {from_raised(s, F::template read<C0, Raised>(s, at.x, at.y()), rest)};
   }
 
-  // A patch's raised samples of one component. Subsampled ones come with their neighbours: one more
-  // on each side, and for 4:2:0 a row above and a row below.
+  // A patch's samples of one component. Subsampled ones come with their neighbours: one more on each
+  // side, and for 4:2:0 a row above and a row below.
   template <class C, int SubX, int SubY> struct Samples {
-    float codes[1 + SubY][4];
+    typename F::template Run<C, 4 / SubX> runs[1 + SubY];
+    float before[1 + SubY], after[1 + SubY];
+    bool cut; // The picture ends after the first of two subsampled ones.
 
-    TFCAP_INLINE void load(const Surface &s, bool whole, int x, int y) {
-      const int columns = subsampled(s.width, SubX), last_row = subsampled(s.height, SubY) - 1;
+    TFCAP_INLINE void load(const Surface &s, int x, int y) {
+      const int last = subsampled(s.width, SubX) - 1, last_row = subsampled(s.height, SubY) - 1;
+      cut = x >> 1 == last;
 #pragma unroll
-      for (int j = 0; j < (C::present ? 1 + SubY : 0); j++) {
+      for (int j = 0; j < 1 + SubY; j++) {
         const int wanted = (y >> (SubY - 1)) + j - (SubY - 1);
-        const unsigned char *row = C::row(s, j == 0 ? max(wanted, 0) : min(wanted, last_row));
-        F::template read_run<C, 4 / SubX>(row, whole, x >> (SubX - 1), columns,
-                                          codes[j] + SubX - 1);
+        const int row = j == 0 ? max(wanted, 0) : min(wanted, last_row);
+        runs[j].load(s, x >> (SubX - 1), row);
         if (SubX == 1) continue;
-        codes[j][0] = F::template read<C, Raised>(row, whole, clamp((x >> 1) - 1, 0, columns - 1));
-        codes[j][3] = F::template read<C, Raised>(row, whole, min((x >> 1) + 2, columns - 1));
+        before[j] = F::template read<C, Raised>(s, max((x >> 1) - 1, 0), row);
+        after[j] = F::template read<C, Raised>(s, min((x >> 1) + 2, last), row);
       }
+    }
+
+    // Raised, with column 0 for the one before.
+    TFCAP_INLINE float code(int column, int j) const {
+      return column == 0                           ? before[j]
+             : column == 3 || (column == 2 && cut) ? after[j]
+                                                   : runs[j][column - 1];
     }
 
     // As chroma_of gives it.
     TFCAP_INLINE float of(const Surface &s, int i, int j) const {
-      if (!C::present || SubX == 1) return C::present ? codes[j][i] : 0;
+      if (SubX == 1) return runs[j][i];
       auto in_column = [&](int k) {
-        return interpolate_down(s, codes[SubY == 1 ? j : 1][k], codes[SubY == 1 ? j : 2 * j][k], j);
+        return interpolate_down(s, code(k, SubY == 1 ? j : 1), code(k, SubY == 1 ? j : 2 * j), j);
       };
       const float share = neighbours_share(F::sited_left ? 0 : 0.5f, i & 1);
       const float own = in_column(1 + i / 2);
@@ -150,33 +154,33 @@ template <class F> struct UnpackColors {
     Samples<C1, F::sub_x, F::sub_y> second;
     Samples<C2, F::sub_x, F::sub_y> third;
     Samples<C3, 1, 1> fourth;
-    auto load = [&](bool whole) TFCAP_LAMBDA {
-      first.load(s, whole, at.x, at.y()), second.load(s, whole, at.x, at.y());
-      third.load(s, whole, at.x, at.y()), fourth.load(s, whole, at.x, at.y());
-    };
-    at.aligned &&at.x + 4 <= s.width ? load(true) : load(false);
+    first.load(s, at.x, at.y());
+    if constexpr (C1::present) second.load(s, at.x, at.y()), third.load(s, at.x, at.y());
+    if constexpr (F::alpha) fourth.load(s, at.x, at.y());
     Colors<WholePatch::count> colors;
 #pragma unroll
     for (int k = 0; k < WholePatch::count; k++) {
       const int i = k % 4, j = k / 4;
-      colors[k] = from_raised(s, first.of(s, i, j),
-                              {0, second.of(s, i, j), third.of(s, i, j), fourth.of(s, i, j)});
+      Color rest = {};
+      if constexpr (C1::present) rest.g = second.of(s, i, j), rest.b = third.of(s, i, j);
+      if constexpr (F::alpha) rest.a = fourth.of(s, i, j);
+      colors[k] = from_raised(s, first.of(s, i, j), rest);
     }
     return colors;
   }
 
-  static TFCAP_INLINE Color blend(const Surface &s, bool aligned, Pair across, Pair down) {
+  static TFCAP_INLINE Color blend(const Surface &s, Pair across, Pair down) {
     const ChromaTaps columns(across, s.width), rows(down, s.height);
-    Color codes = {sum_codes<F, C0, 2, 2>(s, aligned, columns, rows)};
+    Color codes = {sum_codes<F, C0, 2, 2>(s, columns, rows)};
     if constexpr (C1::present) {
       constexpr int wide = F::sub_x == 1 || F::sited_left ? 2 : 3, high = 1 + F::sub_y;
       const ChromaTaps x =
           F::sub_x == 1 ? columns : ChromaTaps(across, s.width, 0.5f, F::sited_left);
       const ChromaTaps y = F::sub_y == 1 ? rows : ChromaTaps(down, s.height, s.site_y, false);
-      codes.g = sum_codes<F, C1, wide, high>(s, aligned, x, y) - F::neutral;
-      codes.b = sum_codes<F, C2, wide, high>(s, aligned, x, y) - F::neutral;
+      codes.g = sum_codes<F, C1, wide, high>(s, x, y) - F::neutral;
+      codes.b = sum_codes<F, C2, wide, high>(s, x, y) - F::neutral;
     }
-    if constexpr (F::alpha) codes.a = sum_codes<F, C3, 2, 2>(s, aligned, columns, rows);
+    if constexpr (F::alpha) codes.a = sum_codes<F, C3, 2, 2>(s, columns, rows);
     return decode(s, codes);
   }
 };
@@ -194,34 +198,38 @@ template <class F, bool Chroma> struct UnpackPlanes {
     return {0, l[1][0] * codes.g + l[1][1], l[2][0] * codes.b + l[2][1], 1};
   }
 
+  static TFCAP_INLINE Colors<1> read(const Surface &s, Pixel at) {
+    const Color codes = {F::template read<C0, Raised>(s, at.x, at.y()),
+                         F::template read<C1, Raised>(s, at.x, at.y()),
+                         F::template read<C2, Raised>(s, at.x, at.y())};
+    return {decode(s, codes - RAISED_ZERO)};
+  }
+
   template <class At> static TFCAP_INLINE Colors<At::count> read(const Surface &s, At at) {
-    const int columns = subsampled(s.width, sub_x), last_row = subsampled(s.height, sub_y) - 1;
-    float codes[3][At::count] = {};
-    auto load = [&](bool whole) TFCAP_LAMBDA {
+    typename F::template Run<C0, At::width> luma[At::height] = {};
+    typename F::template Run<C1, At::width> cb[At::height] = {};
+    typename F::template Run<C2, At::width> cr[At::height] = {};
 #pragma unroll
-      for (int j = 0; j < At::height; j++) {
-        const int y = j ? min(at.y() + j, last_row) : at.y(), k = j * At::width;
-        if constexpr (Chroma) {
-          F::template read_run<C1, At::width>(C1::row(s, y), whole, at.x, columns, codes[1] + k);
-          F::template read_run<C2, At::width>(C2::row(s, y), whole, at.x, columns, codes[2] + k);
-        } else {
-          F::template read_run<C0, At::width>(C0::row(s, y), whole, at.x, columns, codes[0] + k);
-        }
-      }
-    };
-    at.aligned && (At::count == 1 || at.x + At::width <= columns) ? load(true) : load(false);
+    for (int j = 0; j < At::height; j++) {
+      const int y = min(at.y() + j, subsampled(s.height, sub_y) - 1);
+      if constexpr (Chroma)
+        cb[j].load(s, at.x, y), cr[j].load(s, at.x, y);
+      else
+        luma[j].load(s, at.x, y);
+    }
     Colors<At::count> colors;
 #pragma unroll
-    for (int k = 0; k < At::count; k++)
-      colors[k] = decode(s, Color{codes[0][k], codes[1][k], codes[2][k]} - RAISED_ZERO);
+    for (int k = 0; k < At::count; k++) {
+      const int i = k % At::width, j = k / At::width;
+      colors[k] = decode(s, Color{luma[j][i], cb[j][i], cr[j][i]} - RAISED_ZERO);
+    }
     return colors;
   }
 
-  static TFCAP_INLINE Color blend(const Surface &s, bool aligned, Pair across, Pair down) {
+  static TFCAP_INLINE Color blend(const Surface &s, Pair across, Pair down) {
     const ChromaTaps x(across, subsampled(s.width, sub_x)), y(down, subsampled(s.height, sub_y));
-    return decode(s, {sum_codes<F, C0, 2, 2>(s, aligned, x, y),
-                      sum_codes<F, C1, 2, 2>(s, aligned, x, y),
-                      sum_codes<F, C2, 2, 2>(s, aligned, x, y)});
+    return decode(s, {sum_codes<F, C0, 2, 2>(s, x, y), sum_codes<F, C1, 2, 2>(s, x, y),
+                      sum_codes<F, C2, 2, 2>(s, x, y)});
   }
 };
 

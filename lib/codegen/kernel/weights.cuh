@@ -5,7 +5,7 @@
 namespace tfcap {
 
 struct alignas(16) Band {
-  int first, count;                 // The count is a multiple of 4.
+  int first, count;                 // There are weights up to the next multiple of 4.
   short common_first, common_count; // The taps that all four have, counted from `first`.
   int covered;                      // A bit for each of the four that has any taps.
 };
@@ -40,7 +40,7 @@ TFCAP_INLINE Band band_of(const Reach *four) {
     all = {max(all.least, four[k].least), min(all.greatest, four[k].greatest)};
   }
   if (!covered) return {};
-  return {any.least, (any.greatest - any.least + 4) & ~3, short(all.least - any.least),
+  return {any.least, any.greatest - any.least + 1, short(all.least - any.least),
           short(max(all.greatest - all.least + 1, 0)), covered};
 }
 
@@ -72,7 +72,7 @@ TFCAP_INLINE void weigh(const FilterLayout &filter, int axis, const Frame &frame
     const bool fits = band.count <= filter.capacity[axis];
     float *own = &table.weights(i / 4)->x + i % 4;
     if (i % 4 == 0) table.band(i / 4) = fits ? band : Band{};
-    for (int tap = 0; fits && tap < band.count; tap++) own[tap * count] = 0;
+    for (int tap = 0; fits && tap < round_up(band.count, 4); tap++) own[tap * count] = 0;
     if (fits && band.covered >> i % 4 & 1)
       factors.each_tap(axis, clamp(start + i, 0, size - 1), scale,
                        [&](int tap, float weight) { own[(tap - band.first) * count] += weight; });
@@ -82,7 +82,8 @@ TFCAP_INLINE void weigh(const FilterLayout &filter, int axis, const Frame &frame
   int first = 1 << 30, last = 0, fit = true;
   for (int i = 0; i < count; i += 4) {
     const Band band = band_of(reaches + i);
-    if (band.count) first = min(first, band.first & ~3), last = max(last, band.first + band.count);
+    if (band.count)
+      first = min(first, band.first & ~3), last = max(last, band.first + round_up(band.count, 4));
     fit = fit && band.count <= filter.capacity[axis];
   }
   table.span() = last ? Band{first, last - first, 0, 0, fit} : Band{0, 0, 0, 0, fit};

@@ -1,0 +1,106 @@
+// A filter whose pixels each read their own taps. A block works out those of its columns and rows, its
+// lines, once.
+namespace tfcap {
+
+// What any line of a block asks for.
+struct Needs {
+  bool blending;  // It has a second tap.
+  bool more_taps; // It has more than there is room for.
+};
+
+// Up to `Room` taps from `first` on. A line without any has a negative `first`.
+template <int Room> struct Line {
+  int first, count;
+  float weights[Room];
+
+  template <class Factors> TFCAP_INLINE Needs make(const Factors &factors, int axis, int index) {
+    int least = 1 << 30, greatest = -1;
+    factors.each_tap(axis, index, 1, [&](int tap, float) {
+      least = min(least, tap), greatest = max(greatest, tap);
+    });
+    const bool fits = greatest - least < Room;
+    first = greatest < 0 ? -1 : least, count = greatest < 0 || !fits ? 0 : greatest - least + 1;
+    for (float &weight : weights) weight = 0;
+    if (fits)
+      factors.each_tap(axis, index, 1,
+                       [&](int tap, float weight) { weights[tap - least] += weight; });
+    return {true, !fits};
+  }
+
+  template <class Source> TFCAP_INLINE Color read(const Args &a, bool, const Line &down) const {
+    Color sum = {};
+#pragma unroll 1
+    for (int j = 0; j < down.count; j++) {
+      Color row = {};
+#pragma unroll
+      for (int i = 0; i < Room; i++) {
+        // Without a branch, the reads of a row are under way at once.
+        const Color c = Source::fetch(a, {max(first + min(i, count - 1), 0), down.first + j});
+        if (i < count) row += c * weights[i];
+      }
+      sum += row * down.weights[j];
+    }
+    return sum;
+  }
+};
+
+template <> struct alignas(8) Line<2> : Pair {
+  template <class Factor> TFCAP_INLINE Needs make(const Factor &factor, int axis, int index) {
+    const auto taps = factor.taps(axis, index);
+    const int last = (axis ? factor.height : factor.width) - 1, start = clamp(taps.first, 0, last);
+    float second = 0;
+    if (clamp(taps.last, 0, last) > start)
+      second = taps.weight(taps.last) / (taps.weight(taps.first) + taps.weight(taps.last));
+    first = taps.last < taps.first ? -1 : start, share = second;
+    return {second != 0, taps.last - taps.first > 1};
+  }
+
+  template <class Source>
+  TFCAP_INLINE Color read(const Args &a, bool blending, const Line &down) const {
+    if (blending) return Source::blend(a, *this, down);
+    return Source::fetch(a, {first, down.first});
+  }
+};
+
+// Unless they are `Checked`, the taps are known to fit.
+template <int Offset, class Area, int Room, bool Checked> struct Lines {
+  // Those of the columns, and then those of the rows.
+  static TFCAP_INLINE Line<Room> &line(int i) {
+    return reinterpret_cast<Line<Room> *>(shared_at(Offset))[i];
+  }
+
+  // A whole phase.
+  template <class Factors>
+  static TFCAP_INLINE Needs make(const Frame &frame, const Factors &factors) {
+    Needs any = {};
+    share_out(Area::width + Area::height, [&](int i) TFCAP_LAMBDA {
+      const int axis = i >= Area::width;
+      const Needs own = line(i).make(factors, axis,
+                                     axis ? clamp(Area::y() + i - Area::width, 0, frame.height - 1)
+                                          : clamp(Area::x() + i, 0, frame.width - 1));
+      any = {any.blending || own.blending, any.more_taps || own.more_taps};
+    });
+    return {any_in_block(any.blending), Checked && any_in_block(any.more_taps)};
+  }
+
+  // All reads of a patch are under way at once, so each case has a copy of them without branches.
+  template <class Source, bool MayBeEmpty, class At>
+  static TFCAP_INLINE Colors<At::count> read(const Args &a, At at, Needs needs) {
+    const Line<Room> *columns = &line(at.x - Area::x()),
+                     *rows = &line(Area::width + at.y() - Area::y());
+    Colors<At::count> colors = {};
+    if (MayBeEmpty && rows[0].first < 0 && rows[At::height - 1].first < 0) return colors;
+    auto read_all = [&](bool blending) TFCAP_LAMBDA {
+#pragma unroll
+      for (int i = 0; i < At::count; i++) {
+        const Line<Room> &across = columns[i % At::width], &down = rows[i / At::width];
+        if (!MayBeEmpty || (across.first | down.first) >= 0)
+          colors[i] = across.template read<Source>(a, blending, down);
+      }
+    };
+    Room > 2 || needs.blending ? read_all(true) : read_all(false);
+    return colors;
+  }
+};
+
+} // namespace tfcap
