@@ -1,5 +1,7 @@
 #include "ir/infer_stage.h"
 
+#include "lang/stage_names.h"
+
 #include <math.h>
 
 typedef struct {

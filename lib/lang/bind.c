@@ -1,8 +1,18 @@
-/* From statements to nodes: finds stages and names, and matches arguments to signatures. */
 #include "lang/bind.h"
 
+#include "lang/bind_foreign.h"
+#include "lang/bind_source.h"
 #include "lang/builtins.h"
 #include "lang/directives.h"
+
+enum { NO_NODE = -1 };
+
+/* Gives the node of a name, a call or a chain. `piped` fills its first input, unless NO_NODE. */
+static tfcap_status bind_result(binder *self, const term *given, int piped, int *out);
+
+static tfcap_status bind_input(binder *self, const term *given, int *out) {
+  return bind_result(self, given, NO_NODE, out);
+}
 
 static bool find_name(const binder *self, const char *name, int *index) {
   void *found = NULL;
@@ -106,7 +116,7 @@ static tfcap_status match_arguments(const binder *self, const term *call, argume
 static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, node *made) {
   for (int i = 0; i < made->stage->num_inputs; i++) {
     if (args->inputs[i])
-      TRY(bind_result(self, args->inputs[i], NO_NODE, &made->inputs[i]));
+      TRY(bind_input(self, args->inputs[i], &made->inputs[i]));
     else if (i == 0)
       made->inputs[0] = MAX(piped, 0);
     else
@@ -165,7 +175,7 @@ static tfcap_status bind_call(binder *self, const term *call, int piped, int *ou
   return status;
 }
 
-tfcap_status bind_result(binder *self, const term *given, int piped, int *out) {
+static tfcap_status bind_result(binder *self, const term *given, int piped, int *out) {
   if (given->kind == TERM_CHAIN) {
     *out = piped;
     for (const term *part = given->parts; part; part = part->next)
@@ -235,7 +245,7 @@ tfcap_status program_bind(tfcap_program *program, const term *statements) {
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-  binder self = {program, stages, names, labels};
+  binder self = {program, stages, names, labels, bind_input};
   const GPtrArray *builtins = builtin_stages();
   for (guint i = 0; i < builtins->len; i++) {
     stage *builtin = stage_ref(builtins->pdata[i]);

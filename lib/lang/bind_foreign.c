@@ -1,6 +1,6 @@
-/* Each use of `kernel` or `capture` becomes a stage of its own: its inputs are the buffers among
- * its args, and its parameters the args that have names. */
-#include "lang/bind.h"
+#include "lang/bind_foreign.h"
+
+#include "lang/bind_source.h"
 #include "lang/foreign.h"
 #include "media/media.h"
 
@@ -110,7 +110,7 @@ static tfcap_status add_input(const binding *self, argument *made) {
     return FAIL_AS(arg->at, TFCAP_ERROR_LIMIT, "a stage has at most %d inputs", MAX_INPUTS);
   made->index = own->num_inputs++;
   own->inputs[made->index] = name;
-  return bind_result(self->names, arg, NO_NODE, &self->node->inputs[made->index]);
+  return self->names->bind_input(self->names, arg, &self->node->inputs[made->index]);
 }
 
 static tfcap_status add_argument(const binding *self, const term *arg) {
@@ -206,8 +206,7 @@ tfcap_status bind_foreign(binder *names, node *made) {
   g_array_set_clear_func(values, clear_value);
   own->info.name = made->stage->info.name;
   own->class = made->stage->class;
-  own->call = g_new0(foreign, 1);
-  own->call->arguments = g_array_new(FALSE, FALSE, sizeof(argument));
+  own->call = foreign_call_new();
   own->call->writes = own->class->foreign->always_writes;
   g_string_assign(own->about, made->stage->info.about);
   TRY(read_formats(&self));

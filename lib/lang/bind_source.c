@@ -1,6 +1,6 @@
-/* The stages that give an array from nothing: `load`, `state` and `extra`. */
+#include "lang/bind_source.h"
+
 #include "files/array_file.h"
-#include "lang/bind.h"
 #include "media/media.h"
 
 #include <string.h>

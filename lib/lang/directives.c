@@ -1,6 +1,7 @@
 #include "lang/directives.h"
 
 #include "lang/stage_code.h"
+#include "lang/stage_names.h"
 #include "lang/stage_param.h"
 #include "lang/value.h"
 #include "media/format.h"

@@ -1,5 +1,4 @@
-/* Arithmetic on terms, in doubles. True is 1 and false is 0. */
-#include "lang/syntax.h"
+#include "lang/evaluate.h"
 
 #include <math.h>
 

@@ -1,7 +1,5 @@
 #include "lang/program.h"
 
-#include "lang/foreign.h"
-
 #include <string.h>
 
 value *values_copy(const value *values, const stage *of) {
@@ -41,7 +39,7 @@ void tfcap_program_unref(tfcap_program *program) {
   if (program) g_atomic_rc_box_release_full(program, program_clear);
 }
 
-static tfcap_program *program_new(void) {
+tfcap_program *program_new(void) {
   tfcap_program *self = g_atomic_rc_box_new0(tfcap_program);
   syntax_init(&self->tree);
   g_mutex_init(&self->lock);
@@ -64,36 +62,6 @@ tfcap_program *tfcap_program_copy(tfcap_program *program) {
   }
   g_mutex_unlock(&program->lock);
   return copy;
-}
-
-static tfcap_status parse(const char *text, const char *path, tfcap_program **out) {
-  g_autoptr(tfcap_program) self = program_new();
-  term *statements = NULL;
-  if (path) path = g_string_chunk_insert(self->tree.strings, path);
-  TRY(syntax_parse_statements(&self->tree, text, path, &statements));
-  if (path && !statements) return FAIL(TFCAP_ERROR_INVALID, "'%s' holds no graph", path);
-  TRY(program_bind(self, statements));
-  *out = g_steal_pointer(&self);
-  return TFCAP_OK;
-}
-
-tfcap_status tfcap_program_parse(const char *text, tfcap_program **out) {
-  REQUIRE(out);
-  *out = NULL;
-  if (text && strlen(text) > (size_t)MAX_TEXT_MEBIBYTES << 20)
-    return FAIL(TFCAP_ERROR_LIMIT, "the graph text is past the limit of %d MiB",
-                MAX_TEXT_MEBIBYTES);
-  g_autofree char *clean = clean_text(text ? text : "", -1);
-  return parse(clean, NULL, out);
-}
-
-tfcap_status tfcap_program_load(const char *path, tfcap_program **out) {
-  REQUIRE(out);
-  *out = NULL;
-  REQUIRE(path);
-  g_autofree char *text = NULL;
-  TRY(read_text(path, MAX_TEXT_MEBIBYTES, &text));
-  return parse(text, path, out);
 }
 
 const char *tfcap_program_label(const tfcap_program *program, size_t index) {

@@ -4,8 +4,6 @@
 #include "lang/stage.h"
 #include "lang/value.h"
 
-enum { MAX_STAGES = 1024 };
-
 /* One use of a stage. */
 typedef struct {
   stage *stage; /* NULL for node 0, which is the input. */
@@ -32,8 +30,8 @@ static inline node *program_node(const tfcap_program *self, int index) {
 /* Whether it is run for what it does, even if nothing uses its result. */
 bool node_has_effect(const node *self);
 
-/* Gives the statements their meaning, and fills in the nodes and the output. */
-tfcap_status program_bind(tfcap_program *self, const term *statements);
+/* One that has only node 0 so far. */
+tfcap_program *program_new(void);
 
 value *values_copy(const value *values, const stage *of);
 void values_free(value *values, const stage *of);

@@ -2,7 +2,6 @@
 
 #include "foreign/capture_class.h"
 #include "foreign/kernel_class.h"
-#include "lang/foreign.h"
 
 static const stage_class classes[] = {
     {"pixel", STAGE_PIXEL, .has_code = true},
@@ -21,13 +20,6 @@ static const stage_class classes[] = {
 
 const stage_class *stage_class_at(size_t index) {
   return index < G_N_ELEMENTS(classes) ? &classes[index] : NULL;
-}
-
-static void foreign_call_free(foreign *self) {
-  if (!self) return;
-  foreign_code_clear(&self->code);
-  g_array_unref(self->arguments);
-  g_free(self);
 }
 
 static void param_free(void *data) {
@@ -78,4 +70,22 @@ void stage_publish(stage *self) {
   self->info = (tfcap_stage){sizeof self->info, self->info.name,
                              self->about->str,  self->example->str,
                              self->inputs,      (const tfcap_param *const *)self->params->pdata};
+}
+
+int stage_find_param(const stage *self, const char *name) {
+  for (guint i = 0; i < self->params->len; i++)
+    if (g_str_equal(stage_param(self, i)->name, name)) return (int)i;
+  return -1;
+}
+
+int stage_find_input(const stage *self, const char *name) {
+  for (int i = 0; i < self->num_inputs; i++)
+    if (g_str_equal(self->inputs[i], name)) return i;
+  return -1;
+}
+
+int stage_find_regions(const stage *self) {
+  for (guint i = 0; i < self->params->len; i++)
+    if (stage_param(self, i)->type == TFCAP_TYPE_REGIONS) return (int)i;
+  return -1;
 }

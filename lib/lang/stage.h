@@ -1,12 +1,9 @@
 /* A stage file: its directives and its code. docs/writing-a-stage.md describes the format. */
 #pragma once
 
-#include "foreign/foreign.h"
-#include "lang/syntax.h"
+#include "lang/foreign_call.h"
 
 #include <tfcap/filter.h>
-
-enum { MAX_INPUTS = 8, MAX_PASSES = 8, MAX_TEXT_MEBIBYTES = 1 };
 
 typedef enum {
   STAGE_PIXEL,
@@ -36,8 +33,6 @@ typedef struct {
 
 /* How a separable stage combines its taps. */
 typedef enum { COMBINE_MEAN, COMBINE_MIN, COMBINE_MAX } combiner;
-
-typedef struct foreign foreign;
 
 typedef struct {
   const char *name;
@@ -111,20 +106,3 @@ static inline const tfcap_param *stage_param(const stage *self, guint index) {
 
 /* The index of its one parameter of type regions, or -1. */
 int stage_find_regions(const stage *self);
-
-/* What a name in a directive's expression stands for. */
-typedef struct {
-  enum {
-    NAME_CONSTANT, /* `index` is its value. */
-    NAME_PARAM,
-    NAME_PARAM_COUNT,
-    NAME_PARAM_COLUMNS,
-    NAME_LET,
-    NAME_WIDTH, /* Of input `index`. */
-    NAME_HEIGHT,
-    NAME_WANTED, /* The output's: 0 is the width, and 1 the height. */
-    NAME_MOSAIC,
-  } kind;
-  int index;
-} stage_name;
-tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out);

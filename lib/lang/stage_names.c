@@ -1,26 +1,8 @@
-/* The names that a stage's directives can use. */
-#include "lang/stage.h"
+#include "lang/stage_names.h"
+
 #include "lang/value.h"
 
 #include <string.h>
-
-int stage_find_param(const stage *self, const char *name) {
-  for (guint i = 0; i < self->params->len; i++)
-    if (g_str_equal(stage_param(self, i)->name, name)) return (int)i;
-  return -1;
-}
-
-int stage_find_input(const stage *self, const char *name) {
-  for (int i = 0; i < self->num_inputs; i++)
-    if (g_str_equal(self->inputs[i], name)) return i;
-  return -1;
-}
-
-int stage_find_regions(const stage *self) {
-  for (guint i = 0; i < self->params->len; i++)
-    if (stage_param(self, i)->type == TFCAP_TYPE_REGIONS) return (int)i;
-  return -1;
-}
 
 static bool resolve_member(const stage *self, const char *whole, const char *member,
                            stage_name *out) {

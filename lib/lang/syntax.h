@@ -42,14 +42,3 @@ tfcap_status syntax_parse_statements(syntax *self, const char *text, const char 
 tfcap_status syntax_parse_term(syntax *self, scanner *input, term **out);
 
 size_t term_count_parts(const term *self);
-
-/* Arithmetic. `lookup` gives a name's value, or fails at that name. It is asked for every name,
- * in branches not taken too. */
-typedef struct {
-  tfcap_status (*lookup)(const term *name, void *data, double *out);
-  void *data;
-} scope;
-bool is_function(const char *name);
-tfcap_status term_evaluate(const term *self, const scope *names, double *out);
-/* But not for the last bits of a division that should have been whole. */
-double round_down(double number);

@@ -1,7 +1,7 @@
 /* Parameters' values. */
 #pragma once
 
-#include "lang/syntax.h"
+#include "lang/evaluate.h"
 
 #include <tfcap/filter.h>
 

@@ -1,0 +1,37 @@
+/* One use of `kernel` or `capture`: code that was written without tfcap in mind. */
+#pragma once
+
+#include "foreign/foreign.h"
+#include "lang/limits.h"
+#include "lang/scalar.h"
+#include "lang/syntax.h"
+
+/* In which it gets pictures, unless it says otherwise. */
+#define FOREIGN_FORMAT "RGBA"
+
+/* Its buffers are numbered as its inputs are, and this is its output. */
+enum { FOREIGN_OUT = MAX_INPUTS };
+
+typedef struct {
+  const scalar_type *type; /* NULL for a buffer. */
+  int index;               /* Of the buffer or the live parameter; -1 for expressions. */
+  const term *term;
+} argument;
+
+typedef struct {
+  foreign_code code;
+
+  const char *format, *output; /* Each a pixel format, an array type or NULL. */
+  size_t count;                /* That its first input must have, or 0. */
+  const term *shape;           /* The first of its output's dimensions, or NULL. */
+  const term *size, *grid, *block, *shared;
+
+  GArray *arguments;
+  bool writes;                    /* It has an output. Otherwise it passes its input on. */
+  bool in_place;                  /* Its output starts as a copy of its input, not as zeros. */
+  bool any_pitch[MAX_INPUTS + 1]; /* It is told that buffer's pitch. */
+} foreign;
+
+foreign *foreign_call_new(void);
+/* `self` may be NULL. */
+void foreign_call_free(foreign *self);

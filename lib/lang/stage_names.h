@@ -1,0 +1,21 @@
+/* The names that a stage's directives can use. */
+#pragma once
+
+#include "lang/stage.h"
+
+/* What a name in a directive's expression stands for. */
+typedef struct {
+  enum {
+    NAME_CONSTANT, /* `index` is its value. */
+    NAME_PARAM,
+    NAME_PARAM_COUNT,
+    NAME_PARAM_COLUMNS,
+    NAME_LET,
+    NAME_WIDTH, /* Of input `index`. */
+    NAME_HEIGHT,
+    NAME_WANTED, /* The output's: 0 is the width, and 1 the height. */
+    NAME_MOSAIC,
+  } kind;
+  int index;
+} stage_name;
+tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out);
