@@ -81,6 +81,7 @@ sources = files(
   'lang/evaluate.c',
   'lang/foreign.c',
   'lang/foreign_call.c',
+  'lang/names.c',
   'lang/parse.c',
   'lang/program.c',
   'lang/scalar.c',

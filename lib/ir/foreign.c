@@ -33,17 +33,8 @@ static tfcap_status side_of(const step *owner, const media *data, const term *na
                           name->text);
 }
 
-static tfcap_status lookup(const term *name, void *data, double *out) {
-  evaluating *self = data;
-  foreign_name meaning = {0};
-  TRY(foreign_resolve(self->step->node->stage, name, &meaning));
-  if (meaning.kind >= FOREIGN_FRAME) {
-    const tfcap_frame *frame = self->launched->frame;
-    *out = meaning.kind == FOREIGN_PARAM  ? self->step->values[meaning.index].numbers[0]
-           : meaning.kind == FOREIGN_TIME ? frame->time
-                                          : frame->number;
-    return TFCAP_OK;
-  }
+static tfcap_status measure_buffer(evaluating *self, const term *name, foreign_name meaning,
+                                   double *out) {
   const step *owner =
       meaning.index == FOREIGN_OUT ? self->step : step_input(self->ir, self->step, meaning.index);
   const media *buffer = buffer_media(self, meaning.index);
@@ -62,6 +53,19 @@ static tfcap_status lookup(const term *name, void *data, double *out) {
   default: return side_of(owner, buffer, name, meaning.kind == FOREIGN_HEIGHT, out);
   }
   self->follows_frame = self->follows_frame || owner->type.open & dimensions;
+  return TFCAP_OK;
+}
+
+static tfcap_status lookup(const term *name, void *data, double *out) {
+  evaluating *self = data;
+  foreign_name meaning = {0};
+  TRY(foreign_resolve(self->step->node->stage, name, &meaning));
+  switch (meaning.kind) {
+  case FOREIGN_PARAM: *out = self->step->values[meaning.index].numbers[0]; break;
+  case FOREIGN_FRAME: *out = self->launched->frame->number; break;
+  case FOREIGN_TIME: *out = self->launched->frame->time; break;
+  default: return measure_buffer(self, name, meaning, out);
+  }
   return TFCAP_OK;
 }
 

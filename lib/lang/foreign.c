@@ -1,36 +1,56 @@
 #include "lang/foreign.h"
 
 #include "lang/evaluate.h"
+#include "lang/names.h"
 
-#include <string.h>
-
-static const char *const names[] = {
-    [FOREIGN_WIDTH] = "width",       [FOREIGN_HEIGHT] = "height", [FOREIGN_COUNT] = "count",
-    [FOREIGN_CHANNELS] = "channels", [FOREIGN_RATE] = "rate",     [FOREIGN_BYTES] = "bytes",
-    [FOREIGN_PITCH] = "pitch",       [FOREIGN_FRAME] = "frame",   [FOREIGN_TIME] = "time"};
+static const struct {
+  const char *name;  /* NULL for a parameter, which has its own. */
+  bool of_buffer;    /* It can follow a buffer's name and a dot. */
+  bool needs_launch; /* It is known only when a frame is launched. */
+} kinds[] = {
+    [FOREIGN_WIDTH] = {"width", .of_buffer = true},
+    [FOREIGN_HEIGHT] = {"height", .of_buffer = true},
+    [FOREIGN_COUNT] = {"count", .of_buffer = true},
+    [FOREIGN_CHANNELS] = {"channels", .of_buffer = true},
+    [FOREIGN_RATE] = {"rate", .of_buffer = true},
+    [FOREIGN_BYTES] = {"bytes", .of_buffer = true},
+    [FOREIGN_PITCH] = {"pitch", .of_buffer = true, .needs_launch = true},
+    [FOREIGN_FRAME] = {"frame", .needs_launch = true},
+    [FOREIGN_TIME] = {"time", .needs_launch = true},
+    [FOREIGN_PARAM] = {NULL, .needs_launch = true},
+};
 
 static int find_buffer(const stage *self, const char *name) {
   return g_str_equal(name, "out") && self->call->writes ? FOREIGN_OUT
                                                         : stage_find_input(self, name);
 }
 
+typedef struct {
+  const stage *stage;
+  const char *owner; /* The name of a buffer, or NULL for the names that stand alone. */
+  int buffer;
+} listing;
+
 /* A parameter's name comes last, so that `width=i32(8)` changes no other argument. A name that is
  * added after 1.0 has to come after the parameters, which may have it already. */
-tfcap_status foreign_resolve(const stage *self, const term *name, foreign_name *out) {
-  const char *dot = strchr(name->text, '.');
-  g_autofree char *whole = dot ? g_strndup(name->text, (size_t)(dot - name->text)) : NULL;
-  out->index = dot ? find_buffer(self, whole) : 0;
-  if (out->index < 0) return FAIL_AT(name->at, "'%.64s' is not among the args", whole);
-  size_t count = dot ? FOREIGN_FRAME : G_N_ELEMENTS(names);
-  for (out->kind = 0; out->kind < count; out->kind++)
-    if (g_str_equal(names[out->kind], dot ? dot + 1 : name->text)) return TFCAP_OK;
-  *out = (foreign_name){FOREIGN_PARAM, stage_find_param(self, name->text)};
-  if (out->index >= 0) return TFCAP_OK;
+static void list_names(name_search *search, const void *data) {
+  const listing *self = data;
+  for (int kind = 0; kind < (int)G_N_ELEMENTS(kinds); kind++)
+    if (self->owner ? kinds[kind].of_buffer : kinds[kind].name != NULL)
+      name_offer(search, self->owner, kinds[kind].name, (name_meaning){kind, self->buffer});
+  for (guint i = 0; !self->owner && i < self->stage->params->len; i++)
+    name_offer(search, NULL, stage_param(self->stage, i)->name,
+               (name_meaning){FOREIGN_PARAM, (int)i});
+}
 
-  g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
-  for (size_t i = 0; i < count; i++)
-    g_ptr_array_add(known, dot ? g_strconcat(whole, ".", names[i], NULL) : g_strdup(names[i]));
-  return fail_unknown(name->at, "name", name->text, known);
+tfcap_status foreign_resolve(const stage *self, const term *name, foreign_name *out) {
+  g_autofree char *owner = name_owner(name);
+  const listing names = {self, owner, owner ? find_buffer(self, owner) : 0};
+  name_meaning meaning = {0};
+  if (names.buffer < 0) return FAIL_AT(name->at, "'%.64s' is not among the args", owner);
+  TRY(name_resolve(name, list_names, &names, &meaning));
+  *out = (foreign_name){meaning.kind, meaning.index};
+  return TFCAP_OK;
 }
 
 typedef struct {
@@ -43,7 +63,7 @@ static tfcap_status check_name(const term *name, void *data, double *out) {
   foreign_name meaning = {0};
   *out = 1;
   TRY(foreign_resolve(self->stage, name, &meaning));
-  if (!self->for_launch && (meaning.kind >= FOREIGN_PITCH || meaning.index == FOREIGN_OUT))
+  if (!self->for_launch && (kinds[meaning.kind].needs_launch || meaning.index == FOREIGN_OUT))
     return FAIL_AT(name->at, "the output's size cannot depend on '%s'", name->text);
   if (meaning.kind == FOREIGN_PARAM && stage_param(self->stage, (guint)meaning.index)->is_array)
     return FAIL_AT(name->at, "'%s' is not one number", name->text);

@@ -12,7 +12,7 @@ typedef struct {
     FOREIGN_CHANNELS,
     FOREIGN_RATE,
     FOREIGN_BYTES,
-    FOREIGN_PITCH, /* From here on they are known only for a launch. */
+    FOREIGN_PITCH,
     FOREIGN_FRAME,
     FOREIGN_TIME,
     FOREIGN_PARAM,

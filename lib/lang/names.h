@@ -1,0 +1,24 @@
+/* Finds what a name in an expression stands for. Stage directives, foreign code and the arguments of
+ * stages each list their own names, and one list serves both to find a name and to suggest one. */
+#pragma once
+
+#include "lang/syntax.h"
+
+/* The list that offers a name says what these two numbers mean. */
+typedef struct {
+  int kind, index;
+} name_meaning;
+
+typedef struct name_search name_search;
+
+/* Offers OWNER.MEMBER, or MEMBER alone if `owner` is NULL. The first offer of a name counts. */
+void name_offer(name_search *search, const char *owner, const char *member, name_meaning meaning);
+
+/* Calls name_offer for each of its names. */
+typedef void (*name_list)(name_search *search, const void *data);
+
+/* Fails at a name that the list lacks, and suggests the nearest that it has. */
+tfcap_status name_resolve(const term *name, name_list list, const void *data, name_meaning *out);
+
+/* The OWNER of OWNER.MEMBER, to be freed. NULL for a name without a dot. */
+char *name_owner(const term *name);
