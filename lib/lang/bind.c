@@ -73,16 +73,22 @@ static bool is_users_name(const binder *self, const char *name) {
   return g_hash_table_contains(self->names, name) || (named && !named->builtin);
 }
 
+/* Whether a stage has this name, and keeps it against a result or a function. */
+static bool is_reserved(const binder *self, const char *name) {
+  const stage *named = g_hash_table_lookup(self->stages, name);
+  return named && !stage_gives_way(named);
+}
+
 /* Whether a leading argument is an input. The user's own names are, so that a new choice never takes
  * one over. Other words are unless they are choices of the first parameter, or misspelt ones. */
 static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
   const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
-  bool known = g_hash_table_contains(self->stages, arg->text);
-  if (arg->kind != TERM_NAME)
-    return arg->kind == TERM_CHAIN ||
-           (arg->kind == TERM_CALL && (known || !is_function(arg->text)));
-  return !first || !first->choices || is_users_name(self, arg->text) ||
-         (known && param_find_choice(first, arg->text) < 0);
+  if (arg->kind == TERM_CALL) return is_reserved(self, arg->text) || !is_function(arg->text);
+  if (arg->kind != TERM_NAME) return arg->kind == TERM_CHAIN;
+  if (is_users_name(self, arg->text)) return true;
+  return !first || !first->choices ||
+         (g_hash_table_contains(self->stages, arg->text) &&
+          param_find_choice(first, arg->text) < 0);
 }
 
 static tfcap_status match_arguments(const binder *self, const term *call, arguments *args) {
@@ -207,8 +213,10 @@ static tfcap_status bind_statement(binder *self, const term *statement) {
   const token *key = &statement->key;
   TRY(bind_result(self, statement, NO_NODE, &self->program->output));
   if (!key->text) return TFCAP_OK;
-  if (g_hash_table_contains(self->stages, key->text))
+  if (is_reserved(self, key->text))
     return FAIL_AT(key->at, "'%s' is a stage, so it cannot name a result", key->text);
+  /* From here on, a built-in stage that gives way to this name is as if it did not exist. */
+  g_hash_table_remove(self->stages, key->text);
   if (!g_hash_table_insert(self->names, (void *)key->text, GINT_TO_POINTER(self->program->output)))
     return FAIL_AT(key->at, "'%s' already names a result", key->text);
   return TFCAP_OK;
@@ -240,13 +248,13 @@ static void add_default_labels(binder *self) {
   }
 }
 
-tfcap_status program_bind(tfcap_program *program, const term *statements) {
+tfcap_status program_bind(tfcap_program *program, const term *statements,
+                          const GPtrArray *builtins) {
   g_autoptr(GHashTable) stages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stage_unref);
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
   binder self = {program, stages, names, labels, bind_input};
-  const GPtrArray *builtins = builtin_stages();
   for (guint i = 0; i < builtins->len; i++) {
     stage *builtin = stage_ref(builtins->pdata[i]);
     g_hash_table_insert(stages, (void *)builtin->info.name, builtin);

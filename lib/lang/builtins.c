@@ -5,6 +5,18 @@
 
 #include <string.h>
 
+/* The built-in stages of 1.0, whose names no result can have. This list never grows. */
+static const char *const reserved[] = {
+    "balance", "blur",  "capture",  "convolve", "crop",      "demosaic",  "diff",      "dilate",
+    "erode",   "extra", "flip",     "gamma",    "gray",      "histogram", "invert",    "kernel",
+    "load",    "lut3d", "mask",     "mean",     "median",    "mix",       "normalize", "overlay",
+    "pad",     "pixel", "previous", "regions",  "remap",     "report",    "rotate",    "scale",
+    "sharpen", "sobel", "state",    "tensor",   "threshold", "warp",      NULL};
+
+bool stage_gives_way(const stage *self) {
+  return self->builtin && !g_strv_contains(reserved, self->info.name);
+}
+
 static stage *load_builtin(const char *file) {
   g_autofree char *path = g_strconcat("stages/", file, NULL);
   stage *loaded = NULL;

@@ -1,15 +1,18 @@
-/* From graph text, or a file of it, to a program. */
+#include "lang/parse.h"
+
 #include "lang/bind.h"
+#include "lang/builtins.h"
 
 #include <string.h>
 
-static tfcap_status parse(const char *text, const char *path, tfcap_program **out) {
+tfcap_status program_parse(const char *text, const char *path, const GPtrArray *builtins,
+                           tfcap_program **out) {
   g_autoptr(tfcap_program) self = program_new();
   term *statements = NULL;
   if (path) path = g_string_chunk_insert(self->tree.strings, path);
   TRY(syntax_parse_statements(&self->tree, text, path, &statements));
   if (path && !statements) return FAIL(TFCAP_ERROR_INVALID, "'%s' holds no graph", path);
-  TRY(program_bind(self, statements));
+  TRY(program_bind(self, statements, builtins));
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }
@@ -21,7 +24,7 @@ tfcap_status tfcap_program_parse(const char *text, tfcap_program **out) {
     return FAIL(TFCAP_ERROR_LIMIT, "the graph text is past the limit of %d MiB",
                 MAX_TEXT_MEBIBYTES);
   g_autofree char *clean = clean_text(text ? text : "", -1);
-  return parse(clean, NULL, out);
+  return program_parse(clean, NULL, builtin_stages(), out);
 }
 
 tfcap_status tfcap_program_load(const char *path, tfcap_program **out) {
@@ -30,5 +33,5 @@ tfcap_status tfcap_program_load(const char *path, tfcap_program **out) {
   REQUIRE(path);
   g_autofree char *text = NULL;
   TRY(read_text(path, MAX_TEXT_MEBIBYTES, &text));
-  return parse(text, path, out);
+  return program_parse(text, path, builtin_stages(), out);
 }
