@@ -102,11 +102,8 @@ typedef struct {
 } Change;
 
 static bool apply(const Change *change, tfcap_program *program, GError **error) {
-  double all[TFCAP_MAX_PARAM_VALUES];
-  size_t total = tfcap_program_get(program, change->label, change->param, all, G_N_ELEMENTS(all));
-  for (size_t i = 0; i < change->count && change->first + i < total; i++)
-    all[change->first + i] = change->values[i];
-  tfcap_status status = tfcap_program_set(program, change->label, change->param, all, total);
+  tfcap_status status = tfcap_program_set_part(program, change->label, change->param, change->first,
+                                               change->values, change->count);
   return status == TFCAP_OK || set_library_error(error, status);
 }
 

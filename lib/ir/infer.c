@@ -1,6 +1,7 @@
 #include "ir/infer.h"
 
 #include "ir/foreign.h"
+#include "ir/formulas.h"
 #include "ir/infer_stage.h"
 #include "ir/transform.h"
 
@@ -26,9 +27,7 @@ static tfcap_status infer_step(const ir *self, step *made) {
 }
 
 static tfcap_status blame_step(const step *failed, tfcap_status status) {
-  if (status == TFCAP_OK || !failed->node->label) return status;
-  error_prefix("%s", failed->node->label);
-  return blame(failed->node->at, status);
+  return step_blame(failed, failed->node->at, status);
 }
 
 /* A file is taken for a picture if it can be one. */
@@ -73,8 +72,10 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   self->wanted = *wanted;
   ir_add_port(self, PORT_INPUT, ir_step(self, 0));
   TRY_AT(infer_input(&ir_step(self, 0)->type, input), "the input");
-  for (int i = 1; i < (int)self->steps->len; i++)
+  for (int i = 1; i < (int)self->steps->len; i++) {
+    TRY(infer_formulas(self, ir_step(self, i)));
     TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
+  }
 
   const step *last = ir_step(self, ir_step(self, program->output)->result);
   port *out = ir_port(self, ir_add_port(self, PORT_OUTPUT, last));

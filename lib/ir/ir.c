@@ -1,7 +1,5 @@
 #include "ir/ir.h"
 
-#include <string.h>
-
 static void step_clear(void *data) {
   step *self = data;
   values_free(self->values, self->node->stage);
@@ -38,6 +36,17 @@ int ir_add_port(ir *self, enum port_kind kind, const step *owner) {
   return (int)self->ports->len - 1;
 }
 
+/* A number that still has its formula stays as it was worked out for this input. */
+static bool take_numbers(const value *taker, const value *now) {
+  bool changed = false;
+  for (size_t i = 0; i < now->count; i++) {
+    if (value_formula(now, i)) continue;
+    changed = changed || taker->numbers[i] != now->numbers[i];
+    taker->numbers[i] = now->numbers[i];
+  }
+  return changed;
+}
+
 bool ir_take_live_values(ir *self) {
   bool moved = false;
   g_mutex_lock(&self->program->lock);
@@ -45,10 +54,8 @@ bool ir_take_live_values(ir *self) {
     const step *each = ir_step(self, i);
     const stage *def = each->node->stage;
     for (guint p = 0; def && p < def->params->len; p++) {
-      const double *now = each->node->values[p].numbers;
-      size_t bytes = each->values[p].count * sizeof *now;
-      if (!stage_param(def, p)->live || memcmp(each->values[p].numbers, now, bytes) == 0) continue;
-      memcpy(each->values[p].numbers, now, bytes);
+      if (!stage_param(def, p)->live || !take_numbers(&each->values[p], &each->node->values[p]))
+        continue;
       moved = moved || def->transform || *def->reach;
     }
   }
@@ -64,4 +71,10 @@ tfcap_status step_check_picture(const step *self) {
               "it takes a picture, and gets %s; only an array of [height, width] or [height, "
               "width, 1 to 4] can be seen as one",
               text);
+}
+
+tfcap_status step_blame(const step *failed, position at, tfcap_status status) {
+  if (status == TFCAP_OK || !failed->node->label) return status;
+  error_prefix("%s", failed->node->label);
+  return blame(at, status);
 }

@@ -65,3 +65,6 @@ bool ir_take_live_values(ir *self);
 
 /* Fails for a step that is an array which cannot be seen as a picture. */
 tfcap_status step_check_picture(const step *self);
+
+/* Puts the place and the step's label before the last error, unless `status` is TFCAP_OK. */
+tfcap_status step_blame(const step *failed, position at, tfcap_status status);

@@ -4,6 +4,8 @@
 #include "lang/bind_source.h"
 #include "lang/builtins.h"
 #include "lang/directives.h"
+#include "lang/names.h"
+#include "lang/size_names.h"
 
 enum { NO_NODE = -1 };
 
@@ -14,25 +16,13 @@ static tfcap_status bind_input(binder *self, const term *given, int *out) {
   return bind_result(self, given, NO_NODE, out);
 }
 
-static bool find_name(const binder *self, const char *name, int *index) {
-  void *found = NULL;
-  if (!g_hash_table_lookup_extended(self->names, name, NULL, &found)) return false;
-  *index = GPOINTER_TO_INT(found);
-  return true;
-}
-
-static void add_keys(GPtrArray *list, GHashTable *table) {
-  g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)g_strcmp0);
-  for (GList *link = keys; link; link = link->next) g_ptr_array_add(list, link->data);
-}
-
 static tfcap_status check_call(const binder *self, const term *call) {
   if (!g_hash_table_contains(self->stages, call->text)) {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
-    if (g_hash_table_contains(self->names, call->text))
+    if (g_hash_table_contains(self->program->names, call->text))
       return FAIL_AT(call->at, "'%s' is a result, not a stage", call->text);
-    add_keys(known, self->stages);
-    if (call->kind == TERM_NAME) add_keys(known, self->names);
+    add_sorted_keys(known, self->stages);
+    if (call->kind == TERM_NAME) add_sorted_keys(known, self->program->names);
     return fail_unknown(call->at, call->kind == TERM_NAME ? "stage or name" : "stage", call->text,
                         known);
   }
@@ -70,7 +60,7 @@ static tfcap_status match_named(arguments *args, const term *arg) {
 
 static bool is_users_name(const binder *self, const char *name) {
   const stage *named = g_hash_table_lookup(self->stages, name);
-  return g_hash_table_contains(self->names, name) || (named && !named->builtin);
+  return g_hash_table_contains(self->program->names, name) || (named && !named->builtin);
 }
 
 /* Whether a stage has this name, and keeps it against a result or a function. */
@@ -79,13 +69,14 @@ static bool is_reserved(const binder *self, const char *name) {
   return named && !stage_gives_way(named);
 }
 
-/* Whether a leading argument is an input. The user's own names are, so that a new choice never takes
- * one over. Other words are unless they are choices of the first parameter, or misspelt ones. */
+/* Whether a leading argument is an input. The user's own names are, so that a size or a new choice
+ * never takes one over. Other words are unless they are sizes, choices of the first parameter, or misspelt ones. */
 static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
   const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
   if (arg->kind == TERM_CALL) return is_reserved(self, arg->text) || !is_function(arg->text);
   if (arg->kind != TERM_NAME) return arg->kind == TERM_CHAIN;
   if (is_users_name(self, arg->text)) return true;
+  if (looks_like_size(arg)) return false;
   return !first || !first->choices ||
          (g_hash_table_contains(self->stages, arg->text) &&
           param_find_choice(first, arg->text) < 0);
@@ -136,11 +127,26 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
   return TFCAP_OK;
 }
 
-static tfcap_status bind_values(const arguments *args, node *made) {
+typedef struct {
+  tfcap_program *program;
+  const node *user;
+} measuring;
+
+static tfcap_status note_size(const term *name, void *data, double *out) {
+  const measuring *self = data;
+  size_name meaning = {0};
+  *out = 1;
+  TRY(size_resolve(self->program, self->user, name, &meaning));
+  program_node(self->program, meaning.node)->is_measured = true;
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_values(const binder *self, const arguments *args, node *made) {
+  const scope sizes = {note_size, &(measuring){self->program, made}};
   for (guint i = 0; i < made->stage->params->len; i++) {
     const tfcap_param *param = stage_param(made->stage, i);
     if (args->params[i])
-      TRY(value_from_term(param, args->params[i], &made->values[i]));
+      TRY(value_from_argument(param, args->params[i], &sizes, &made->values[i]));
     else if (param->defaults)
       made->values[i] = value_copy(&(value){param->count, (double *)param->defaults});
     else
@@ -155,7 +161,7 @@ static tfcap_status fill_node(binder *self, const term *call, int piped, node *m
   arguments args = {made->stage, inputs, params, piped != NO_NODE};
   TRY(match_arguments(self, call, &args));
   TRY(bind_inputs(self, &args, piped, made));
-  TRY(bind_values(&args, made));
+  TRY(bind_values(self, &args, made));
   if (made->stage->class->is_source)
     TRY(bind_source(made));
   else if (made->stage->class->foreign)
@@ -190,7 +196,8 @@ static tfcap_status bind_result(binder *self, const term *given, int piped, int 
   }
   if (given->kind != TERM_NAME && given->kind != TERM_CALL)
     return FAIL_AT(given->at, "expected a stage or the name of a result");
-  if (given->kind == TERM_NAME && piped == NO_NODE && find_name(self, given->text, out))
+  if (given->kind == TERM_NAME && piped == NO_NODE &&
+      program_find_result(self->program, given->text, out))
     return TFCAP_OK;
   return bind_call(self, given, piped, out);
 }
@@ -201,7 +208,7 @@ static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
   g_autoptr(stage) loaded = NULL;
   TRY(stage_load(path, use->at, &loaded));
   const char *name = loaded->info.name;
-  if (g_hash_table_contains(self->names, name) || g_str_equal(name, "pixel") ||
+  if (g_hash_table_contains(self->program->names, name) || g_str_equal(name, "pixel") ||
       g_hash_table_contains(used, name))
     return FAIL_AT(use->at, "the name of its stage, '%s', is taken", name);
   g_hash_table_add(used, (void *)name);
@@ -217,7 +224,8 @@ static tfcap_status bind_statement(binder *self, const term *statement) {
     return FAIL_AT(key->at, "'%s' is a stage, so it cannot name a result", key->text);
   /* From here on, a built-in stage that gives way to this name is as if it did not exist. */
   g_hash_table_remove(self->stages, key->text);
-  if (!g_hash_table_insert(self->names, (void *)key->text, GINT_TO_POINTER(self->program->output)))
+  if (!g_hash_table_insert(self->program->names, (void *)key->text,
+                           GINT_TO_POINTER(self->program->output)))
     return FAIL_AT(key->at, "'%s' already names a result", key->text);
   return TFCAP_OK;
 }
@@ -227,7 +235,7 @@ static tfcap_status check_all_used(const tfcap_program *program) {
   used[program->output] = true;
   for (int i = (int)program->nodes->len - 1; i > 0; i--) {
     const node *checked = program_node(program, i);
-    if (!used[i] && !node_has_effect(checked))
+    if (!used[i] && !checked->is_measured && !node_has_effect(checked))
       return FAIL_AT(checked->at, "the result of %s is never used", checked->stage->info.name);
     for (int k = 0; k < checked->stage->num_inputs; k++) used[checked->inputs[k]] = true;
   }
@@ -251,15 +259,14 @@ static void add_default_labels(binder *self) {
 tfcap_status program_bind(tfcap_program *program, const term *statements,
                           const GPtrArray *builtins) {
   g_autoptr(GHashTable) stages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stage_unref);
-  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-  binder self = {program, stages, names, labels, bind_input};
+  binder self = {program, stages, labels, bind_input};
   for (guint i = 0; i < builtins->len; i++) {
     stage *builtin = stage_ref(builtins->pdata[i]);
     g_hash_table_insert(stages, (void *)builtin->info.name, builtin);
   }
-  g_hash_table_insert(names, "in", GINT_TO_POINTER(0));
+  g_hash_table_insert(program->names, "in", GINT_TO_POINTER(0));
 
   /* Text without statements is a scale that has no label, and follows the output's size. */
   if (!statements)

@@ -7,7 +7,6 @@ typedef struct binder binder;
 struct binder {
   tfcap_program *program;
   GHashTable *stages; /* By name. */
-  GHashTable *names;  /* Node indices by name. */
   GHashTable *labels;
   /* Gives the node of an argument that is a name, a call or a chain. */
   tfcap_status (*bind_input)(binder *self, const term *given, int *out);

@@ -41,3 +41,8 @@ char *name_owner(const term *name) {
   const char *dot = strchr(name->text, '.');
   return dot ? g_strndup(name->text, (size_t)(dot - name->text)) : NULL;
 }
+
+void add_sorted_keys(GPtrArray *known, GHashTable *table) {
+  g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)g_strcmp0);
+  for (GList *link = keys; link; link = link->next) g_ptr_array_add(known, link->data);
+}

@@ -22,3 +22,6 @@ tfcap_status name_resolve(const term *name, name_list list, const void *data, na
 
 /* The OWNER of OWNER.MEMBER, to be freed. NULL for a name without a dot. */
 char *name_owner(const term *name);
+
+/* Appends the table's keys in alphabetical order, so that a suggestion is always the same. */
+void add_sorted_keys(GPtrArray *known, GHashTable *table);

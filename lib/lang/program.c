@@ -1,7 +1,5 @@
 #include "lang/program.h"
 
-#include <string.h>
-
 value *values_copy(const value *values, const stage *of) {
   value *copies = of ? g_new(value, of->params->len) : NULL;
   for (guint i = 0; of && i < of->params->len; i++) copies[i] = value_copy(&values[i]);
@@ -17,6 +15,13 @@ bool node_has_effect(const node *self) {
   return stage_is(self->stage, STAGE_REPORT) || (self->stage->call && !self->stage->call->writes);
 }
 
+bool program_find_result(const tfcap_program *self, const char *name, int *index) {
+  void *found = NULL;
+  if (!g_hash_table_lookup_extended(self->names, name, NULL, &found)) return false;
+  *index = GPOINTER_TO_INT(found);
+  return true;
+}
+
 static void node_clear(void *data) {
   node *self = data;
   values_free(self->values, self->stage);
@@ -26,6 +31,7 @@ static void node_clear(void *data) {
 static void program_clear(void *data) {
   tfcap_program *self = data;
   g_array_unref(self->nodes);
+  g_hash_table_unref(self->names);
   syntax_clear(&self->tree);
   tfcap_program_unref(self->original);
   g_mutex_clear(&self->lock);
@@ -43,6 +49,7 @@ tfcap_program *program_new(void) {
   tfcap_program *self = g_atomic_rc_box_new0(tfcap_program);
   syntax_init(&self->tree);
   g_mutex_init(&self->lock);
+  self->names = g_hash_table_new(g_str_hash, g_str_equal);
   self->nodes = g_array_new(FALSE, TRUE, sizeof(node));
   g_array_set_clear_func(self->nodes, node_clear);
   g_array_set_size(self->nodes, 1);
@@ -53,6 +60,8 @@ tfcap_program *tfcap_program_copy(tfcap_program *program) {
   if (!program) return NULL;
   tfcap_program *copy = program_new();
   copy->original = tfcap_program_ref(program->original ? program->original : program);
+  g_hash_table_unref(copy->names);
+  copy->names = g_hash_table_ref(program->names);
   copy->output = program->output;
   g_mutex_lock(&program->lock);
   for (int i = 1; i < (int)program->nodes->len; i++) {
@@ -112,6 +121,22 @@ static tfcap_status find_value(const tfcap_program *program, const char *label, 
               (*param)->type == TFCAP_TYPE_CUBE ? "a file" : "text");
 }
 
+tfcap_status tfcap_program_set_part(tfcap_program *program, const char *label, const char *param,
+                                    size_t first, const double *values, size_t count) {
+  const tfcap_param *info = NULL;
+  value *held = NULL;
+  REQUIRE(values);
+  TRY(find_value(program, label, param, &info, &held));
+  if (first > held->count || count > held->count - first)
+    return FAIL(TFCAP_ERROR_INVALID, "%s: %s has %zu values, so %zu do not fit from index %zu on",
+                label, param, held->count, count, first);
+  for (size_t i = 0; i < count; i++) TRY_AT(value_check(info, values[i]), "%s", label);
+  g_mutex_lock(&program->lock);
+  for (size_t i = 0; i < count; i++) value_set(held, first + i, values[i]);
+  g_mutex_unlock(&program->lock);
+  return TFCAP_OK;
+}
+
 tfcap_status tfcap_program_set(tfcap_program *program, const char *label, const char *param,
                                const double *values, size_t count) {
   const tfcap_param *info = NULL;
@@ -121,11 +146,7 @@ tfcap_status tfcap_program_set(tfcap_program *program, const char *label, const 
   if (count != held->count)
     return FAIL(TFCAP_ERROR_INVALID, "%s: %s takes %zu values, not %zu", label, param, held->count,
                 count);
-  for (size_t i = 0; i < count; i++) TRY_AT(value_check(info, values[i]), "%s", label);
-  g_mutex_lock(&program->lock);
-  memcpy(held->numbers, values, count * sizeof *values);
-  g_mutex_unlock(&program->lock);
-  return TFCAP_OK;
+  return tfcap_program_set_part(program, label, param, 0, values, count);
 }
 
 size_t tfcap_program_get(tfcap_program *program, const char *label, const char *param,

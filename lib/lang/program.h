@@ -12,6 +12,7 @@ typedef struct {
   int inputs[MAX_INPUTS]; /* Earlier nodes. */
   value *values;          /* By parameter. */
   tfcap_media array;      /* What `load`, `state` or `extra` gives. */
+  bool is_measured;       /* An argument of a later stage uses its size. */
 } node;
 
 /* Counted with g_atomic_rc_box. */
@@ -19,13 +20,17 @@ struct tfcap_program {
   syntax tree;
   tfcap_program *original; /* Of a copy: owns the strings in its nodes. */
   GArray *nodes;
+  GHashTable *names; /* The nodes' indices, by the names of results. Copies share it. */
   int output;
-  GMutex lock; /* Guards the values' numbers. */
+  GMutex lock; /* Guards the values' numbers and formulas. */
 };
 
 static inline node *program_node(const tfcap_program *self, int index) {
   return &g_array_index(self->nodes, node, (guint)index);
 }
+
+/* Gives the node of `in` or of a named result. False if there is no such name. */
+bool program_find_result(const tfcap_program *self, const char *name, int *index);
 
 /* Whether it is run for what it does, even if nothing uses its result. */
 bool node_has_effect(const node *self);

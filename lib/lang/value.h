@@ -11,7 +11,20 @@ typedef struct {
   GBytes *table;    /* What goes to the device. Of a .cube file: four floats an entry. */
   size_t columns;   /* Of a list that was written as rows; else 0. */
   const term *term; /* Of regions and of text, if they were given. */
+  /* For each number, the expression of sizes that gives it, or NULL. Such a number is worked out for
+   * each input, and the program's own is only for show. The array is NULL if the text had none. */
+  const term **formulas;
 } value;
+
+static inline const term *value_formula(const value *self, size_t index) {
+  return self->formulas ? self->formulas[index] : NULL;
+}
+
+/* The number replaces a formula too. */
+static inline void value_set(value *self, size_t index, double number) {
+  self->numbers[index] = number;
+  if (self->formulas) self->formulas[index] = NULL;
+}
 
 /* Whether its value is numbers, which can be read and set. */
 static inline bool param_is_numbers(const tfcap_param *param) {
@@ -21,7 +34,16 @@ static inline bool param_is_numbers(const tfcap_param *param) {
 
 /* Reads the term as a value of the parameter, and checks it. */
 tfcap_status value_from_term(const tfcap_param *param, const term *given, value *out);
+/* The same, but an expression that uses names of `sizes` is kept as a formula. */
+tfcap_status value_from_argument(const tfcap_param *param, const term *given, const scope *sizes,
+                                 value *out);
 tfcap_status value_check(const tfcap_param *param, double number);
+
+/* Whether it is an int called `width` or `height`. To such a parameter 0 is an error or means "choose
+ * for me", so a formula's result above 0 is never rounded down to that. */
+bool param_is_side(const tfcap_param *param);
+/* What the result of a formula counts as: for an int, it is rounded down. */
+double param_round(const tfcap_param *param, double number);
 
 value value_copy(const value *self);
 void value_clear(value *self);

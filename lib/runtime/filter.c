@@ -3,6 +3,7 @@
 #include "codegen/dot.h"
 #include "codegen/storage.h"
 #include "device/device.h"
+#include "ir/formulas.h"
 #include "ir/infer.h"
 #include "runtime/policy.h"
 #include "runtime/results.h"
@@ -129,6 +130,7 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
                          policy_wants_copy_kernel(&self->plan)));
   TRY(upload_tables(self));
   TRY(make_slots(self, &config));
+  ir_show_formulas(&self->plan.ir);
   self->stats.frames_in_flight = self->depth;
   for (int k = 0; k < (int)self->plan.dispatches->len; k++)
     self->stats.kernels +=

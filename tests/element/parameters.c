@@ -193,6 +193,46 @@ static void the_stages_are_dumped_as_dot(tfcap_device *device) {
   assert_matches(name, "a_b-stages-*.dot");
 }
 
+/* Gives the size of the output, and the two offsets that the frame was made with. */
+static char *push_with_width(GstHarness *harness, int width) {
+  g_autofree char *caps =
+      g_strdup_printf("video/x-raw,format=GRAY8,width=%d,height=8,framerate=1000/1", width);
+  gst_harness_set_src_caps_str(harness, caps);
+  g_autoptr(GstBuffer) out =
+      gst_harness_push_and_pull(harness, numbered_buffer((gsize)width * 8, 0));
+  g_autoptr(GstCaps) made = gst_pad_get_current_caps(harness->sinkpad);
+  const frame result = frame_of(out, made);
+  int x = 0;
+  double shift = 0;
+  gst_child_proxy_get(GST_CHILD_PROXY(tfcap_in(harness->element)), "crop::x", &x, "warp::matrix-2",
+                      &shift, NULL);
+  return g_strdup_printf("%dx%d %d %g", result.media.width, result.media.height, x, shift);
+}
+
+static void expressions_follow_the_caps(tfcap_device *device) {
+  static const struct {
+    const char *property, *value; /* Set before the frame. */
+    int width;
+    const char *expected;
+  } steps[] = {
+      {"crop::height", "6", 16, "8x6 4 1"},    {"crop::y", "1", 32, "16x6 8 2"},
+      {"crop::height", "4", 64, "32x4 16 4"},  {"warp::matrix-5", "1", 16, "8x4 4 1"},
+      {"crop::x", "3", 32, "16x4 3 2"},        {"crop::width", "12", 64, "12x4 3 1.5"},
+      {"warp::matrix-2", "5", 16, "12x4 3 5"},
+  };
+  g_autoptr(GstHarness) harness = harness_new(device, "tfcap", GREY);
+  GstElement *tfcap = tfcap_in(harness->element);
+  g_object_set(tfcap, "graph",
+               "crop(width / 4, 0, width / 2, 8) | warp([1, 0, width / 8, 0, 1, 0, 0, 0, 1])",
+               NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+    g_auto(GStrv) path = g_strsplit(steps[i].property, "::", 2);
+    gst_util_set_object_arg(stage_of(tfcap, path[0]), path[1], steps[i].value);
+    g_autofree char *seen = push_with_width(harness, steps[i].width);
+    g_assert_cmpstr(seen, ==, steps[i].expected);
+  }
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("come-from-the-description", come_from_the_description);
@@ -200,6 +240,7 @@ int main(int argc, char **argv) {
   add_cpu_test("a-wrong-label-gets-a-warning", a_wrong_label_gets_a_warning);
   add_test("follow-each-frames-timestamp", follow_each_frames_timestamp);
   add_test("structural-ones-renegotiate", structural_ones_renegotiate);
+  add_test("expressions-follow-the-caps", expressions_follow_the_caps);
   add_test("refused-changes-leave-the-graph-running", refused_changes_leave_the_graph_running);
   add_test("a-new-graph-reads-its-files-again", a_new_graph_reads_its_files_again);
   add_test("changes-of-graph-lose-no-frame", changes_of_graph_lose_no_frame);

@@ -53,6 +53,7 @@ static void old_graphs_keep_their_meaning(void) {
       "vertical = invert; flip(vertical, vertical)",
       "flip(vertical)",
       "blur(abs(-2))",
+      "scale(width)",
       "abs = invert; blur(abs, abs(-2))",
   };
   for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) assert_same_meaning(graphs[i]);

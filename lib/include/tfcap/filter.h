@@ -130,7 +130,8 @@ typedef struct tfcap_program tfcap_program;
  * converts, and scales to the output's size. */
 TFCAP_API tfcap_status tfcap_program_parse(const char *text, tfcap_program **out);
 TFCAP_API tfcap_status tfcap_program_load(const char *path, tfcap_program **out);
-/* The same stages with values of its own, which start as the original's are now. */
+/* The same stages with values of its own, which start as the original's are now. Expressions
+ * of sizes stay expressions. */
 TFCAP_API tfcap_program *tfcap_program_copy(tfcap_program *program);
 TFCAP_API tfcap_program *tfcap_program_ref(tfcap_program *program);
 TFCAP_API void tfcap_program_unref(tfcap_program *program);
@@ -141,10 +142,18 @@ TFCAP_API const char *tfcap_program_label(const tfcap_program *program, size_t i
 TFCAP_API const tfcap_stage *tfcap_program_stage(const tfcap_program *program, const char *label);
 
 /* Sets all of a parameter's values. Every filter of the program sees a live one from its next
- * frame on; a structural one counts for filters made afterwards. */
+ * frame on; a structural one counts for filters made afterwards. The values replace any
+ * expressions of sizes, such as `width / 2`, that the graph text gave. */
 TFCAP_API tfcap_status tfcap_program_set(tfcap_program *program, const char *label,
                                          const char *param, const double *values, size_t count);
-/* Writes up to `capacity` values and returns how many there are; 0 for no such parameter. */
+/* The same for `count` of its values, from index `first` on. The others stay as they are, and keep
+ * their expressions. */
+TFCAP_API tfcap_status tfcap_program_set_part(tfcap_program *program, const char *label,
+                                              const char *param, size_t first, const double *values,
+                                              size_t count);
+/* Writes up to `capacity` values and returns how many there are; 0 for no such parameter. An
+ * expression of sizes reads as it was worked out for the program's latest filter. Before there is
+ * one, it reads as the parameter's default, or else as the number in its range that is nearest 0. */
 TFCAP_API size_t tfcap_program_get(tfcap_program *program, const char *label, const char *param,
                                    double *values, size_t capacity);
 
