@@ -72,6 +72,8 @@ sources = files(
   'ir/lower.c',
   'ir/op.c',
   'ir/rows.c',
+  'ir/sizing.c',
+  'ir/symbol.c',
   'ir/transform.c',
   'kernel_name.c',
   'lang/bind.c',

@@ -8,24 +8,13 @@ typedef enum {
   SIZE_ARRAY,
 } SizeRule;
 
-static bool probe(tfcap_program *program, int width, int height, int wanted, tfcap_media *out) {
-  tfcap_media in = {sizeof in, "rggb", width, height};
-  *out = (tfcap_media){sizeof *out, .width = wanted, .height = wanted};
-  return tfcap_program_output(program, &in, out) == TFCAP_OK;
-}
-
-/* Stages compute their sizes, so the rule is found by trying two. */
 static SizeRule size_rule(tfcap_program *program) {
-  tfcap_media first, second;
-  if (tfcap_program_keeps_input(program) && !program_is_empty(program)) return SIZE_KEPT;
-  if (!probe(program, 3840, 2160, 0, &first) || !probe(program, 3841, 2159, 2000, &second))
-    return SIZE_OWN;
-  if (first.rank) return SIZE_ARRAY;
-  if (second.width == 2000 && second.height == 2000 &&
-      (first.width != 2000 || first.height != 2000))
-    return SIZE_FOLLOWS;
-  if (first.width != 3840 || first.height != 2160) return SIZE_OWN;
-  return second.width == 3841 && second.height == 2159 ? SIZE_KEPT : SIZE_OWN;
+  tfcap_sizing sizing = {sizeof sizing};
+  if (tfcap_program_sizing(program, NULL, &sizing) != TFCAP_OK) return SIZE_OWN;
+  if (sizing.is_array) return SIZE_ARRAY;
+  if (sizing.width.rule != sizing.height.rule) return SIZE_OWN;
+  if (sizing.width.rule == TFCAP_SIDE_INPUT) return SIZE_KEPT;
+  return sizing.width.rule == TFCAP_SIDE_WANTED ? SIZE_FOLLOWS : SIZE_OWN;
 }
 
 /* Every kind of picture, with the fields of `from` that a graph does not change. */

@@ -42,7 +42,7 @@ if has_plugin
     'filter': {
       'tests': [
         'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'kernel_files',
-        'kernels', 'later_stages', 'nvrtc', 'results', 'rows', 'scale', 'stage_files', 'stages', 'text', 'tuning',
+        'kernels', 'later_stages', 'nvrtc', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'tuning',
       ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],

@@ -18,28 +18,25 @@ static const struct {
                  {"round", round},     {"sqrt", sqrt},      {"sin", sin_degrees},
                  {"cos", cos_degrees}, {"min", NULL, fmin}, {"max", NULL, fmax}};
 
-bool is_function(const char *name) {
-  for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
-    if (g_str_equal(functions[i].name, name)) return true;
-  return false;
+static int find_function(const char *name) {
+  for (int i = 0; i < (int)G_N_ELEMENTS(functions); i++)
+    if (g_str_equal(functions[i].name, name)) return i;
+  return -1;
 }
 
-static tfcap_status call(const term *self, const scope *names, double *out) {
-  g_autoptr(GPtrArray) known = g_ptr_array_new();
-  for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-    g_ptr_array_add(known, (void *)functions[i].name);
-    if (!g_str_equal(functions[i].name, self->text)) continue;
-    size_t arity = functions[i].of_one ? 1 : 2;
-    double second = 0;
-    if (term_count_parts(self) != arity || self->label.text || self->code.text)
-      return FAIL_AT(self->at, "%s takes %s", self->text,
-                     arity == 1 ? "one number" : "two numbers");
-    TRY(term_evaluate(self->parts, names, out));
-    if (arity == 2) TRY(term_evaluate(self->parts->next, names, &second));
-    *out = arity == 1 ? functions[i].of_one(*out) : functions[i].of_two(*out, second);
-    return TFCAP_OK;
+bool is_function(const char *name) { return find_function(name) >= 0; }
+
+static tfcap_status check_call(const term *self) {
+  const int index = find_function(self->text);
+  if (index < 0) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+      g_ptr_array_add(known, (void *)functions[i].name);
+    return fail_unknown(self->at, "function", self->text, known);
   }
-  return fail_unknown(self->at, "function", self->text, known);
+  const size_t arity = functions[index].of_one ? 1 : 2;
+  if (term_count_parts(self) == arity && !self->label.text && !self->code.text) return TFCAP_OK;
+  return FAIL_AT(self->at, "%s takes %s", self->text, arity == 1 ? "one number" : "two numbers");
 }
 
 static double binary(const char *symbol, double a, double b) {
@@ -58,17 +55,25 @@ static double binary(const char *symbol, double a, double b) {
   }
 }
 
+double term_apply(const term *self, const double operands[MAX_OPERANDS]) {
+  const double a = operands[0], b = operands[1];
+  const int index = self->kind == TERM_CALL ? find_function(self->text) : -1;
+  if (index >= 0)
+    return functions[index].of_one ? functions[index].of_one(a) : functions[index].of_two(a, b);
+  switch (term_count_parts(self)) {
+  case 1: return self->text[0] == '!' ? a == 0 : binary(self->text, 0, a);
+  case 2: return binary(self->text, a, b);
+  default: return a != 0 ? b : operands[2];
+  }
+}
+
 static tfcap_status operate(const term *self, const scope *names, double *out) {
-  double values[3] = {0};
+  double operands[MAX_OPERANDS] = {0};
   size_t count = 0;
-  for (const term *part = self->parts; part && count < 3; part = part->next)
-    TRY(term_evaluate(part, names, &values[count++]));
-  if (count == 1)
-    *out = self->text[0] == '!' ? values[0] == 0 : binary(self->text, 0, values[0]);
-  else if (count == 2)
-    *out = binary(self->text, values[0], values[1]);
-  else
-    *out = values[0] != 0 ? values[1] : values[2];
+  if (self->kind == TERM_CALL) TRY(check_call(self));
+  for (const term *part = self->parts; part && count < MAX_OPERANDS; part = part->next)
+    TRY(term_evaluate(part, names, &operands[count++]));
+  *out = term_apply(self, operands);
   return TFCAP_OK;
 }
 
@@ -77,7 +82,7 @@ tfcap_status term_evaluate(const term *self, const scope *names, double *out) {
   switch (self->kind) {
   case TERM_NUMBER: return TFCAP_OK;
   case TERM_NAME: return names->lookup(self, names->data, out);
-  case TERM_CALL: return call(self, names, out);
+  case TERM_CALL:
   case TERM_OPERATOR: return operate(self, names, out);
   default: return FAIL_AT(self->at, "expected a number");
   }

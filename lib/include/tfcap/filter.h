@@ -163,6 +163,37 @@ TFCAP_API size_t tfcap_program_get(tfcap_program *program, const char *label, co
 TFCAP_API tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *input,
                                             tfcap_media *output);
 
+/* Treat a rule that you do not know as derived. */
+typedef enum tfcap_side_rule {
+  TFCAP_SIDE_DERIVED = 0, /* It is worked out in another way. */
+  TFCAP_SIDE_INPUT = 1,   /* It equals the same side of the input. */
+  TFCAP_SIDE_WANTED = 2,  /* It equals the same side of the size that you want. */
+  TFCAP_SIDE_FIXED = 3,   /* It is `value`. */
+} tfcap_side_rule;
+
+/* What decides a width or a height; a part of tfcap_sizing that never grows. */
+typedef struct tfcap_side {
+  tfcap_side_rule rule;
+  int value; /* 0 unless it is fixed. */
+  /* Whether it may change with the input's size, and with the wanted size. False is a promise. */
+  bool uses_input, uses_wanted;
+} tfcap_side;
+
+typedef struct tfcap_sizing {
+  size_t size;
+  bool is_array;
+  /* Of an array, those of the picture that it is made from; without one they are fixed at 0. */
+  tfcap_side width, height;
+} tfcap_sizing;
+
+/* Says what decides an output's size, with the structural values as they are now. `output` is its
+ * name, or NULL for the main one. Set `out->size` first.
+ *
+ * The answer holds wherever tfcap_program_output succeeds with a wanted width and height that are
+ * not 0. The input is taken to be a picture, unless tfcap_program_input_format asks for an array. */
+TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output,
+                                            tfcap_sizing *out);
+
 /* The format in which a `kernel` or `capture` takes `in`, or NULL if none does. Pictures in other
  * formats are converted to it. If it is an array's type, the input has to be such an array. */
 TFCAP_API const char *tfcap_program_input_format(const tfcap_program *program);

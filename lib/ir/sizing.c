@@ -1,0 +1,226 @@
+/* Says what decides an output's size. It walks the steps as inference does, but without an input:
+ * sides are symbols, and nothing is checked, so the answer holds for any input that is accepted. */
+#include "ir/ir.h"
+#include "ir/symbol.h"
+#include "lang/size_names.h"
+#include "lang/stage_names.h"
+#include "media/format.h"
+
+#include <math.h>
+
+enum {
+  USES_INPUT = 1U << INPUT_WIDTH | 1U << INPUT_HEIGHT,
+  USES_WANTED = 1U << WANTED_WIDTH | 1U << WANTED_HEIGHT,
+};
+
+/* What is known of a step's type. Sides are by axis: the width, and then the height. */
+typedef struct {
+  bool is_array;
+  bool is_file;        /* It is an array from `load`. */
+  symbol sides[2];     /* As a picture; 0 for an array that cannot be seen as one. */
+  symbol made_from[2]; /* Of an array: the sides of the picture that it was made from, or 0. */
+  unsigned shape_uses; /* Of an array: the sides that its dimensions may depend on. */
+} outline;
+
+typedef struct {
+  const step *step;
+  const tfcap_program *program;
+  const outline *outlines; /* By step, for the earlier ones. */
+  symbol *params, *lets;   /* Of a stage file, by index. */
+} walking;
+
+static const outline *input_of(const walking *self, int index) {
+  return &self->outlines[self->step->node->inputs[index]];
+}
+
+static unsigned all_uses(const outline *self) {
+  return self->sides[0].uses | self->sides[1].uses | self->shape_uses;
+}
+
+static bool is_picture(const outline *self) {
+  return !symbol_is_number(self->sides) || self->sides->offset != 0;
+}
+
+/* Inference refuses a side below 1. */
+static symbol as_side(symbol size) {
+  size = symbol_round_down(size);
+  return size.is_linear ? size : symbol_unknown(size.uses, fmax(size.least, 1));
+}
+
+static outline plain_array(void) {
+  const symbol zero = symbol_number(0);
+  return (outline){true, false, {zero, zero}, {zero, zero}};
+}
+
+static outline outline_input(const tfcap_program *program) {
+  const char *format = tfcap_program_input_format(program);
+  if (!format || format_find(format))
+    return (outline){.sides = {symbol_side(INPUT_WIDTH), symbol_side(INPUT_HEIGHT)}};
+  outline made = plain_array();
+  made.sides[0] = made.sides[1] = symbol_unknown(USES_INPUT, 0);
+  return made;
+}
+
+static outline outline_source(const node *source) {
+  value_type type = {0};
+  outline made = plain_array();
+  (void)type_set_data(&type, &source->array); /* Binding has checked the array. */
+  made.is_file = stage_is(source->stage, STAGE_LOAD);
+  made.sides[0] = symbol_number(type.width);
+  made.sides[1] = symbol_number(type.height);
+  return made;
+}
+
+static symbol look_up_size(const term *name, const void *data) {
+  const walking *self = data;
+  size_name meaning = {0};
+  (void)size_resolve(self->program, self->step->node, name, &meaning);
+  return self->outlines[meaning.node].sides[meaning.axis];
+}
+
+/* Its first number, rounded as param_round does. Directives cannot name the others. */
+static symbol param_symbol(const walking *self, guint index) {
+  const tfcap_param *param = stage_param(step_stage(self->step), index);
+  const value *held = &self->step->values[index];
+  if (!value_formula(held, 0)) return symbol_number(held->numbers[0]);
+  const symbol exact = symbol_evaluate(value_formula(held, 0), &(symbol_scope){look_up_size, self});
+  if (param->type != TFCAP_TYPE_INT) return exact;
+  if (symbol_is_number(&exact)) return symbol_number(param_round(param, exact.offset));
+  if (!param_is_side(param) || exact.least >= 1) return symbol_round_down(exact);
+  /* A fraction below 1 would be rounded up, which only whole numbers are safe from. */
+  if (exact.is_linear && exact.offset == floor(exact.offset)) return exact;
+  return symbol_unknown(exact.uses, param_round(param, exact.least));
+}
+
+static symbol look_up_directive(const term *name, const void *data) {
+  const walking *self = data;
+  stage_name meaning = {0};
+  (void)stage_resolve(step_stage(self->step), name, &meaning);
+  const int i = meaning.index;
+  switch (meaning.kind) {
+  case NAME_CONSTANT: return symbol_number(i);
+  case NAME_PARAM: return self->params[i];
+  case NAME_PARAM_COUNT: return symbol_number((double)self->step->values[i].count);
+  case NAME_PARAM_COLUMNS: return symbol_number((double)self->step->values[i].columns);
+  case NAME_LET: return self->lets[i];
+  case NAME_WIDTH: return input_of(self, i)->sides[0];
+  case NAME_HEIGHT: return input_of(self, i)->sides[1];
+  case NAME_WANTED: return symbol_side(i ? WANTED_HEIGHT : WANTED_WIDTH);
+  case NAME_MOSAIC: break;
+  }
+  return symbol_unknown(0, 0);
+}
+
+/* The inputs of a per-pixel stage have one size, so one that is settled without the wanted size
+ * settles it for all. */
+static symbol common_side(const walking *self, int axis) {
+  const stage *def = step_stage(self->step);
+  for (int i = 0; !def->class->reads_apart && i < def->num_inputs; i++)
+    if (!(input_of(self, i)->sides[axis].uses & USES_WANTED)) return input_of(self, i)->sides[axis];
+  return input_of(self, 0)->sides[axis];
+}
+
+static outline outline_stage(walking *self) {
+  const stage *def = step_stage(self->step);
+  const symbol_scope names = {look_up_directive, self};
+  const term *const size[] = {def->width, def->height};
+  g_autofree symbol *params = g_new(symbol, def->params->len),
+                    *lets = g_new(symbol, def->lets->len);
+  outline made = {def->array != NULL};
+  self->params = params, self->lets = lets;
+  for (guint i = 0; i < def->params->len; i++) params[i] = param_symbol(self, i);
+  for (guint i = 0; i < def->lets->len; i++) {
+    const stage_let *let = &g_array_index(def->lets, stage_let, i);
+    lets[i] = symbol_evaluate(let->value, &names);
+    if (let->is_int) lets[i] = symbol_round_down(lets[i]);
+  }
+  for (int axis = 0; axis < 2; axis++)
+    made.made_from[axis] = made.sides[axis] =
+        size[axis] ? as_side(symbol_evaluate(size[axis], &names)) : common_side(self, axis);
+  for (const term *part = def->array ? def->array->parts : NULL; part; part = part->next)
+    made.shape_uses |= symbol_evaluate(part, &names).uses;
+  return made;
+}
+
+/* The size of foreign code's output can only name its inputs. */
+static symbol look_up_foreign(const term *name, const void *data) {
+  const walking *self = data;
+  foreign_name meaning = {0};
+  (void)foreign_resolve(step_stage(self->step), name, &meaning);
+  const outline *input = input_of(self, meaning.index);
+  if (meaning.kind != FOREIGN_WIDTH && meaning.kind != FOREIGN_HEIGHT)
+    return symbol_unknown(all_uses(input), 0);
+  return (is_picture(input) ? input->sides : input->made_from)[meaning.kind == FOREIGN_HEIGHT];
+}
+
+/* Takes the dimensions that foreign code gives its array, and finds the picture that this is seen as. */
+static void read_shape(const term *shape, const symbol_scope *names, outline *made) {
+  symbol lengths[TFCAP_MAX_RANK];
+  int rank = 0;
+  made->shape_uses = 0;
+  for (const term *part = shape; part; part = part->next, rank++) {
+    lengths[rank] = symbol_round_down(symbol_evaluate(part, names));
+    made->shape_uses |= lengths[rank].uses;
+  }
+  for (int axis = 0; axis < 2; axis++) {
+    if (rank != 2 && (rank != 3 || lengths[2].least > 4))
+      made->sides[axis] = symbol_number(0);
+    else if (rank == 2 || symbol_is_number(&lengths[2]))
+      made->sides[axis] = lengths[1 - axis];
+    else
+      made->sides[axis] = symbol_unknown(made->shape_uses | all_uses(made), 0);
+  }
+}
+
+static outline outline_foreign(const walking *self) {
+  const foreign *call = step_stage(self->step)->call;
+  const symbol_scope names = {look_up_foreign, self};
+  outline made = *input_of(self, 0);
+  if (!call->writes) return made;
+  const bool takes_array = call->format ? !format_find(call->format) : made.is_array;
+  made.is_array = call->output ? !format_find(call->output) : takes_array;
+  made.is_file = false;
+  for (int axis = 0; !takes_array && axis < 2; axis++) made.made_from[axis] = made.sides[axis];
+  if (call->shape) read_shape(call->shape, &names, &made);
+  if (call->size) {
+    made.sides[0] = as_side(symbol_evaluate(call->size->parts, &names));
+    made.sides[1] = as_side(symbol_evaluate(call->size->parts->next, &names));
+  }
+  return made;
+}
+
+static outline outline_step(walking *self) {
+  const stage *def = step_stage(self->step);
+  if (!def) return outline_input(self->program);
+  if (def->class->foreign) return outline_foreign(self);
+  if (def->class->is_source) return outline_source(self->step->node);
+  return def->class->has_code ? outline_stage(self) : *input_of(self, 0);
+}
+
+static tfcap_side describe_side(const symbol *size, int input, int wanted) {
+  tfcap_side side = {TFCAP_SIDE_DERIVED, 0, size->uses & USES_INPUT, size->uses & USES_WANTED};
+  if (symbol_is_side(size, input)) side.rule = TFCAP_SIDE_INPUT;
+  if (symbol_is_side(size, wanted)) side.rule = TFCAP_SIDE_WANTED;
+  if (symbol_is_number(size) && size->offset >= 0 && size->offset <= TFCAP_MAX_SIDE)
+    side = (tfcap_side){TFCAP_SIDE_FIXED, (int)size->offset};
+  return side;
+}
+
+tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output, tfcap_sizing *out) {
+  REQUIRE(program);
+  if (output) return FAIL(TFCAP_ERROR_INVALID, "the graph has no output called '%.64s'", output);
+  g_auto(ir) values = {0};
+  ir_init(&values, program);
+  g_autofree outline *outlines = g_new0(outline, values.steps->len);
+  for (int i = 0; i < (int)values.steps->len; i++)
+    outlines[i] = outline_step(&(walking){ir_step(&values, i), program, outlines});
+
+  const outline *last = &outlines[program->output];
+  /* A file is taken for a picture if it can be one. */
+  const bool is_array = last->is_array && !(last->is_file && is_picture(last));
+  const symbol *sides = is_array ? last->made_from : last->sides;
+  const tfcap_sizing sizing = {sizeof sizing, is_array,
+                               describe_side(&sides[0], INPUT_WIDTH, WANTED_WIDTH),
+                               describe_side(&sides[1], INPUT_HEIGHT, WANTED_HEIGHT)};
+  return sized_write(out, &sizing, sizeof sizing, "tfcap_sizing");
+}
