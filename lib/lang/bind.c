@@ -70,7 +70,8 @@ static bool is_reserved(const binder *self, const char *name) {
 }
 
 /* Whether a leading argument is an input. The user's own names are, so that a size or a new choice
- * never takes one over. Other words are unless they are sizes, choices of the first parameter, or misspelt ones. */
+ * never takes one over. Any other word is an input unless it is a size, or a choice of the first
+ * parameter, or looks like a misspelt choice. */
 static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
   const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
   if (arg->kind == TERM_CALL) return is_reserved(self, arg->text) || !is_function(arg->text);

@@ -298,7 +298,8 @@ static tfcap_status check_promises(const stage *self) {
                           "nothing and do not work on planes");
   if (self->near && !(pixel && has_regions))
     return FAIL_AT(start, "'//!near' is for pixel stages with a parameter of regions");
-  if (self->average && !(stage_is(self, STAGE_REDUCE) && g_str_equal(self->array->text, "float64")))
+  if (self->average &&
+      !(stage_is(self, STAGE_REDUCE) && self->array && g_str_equal(self->array->text, "float64")))
     return FAIL_AT(start, "'//!average' is for reduce stages whose totals are float64");
   return TFCAP_OK;
 }
@@ -311,7 +312,7 @@ static tfcap_status check_whole(const stage *self) {
                    "only sample, separable and kernel stages have a size of their own");
   if (self->class->gives_array != !!self->array)
     return FAIL_AT(start, "'//!kind store' or '//!kind reduce' and '//!array' go together");
-  if (stage_is(self, STAGE_REDUCE) && !can_be_totalled(self->array->text))
+  if (stage_is(self, STAGE_REDUCE) && self->array && !can_be_totalled(self->array->text))
     return FAIL_AT(self->array->at, "totals are int32, uint32, uint64, float32 or float64");
   if (!stage_is(self, STAGE_SAMPLE) && self->passes > 1)
     return FAIL_AT(start, "only sample stages have passes");
