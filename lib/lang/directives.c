@@ -92,13 +92,11 @@ static tfcap_status parse_inputs(stage *self, scanner *in) {
 
 static tfcap_status parse_let(stage *self, scanner *in) {
   stage_let let = {.is_int = scanner_sees(in, "int")};
-  stage_name taken = {0};
   if (!let.is_int && !scanner_sees(in, "float")) return scanner_unexpected(in, "int or float");
   TRY(scanner_advance(in));
   position at = in->token.at;
   TRY(scanner_take_name(in, "a name", &let.name));
-  if (stage_resolve(self, &(term){TERM_NAME, at, let.name}, &taken) == TFCAP_OK)
-    return FAIL_AT(at, "'%s' is declared twice", let.name);
+  if (stage_has_name(self, let.name)) return FAIL_AT(at, "'%s' is declared twice", let.name);
   TRY(scanner_expect(in, "="));
   TRY(parse_expression(self, in, true, &let.value));
   let.is_constant = let.is_int && scanner_sees(in, "structural");

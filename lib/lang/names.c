@@ -26,12 +26,16 @@ void name_offer(name_search *search, const char *owner, const char *member, name
   }
 }
 
-/* Some names are resolved for every frame, so only a failure allocates. */
-tfcap_status name_resolve(const term *name, name_list list, const void *data, name_meaning *out) {
-  name_search search = {name->text};
+bool name_find(const char *name, name_list list, const void *data, name_meaning *out) {
+  name_search search = {name};
   list(&search, data);
   *out = search.meaning;
-  if (search.found) return TFCAP_OK;
+  return search.found;
+}
+
+/* Some names are resolved for every frame, so only a failure allocates. */
+tfcap_status name_resolve(const term *name, name_list list, const void *data, name_meaning *out) {
+  if (name_find(name->text, list, data, out)) return TFCAP_OK;
   g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
   list(&(name_search){.known = known}, data);
   return fail_unknown(name->at, "name", name->text, known);

@@ -17,6 +17,8 @@ void name_offer(name_search *search, const char *owner, const char *member, name
 /* Calls name_offer for each of its names. */
 typedef void (*name_list)(name_search *search, const void *data);
 
+/* False if the list lacks the name. */
+bool name_find(const char *name, name_list list, const void *data, name_meaning *out);
 /* Fails at a name that the list lacks, and suggests the nearest that it has. */
 tfcap_status name_resolve(const term *name, name_list list, const void *data, name_meaning *out);
 

@@ -50,3 +50,7 @@ tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out)
                    name->text);
   return TFCAP_OK;
 }
+
+bool stage_has_name(const stage *self, const char *name) {
+  return name_find(name, list_names, self, &(name_meaning){0});
+}

@@ -19,3 +19,6 @@ typedef struct {
   int index;
 } stage_name;
 tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out);
+
+/* Whether the name stands for something already. */
+bool stage_has_name(const stage *self, const char *name);
