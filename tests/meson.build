@@ -41,8 +41,8 @@ if has_plugin
   suites += {
     'filter': {
       'tests': [
-        'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'kernel_files',
-        'kernels', 'later_stages', 'nvrtc', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'tuning',
+        'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
+        'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'tuning',
       ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer],

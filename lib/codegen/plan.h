@@ -101,7 +101,7 @@ typedef struct {
   extent block; /* The pixels of the stored op that one block makes. */
   int shared_floats;
   int threads,
-      resident_blocks; /* Of a block; and how many of those a multiprocessor should hold. */
+      resident_blocks; /* Of a block; and how many of those a multiprocessor should hold, or 0. */
   GArray *arguments;
   size_t argument_bytes;
   kernel_source kernels[NUM_ENTRIES]; /* Zeros for one that it lacks, or that is not generated. */

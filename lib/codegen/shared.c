@@ -177,10 +177,11 @@ static void choose_threads(const plan *self, dispatch *which, bool has_tiles) {
   const int resident = resident_threads(self, which);
   const size_t each = (size_t)which->shared_floats * sizeof(float) + RESERVED_BYTES;
   const int blocks = (int)CLAMP(self->options.shared_bytes / each, 2, (size_t)resident / FEWEST);
-  which->threads = has_tiles && !needs_cache(self, which)
-                       ? CLAMP(resident / blocks / WARP * WARP, FEWEST, TFCAP_MOST_THREADS)
-                       : TFCAP_MOST_THREADS;
-  which->resident_blocks = has_tiles ? MIN(blocks, resident / which->threads) : 0;
+  which->threads = TFCAP_MOST_THREADS;
+  which->resident_blocks = has_tiles ? resident / TFCAP_MOST_THREADS : 0;
+  if (!has_tiles || needs_cache(self, which)) return;
+  which->threads = CLAMP(resident / blocks / WARP * WARP, FEWEST, TFCAP_MOST_THREADS);
+  which->resident_blocks = MIN(blocks, resident / which->threads);
 }
 
 typedef struct {

@@ -64,17 +64,18 @@ static void check_source(const char *text, const gpu *target, bool aligned, bool
 }
 
 static void check_for(const gpu *target, const char *text, const char *from, const char *to) {
+  const bool unaligned_too = target->architecture == 86;
   g_auto(plan) planned = {0};
   make_plan(&planned, text, media_of(from, 160, 90), to,
             (plan_options){true, true, target->shared_bytes});
   for (int k = 0; k < (int)planned.dispatches->len; k++) {
     const dispatch *each = plan_dispatch(&planned, k);
-    /* A block adds its totals up as float64, and a user may ask for the time, which is one. */
+    /* A block adds its totals up as float64. The time is one, and sinf takes one for huge angles. */
     for (int i = 0; i < NUM_ENTRIES; i++)
-      if (each->kernels[i].text)
-        check_source(each->kernels[i].text, target, true,
+      for (int aligned = !unaligned_too; each->kernels[i].text && aligned < 2; aligned++)
+        check_source(each->kernels[i].text, target, aligned,
                      dispatch_root(&planned, each)->kind == OP_REDUCE ||
-                         (text && strstr(text, "time")));
+                         (text && (strstr(text, "time") || strstr(text, "sinf"))));
   }
 }
 

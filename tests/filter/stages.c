@@ -98,7 +98,7 @@ static int ascending(const void *a, const void *b) {
 
 static void rank(const image *in, int x, int y, int radius, double share, double *out) {
   int side = 2 * radius + 1, count = side * side;
-  double values[49];
+  double values[15 * 15];
   RGBA(c) {
     for (int i = 0; i < count; i++)
       values[i] = image_at(in, x + i % side - radius, y + i / side - radius)[c];
@@ -108,6 +108,8 @@ static void rank(const image *in, int x, int y, int radius, double share, double
 }
 
 FORMULA(median_1) { rank(in, x, y, 1, 0.5, out); }
+FORMULA(median_2) { rank(in, x, y, 2, 0.5, out); }
+FORMULA(median_7) { rank(in, x, y, 7, 0.5, out); }
 FORMULA(median_3) { rank(in, x, y, 3, 0.5, out); }
 FORMULA(erode) { rank(in, x, y, 2, 0, out); }
 FORMULA(dilate) { rank(in, x, y, 1, 1, out); }
@@ -180,7 +182,9 @@ static const struct {
     {"convolve([[0.75, 0, 0, 0.25, 0]])", convolve_row},
     {"sobel(0.3)", sobel},
     {"median", median_1},
+    {"median(2)", median_2},
     {"median(3)", median_3},
+    {"median(7)", median_7},
     {"erode(2)", erode},
     {"dilate", dilate},
     {"mix(in, flip, -0.6)", mix},

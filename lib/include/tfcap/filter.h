@@ -269,7 +269,8 @@ typedef struct tfcap_frame {
 
 /* One thread at a time may submit, while one at a time receives. */
 
-/* Launches a frame. TFCAP_AGAIN: the filter is full, so receive one first. */
+/* Launches a frame. TFCAP_AGAIN: the filter is full, so receive one first. The first frame whose
+ * rows are not aligned to 4 bytes waits while kernels for such frames are compiled. */
 TFCAP_API tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *frame);
 
 /* Completes the oldest frame, and gives its `user` unless that is NULL. TFCAP_AGAIN: there is
@@ -294,7 +295,7 @@ TFCAP_API bool tfcap_map_box(const double matrix[9], bool inverse, double box[4]
 typedef struct tfcap_filter_stats {
   size_t size;
   unsigned frames_in_flight; /* How many it takes at most. */
-  unsigned kernels; /* In each launch, for a progressive frame; not those that only copy. */
+  unsigned kernels; /* Fused ones, for a progressive frame; not those that copy or prepare. */
   uint64_t frames;  /* Received. */
   uint64_t launches, node_updates, instantiations;
   uint64_t host_copies;   /* Between host and device memory. */
