@@ -180,6 +180,9 @@ static bool has_users_code(const emitter *self) {
 static int least_blocks(const emitter *self, entry which) {
   if (which == ENTRY_WEIGH) return 2;
   if (which == ENTRY_DOWN) return 3;
+  /* Left to itself, it would spill a little in the many phases around a gate. */
+  for (int i = 0; i < count_members(self->dispatch); i++)
+    if (member_of(self, i)->gate != NONE) return self->dispatch->resident_blocks;
   return has_users_code(self) ? 0 : self->dispatch->resident_blocks;
 }
 

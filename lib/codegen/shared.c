@@ -3,6 +3,7 @@
 #include "codegen/schedule.h"
 #include "codegen/separable.h"
 #include "codegen/source_rows.h"
+#include "ir/transform.h"
 
 /* What CUDA keeps of the shared memory for each block. */
 enum { RESERVED_BYTES = 1 << 10 };
@@ -113,7 +114,14 @@ static extent simple_block(const plan *self, const dispatch *which) {
 /* One that no tile holds. */
 static bool reads_wide_window(const plan *self, const op *made) {
   return made->kind == OP_SAMPLE && placement_of(self, made)->halo == NONE &&
-         !op_stage(made)->moves && op_stage(made)->reach[0];
+         !op_stage(made)->moves && step_reach(&self->ir, made->step, 1) > 0;
+}
+
+/* A row of the result may come from many rows of the input, as in a quarter turn. */
+static bool crosses_rows(const plan *self, const op *made) {
+  double moves[9];
+  return made->kind == OP_SAMPLE && op_stage(made)->moves &&
+         !(step_transform(&self->ir, made->step, moves) && fabs(moves[3]) < fabs(moves[4]) / 4);
 }
 
 /* The most pixels that a block should make, so that a picture has enough blocks. A filter that
@@ -129,6 +137,7 @@ static double most_pixels(const plan *self, const dispatch *which) {
       most = MIN(most, MOST_READ / (ratio[0] * ratio[1]) * which->block.width *
                            which->block.height / (own.width * own.height));
     if (each->direct_taps > 2) most = FEWEST;
+    if (crosses_rows(self, plan_op(self, each->op))) most = MIN(most, 64 * 16);
     /* The rows of a narrow block share more of their windows. */
     if (reads_wide_window(self, plan_op(self, each->op))) most = MIN(most, 32 * 16);
   }
@@ -178,7 +187,9 @@ static void choose_threads(const plan *self, dispatch *which, bool has_tiles) {
   const size_t each = (size_t)which->shared_floats * sizeof(float) + RESERVED_BYTES;
   const int blocks = (int)CLAMP(self->options.shared_bytes / each, 2, (size_t)resident / FEWEST);
   which->threads = TFCAP_MOST_THREADS;
-  which->resident_blocks = has_tiles ? resident / TFCAP_MOST_THREADS : 0;
+  /* Without tiles the compiler finds the best count itself, unless so many would crowd the cache. */
+  const bool is_bound = has_tiles || most_pixels(self, which) < HUGE_VAL;
+  which->resident_blocks = is_bound ? resident / TFCAP_MOST_THREADS : 0;
   if (!has_tiles || needs_cache(self, which)) return;
   which->threads = CLAMP(resident / blocks / WARP * WARP, FEWEST, TFCAP_MOST_THREADS);
   which->resident_blocks = MIN(blocks, resident / which->threads);

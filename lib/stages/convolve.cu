@@ -17,7 +17,7 @@
 __device__ Color convolve(Input in, Place at, const Params &p) {
   Color sum = {};
   // Whole rows are unrolled as far as the code stays short.
-  constexpr int rows_at_once = Params::weights_count <= 81 ? Params::down : 1;
+  constexpr int rows_at_once = Params::weights_count <= 81 ? Params::down : 1 + 7 / Params::across;
   constexpr int columns_at_once = Params::across <= 33 ? Params::across : 8;
 #pragma unroll rows_at_once
   for (int j = 0; j < p.down; j++)

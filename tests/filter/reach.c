@@ -99,6 +99,16 @@ static void shrinks_to_a_few_pixels(tfcap_device *device) {
         reference_resize(frame_decode(in), side, side, "bicubic", true), 1);
 }
 
+/* The kernel that goes down serves luma and chroma, whose counts of rows differ. */
+static void planes_shrink_side_by_side(tfcap_device *device) {
+  const frame *in = frame_new(media_of("NV12", 1280, 1000), 0, 1);
+  const frame *out = run_graph(device, "scale(20, 18)", in, media_of("NV12", 0, 0), DEFAULTS);
+  for (int c = 0; c < 3; c++)
+    assert_component(
+        out, c, reference_resize(frame_component(in, c), c ? 10 : 20, c ? 9 : 18, "bilinear", true),
+        NEAREST);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("live-reach-needs-no-rebuild", live_reach_needs_no_rebuild);
@@ -106,5 +116,6 @@ int main(int argc, char **argv) {
   add_test("taps-may-lie-past-it", taps_may_lie_past_it);
   add_test("infinity-stays-within-it", infinity_stays_within_it);
   add_test("shrinks-to-a-few-pixels", shrinks_to_a_few_pixels);
+  add_test("planes-shrink-side-by-side", planes_shrink_side_by_side);
   return g_test_run();
 }

@@ -381,8 +381,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   // Where there are few long sums, each is shared among threads. Neighbours still read neighbouring
   // words, so the parts of a sum meet in shared memory.
   static TFCAP_INLINE void down_together(const FilterLayout &f, const Source &source) {
-    if (!takes_part()) return;
     const unsigned split = f.split[1], words = TFCAP_MOST_THREADS / split, quad = blockIdx.y;
+    if (!takes_part() || quad >= f.tiles[1] * quads) return;
     share_out<down_workers>(TFCAP_MOST_THREADS, [&](unsigned i) TFCAP_LAMBDA {
       const Word word(f, blockIdx.x * words + (i & (words - 1)));
       if (word.plane >= Source::planes) return;
@@ -401,7 +401,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     });
   }
 
-  // A thread of the kernel that has the first step to itself.
+  // A thread of the kernel that has the first step to itself. Its grid suits the largest filter.
   static TFCAP_INLINE void down_to_memory(const FilterLayout &f, const Source &source) {
     if (f.between) f.split[1] > 1 ? down_together(f, source) : down_alone(f, source);
   }
