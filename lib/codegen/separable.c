@@ -53,6 +53,22 @@ static int choose_split(size_t sums, int taps) {
   return split;
 }
 
+/* Finds the tiles whose taps, margins and all, stay clear of the source's edges. */
+static void find_alike_tiles(const filter_plan *filter, extent block, FilterLayout *layout) {
+  enum { SPARE = 4 };
+  const margins *around = &filter->margins;
+  const int margin = MAX(MAX(around->left, around->right), MAX(around->top, around->bottom));
+  for (int axis = 0; filter->span.in_place && axis < 2; axis++) {
+    const double ratio = filter->span.ratio[axis];
+    const int pitch = (int)((axis ? block.height : block.width) * ratio);
+    const int clear = (int)ceil((margin + SPARE) * ratio + filter->span.reach[axis]);
+    if (pitch == 0 || pitch % 4) continue;
+    const int first = (clear + pitch - 1) / pitch, end = (layout->source[axis] - clear) / pitch;
+    layout->alike[axis].first = first, layout->alike[axis].step = pitch;
+    layout->alike[axis].count = MAX(end - first, 0);
+  }
+}
+
 filter_sizes size_filter(const plan *self, const dispatch *which, const member *filter,
                          field part) {
   enum { SPARE_TAPS = 8, ENTRY_BYTES = 4 * sizeof(float) };
@@ -73,6 +89,7 @@ filter_sizes size_filter(const plan *self, const dispatch *which, const member *
     out.table_bytes[axis] = (size_t)layout->tiles[axis] * ENTRY_BYTES *
                             (size_t)(1 + groups[axis] * (1 + layout->capacity[axis]));
   }
+  find_alike_tiles(&filter->filter, block, layout);
   if (!filter_runs_apart(filter)) return out;
 
   const source_rows rows = source_rows_of(self, made);

@@ -15,7 +15,7 @@ double step_reach(const ir *self, const step *of, int axis) {
 }
 
 static footprint factor_footprint(const ir *self, const factor *each) {
-  footprint own = {.trusted = true};
+  footprint own = {.trusted = true, .in_place = true};
   if (factor_regrids(each)) {
     for (int axis = 0; axis < 2; axis++) {
       own.ratio[axis] = (double)each->to.sub[axis] / each->from.sub[axis];
@@ -36,11 +36,12 @@ static footprint factor_footprint(const ir *self, const factor *each) {
   }
   own.live = step_stage(each->step)->reach_is_live;
   own.trusted = step_stage(each->step)->builtin;
+  own.in_place = own.trusted && !step_stage(each->step)->moves;
   return own;
 }
 
 footprint filter_footprint(const ir *self, const op *filter) {
-  footprint all = {{1, 1}, .trusted = true};
+  footprint all = {{1, 1}, .trusted = true, .in_place = true};
   for (int i = 0; i < filter->num_factors; i++) {
     const footprint own = factor_footprint(self, &filter->factors[i]);
     for (int axis = 0; axis < 2; axis++) {
@@ -49,6 +50,7 @@ footprint filter_footprint(const ir *self, const op *filter) {
     }
     all.live = all.live || own.live;
     all.trusted = all.trusted && own.trusted;
+    all.in_place = all.in_place && own.in_place;
   }
   return all;
 }

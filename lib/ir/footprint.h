@@ -17,6 +17,7 @@ typedef struct {
   double reach[2]; /* From where a pixel comes from to its furthest tap. */
   bool live;       /* The reach can change from frame to frame. */
   bool trusted;    /* All of its stages are built in, so the tests hold them to their reach. */
+  bool in_place;   /* None of them moves anything, so away from the edges the weights repeat. */
 } footprint;
 
 footprint filter_footprint(const ir *self, const op *filter);

@@ -31,6 +31,10 @@ __device__ void tensor(Color c, void *out, Place at, Params p) {
                                                  : c.r,
                           c.g, p.order == order_bgr ? c.r : c.b, c.a};
   const size_t pixel = size_t(at.y) * at.width + at.x, pixels = size_t(at.width) * at.height;
+  if (channels == 4 && p.layout == layout_nhwc && p.type == type_float32) {
+    static_cast<float4 *>(out)[pixel] = {c.r, c.g, c.b, c.a}; // One store fills whole sectors.
+    return;
+  }
 #pragma unroll
   for (int k = 0; k < channels; k++) {
     size_t index = p.layout == layout_nchw ? k * pixels + pixel : pixel * channels + k;

@@ -15,7 +15,7 @@ static uint64_t count_modules(tfcap_device *device) {
 /* It goes from one kernel to two and back, whichever it starts with. */
 static void live_reach_needs_no_rebuild(tfcap_device *device) {
   static const double sigmas[] = {1, 0, 5, 30, 2, 256, 13, 0.4};
-  const frame *in = frame_new(media_of("NV12", 300, 70), 0, 1), *out = frame_new(in->media, 0, 2);
+  const frame *in = frame_new(media_of("NV12", 530, 140), 0, 1), *out = frame_new(in->media, 0, 2);
   const tfcap_frame pair = frame_pair(in, out);
   for (int wide = 0; wide < 2; wide++) {
     g_autoptr(tfcap_program) program = NULL;

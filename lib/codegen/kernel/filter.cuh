@@ -218,9 +218,11 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   static constexpr unsigned channels = Tile::channels::count, step = Source::step;
 
   static TFCAP_INLINE Table across(const FilterLayout &f) {
-    return {f, 0, int(blockIdx.x), groups};
+    return Table::of(f, 0, blockIdx.x, groups);
   }
-  static TFCAP_INLINE Table down(const FilterLayout &f) { return {f, 1, int(blockIdx.y), quads}; }
+  static TFCAP_INLINE Table down(const FilterLayout &f) {
+    return Table::of(f, 1, blockIdx.y, quads);
+  }
   static TFCAP_INLINE bool fits(const FilterLayout &f) {
     return across(f).span().covered && down(f).span().covered;
   }
@@ -237,8 +239,9 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
                                           int quad, Band band, Rounds rounds, int plane,
                                           int sample) {
     Square sums = combine_band<Combine, Source::finite, true>(
-        table, quad, band, rounds,
-        [&](int i) TFCAP_LAMBDA { return source.read(f.source, plane, sample, band.first + i); });
+        table, quad, band, rounds, [&](int i) TFCAP_LAMBDA {
+          return source.read(f.source, plane, sample, table.shift + band.first + i);
+        });
     if (!Combine::weighs) sums.each([](float &sum, int, int) { sum *= Source::down_scale; });
     return sums;
   }
@@ -271,13 +274,14 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
 
   static TFCAP_INLINE void down_to_shared(const FilterLayout &f, const Source &source, int first,
                                           int count) {
-    const unsigned words = (count * step + 3) / 4;
+    constexpr unsigned words = Columns * step / 4;
     share_out(words * quads * Source::planes, [&](unsigned i) TFCAP_LAMBDA {
-      const unsigned line = i / words, sample = 4 * (i - line * words);
+      const unsigned line = i / words, sample = 4 * (i % words);
+      if (int(sample) >= count * int(step)) return;
       const int quad = line % quads, plane = Source::planes > 1 ? line / quads : 0;
       const Band band = down(f).band(quad);
       const Square sums = combine_down(f, source, down(f), quad, band, {0, band.count, 4}, plane,
-                                       first * step + sample);
+                                       (across(f).shift + first) * step + sample);
 #pragma unroll
       for (int l = 0; l < 4; l++) in_shared(plane, sample, quad)[l * quads] = sums.lane(l);
     });
@@ -312,8 +316,9 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   }
 
   // The first phase asks for the start of the block's tables, as each later step would wait for them.
+  // Those that many tiles share are in the cache anyway.
   static TFCAP_INLINE void prefetch(const FilterLayout &f) {
-    if (f.between) return;
+    if (f.between || f.alike[0].count) return;
     auto ask_for = [](Table table, unsigned entries) {
       share_out(entries / 2, [&](unsigned i) { tfcap::prefetch(table.data + 2 * i); });
     };
@@ -338,7 +343,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
       across_from_shared(f, first, first + (last ? left : Columns - 4),
                          first > across(f).span().first);
       barrier();
-      if (last) return;
+      if (columns_left(f, first) <= Columns) return; // Reading it again saves a register.
     }
   }
 
@@ -362,7 +367,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   // Rounds `own`, `own + split` and so on, of one quad of the whole picture.
   static TFCAP_INLINE Square part_down(const FilterLayout &f, const Source &source, Word word,
                                        unsigned quad, int own, int split) {
-    const Table table(f, 1, quad / quads, quads);
+    const Table table = Table::of(f, 1, quad / quads, quads);
     const Band band = table.band(quad % quads);
     return combine_down(f, source, table, quad % quads, band, {4 * own, band.count, 4 * split},
                         Source::planes > 1 ? word.plane : 0, word.sample);
@@ -411,9 +416,10 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     share_out(groups * quads * channels * split, [&](unsigned i) TFCAP_LAMBDA {
       const Part own(i / split);
       const Band band = across(f).band(own.group);
-      const float4 *start = between(f, Source::plane_of(own.channel),
-                                    band.first * step + Source::offset_of(own.channel),
-                                    blockIdx.y * quads + own.quad);
+      const float4 *start =
+          between(f, Source::plane_of(own.channel),
+                  (across(f).shift + band.first) * step + Source::offset_of(own.channel),
+                  blockIdx.y * quads + own.quad);
       const Square sums = combine_split<Combine>(
           band.count, split, i & (split - 1), [&](Rounds rounds) TFCAP_LAMBDA {
             return combine_band<Combine, Source::finite, false>(

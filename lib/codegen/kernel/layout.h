@@ -57,6 +57,10 @@ typedef struct {
   int tiles[2];    /* That cover the result. */
   int split[2];    /* With `between`: how many threads share one sum. */
   int source[2];   /* The size of what it reads. */
+  /* `count` tiles from `first` on have the same table, but for taps that lie `step` further on. */
+  struct {
+    int first, count, step;
+  } alike[2];
 } FilterLayout;
 
 typedef struct {

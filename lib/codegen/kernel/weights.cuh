@@ -14,11 +14,21 @@ struct alignas(16) Band {
 struct Table {
   float4 *data;
   int groups;
+  int shift = 0; // From the taps that it names to those of the source.
 
   TFCAP_INLINE Table(const FilterLayout &filter, int axis, int tile, int groups)
       : data(static_cast<float4 *>(filter.tables[axis]) +
              unsigned(tile * (1 + groups * (1 + filter.capacity[axis])))),
         groups(groups) {}
+
+  // For reading. Tiles that are alike read the table of the first, which then stays in the cache.
+  static TFCAP_INLINE Table of(const FilterLayout &filter, int axis, int tile, int groups) {
+    const unsigned after = tile - filter.alike[axis].first;
+    const int back = after < unsigned(filter.alike[axis].count) ? after : 0;
+    Table table(filter, axis, tile - back, groups);
+    table.shift = back * filter.alike[axis].step;
+    return table;
+  }
 
   // Of all groups together. It starts at a multiple of 4, and is `covered` if each band has fitted.
   TFCAP_INLINE Band &span() const { return *reinterpret_cast<Band *>(data); }
