@@ -12,6 +12,7 @@ static const struct {
     [ARGUMENT_ARRAY] = {"void *", "array", sizeof(void *)},
     [ARGUMENT_PICTURE] = {"Picture", "picture", sizeof(PictureLayout)},
     [ARGUMENT_FRAME] = {"Frame", "frame", sizeof(FrameLayout)},
+    [ARGUMENT_FULL_FRAME] = {"Frame", "full", sizeof(FrameLayout)},
     [ARGUMENT_MATRIX] = {"MatrixLayout", "matrix", sizeof(MatrixLayout)},
     [ARGUMENT_FILTER] = {"FilterLayout", "filter", sizeof(FilterLayout)},
     [ARGUMENT_PLANES] = {"PlanesLayout", "planes", sizeof(PlanesLayout)},
@@ -81,6 +82,7 @@ static void add_member(const emitter *self, GString *members, int index) {
     add_plain(self, members, made->data->format ? ARGUMENT_SURFACE : ARGUMENT_ARRAY, index);
   if (each->computed || op_is_picture(made)) add_plain(self, members, ARGUMENT_FRAME, index);
   if (op_is_picture(made)) add_plain(self, members, ARGUMENT_PICTURE, index);
+  if (sees_full_frame(self, index)) add_plain(self, members, ARGUMENT_FULL_FRAME, index);
   if (called_stage(self, index)) add_params(self, members, index);
   if (each->computed && made->kind == OP_MERGE) add_plain(self, members, ARGUMENT_MATRIX, index);
   for (int k = 0; k < count_factors(self, index); k++) add_factor(self, members, index, k);

@@ -127,8 +127,9 @@ static void emit_stage_arguments(const emitter *self, int index, const char *par
            input, i);
   }
   if (def->array) EMIT(self, "out, ");
-  emit_place(self, called->step, called->grid);
-  EMIT(self, "(a.frame%d, at, %d)%s, %s)", index, called->pass,
+  const bool full = sees_full_frame(self, index);
+  emit_place(self, called->step, full ? FULL_GRID : called->grid);
+  EMIT(self, "(a.%s%d, at, %d)%s, %s)", full ? "full" : "frame", index, called->pass,
        def->class->reads_apart ? "" : ".in_picture()", params);
 }
 

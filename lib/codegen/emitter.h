@@ -37,3 +37,9 @@ static inline void emit_origin(const emitter *self, const stage *def) {
   append_c_string(self->out, def->origin);
   EMIT(self, "\n");
 }
+
+/* A linear stage may run on subsampled chroma without knowing, so it is told of the whole picture. */
+static inline bool sees_full_frame(const emitter *self, int index) {
+  const stage *def = called_stage(self, index);
+  return def && !def->on_planes && op_at(self, index)->grid.sub[0] > 1;
+}

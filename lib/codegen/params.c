@@ -9,7 +9,7 @@ typedef struct {
 
 static void put(writer *self, const void *data, size_t bytes, size_t alignment) {
   self->offset = (self->offset + alignment - 1) / alignment * alignment;
-  if (self->memory) memcpy(self->memory + self->offset, data, bytes);
+  if (self->memory && data) memcpy(self->memory + self->offset, data, bytes);
   self->offset += bytes;
 }
 

@@ -94,7 +94,7 @@ filter_sizes size_filter(const plan *self, const dispatch *which, const member *
 
   const source_rows rows = source_rows_of(self, made);
   const extent result = op_extent(made, part);
-  const size_t words = (size_t)(round_up(source.width + 3, 4) / 4 * rows.step * rows.num_planes);
+  const size_t words = (size_t)(source.width + 6) / 4 * (size_t)rows.step * (size_t)rows.num_planes;
   const size_t quads = (size_t)layout->tiles[1] * (size_t)groups[1];
   const size_t useful_quads = (size_t)(result.height + 3) / 4;
   layout->split[0] = choose_split(useful_quads * (size_t)((result.width + 3) / 4 * rows.channels),

@@ -47,14 +47,17 @@ static void take_include(stage *self, const char *line, int number, bool conditi
  * in the tile. It does not unroll them by itself, so each loop that counts between simple bounds gets
  * a hint, which stage.cuh turns into a pragma if the count is a small constant. */
 static char *hint_unrolling(const char *text) {
+/* What the line has before the loop: no text, no directive, and no call that is still open. */
+#define BEFORE "^((?:[^\"#\\n(]|\\bfor *\\(|\\([^\"#\\n()]*\\))*?)"
 #define BOUND "-?(?!\\2\\b)[\\w:.]+"
   enum { FEW_LOOPS = 3 }; /* More than so many may be nested too deeply to unroll as far. */
   static const char *const patterns[][2] = {
-      {"^([^\"#\\n]*?)\\bfor *\\( *int +(\\w+) *= *(" BOUND ") *; *\\2 *<=? *(" BOUND ") *;",
+      {BEFORE "\\bfor *\\( *int +(\\w+) *= *(" BOUND ") *; *\\2 *<=? *(" BOUND ") *;",
        "(\\4) - (\\3)"},
-      {"^([^\"#\\n]*?)\\bfor *\\( *int +(\\w+) *= *([\\w.]+) *- *(" BOUND
-       ") *; *\\2 *<=? *\\3 *\\+ *(" BOUND ") *;",
+      {BEFORE "\\bfor *\\( *int +(\\w+) *= *([\\w.]+) *- *(" BOUND
+              ") *; *\\2 *<=? *\\3 *\\+ *(" BOUND ") *;",
        "(\\4) + (\\5)"}};
+#undef BEFORE
 #undef BOUND
   g_autofree char *hinted = g_strdup(text);
   g_auto(GStrv) loops = g_regex_split_simple("\\bfor *\\(", text, 0, 0);

@@ -101,6 +101,10 @@ static void write_frame(const writing *self, void *at) {
       frame_of(self, self->op->step, self->op->grid, self->member->computed && op_stage(self->op));
 }
 
+static void write_full_frame(const writing *self, void *at) {
+  *(FrameLayout *)at = frame_of(self, self->op->step, FULL_GRID, true);
+}
+
 static void write_factor_frame(const writing *self, void *at) {
   *(FrameLayout *)at =
       frame_of(self, self->factor->step, self->factor->to, !factor_regrids(self->factor));
@@ -195,6 +199,7 @@ static const struct {
     [ARGUMENT_ARRAY] = {write_array},
     [ARGUMENT_PICTURE] = {write_picture},
     [ARGUMENT_FRAME] = {write_frame},
+    [ARGUMENT_FULL_FRAME] = {write_full_frame},
     [ARGUMENT_PARAMS] = {write_params},
     [ARGUMENT_MATRIX] = {write_matrix},
     [ARGUMENT_FILTER] = {write_filter, true},

@@ -74,6 +74,14 @@ static void repacking_is_exact(tfcap_device *device) {
   }
 }
 
+static void v210_ends_with_zeros(tfcap_device *device) {
+  const frame *in = frame_new(media_of("NV12", 8, 2), 0, 1);
+  const frame *out = run_graph(device, "invert", in, media_of("v210", 0, 0), DEFAULTS);
+  guint32 words[8];
+  memcpy(words, out->planes[0].data, sizeof words);
+  g_assert_cmphex(words[5] >> 10 | words[6] | words[7], ==, 0);
+}
+
 static void fields_stay_apart(tfcap_device *device) {
   static const char *const pairs[][2] = {
       {"NV12", "RGBA"}, {"RGBA", "NV12"}, {"YUY2", "NV12"}, {"I420", "Y444"}};
@@ -107,5 +115,6 @@ int main(int argc, char **argv) {
   add_test("repacking-is-exact", repacking_is_exact);
   add_test("fields-stay-apart", fields_stay_apart);
   add_test("packing-clamps-and-nan-is-zero", packing_clamps_and_nan_is_zero);
+  add_test("v210-ends-with-zeros", v210_ends_with_zeros);
   return g_test_run();
 }

@@ -113,6 +113,36 @@ static void take_everyday_code(tfcap_device *device) {
                   ==, 64);
 }
 
+/* It runs on the chroma plane, which has half the width. */
+static void linear_stages_see_the_picture(tfcap_device *device) {
+  const frame *in = frame_new(media_of("NV12", 84, 48), 0, 1);
+  image *expected = reference_blur(frame_decode(in), 1);
+  const image *sharp = frame_decode(in);
+  FOR_PIXELS(expected, x, y) {
+    for (int c = 0; c < 3; c++)
+      image_at(expected, x, y)[c] =
+          0.84 * image_at(expected, x, y)[c] + 0.16 * image_at(sharp, x, y)[c];
+  }
+  const char *text = using(
+      HEAD
+      "//!inputs a, b\n//!linear\n"
+      "Color mine(Color a, Color b, Place at, Params) { return lerp(a, b, at.width / 100.0f); }",
+      "mine(in, blur(1))");
+  assert_picture(run_graph(device, text, in, in->media, DEFAULTS), expected, 0.55);
+}
+
+/* Loops get hints for the compiler, but not one that a macro takes as text. */
+static void macros_get_loops_as_written(tfcap_device *device) {
+  const frame *in = frame_new(media_of("GRAY8", 4, 4), 0, 1);
+  const char *text =
+      using(HEAD "//!kind sample\n#define TEXT(x) #x\n"
+                 "Color mine(Input, Place, Params) {\n"
+                 "  return Color{} + sizeof TEXT(for (int i = 0; i < 2; i++);) / 255.0f; }",
+            "mine");
+  g_assert_cmpint(frame_code(run_graph(device, text, in, in->media, DEFAULTS), 0, 0, 0), ==,
+                  sizeof "for (int i = 0; i < 2; i++);");
+}
+
 static void compile_errors_point_at_the_file(tfcap_device *device) {
   tfcap_media media = media_of("RGBA", 4, 4);
   tfcap_filter *filter = NULL;
@@ -202,6 +232,8 @@ int main(int argc, char **argv) {
   add_test("whole-kernels-share-memory", whole_kernels_share_memory);
   add_test("load-as-people-save-them", load_as_people_save_them);
   add_test("take-everyday-code", take_everyday_code);
+  add_test("linear-stages-see-the-picture", linear_stages_see_the_picture);
+  add_test("macros-get-loops-as-written", macros_get_loops_as_written);
   add_test("compile-errors-point-at-the-file", compile_errors_point_at_the_file);
   g_test_add_func("/stage-files/bad-directives-are-refused", bad_directives_are_refused);
   g_test_add_func("/stage-files/describe-themselves", describe_themselves);

@@ -329,11 +329,12 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   // Of the block's span, from column `first` on.
   static TFCAP_INLINE int columns_left(const FilterLayout &f, int first) {
     const Band span = across(f).span();
-    return down(f).span().count ? span.first + span.count - first : 0;
+    return span.first + span.count - first;
   }
 
   // Both steps in this block, in as many parts as the span needs. Those overlap by one round.
   static TFCAP_INLINE void run_in_shared(const FilterLayout &f, const Source &source) {
+    if (!down(f).span().count) return; // No pixel has taps, so none is read.
 #pragma unroll 1
     for (int first = across(f).span().first;; first += Columns - 4) {
       down_to_shared(f, source, first, min(columns_left(f, first), Columns));

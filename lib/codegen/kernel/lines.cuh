@@ -21,10 +21,14 @@ template <int Room> struct Line {
     const bool fits = greatest - least < Room;
     first = greatest < 0 ? -1 : least, count = greatest < 0 || !fits ? 0 : greatest - least + 1;
     for (float &weight : weights) weight = 0;
-    if (fits)
-      factors.each_tap(axis, index, 1,
-                       [&](int tap, float weight) { weights[tap - least] += weight; });
-    return {true, !fits};
+    if (!count) return {true, !fits};
+    float total = 0;
+    factors.template each_tap<false>(axis, index, 1, [&](int tap, float weight) {
+      weights[tap - least] += weight, total += weight;
+    });
+    const float scale = 1 / total;
+    for (float &weight : weights) weight *= scale;
+    return {true, false};
   }
 
   template <class Source> TFCAP_INLINE Color read(const Args &a, bool, const Line &down) const {

@@ -113,6 +113,15 @@ template <class F> struct PatchWriter {
     return (code(2 * index) | code(2 * index + 1) << 16) << F::shift;
   }
 
+  // The bits of a word of v210 whose samples belong to the first `pixels`. The others are left 0.
+  static TFCAP_INLINE unsigned used_bits(int index, int pixels) {
+    unsigned bits = 0;
+#pragma unroll
+    for (int i = 3 * index; i < 3 * index + 3; i++)
+      if ((i % 2 ? i / 2 : i / 4 * 2) < pixels) bits |= F::most << i % 3 * 10;
+    return bits;
+  }
+
   // The plane that C is in, from pixel (x, y) on.
   template <class C, int SubX, int SubY>
   TFCAP_INLINE void flush(const Surface &s, int x, int y) const {
@@ -123,6 +132,9 @@ template <class F> struct PatchWriter {
       unsigned words[(bytes + 3) / 4];
 #pragma unroll
       for (int i = 0; 4 * i < bytes; i++) words[i] = word(codes[C::plane][row], i);
+      if (F::grouped && x + width > s.width)
+#pragma unroll
+        for (int i = 0; 4 * i < bytes; i++) words[i] &= used_bits(i, s.width - x);
       if (row == 0 || y + row < s.height)
         store_run<bytes>(C::at(s, start, (y >> (SubY - 1)) + row), s.alignment,
                          s.row_bytes[C::plane] - start, words);

@@ -61,13 +61,14 @@ template <class Taps, class Params> struct Factor {
   }
 
   // Calls `visit(tap, weight)` for the taps of one column or row of the result. They are inside the
-  // input, and their weights sum to `share`.
-  template <class Visit>
+  // input, and if they are `Scaled`, their weights sum to `share`.
+  template <bool Scaled = true, class Visit>
   TFCAP_INLINE void each_tap(int axis, int index, float share, Visit visit) const {
     const Taps own = taps(axis, index);
-    float total = 0, lost = 0; // Thousands of weights would gather too much rounding otherwise.
+    float total = !Scaled,
+          lost = 0; // Thousands of weights would gather too much rounding otherwise.
 #pragma unroll 1
-    for (int tap = own.first; tap <= own.last; tap++) {
+    for (int tap = own.first; Scaled && tap <= own.last; tap++) {
       const float added = own.weight(tap) - lost, sum = total + added;
       lost = (sum - total) - added, total = sum;
     }
@@ -82,10 +83,11 @@ template <class Earlier, class Later> struct Product {
   Earlier earlier;
   Later later;
 
-  template <class Visit>
+  template <bool Scaled = true, class Visit>
   TFCAP_INLINE void each_tap(int axis, int index, float share, Visit visit) const {
-    later.each_tap(axis, index, share,
-                   [&](int tap, float weight) { earlier.each_tap(axis, tap, weight, visit); });
+    later.template each_tap<Scaled>(axis, index, share, [&](int tap, float weight) {
+      earlier.each_tap(axis, tap, weight, visit);
+    });
   }
 };
 
