@@ -65,7 +65,8 @@ static void each_frame_is_one_launch(tfcap_device *device) {
   g_assert_cmpuint(stat_of(tfcap, "frames"), ==, frames);
   g_assert_cmpuint(stat_of(tfcap, "launches"), ==, frames);
   g_assert_cmpuint(stat_of(tfcap, "instantiations"), ==, 3);
-  g_assert_cmpuint(stat_of(tfcap, "node-updates"), ==, 2 * (guint64)(frames - 3));
+  /* Each frame in flight also switches off the three kernels that only its first frame needs. */
+  g_assert_cmpuint(stat_of(tfcap, "node-updates"), ==, 2 * (guint64)(frames - 3) + (guint64)3 * 3);
   g_assert_cmpuint(stat_of(tfcap, "staged-copies"), ==, 0);
   g_assert_cmpuint(stat_of(tfcap, "kernels"), ==, 2);
   g_assert_cmpuint(stat_of(tfcap, "gpu-time"), >, 0);
