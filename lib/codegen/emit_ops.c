@@ -21,7 +21,9 @@ static void emit_tile_types(const emitter *self, int index) {
   if (each->tile.floats)
     EMIT(self, "typedef Tile<%d, Channels<%d, %d>, area%d> tile%d;\n", each->tile.offset,
          used.first, used.count, index, index);
-  if (each->lines.floats)
+  if (each->direct_taps == STENCIL_TAPS)
+    EMIT(self, "typedef Stencil<%d> lines%d;\n", each->lines.offset, index);
+  else if (each->lines.floats)
     EMIT(self, "typedef Lines<%d, area%d, %d, %d> lines%d;\n", each->lines.offset, index,
          each->direct_taps, each->is_source, index);
   if (each->near_boxes.floats)
@@ -209,7 +211,7 @@ static void emit_source(const emitter *self, int index) {
   EMIT(self, "return v%d[0];\n}\n", index);
   if (unpacks)
     EMIT(self,
-         "static TFCAP_INLINE Color blend(const Args &a, Pair x, Pair y) { "
+         "template <class Taps> static TFCAP_INLINE Color blend(const Args &a, Taps x, Taps y) { "
          "return unpack%d::blend(a.surface%d, x, y); }\n",
          index, *member_of(self, index)->inputs);
   EMIT(self, "};\n");

@@ -63,8 +63,9 @@ static work work_of(const scheduling *self, const member *each) {
   work own = {class_of(made)->runs_stage || made->kind == OP_FILTER, op_reads_apart(made),
               member_halo(self->plan, self->dispatch, each)};
   /* Bilinear reads of memory along the axes suit patches. More taps are a loop, like a wide window. */
-  if (each->direct_taps == 2 && !self->works[*each->inputs].stages) own.samplers = 0;
-  if (each->direct_taps > 2) own.widest_halo = each->direct_taps / 2;
+  if (each->direct_taps && each->direct_taps <= STENCIL_TAPS && !self->works[*each->inputs].stages)
+    own.samplers = 0;
+  if (each->direct_taps > STENCIL_TAPS) own.widest_halo = each->direct_taps / 2;
   for (int i = 0; i < made->num_inputs; i++) {
     if (!is_per_pixel(made->inputs[i].kind) ||
         class_of(op_input(&self->plan->ir, made, i))->is_gate)

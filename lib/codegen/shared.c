@@ -83,8 +83,8 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
     if (each->direct_taps) {
       const extent area = with_margins(block, each->margins);
       const int floats = each->direct_taps == 2 ? 2 : 2 + each->direct_taps;
-      each->lines =
-          (shared_buffer){0, round_up(floats * (area.width + area.height), 4), computed_until};
+      const int lines = each->direct_taps == STENCIL_TAPS ? 6 : area.width + area.height;
+      each->lines = (shared_buffer){0, round_up(floats * lines, 4), computed_until};
       allocate(which, taken, &each->lines, i);
     }
     if (which->tuned && each->anchored && each->computed && made->kind == OP_PIXEL &&
@@ -136,7 +136,7 @@ static double most_pixels(const plan *self, const dispatch *which) {
     if (each->has_tables)
       most = MIN(most, MOST_READ / (ratio[0] * ratio[1]) * which->block.width *
                            which->block.height / (own.width * own.height));
-    if (each->direct_taps > 2) most = FEWEST;
+    if (each->direct_taps > STENCIL_TAPS) most = FEWEST;
     if (crosses_rows(self, plan_op(self, each->op))) most = MIN(most, 64 * 16);
     /* The rows of a narrow block share more of their windows. */
     if (reads_wide_window(self, plan_op(self, each->op))) most = MIN(most, 32 * 16);

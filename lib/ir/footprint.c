@@ -55,10 +55,18 @@ footprint filter_footprint(const ir *self, const op *filter) {
   return all;
 }
 
+/* It takes a frame's chroma to the pixels' grid and back. */
+static bool is_round_trip(const ir *self, const op *filter, const footprint *span) {
+  return ir_op(self, filter->inputs->op)->kind == OP_UNPACK && filter->num_factors == 2 &&
+         factor_regrids(&filter->factors[0]) && factor_regrids(&filter->factors[1]) &&
+         span->ratio[0] == 1 && span->ratio[1] == 1;
+}
+
 int filter_direct_taps(const ir *self, const op *filter) {
   enum { MOST_TAPS = 8 };
   const footprint own = filter_footprint(self, filter);
   if (own.live || filter_combiner(filter) != COMBINE_MEAN) return 0;
+  if (is_round_trip(self, filter, &own)) return STENCIL_TAPS;
   const factor *first = filter->factors;
   /* A stage that stays in place has three taps within a reach of 1. */
   bool pair = filter->num_factors == 1 && !factor_regrids(first) && step_stage(first->step)->moves;

@@ -22,8 +22,10 @@ typedef struct {
 
 footprint filter_footprint(const ir *self, const op *filter);
 
+enum { STENCIL_TAPS = 3 };
+
 /* The most taps a side of a filter whose pixels share so few that each had best read its own, or 0.
- * With 2, a pixel is one bilinear read. */
+ * With 2, a pixel is one bilinear read. STENCIL_TAPS are its own place and the two beside it. */
 int filter_direct_taps(const ir *self, const op *filter);
 
 /* Whether every pixel of the filter is known to have taps. */

@@ -109,6 +109,24 @@ static void planes_shrink_side_by_side(tfcap_device *device) {
         NEAREST);
 }
 
+/* On planes, the centre's chroma is a stencil whose first and last samples differ from the rest. */
+static void sharpens_up_to_the_edges(tfcap_device *device) {
+  static const int sizes[][2] = {{1, 1}, {2, 3}, {4, 4}, {5, 6}, {263, 41}};
+  for (size_t i = 0; i < 3 * G_N_ELEMENTS(sizes); i++) {
+    tfcap_media from = media_of("NV12", sizes[i / 3][0], sizes[i / 3][1]), to = from;
+    from.siting = (tfcap_siting)(TFCAP_SITING_CENTER + i % 3);
+    const frame *in = frame_new(from, 0, 1);
+    const image *sharp = frame_decode(in);
+    image *expected = reference_blur(sharp, 1);
+    FOR_PIXELS(expected, x, y) {
+      for (int c = 0; c < 3; c++)
+        image_at(expected, x, y)[c] =
+            1.5 * image_at(sharp, x, y)[c] - 0.5 * image_at(expected, x, y)[c];
+    }
+    assert_picture(run_graph(device, "sharpen(0.5)", in, to, DEFAULTS), expected, NEAREST);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("live-reach-needs-no-rebuild", live_reach_needs_no_rebuild);
@@ -117,5 +135,6 @@ int main(int argc, char **argv) {
   add_test("infinity-stays-within-it", infinity_stays_within_it);
   add_test("shrinks-to-a-few-pixels", shrinks_to_a_few_pixels);
   add_test("planes-shrink-side-by-side", planes_shrink_side_by_side);
+  add_test("sharpens-up-to-the-edges", sharpens_up_to_the_edges);
   return g_test_run();
 }

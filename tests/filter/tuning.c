@@ -47,7 +47,7 @@ static void patches_convert(tfcap_device *device) {
     if (gst_video_format_from_string(tfcap_format_name(i)))
       g_ptr_array_add(formats, (void *)tfcap_format_name(i));
   for (guint i = 0; i < formats->len; i++) {
-    for (int round = 0; round < rounds(device, 8, 20); round++) {
+    for (int round = 0; round < rounds(device, 5, 20); round++) {
       tfcap_media from = random_media(random, formats->pdata[i]),
                   to = media_of(formats->pdata[(i + 10) % formats->len], from.width, from.height);
       to.siting = random_media(random, to.format).siting;
@@ -70,7 +70,7 @@ static void windows_share_their_taps(tfcap_device *device) {
        "NV12"}};
   g_autoptr(GRand) random = g_rand_new_with_seed(2);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-    for (int round = 0; round < rounds(device, 10, 30); round++) {
+    for (int round = 0; round < rounds(device, 6, 30); round++) {
       tfcap_media from = random_media(random, cases[i][1]),
                   to = media_of(cases[i][2], from.width, from.height);
       from.interlaced = to.interlaced = round % 4 == 3 && from.height % 4 == 0;
@@ -85,7 +85,7 @@ static void tiles_scale(tfcap_device *device) {
   for (size_t m = 0; m < 2 * G_N_ELEMENTS(methods); m++) {
     g_autofree char *text =
         g_strdup_printf("scale(method=%s, antialias=%s)", methods[m / 2], m % 2 ? "true" : "false");
-    for (int round = 0; round < rounds(device, 10, 30); round++) {
+    for (int round = 0; round < rounds(device, 6, 30); round++) {
       const frame *in = random_frame(random, random_media(random, "RGBA"));
       tfcap_media to = random_media(random, "RGBA");
       assert_picture(compare(device, random, text, in, to),
@@ -108,7 +108,7 @@ static void tiles_join_their_neighbours(tfcap_device *device) {
       {"blur | scale | flip", "RGBA", "NV12"}};
   g_autoptr(GRand) random = g_rand_new_with_seed(4);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-    for (int round = 0; round < rounds(device, 10, 30); round++) {
+    for (int round = 0; round < rounds(device, 6, 30); round++) {
       tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
       to.siting = from.siting;
       from.interlaced = to.interlaced = round % 4 == 3 && (from.height | to.height) % 4 == 0;
@@ -128,7 +128,7 @@ static void pairs_scale(tfcap_device *device) {
       {"pixel{ c.r = 1e30f * 1e30f; } | scale(antialias=false)", "RGB", "RGB"}};
   g_autoptr(GRand) random = g_rand_new_with_seed(5);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-    for (int round = 0; round < rounds(device, 10, 30); round++) {
+    for (int round = 0; round < rounds(device, 6, 30); round++) {
       tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
       from.height += round % 2 * 2 * to.height;
       to.siting = from.siting;

@@ -107,4 +107,48 @@ template <int Offset, class Area, int Room, bool Checked> struct Lines {
   }
 };
 
+// Chroma that goes to the pixels' grid and back has a tap on each side of its own sample. Along an
+// axis, only the first and the last sample have weights of their own.
+template <int Offset> struct Stencil {
+  struct alignas(16) Weights {
+    float of[3];
+    int last; // The axis's last sample.
+  };
+
+  // For the first sample, those between, and the last.
+  static TFCAP_INLINE Weights *along(int axis) {
+    return reinterpret_cast<Weights *>(shared_at(Offset)) + 3 * axis;
+  }
+
+  // A whole phase.
+  template <class Factors>
+  static TFCAP_INLINE Needs make(const Frame &frame, const Factors &factors) {
+    share_out(6, [&](int i) TFCAP_LAMBDA {
+      const int axis = i / 3, last = (axis ? frame.height : frame.width) - 1;
+      const int index = i % 3 == 2 ? last : min(i % 3, last);
+      Weights &own = along(0)[i] = {{0, 0, 0}, last};
+      factors.each_tap(axis, index, 1,
+                       [&](int tap, float weight) { own.of[tap - index + 1] += weight; });
+    });
+    barrier();
+    return {};
+  }
+
+  // The pixels of a patch share their reads.
+  template <class Source, bool, class At>
+  static TFCAP_INLINE Colors<At::count> read(const Args &a, At at, Needs) {
+    const int last_x = along(0)->last, last_y = along(1)->last;
+    Colors<At::count> colors;
+#pragma unroll
+    for (int k = 0; k < At::count; k++) {
+      const int x = at.x + k % At::width, y = at.y() + k / At::width;
+      const Weights across = along(0)[x >= last_x ? 2 : x > 0],
+                    down = along(1)[y >= last_y ? 2 : y > 0];
+      colors[k] =
+          Source::blend(a, ChromaTaps(x, last_x, across.of), ChromaTaps(y, last_y, down.of));
+    }
+    return colors;
+  }
+};
+
 } // namespace tfcap

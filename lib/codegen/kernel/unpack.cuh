@@ -30,6 +30,12 @@ struct ChromaTaps {
     at[0] = max(first, 0), at[1] = min(first + 1, last), at[2] = min(first + 2, last);
   }
 
+  // Sample `own`, and those on both sides of it.
+  TFCAP_INLINE ChromaTaps(int own, int last, const float (&of)[3])
+      : at{clamp(own - 1, 0, last), clamp(own, 0, last), clamp(own + 1, 0, last)}, weights{of[0],
+                                                                                           of[1],
+                                                                                           of[2]} {}
+
   // Where there are as many samples as pixels.
   TFCAP_INLINE ChromaTaps(Pair pixels, int size)
       : at{pixels.first, min(pixels.first + 1, size - 1), 0}, weights{1 - pixels.share,
@@ -230,6 +236,10 @@ template <class F, bool Chroma> struct UnpackPlanes {
     const ChromaTaps x(across, subsampled(s.width, sub_x)), y(down, subsampled(s.height, sub_y));
     return decode(s, {sum_codes<F, C0, 2, 2>(s, x, y), sum_codes<F, C1, 2, 2>(s, x, y),
                       sum_codes<F, C2, 2, 2>(s, x, y)});
+  }
+
+  static TFCAP_INLINE Color blend(const Surface &s, ChromaTaps x, ChromaTaps y) {
+    return decode(s, {0, sum_codes<F, C1, 3, 3>(s, x, y), sum_codes<F, C2, 3, 3>(s, x, y)});
   }
 };
 
