@@ -175,15 +175,23 @@ static bool has_users_code(const emitter *self) {
   return false;
 }
 
+static bool has_filter(const emitter *self) {
+  for (int i = 0; i < count_members(self->dispatch); i++)
+    if (count_factors(self, i)) return true;
+  return false;
+}
+
 /* The compiler keeps to so few registers that the blocks fit. Where a user's code might then spill,
  * it chooses for itself. */
 static int least_blocks(const emitter *self, entry which) {
   if (which == ENTRY_WEIGH) return 2;
   if (which == ENTRY_DOWN) return 3;
+  const int blocks = self->dispatch->resident_blocks;
+  if (!has_users_code(self)) return blocks;
   /* Left to itself, it would spill a little in the many phases around a gate. */
   for (int i = 0; i < count_members(self->dispatch); i++)
-    if (member_of(self, i)->gate != NONE) return self->dispatch->resident_blocks;
-  return has_users_code(self) ? 0 : self->dispatch->resident_blocks;
+    if (member_of(self, i)->gate != NONE) return MAX(blocks - 1, 2);
+  return 0;
 }
 
 /* Each is compiled by itself, so that they can be compiled side by side. */
@@ -194,9 +202,9 @@ static void emit_kernel(const emitter *self, entry which, const char *name,
   EMIT(&own, "namespace tfcap { TFCAP_INLINE void run(const Args &a) {\n");
   emit_body(&own);
   EMIT(&own,
-       "} }\n__global__ void __launch_bounds__(%d, %d) "
+       "} }\n__global__ void __launch_bounds__(%d, tfcap::least_blocks(%d, %d)) "
        "%s(const __grid_constant__ tfcap::Args a) { tfcap::run(a); }\n",
-       entry_threads(self->dispatch, which), least_blocks(self, which), name);
+       entry_threads(self->dispatch, which), least_blocks(self, which), has_filter(self), name);
   self->dispatch->kernels[which] = (kernel_source){g_strdup(text->str), g_strdup(name)};
 }
 

@@ -18,6 +18,15 @@ inline void barrier() {}
 inline bool any_in_block(bool own) { return own; }
 #endif
 
+// For the launch bounds. A filter takes a few more registers from sm_120 on.
+constexpr int least_blocks(int planned, bool has_filter) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1200
+  return has_filter && planned > 2 ? 2 : planned;
+#else
+  return planned;
+#endif
+}
+
 // The block's shared memory. The generator defines the size, and gives out the offsets.
 TFCAP_INLINE float *shared_at(int offset) {
   TFCAP_SHARED float4 memory[shared_floats / 4 + (shared_floats == 0)];
