@@ -77,6 +77,13 @@ gboolean g_thread_pool_push(GThreadPool *pool, gpointer job, GError **error) {
   return real(pool, job, error);
 }
 
+void g_thread_pool_free(GThreadPool *pool, gboolean immediate, gboolean wait) {
+  REAL(g_thread_pool_free);
+  gpointer function = pool->user_data;
+  real(pool, immediate, wait);
+  if (wait && function) __tsan_acquire(function);
+}
+
 static _Thread_local GDestroyNotify box_clear;
 
 static void clear_box(gpointer box) {
