@@ -57,13 +57,7 @@ cuda_version = cc.get_define('CUDA_VERSION', prefix: '#include <cuda.h>', args: 
 if cuda_version < 12080
   error('The CUDA toolkit in @0@ is older than 12.8.'.format(cuda_dir))
 endif
-cuda = declare_dependency(
-  compile_args: cuda_args,
-  dependencies: [
-    cc.find_library('cudart', dirs: cuda_libdir),
-    cc.find_library('nvrtc', dirs: cuda_libdir),
-  ],
-)
+cuda = declare_dependency(compile_args: cuda_args, dependencies: cc.find_library('cudart', dirs: cuda_libdir))
 
 gstreamer = []
 foreach name : ['gstreamer-base-1.0', 'gstreamer-video-1.0']

@@ -6,18 +6,22 @@
 #include <string.h>
 
 static GPrivate last_error = G_PRIVATE_INIT(g_free);
+static _Thread_local tfcap_location last_location = {"", ""};
 
 const char *tfcap_last_error(void) {
   const char *message = g_private_get(&last_error);
   return message ? message : "";
 }
 
-void error_set(const char *format, ...) {
+tfcap_location tfcap_last_error_location(void) { return last_location; }
+
+void error_set_at(tfcap_location found, const char *format, ...) {
   va_list args;
   va_start(args, format);
   g_autofree char *message = g_strdup_vprintf(format, args);
   va_end(args);
   g_private_replace(&last_error, g_utf8_make_valid(message, -1));
+  last_location = found;
 }
 
 void error_prefix(const char *format, ...) {
@@ -25,7 +29,7 @@ void error_prefix(const char *format, ...) {
   va_start(args, format);
   g_autofree char *place = g_strdup_vprintf(format, args);
   va_end(args);
-  error_set("%s: %s", place, tfcap_last_error());
+  error_reword("%s: %s", place, tfcap_last_error());
 }
 
 const char *tfcap_version(void) { return TFCAP_VERSION; }

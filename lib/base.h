@@ -3,7 +3,12 @@
 
 #include "cleanup.h"
 
-void error_set(const char *format, ...) G_GNUC_PRINTF(1, 2);
+#define HERE ((tfcap_location){__FILE__, __func__, __LINE__})
+
+void error_set_at(tfcap_location found, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define error_set(...) error_set_at(HERE, __VA_ARGS__)
+/* These two change the last error's message, and keep the place that found it. */
+#define error_reword(...) error_set_at(tfcap_last_error_location(), __VA_ARGS__)
 void error_prefix(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* `return FAIL(status, format, ...)` is the one way to report an error. */

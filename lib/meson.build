@@ -26,8 +26,10 @@ sources = files(
   'device/cuda/code.c',
   'device/cuda/cuda.c',
   'device/cuda/driver.c',
+  'device/cuda/escape.c',
   'device/cuda/graph.c',
   'device/cuda/nvrtc_compile.c',
+  'device/cuda/nvrtc_library.c',
   'device/device.c',
   'device/memory.c',
   'device/module.c',
@@ -87,6 +89,7 @@ sources = files(
   'lang/names.c',
   'lang/parse.c',
   'lang/program.c',
+  'lang/rules.c',
   'lang/scalar.c',
   'lang/scanner.c',
   'lang/size_names.c',
@@ -96,6 +99,7 @@ sources = files(
   'lang/stage_param.c',
   'lang/syntax.c',
   'lang/value.c',
+  'log.c',
   'media/color.c',
   'media/format.c',
   'media/matrix.c',
@@ -110,6 +114,8 @@ sources = files(
   'runtime/filter.c',
   'runtime/job.c',
   'runtime/kernel_task.c',
+  'runtime/planes.c',
+  'runtime/planning.c',
   'runtime/policy.c',
   'runtime/results.c',
   'runtime/side_data.c',
@@ -128,13 +134,15 @@ sources = files(
 configure_file(output: 'config.h', configuration: {
   'TFCAP_VERSION': '"@0@"'.format(meson.project_version()),
   'TFCAP_CUDA': '"@0@-@1@"'.format(cuda_version / 1000, cuda_version % 1000 / 10),
+  'TFCAP_CUDA_MAJOR': '"@0@"'.format(cuda_version / 1000),
+  'TFCAP_CUDA_LIBDIR': '"@0@"'.format(cuda_runtime_dir),
 })
 resources = import('gnome').compile_resources('embedded', 'embedded.xml', c_name: 'embedded')
 embedded = static_library('embedded', resources, dependencies: glib, gnu_symbol_visibility: 'hidden')
 
 public_include = include_directories('include')
 private_include = include_directories('.')
-private_deps = [glib, gmodule, libm, cuda, picture_codecs]
+private_deps = [glib, gmodule, libm, dependency('dl'), cuda, picture_codecs]
 
 libtfcap = shared_library('tfcap', sources, resources[1],
   include_directories: public_include,
@@ -145,8 +153,6 @@ libtfcap = shared_library('tfcap', sources, resources[1],
   version: meson.project_version(),
   install: true,
   install_rpath: cuda_runtime_dir,
-  # NVRTC loads a library of its own, and finds it through our RPATH but not through a RUNPATH.
-  link_args: '-Wl,--disable-new-dtags',
 )
 tfcap_dep = declare_dependency(link_with: libtfcap, include_directories: public_include)
 meson.override_dependency('tfcap', tfcap_dep)

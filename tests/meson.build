@@ -45,7 +45,7 @@ if has_plugin
         'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'tuning',
       ],
       'support': [support, references],
-      'needs': [tfcap_internal_dep, gstreamer],
+      'needs': [tfcap_internal_dep, gstreamer, cc.find_library('nvrtc', dirs: cuda_libdir)],
     },
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {

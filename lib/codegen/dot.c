@@ -79,3 +79,13 @@ char *plan_dot(const plan *self) {
   g_string_append_printf(dot, "%s}\n", edges->str);
   return g_string_free(dot, FALSE);
 }
+
+char *dispatch_to_text(const plan *self, const dispatch *which) {
+  GString *text = g_string_new(NULL);
+  for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
+    if (!each->computed || !is_shown(plan_op(self, each->op))) continue;
+    if (text->len) g_string_append(text, "; ");
+    append_name(text, plan_op(self, each->op));
+  }
+  return g_string_free(text, FALSE);
+}

@@ -2,6 +2,8 @@
  * the symbols and the image. */
 #include "device/cache.h"
 
+#include "log.h"
+
 #include <glib/gstdio.h>
 #include <string.h>
 #include <utime.h>
@@ -36,7 +38,10 @@ bool cache_read(const char *key, binary *out) {
   gsize bytes = 0;
   if (!g_file_get_contents(path, &content, &bytes, NULL) || bytes <= DIGEST_LENGTH) return false;
   g_autofree char *digest = entry_digest(key, content + DIGEST_LENGTH, bytes - DIGEST_LENGTH);
-  if (memcmp(digest, content, DIGEST_LENGTH) != 0) return false;
+  if (memcmp(digest, content, DIGEST_LENGTH) != 0) {
+    LOG(WARNING, "compile", "the cache's file %s is damaged", path);
+    return false;
+  }
 
   g_autoptr(GBytes) payload = g_bytes_new(content + DIGEST_LENGTH, bytes - DIGEST_LENGTH);
   g_autoptr(GVariant) value = g_variant_new_from_bytes(ENTRY_TYPE, payload, FALSE);
@@ -59,6 +64,9 @@ void cache_write(const char *key, const binary *code) {
       g_file_set_contents_full(path, content->str, (gssize)content->len,
                                G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL))
     cache_trim(CACHE_MAX_BYTES);
+  else
+    LOG(WARNING, "compile", "the cache in %s cannot be written, so later runs compile again",
+        folder);
 }
 
 static int latest_first(const void *a, const void *b) {

@@ -1,6 +1,8 @@
 /* Opening and sharing devices, and their streams. */
 #include "device/device.h"
 
+#include "log.h"
+
 /* Guards the list of devices, their counts and their releases. */
 static GMutex registry_lock;
 static GSList *devices;
@@ -12,13 +14,17 @@ static void enlist(tfcap_device *device) {
   g_mutex_init(&device->lock);
   g_cond_init(&device->compiled);
   device->releases = g_array_new(FALSE, FALSE, sizeof(owned));
-  device->sizes = g_hash_table_new(NULL, NULL);
+  device->blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   device->modules = g_hash_table_new(g_str_hash, g_str_equal);
   device->wrapped = g_hash_table_new_full(NULL, NULL, NULL, function_free);
   device->spare_streams = g_ptr_array_new();
   g_mutex_lock(&registry_lock);
   devices = g_slist_prepend(devices, device);
   g_mutex_unlock(&registry_lock);
+  LOG(INFO, "device", "opened %s, in %s", device->name,
+      !device->context ? "this process"
+      : device->opened ? "its primary context"
+                       : "the caller's context");
 }
 
 /* By its context if that is given, and otherwise among the opened ones. */
@@ -105,7 +111,7 @@ void tfcap_device_unref(tfcap_device *device) {
     g_array_index(device->releases, owned, i)
         .release(g_array_index(device->releases, owned, i).data);
   g_array_unref(device->releases);
-  g_hash_table_unref(device->sizes);
+  g_hash_table_unref(device->blocks);
   g_ptr_array_unref(device->spare_streams);
   g_hash_table_unref(device->wrapped);
   g_hash_table_unref(device->modules);

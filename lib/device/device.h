@@ -160,7 +160,7 @@ struct tfcap_device {
   GMutex lock; /* Guards what follows, and the modules' counts and functions. */
   GCond compiled;
   tfcap_device_counters counters;
-  GHashTable *sizes; /* Of the memory that it holds, by address. */
+  GHashTable *blocks; /* The memory that it holds, by address. */
   char *compiler_id;
   GHashTable *modules;      /* By cache key; not owned. */
   GHashTable *wrapped;      /* Functions by cudaKernel_t. */

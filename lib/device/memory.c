@@ -1,6 +1,14 @@
 /* A device's memory, and the count of it. Each block keeps its device alive. */
 #include "device/device.h"
 
+#include "log.h"
+
+typedef struct {
+  tfcap_memory kind;
+  bool registered; /* It is the caller's own memory. */
+  size_t bytes;
+} block;
+
 static uint64_t *held(tfcap_device *device, tfcap_memory kind) {
   return kind == TFCAP_MEMORY_PINNED ? &device->counters.pinned_bytes
                                      : &device->counters.device_bytes;
@@ -20,28 +28,51 @@ static tfcap_status reserve(tfcap_device *device, tfcap_memory kind, size_t byte
 }
 
 /* Ends a reservation, with the memory or without. */
-static tfcap_status settle(tfcap_device *device, tfcap_memory kind, size_t bytes,
-                           tfcap_status status, void *memory) {
+static tfcap_status settle(tfcap_device *device, block reserved, tfcap_status status,
+                           void *memory) {
   g_mutex_lock(&device->lock);
   if (status == TFCAP_OK)
-    g_hash_table_insert(device->sizes, memory, GSIZE_TO_POINTER(bytes));
+    g_hash_table_insert(device->blocks, memory, g_memdup2(&reserved, sizeof reserved));
   else
-    *held(device, kind) -= bytes;
+    *held(device, reserved.kind) -= reserved.bytes;
   g_mutex_unlock(&device->lock);
   if (status == TFCAP_OK) tfcap_device_ref(device);
   return status;
 }
 
-static void forget(tfcap_device *device, tfcap_memory kind, void *memory) {
+static const char *describe(block which) {
+  if (which.registered) return "registered memory";
+  if (which.kind == TFCAP_MEMORY_PINNED) return "pinned memory from tfcap_alloc";
+  return which.kind == TFCAP_MEMORY_DEVICE ? "device memory from tfcap_alloc" : "pageable memory";
+}
+
+static tfcap_status remove_block(tfcap_device *device, block expected, void *memory) {
+  if (!device) return FAIL(TFCAP_ERROR_INVALID, "device is NULL");
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&device->lock);
-  *held(device, kind) -= GPOINTER_TO_SIZE(g_hash_table_lookup(device->sizes, memory));
-  g_hash_table_remove(device->sizes, memory);
+  const block *found = g_hash_table_lookup(device->blocks, memory);
+  if (!found)
+    return FAIL(TFCAP_ERROR_INVALID, "%p is not the start of any %s on this device", memory,
+                describe(expected));
+  if (found->kind != expected.kind || found->registered != expected.registered)
+    return FAIL(TFCAP_ERROR_INVALID, "%p is %s, not %s", memory, describe(*found),
+                describe(expected));
+  *held(device, found->kind) -= found->bytes;
+  g_hash_table_remove(device->blocks, memory);
+  return TFCAP_OK;
+}
+
+/* The calls that give memory back return no status, so the log also hears of their misuse. */
+static bool forget(const char *caller, tfcap_device *device, block expected, void *memory) {
+  if (remove_block(device, expected, memory) == TFCAP_OK) return true;
+  error_prefix("%s", caller);
+  LOG(ERROR, "device", "%s", tfcap_last_error());
+  return false;
 }
 
 static tfcap_status allocate(tfcap_device *device, tfcap_memory kind, size_t bytes, void **out) {
   TRY(reserve(device, kind, bytes));
   tfcap_status status = device->ops->alloc(device, kind, bytes, out);
-  return settle(device, kind, bytes, status, *out);
+  return settle(device, (block){kind, false, bytes}, status, *out);
 }
 
 tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes, void **out) {
@@ -57,8 +88,7 @@ tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes, 
 }
 
 void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory) {
-  if (!memory) return;
-  forget(device, kind, memory);
+  if (!memory || !forget(__func__, device, (block){kind}, memory)) return;
   device->ops->free(device, kind, memory);
   tfcap_device_unref(device);
 }
@@ -67,17 +97,16 @@ tfcap_status tfcap_register(tfcap_device *device, void *memory, size_t bytes) {
   REQUIRE(device);
   REQUIRE(memory);
   g_mutex_lock(&device->lock);
-  bool known = g_hash_table_contains(device->sizes, memory);
+  bool known = g_hash_table_contains(device->blocks, memory);
   g_mutex_unlock(&device->lock);
   if (known) return FAIL(TFCAP_ERROR_INVALID, "the memory is pinned already");
   TRY(reserve(device, TFCAP_MEMORY_PINNED, bytes));
-  return settle(device, TFCAP_MEMORY_PINNED, bytes, device->ops->pin(device, memory, bytes),
-                memory);
+  return settle(device, (block){TFCAP_MEMORY_PINNED, true, bytes},
+                device->ops->pin(device, memory, bytes), memory);
 }
 
 void tfcap_unregister(tfcap_device *device, void *memory) {
-  if (!memory) return;
-  forget(device, TFCAP_MEMORY_PINNED, memory);
+  if (!memory || !forget(__func__, device, (block){TFCAP_MEMORY_PINNED, true}, memory)) return;
   device->ops->unpin(device, memory);
   tfcap_device_unref(device);
 }

@@ -1,6 +1,7 @@
 /* Modules and their functions. Threads that ask for the same source share one compile. */
 #include "device/cache.h"
 #include "kernel_name.h"
+#include "log.h"
 
 #include <elf.h>
 #include <string.h>
@@ -100,10 +101,15 @@ static tfcap_module *claim(tfcap_device *device, const char *key) {
   return module;
 }
 
+static const char *title_of(const tfcap_source *source) {
+  return *source->kernels ? *source->kernels : source->name;
+}
+
 static tfcap_status build(tfcap_module *module, const tfcap_source *source) {
   tfcap_device *device = module->device;
   g_auto(binary) code = {0};
   void *handle = NULL;
+  const gint64 start = g_get_monotonic_time();
   bool cached = cache_read(module->key, &code) &&
                 device->ops->module_load(device, code.image, &handle) == TFCAP_OK;
   if (!cached) {
@@ -112,6 +118,9 @@ static tfcap_status build(tfcap_module *module, const tfcap_source *source) {
     TRY(device->ops->module_load(device, code.image, &handle));
     cache_write(module->key, &code);
   }
+  LOG(INFO, "compile", "%s %s (%.12s) in %" G_GINT64_FORMAT " ms",
+      cached ? "cache hit: loaded" : "compiled", title_of(source), module->key,
+      (g_get_monotonic_time() - start) / 1000);
   g_mutex_lock(&device->lock);
   device->counters.cache_hits += cached;
   device->counters.compiles += !cached;
@@ -137,7 +146,10 @@ tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *given, tfca
   g_autofree char *key = NULL;
   TRY(source_key(device, &source, &key));
   g_autoptr(tfcap_module) module = claim(device, key);
-  if (!module->handle) TRY(build(module, &source));
+  if (module->handle)
+    LOG(DEBUG, "compile", "%s (%.12s) is loaded already", title_of(&source), key);
+  else
+    TRY(build(module, &source));
   *out = g_steal_pointer(&module);
   return TFCAP_OK;
 }

@@ -68,7 +68,7 @@ static void explain(void *instance) {
   g_autofree char *so_far = g_strdup(tfcap_last_error());
   g_autofree char *said = g_strndup(self->job.error, sizeof self->job.error),
                   *valid = g_utf8_make_valid(said, -1);
-  error_set("%s: %s", so_far, valid);
+  error_reword("%s: %s", so_far, valid);
   self->job.error[0] = 0;
 }
 

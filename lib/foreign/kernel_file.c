@@ -33,7 +33,8 @@ static tfcap_status compile(tfcap_device *device, const char *path, const char *
   TRY(kernel_source_init(&prepared, path, text, name, options, for_gpu));
   tfcap_status status = tfcap_compile(device, &prepared.source, out);
   if (status != TFCAP_ERROR_COMPILE) return status;
-  return FAIL(status, "%s%s", tfcap_last_error(), prepared.notes->str);
+  error_reword("%s%s", tfcap_last_error(), prepared.notes->str);
+  return status;
 }
 
 /* Sets `*name` to NULL if the module is made for that kernel alone. */

@@ -53,11 +53,14 @@ tfcap_status session_end(session *self, tfcap_status so_far) {
   /* A join that fails makes the end fail. */
   for (GList *other = others; other; other = other->next)
     (void)link_streams(self, other->data, self->origin);
+  const tfcap_location first_found = tfcap_last_error_location();
   tfcap_status ended = device->ops->capture_end(device, self->origin, self->into);
   if (self->link) device->ops->event_free(device, self->link);
   g_clear_pointer(&self->joined, g_hash_table_unref);
   *self = (session){self->graph, self->into};
   /* A node that was refused in a broken capture is worth another try too. */
   if (so_far == TFCAP_ERROR_DEVICE && ended == TFCAP_AGAIN) return ended;
-  return first_error ? FAIL(so_far, "%s", first_error) : ended;
+  if (!first_error) return ended;
+  error_set_at(first_found, "%s", first_error);
+  return so_far;
 }

@@ -3,6 +3,8 @@
  *   3. update the executable from a whole new graph;  4. instantiate. */
 #include "graph/graph.h"
 
+#include "log.h"
+
 #include <string.h>
 
 /* An executable on its way out. */
@@ -131,6 +133,8 @@ static tfcap_status rebuild(tfcap_graph *graph) {
     if (graph->current != graph->origin) graph_retire(graph, graph->current, native_free);
     graph->counters.exec_updates++;
   } else {
+    LOG(DEBUG, "graph", "instantiating %u tasks as %u nodes, %s", built->num_tasks,
+        built->nodes->len, graph->exec ? "because their shape has changed" : "for the first time");
     graph_drop_executable(graph);
     TRY(graph->device->ops->instantiate(graph->device, built->graph, &graph->exec));
     graph->origin = built;

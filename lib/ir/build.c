@@ -18,8 +18,8 @@ op op_after(const ir *self, op_kind kind, const step *owner, int input, enum edg
 }
 
 static bool is_goal(const ir *self, const op *each) {
-  if (each->storage == STORAGE_PORT && ir_port(self, each->port)->kind != PORT_EXTRA &&
-      ir_port(self, each->port)->kind != PORT_REGIONS)
+  if (each->storage == STORAGE_PORT && ir_port(self, each->port)->kind != TFCAP_PORT_EXTRA &&
+      ir_port(self, each->port)->kind != TFCAP_PORT_REGIONS)
     return true;
   return each->kind == OP_FOREIGN && node_has_effect(each->step->node);
 }

@@ -23,8 +23,8 @@ static tfcap_status work_out(measuring *self, const tfcap_param *param, const te
   TRY(term_evaluate(formula, &(scope){lookup, self}, out));
   *out = param_round(param, *out);
   if (value_check(param, *out) == TFCAP_OK) return TFCAP_OK;
-  g_autofree char *cause = g_strdup(tfcap_last_error());
-  return FAIL(TFCAP_ERROR_INVALID, "%s (its input is %dx%d)", cause, input->width, input->height);
+  error_reword("%s (its input is %dx%d)", tfcap_last_error(), input->width, input->height);
+  return TFCAP_ERROR_INVALID;
 }
 
 tfcap_status infer_formulas(const ir *self, step *made) {
@@ -40,17 +40,4 @@ tfcap_status infer_formulas(const ir *self, step *made) {
     }
   }
   return TFCAP_OK;
-}
-
-void ir_show_formulas(const ir *self) {
-  g_mutex_lock(&self->program->lock);
-  for (int s = 0; s < (int)self->steps->len; s++) {
-    const step *each = ir_step(self, s);
-    for (guint p = 0; step_stage(each) && p < step_stage(each)->params->len; p++) {
-      const value *shown = &each->node->values[p];
-      for (size_t i = 0; i < shown->count; i++)
-        if (value_formula(shown, i)) shown->numbers[i] = each->values[p].numbers[i];
-    }
-  }
-  g_mutex_unlock(&self->program->lock);
 }

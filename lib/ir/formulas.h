@@ -5,6 +5,3 @@
 
 /* Gives the step's values their numbers, and checks their ranges. Earlier steps have their types. */
 tfcap_status infer_formulas(const ir *self, step *made);
-
-/* Hands the numbers that were worked out to the program, for tfcap_program_get. */
-void ir_show_formulas(const ir *self);

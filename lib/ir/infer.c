@@ -70,7 +70,7 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   REQUIRE(program);
   ir_init(self, program);
   self->wanted = *wanted;
-  ir_add_port(self, PORT_INPUT, ir_step(self, 0));
+  ir_add_port(self, TFCAP_PORT_INPUT, ir_step(self, 0));
   TRY_AT(infer_input(&ir_step(self, 0)->type, input), "the input");
   for (int i = 1; i < (int)self->steps->len; i++) {
     TRY(infer_formulas(self, ir_step(self, i)));
@@ -78,7 +78,7 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   }
 
   const step *last = ir_step(self, ir_step(self, program->output)->result);
-  port *out = ir_port(self, ir_add_port(self, PORT_OUTPUT, last));
+  port *out = ir_port(self, ir_add_port(self, TFCAP_PORT_OUTPUT, last));
   TRY_AT(infer_output(out, *wanted), "the output");
   self->wanted = out->output.info;
   ir_trace_origins(self);
@@ -108,7 +108,8 @@ static tfcap_status resize_steps(ir *self) {
   }
   for (int i = 0; i < (int)self->ports->len; i++) {
     port *each = ir_port(self, i);
-    if (each->kind == PORT_OUTPUT && !each->output.format) each->output = each->step->type.data;
+    if (each->kind == TFCAP_PORT_OUTPUT && !each->output.format)
+      each->output = each->step->type.data;
   }
   return TFCAP_OK;
 }

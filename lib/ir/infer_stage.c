@@ -1,5 +1,6 @@
 #include "ir/infer_stage.h"
 
+#include "lang/rules.h"
 #include "lang/stage_names.h"
 
 #include <math.h>
@@ -7,10 +8,19 @@
 typedef struct {
   const ir *ir;
   step *step;
+  bool as_started; /* Live parameters have the values with which the stage last started. */
 } inferring;
 
 static const value_type *input_of(const inferring *self, int index) {
   return input_type(self->ir, self->step, index);
+}
+
+static double number_of(const inferring *self, int index) {
+  const value *held = &self->step->values[index];
+  const bool live = stage_param(step_stage(self->step), (guint)index)->live;
+  return self->as_started && live && held->has_started && !value_formula(held, 0)
+             ? held->started
+             : held->numbers[0];
 }
 
 static tfcap_status lookup(const term *name, void *data, double *out) {
@@ -20,7 +30,7 @@ static tfcap_status lookup(const term *name, void *data, double *out) {
   int i = meaning.index;
   switch (meaning.kind) {
   case NAME_CONSTANT: *out = i; break;
-  case NAME_PARAM: *out = self->step->values[i].numbers[0]; break;
+  case NAME_PARAM: *out = number_of(self, i); break;
   case NAME_PARAM_COUNT: *out = (double)self->step->values[i].count; break;
   case NAME_PARAM_COLUMNS: *out = (double)self->step->values[i].columns; break;
   case NAME_LET: *out = self->step->lets[i]; break;
@@ -53,6 +63,12 @@ static tfcap_status check_rules(inferring *self, const stage *def) {
     const stage_rule *rule = &g_array_index(def->rules, stage_rule, i);
     double holds = 0;
     TRY(evaluate(self, rule->condition, &holds));
+    /* While frames run, live values may break a rule about the picture, as a crop that leaves it does.
+     * That must not stop the next filter. */
+    if (holds == 0 && rule_needs_input(def, rule, self->step->values)) {
+      TRY(evaluate(&(inferring){self->ir, self->step, true}, rule->condition, &holds));
+      self->step->has_drifted = true;
+    }
     if (holds == 0)
       return FAIL(TFCAP_ERROR_INVALID, "%s (its input is %dx%d)", rule->message,
                   input_of(self, 0)->width, input_of(self, 0)->height);

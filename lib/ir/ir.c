@@ -31,7 +31,7 @@ void ir_clear(ir *self) {
   g_clear_pointer(&self->program, tfcap_program_unref);
 }
 
-int ir_add_port(ir *self, enum port_kind kind, const step *owner) {
+int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner) {
   g_ptr_array_add(self->ports, g_memdup2(&(port){kind, owner}, sizeof(port)));
   return (int)self->ports->len - 1;
 }
@@ -61,6 +61,22 @@ bool ir_take_live_values(ir *self) {
   }
   g_mutex_unlock(&self->program->lock);
   return moved;
+}
+
+void ir_record_start(const ir *self) {
+  g_mutex_lock(&self->program->lock);
+  for (int s = 0; s < (int)self->steps->len; s++) {
+    const step *each = ir_step(self, s);
+    for (guint p = 0; step_stage(each) && p < step_stage(each)->params->len; p++) {
+      value *own = &each->node->values[p];
+      for (size_t i = 0; i < own->count; i++)
+        if (value_formula(own, i)) own->numbers[i] = each->values[p].numbers[i];
+      if (each->has_drifted || own->count == 0) continue;
+      own->has_started = true;
+      own->started = each->values[p].numbers[0];
+    }
+  }
+  g_mutex_unlock(&self->program->lock);
 }
 
 tfcap_status step_check_picture(const step *self) {

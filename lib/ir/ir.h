@@ -9,7 +9,7 @@
 
 /* Anything that enters or leaves with a frame. */
 typedef struct {
-  enum port_kind { PORT_INPUT, PORT_OUTPUT, PORT_EXTRA, PORT_REGIONS, PORT_REPORT } kind;
+  tfcap_port_kind kind;
   const step *step; /* That it feeds or comes from. */
   media output;     /* Of an output: for the frame that is being set up. */
   bool unused;      /* Frames do not bring this output. */
@@ -48,7 +48,7 @@ static inline op *op_input(const ir *self, const op *user, int index) {
 }
 
 static inline const media *port_media(const port *self) {
-  return self->kind == PORT_OUTPUT ? &self->output : &self->step->type.data;
+  return self->kind == TFCAP_PORT_OUTPUT ? &self->output : &self->step->type.data;
 }
 
 /* Starts it with the program's values as they are now. */
@@ -57,11 +57,15 @@ void ir_clear(ir *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ir, ir_clear)
 
 /* Gives its index. */
-int ir_add_port(ir *self, enum port_kind kind, const step *owner);
+int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner);
 
 /* Copies the program's live values into the steps. True if that may have moved a pixel or changed
  * how far one reads. */
 bool ir_take_live_values(ir *self);
+
+/* Tells the program that a filter has started with these steps: what its expressions of sizes came to,
+ * and which values its rules held for. */
+void ir_record_start(const ir *self);
 
 /* Fails for a step that is an array which cannot be seen as a picture. */
 tfcap_status step_check_picture(const step *self);

@@ -33,7 +33,7 @@ static int input_form(const lowering *self, const step *user, int index, form wh
   return forms_of(self, step_input(self->ir, user, index))[which];
 }
 
-static int add_port_op(ir *self, op made, enum port_kind kind) {
+static int add_port_op(ir *self, op made, tfcap_port_kind kind) {
   made.storage = STORAGE_PORT;
   made.port = ir_add_port(self, kind, made.step);
   return ir_add_op(self, made);
@@ -176,7 +176,7 @@ static void lower_code(const lowering *self, const step *lowered) {
   const stage *def = step_stage(lowered);
   int *forms = forms_of(self, lowered);
   if (stage_find_regions(def) >= 0)
-    forms[FORM_REGIONS] = add_port_op(self->ir, (op){OP_UPLOAD, lowered}, PORT_REGIONS);
+    forms[FORM_REGIONS] = add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
   forms[def->array ? FORM_DATA : FORM_COLORS] = lower_stage(self, lowered, FORM_COLORS);
   const bool linear = lowered->linear && inputs_have(self, lowered, FORM_CHROMA);
   const bool own = def->on_planes && !def->array && inputs_have(self, lowered, FORM_OWN_CHROMA);
@@ -224,10 +224,10 @@ static int lower_data(const lowering *self, const step *lowered) {
     made.kind = OP_STATE, made.storage = STORAGE_STATE;
   } else if (stage_is(def, STAGE_EXTRA)) {
     made.kind = OP_UPLOAD;
-    return add_port_op(self->ir, made, PORT_EXTRA);
+    return add_port_op(self->ir, made, TFCAP_PORT_EXTRA);
   } else if (stage_is(def, STAGE_REPORT)) {
     const edge reported = {input_form(self, lowered, 0, FORM_DATA), EDGE_MEMORY};
-    return add_port_op(self->ir, (op){OP_REPORT, lowered, 1, {reported}}, PORT_REPORT);
+    return add_port_op(self->ir, (op){OP_REPORT, lowered, 1, {reported}}, TFCAP_PORT_REPORT);
   } else {
     made.kind = OP_FOREIGN, made.storage = STORAGE_SCRATCH;
     if (!def->call->writes) made.data = NULL;
@@ -290,10 +290,14 @@ static op pack_output(const lowering *self, const port *out) {
   return made;
 }
 
-/* Other foreign code that reads it would not be told the pitch. */
-static bool has_foreign_after(const ir *self, int index) {
-  for (int i = index + 1; i < (int)self->ops->len; i++)
-    if (ir_op(self, i)->kind == OP_FOREIGN) return true;
+/* Foreign code counts on aligned memory, at a pitch that it is told and perhaps at a fixed address. So
+ * what it reads cannot be made in the frame's own output. */
+static bool has_foreign_reader(const ir *self, int index) {
+  for (int i = index + 1; i < (int)self->ops->len; i++) {
+    const op *reader = ir_op(self, i);
+    for (int k = 0; reader->kind == OP_FOREIGN && k < reader->num_inputs; k++)
+      if (reader->inputs[k].op == index) return true;
+  }
   return false;
 }
 
@@ -305,13 +309,12 @@ static void lower_output(const lowering *self, int index) {
       (step_stage(out->step) && media_same_coding(&out->step->type.data, &out->output));
   op last = as_it_is ? (op){OP_MOVE, out->step, 1, {{data, EDGE_MEMORY}}, &out->output}
                      : pack_output(self, out);
-  op *result = as_it_is ? ir_op(self->ir, data) : NULL;
+  op *result = as_it_is && !has_foreign_reader(self->ir, data) ? ir_op(self->ir, data) : NULL;
   if (result && op_stage(result)) {
     result->storage = STORAGE_PORT, result->port = index;
     return;
   }
-  if (result && result->kind == OP_FOREIGN && !has_foreign_after(self->ir, data))
-    let_borrow(result, result->step, index);
+  if (result && result->kind == OP_FOREIGN) let_borrow(result, result->step, index);
   last.storage = STORAGE_PORT, last.port = index;
   ir_add_op(self->ir, last);
 }
@@ -339,6 +342,7 @@ void ir_lower(ir *self, bool rewrites) {
     if (needed[i]) lower_step(&walk, ir_step(self, i));
   }
   for (int i = 0; i < (int)self->ports->len; i++)
-    if (ir_port(self, i)->kind == PORT_OUTPUT && !ir_port(self, i)->unused) lower_output(&walk, i);
+    if (ir_port(self, i)->kind == TFCAP_PORT_OUTPUT && !ir_port(self, i)->unused)
+      lower_output(&walk, i);
   ir_drop_unused(self);
 }

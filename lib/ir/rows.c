@@ -57,7 +57,7 @@ void ir_find_rows(ir *self) {
   g_autofree row_range *read = g_new0(row_range, self->steps->len);
   for (int i = 0; i < (int)self->ports->len; i++) {
     const port *each = ir_port(self, i);
-    if (each->kind == PORT_OUTPUT && !each->unused) read[each->step->result] = all_rows;
+    if (each->kind == TFCAP_PORT_OUTPUT && !each->unused) read[each->step->result] = all_rows;
   }
   for (int i = (int)self->steps->len - 1; i > 0; i--) {
     const step *user = ir_step(self, i);
@@ -68,7 +68,7 @@ void ir_find_rows(ir *self) {
   for (int i = 0; i < (int)self->ports->len; i++) {
     port *each = ir_port(self, i);
     each->rows = all_rows;
-    if (each->kind != PORT_INPUT || !port_media(each)->format) continue;
+    if (each->kind != TFCAP_PORT_INPUT || !port_media(each)->format) continue;
     const int margin = chroma_margin(self, each->step);
     const row_range *rows = &read[each->step->result];
     each->rows = within(each->step, rows->first - margin, rows->end + margin);

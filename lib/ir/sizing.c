@@ -20,6 +20,7 @@ typedef struct {
   symbol sides[2];     /* As a picture; 0 for an array that cannot be seen as one. */
   symbol made_from[2]; /* Of an array: the sides of the picture that it was made from, or 0. */
   unsigned shape_uses; /* Of an array: the sides that its dimensions may depend on. */
+  int wanted_axes[2]; /* Of an array: the dimensions that equal the wanted sides, counted from 1. */
 } outline;
 
 typedef struct {
@@ -120,6 +121,12 @@ static symbol common_side(const walking *self, int axis) {
   return input_of(self, 0)->sides[axis];
 }
 
+static void add_dimension(outline *array, int index, const symbol *length) {
+  array->shape_uses |= length->uses;
+  if (symbol_is_side(length, WANTED_WIDTH)) array->wanted_axes[0] = index + 1;
+  if (symbol_is_side(length, WANTED_HEIGHT)) array->wanted_axes[1] = index + 1;
+}
+
 static outline outline_stage(walking *self) {
   const stage *def = step_stage(self->step);
   const symbol_scope names = {look_up_directive, self};
@@ -137,8 +144,11 @@ static outline outline_stage(walking *self) {
   for (int axis = 0; axis < 2; axis++)
     made.made_from[axis] = made.sides[axis] =
         size[axis] ? as_side(symbol_evaluate(size[axis], &names)) : common_side(self, axis);
-  for (const term *part = def->array ? def->array->parts : NULL; part; part = part->next)
-    made.shape_uses |= symbol_evaluate(part, &names).uses;
+  int rank = 0;
+  for (const term *part = def->array ? def->array->parts : NULL; part; part = part->next) {
+    const symbol length = symbol_evaluate(part, &names);
+    add_dimension(&made, rank++, &length);
+  }
   return made;
 }
 
@@ -158,9 +168,10 @@ static void read_shape(const term *shape, const symbol_scope *names, outline *ma
   symbol lengths[TFCAP_MAX_RANK];
   int rank = 0;
   made->shape_uses = 0;
+  made->wanted_axes[0] = made->wanted_axes[1] = 0;
   for (const term *part = shape; part; part = part->next, rank++) {
     lengths[rank] = symbol_round_down(symbol_evaluate(part, names));
-    made->shape_uses |= lengths[rank].uses;
+    add_dimension(made, rank, &lengths[rank]);
   }
   for (int axis = 0; axis < 2; axis++) {
     if (rank != 2 && (rank != 3 || lengths[2].least > 4))
@@ -219,8 +230,11 @@ tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output, tf
   /* A file is taken for a picture if it can be one. */
   const bool is_array = last->is_array && !(last->is_file && is_picture(last));
   const symbol *sides = is_array ? last->made_from : last->sides;
-  const tfcap_sizing sizing = {sizeof sizing, is_array,
-                               describe_side(&sides[0], INPUT_WIDTH, WANTED_WIDTH),
-                               describe_side(&sides[1], INPUT_HEIGHT, WANTED_HEIGHT)};
+  const tfcap_sizing sizing = {
+      sizeof sizing,
+      is_array,
+      describe_side(&sides[0], INPUT_WIDTH, WANTED_WIDTH),
+      describe_side(&sides[1], INPUT_HEIGHT, WANTED_HEIGHT),
+      {is_array ? last->wanted_axes[0] - 1 : -1, is_array ? last->wanted_axes[1] - 1 : -1}};
   return sized_write(out, &sizing, sizeof sizing, "tfcap_sizing");
 }

@@ -1,5 +1,7 @@
 #include "lang/program.h"
 
+#include "lang/rules.h"
+
 value *values_copy(const value *values, const stage *of) {
   value *copies = of ? g_new(value, of->params->len) : NULL;
   for (guint i = 0; of && i < of->params->len; i++) copies[i] = value_copy(&values[i]);
@@ -90,6 +92,25 @@ const char *tfcap_program_input_format(const tfcap_program *program) {
   return NULL;
 }
 
+/* False for a stage through which nothing enters or leaves. */
+static bool find_port_kind(const stage *def, tfcap_port_kind *out) {
+  *out = stage_is(def, STAGE_EXTRA)    ? TFCAP_PORT_EXTRA
+         : stage_is(def, STAGE_REPORT) ? TFCAP_PORT_REPORT
+                                       : TFCAP_PORT_REGIONS;
+  return *out != TFCAP_PORT_REGIONS || stage_find_regions(def) >= 0;
+}
+
+bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *out) {
+  tfcap_port port = {sizeof port, index == 0 ? TFCAP_PORT_INPUT : TFCAP_PORT_OUTPUT};
+  size_t reached = 1; /* The input and the main output come first. */
+  if (!program) return false;
+  for (int i = 1; reached < index && i < (int)program->nodes->len; i++) {
+    reached += find_port_kind(program_node(program, i)->stage, &port.kind);
+    port.name = program_node(program, i)->label;
+  }
+  return reached >= index && sized_write(out, &port, sizeof port, "tfcap_port") == TFCAP_OK;
+}
+
 bool tfcap_program_keeps_input(const tfcap_program *program) {
   return program && program->output == 0;
 }
@@ -121,16 +142,36 @@ static tfcap_status find_value(const tfcap_program *program, const char *label, 
               (*param)->type == TFCAP_TYPE_CUBE ? "a file" : "text");
 }
 
+/* Finds the value, and checks that the numbers fit into it. */
+static tfcap_status find_part(const tfcap_program *program, const char *label, const char *param,
+                              size_t first, const double *values, size_t count, value **out) {
+  const tfcap_param *info = NULL;
+  REQUIRE(values);
+  TRY(find_value(program, label, param, &info, out));
+  const size_t length = (*out)->count;
+  if (first > length || count > length - first)
+    return FAIL(TFCAP_ERROR_INVALID, "%s: %s has %zu values, so %zu do not fit from index %zu on",
+                label, param, length, count, first);
+  for (size_t i = 0; i < count; i++) TRY_AT(value_check(info, values[i]), "%s", label);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_program_check_part(tfcap_program *program, const char *label, const char *param,
+                                      size_t first, const double *values, size_t count) {
+  value *held = NULL;
+  TRY(find_part(program, label, param, first, values, count, &held));
+  /* Rules can only name the first number. */
+  if (first > 0 || count == 0) return TFCAP_OK;
+  const node *owner = find_node(program, label);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&program->lock);
+  TRY_AT(check_own_rules(owner->stage, owner->values, held, *values), "%s", label);
+  return TFCAP_OK;
+}
+
 tfcap_status tfcap_program_set_part(tfcap_program *program, const char *label, const char *param,
                                     size_t first, const double *values, size_t count) {
-  const tfcap_param *info = NULL;
   value *held = NULL;
-  REQUIRE(values);
-  TRY(find_value(program, label, param, &info, &held));
-  if (first > held->count || count > held->count - first)
-    return FAIL(TFCAP_ERROR_INVALID, "%s: %s has %zu values, so %zu do not fit from index %zu on",
-                label, param, held->count, count, first);
-  for (size_t i = 0; i < count; i++) TRY_AT(value_check(info, values[i]), "%s", label);
+  TRY(find_part(program, label, param, first, values, count, &held));
   g_mutex_lock(&program->lock);
   for (size_t i = 0; i < count; i++) value_set(held, first + i, values[i]);
   g_mutex_unlock(&program->lock);

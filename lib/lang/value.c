@@ -11,7 +11,9 @@ value value_copy(const value *self) {
                  self->table ? g_bytes_ref(self->table) : NULL,
                  self->columns,
                  self->term,
-                 g_memdup2(self->formulas, self->count * sizeof *self->formulas)};
+                 g_memdup2(self->formulas, self->count * sizeof *self->formulas),
+                 self->has_started,
+                 self->started};
 }
 
 void value_clear(value *self) {

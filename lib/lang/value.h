@@ -14,6 +14,9 @@ typedef struct {
   /* For each number, the expression of sizes that gives it, or NULL. Such a number is worked out for
    * each input, and the program's own is only for show. The array is NULL if the text had none. */
   const term **formulas;
+  /* Its first number when a filter was last made for which the stage's rules held, if there was one. */
+  bool has_started;
+  double started;
 } value;
 
 static inline const term *value_formula(const value *self, size_t index) {

@@ -1,6 +1,7 @@
 #include "runtime/code.h"
 
 #include "codegen/emit.h"
+#include "log.h"
 #include "runtime/fill.h"
 
 /* One source to compile, on any thread. */
@@ -13,6 +14,7 @@ typedef struct {
   tfcap_module *module;
   tfcap_status status;
   char *error; /* The last error belongs to the thread that compiled. */
+  tfcap_location found;
 } compilation;
 
 static tfcap_status compile(compilation *self) {
@@ -27,6 +29,7 @@ static void run_compilation(void *data, void *unused G_GNUC_UNUSED) {
   compilation *self = data;
   self->status = compile(self);
   if (self->status != TFCAP_OK) self->error = g_strdup(tfcap_last_error());
+  self->found = tfcap_last_error_location();
 }
 
 static void compilation_clear(void *data) {
@@ -46,7 +49,7 @@ static tfcap_status compile_all(plan_code *self, GArray *all) {
   for (const compilation *each = first; each < end; each++)
     g_ptr_array_add(self->modules, each->module);
   for (const compilation *each = first; each < end; each++)
-    if (each->status != TFCAP_OK) return FAIL(each->status, "%s", each->error);
+    if (each->status != TFCAP_OK) return error_set_at(each->found, "%s", each->error), each->status;
   return TFCAP_OK;
 }
 
@@ -96,6 +99,8 @@ tfcap_status plan_code_choose(plan_code *self, int index, entry which, bool alig
   tfcap_function **chosen = &self->functions[index][aligned || which == ENTRY_WEIGH][which];
   if (!*chosen) {
     compilation own = {self->device, source->text, source->name, chosen, .unaligned = true};
+    LOG(INFO, "filter",
+        "a frame's rows do not start at multiples of 4 bytes, so %s needs a variant", source->name);
     const tfcap_status status = compile(&own);
     g_ptr_array_add(self->modules, own.module);
     TRY(status);

@@ -3,8 +3,8 @@
 #include "codegen/dot.h"
 #include "codegen/storage.h"
 #include "device/device.h"
-#include "ir/formulas.h"
 #include "ir/infer.h"
+#include "runtime/planning.h"
 #include "runtime/policy.h"
 #include "runtime/results.h"
 #include "runtime/tuning.h"
@@ -16,6 +16,8 @@ struct tfcap_filter {
   plan_code code;
   GHashTable *tables; /* The device's copy of each value's table. */
   unsigned depth;
+  tfcap_optimizer optimizer;
+  unsigned streams;
   slot slots[TFCAP_MAX_FRAMES_IN_FLIGHT];
   /* For `previous`. One more than the slots, so that none is written while a frame reads it. */
   arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
@@ -60,14 +62,14 @@ static bindings shared_memory(const tfcap_filter *self, uint64_t number, bool af
                     .afresh = afresh};
 }
 
-static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *config) {
+static tfcap_status make_slots(tfcap_filter *self) {
   for (unsigned i = 0; i <= self->depth; i++)
     TRY(arena_reserve(&self->rings[i], self->device, self->plan.ring_bytes));
   TRY(arena_reserve(&self->states, self->device, self->plan.state_bytes));
   for (unsigned i = 0; i < self->depth; i++) {
     slot *each = &self->slots[i];
     TRY(slot_init(each, self->device, &self->plan, &self->code));
-    TRY(tfcap_set_optimizer(each->graph, config->optimizer, config->streams));
+    TRY(tfcap_set_optimizer(each->graph, self->optimizer, self->streams));
     TRY(slot_dry_run(each, shared_memory(self, 0, true)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
@@ -75,30 +77,9 @@ static tfcap_status make_slots(tfcap_filter *self, const tfcap_filter_config *co
   return TFCAP_OK;
 }
 
-static bool wants_tuning(void) { return g_strcmp0(g_getenv("TFCAP_TUNED_KERNELS"), "0") != 0; }
-
 /* The CPU device has no bus to gain on, so there the copy kernel only runs where tests ask for it. */
 static bool allows_copy_kernel(bool gpu) {
-  return wants_tuning() && (gpu || g_getenv("TFCAP_TUNED_KERNELS"));
-}
-
-static tfcap_status make_plan(plan *out, const tfcap_device *device, tfcap_program *program,
-                              const tfcap_filter_config *config) {
-  tfcap_media wanted = {sizeof wanted};
-  if (config->output) TRY(sized_read(&wanted, sizeof wanted, config->output, "tfcap_media"));
-  TRY(ir_infer(&out->ir, program, config->input, &wanted));
-  port *output = ir_port(&out->ir, DEFAULT_OUTPUT);
-  const tfcap_media *made = &output->output.info;
-  if ((wanted.width && wanted.width != made->width) ||
-      (wanted.height && wanted.height != made->height))
-    return FAIL(TFCAP_ERROR_INVALID, "the graph gives %dx%d, and the output is %dx%d", made->width,
-                made->height, wanted.width, wanted.height);
-  if (wanted.format && !g_str_equal(wanted.format, made->format))
-    return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and the output is %s",
-                made->format, wanted.format);
-  output->unused = config->reports_only;
-  plan_build(out, (plan_options){!config->unfused, wants_tuning(), device->shared_bytes});
-  return TFCAP_OK;
+  return planning_is_tuned() && (gpu || g_getenv("TFCAP_TUNED_KERNELS"));
 }
 
 tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
@@ -117,8 +98,10 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   g_autoptr(tfcap_filter) self = g_new0(tfcap_filter, 1);
   g_mutex_init(&self->lock);
   self->device = tfcap_device_ref(device);
+  self->optimizer = config.optimizer;
+  self->streams = config.streams;
   self->tables = g_hash_table_new(NULL, NULL);
-  TRY(make_plan(&self->plan, device, program, &config));
+  TRY(planning_make(&self->plan, device, program, &config));
   self->given = g_new0(const tfcap_plane *, self->plan.ir.ports->len);
   self->depth =
       config.frames_in_flight ? config.frames_in_flight : policy_depth(&self->plan, gpu, resident);
@@ -129,8 +112,9 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
                      allows_copy_kernel(gpu) && !resident &&
                          policy_wants_copy_kernel(&self->plan)));
   TRY(upload_tables(self));
-  TRY(make_slots(self, &config));
-  ir_show_formulas(&self->plan.ir);
+  TRY(make_slots(self));
+  ir_record_start(&self->plan.ir);
+  planning_log(&self->plan, self->depth);
   self->stats.frames_in_flight = self->depth;
   for (int k = 0; k < (int)self->plan.dispatches->len; k++)
     self->stats.kernels +=
@@ -157,6 +141,39 @@ void tfcap_filter_free(tfcap_filter *filter) {
   tfcap_device_unref(filter->device);
   g_mutex_clear(&filter->lock);
   g_free(filter);
+}
+
+static tfcap_status check_schedule(tfcap_filter *self, const bool copied[2]) {
+  slot trial;
+  tfcap_status status = slot_init(&trial, self->device, &self->plan, &self->code);
+  if (status == TFCAP_OK) status = tfcap_set_optimizer(trial.graph, self->optimizer, self->streams);
+  if (status == TFCAP_OK) status = slot_check_schedule(&trial, copied);
+  slot_clear(&trial);
+  return status;
+}
+
+static tfcap_status check_room(tfcap_device *device, tfcap_memory kind, size_t bytes) {
+  void *memory = NULL;
+  TRY(tfcap_alloc(device, kind, bytes, &memory));
+  tfcap_free(device, kind, memory);
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_filter_check(tfcap_filter *filter, tfcap_memory input, tfcap_memory output) {
+  REQUIRE(filter);
+  const tfcap_memory kinds[] = {[DEFAULT_INPUT] = input, [DEFAULT_OUTPUT] = output};
+  bool copied[2];
+  size_t copied_bytes = 0, staged_bytes = 0;
+  for (int i = DEFAULT_INPUT; i <= DEFAULT_OUTPUT; i++) {
+    const port *each = ir_port(&filter->plan.ir, i);
+    const size_t bytes = filter->depth * transfer_room(port_media(each));
+    copied[i] = !each->unused && kinds[i] != TFCAP_MEMORY_DEVICE;
+    copied_bytes += copied[i] ? bytes : 0;
+    staged_bytes += copied[i] && kinds[i] == TFCAP_MEMORY_PAGEABLE ? bytes : 0;
+  }
+  TRY(check_schedule(filter, copied));
+  TRY(check_room(filter->device, TFCAP_MEMORY_DEVICE, copied_bytes));
+  return check_room(filter->device, TFCAP_MEMORY_PINNED, staged_bytes);
 }
 
 static tfcap_filter_stats read_stats(tfcap_filter *self) {
@@ -221,6 +238,9 @@ static tfcap_status prepare(tfcap_filter *self, slot *next, const tfcap_frame *f
 tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
   REQUIRE(filter);
   SIZED_READ(tfcap_frame, frame, given);
+  if (frame.num_wait_for && !frame.wait_for)
+    return FAIL(TFCAP_ERROR_INVALID, "the frame has %zu streams to wait for, and wait_for is NULL",
+                frame.num_wait_for);
   if (frame.flags & ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT))
     return FAIL(TFCAP_ERROR_INVALID, "0x%x holds an unknown flag", frame.flags);
   tfcap_filter_stats so_far = read_stats(filter);

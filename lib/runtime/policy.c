@@ -1,5 +1,6 @@
 #include "runtime/policy.h"
 
+#include "log.h"
 #include "runtime/tuning.h"
 
 /* What crosses the bus for each frame, if all of its pictures are on the host. */
@@ -13,8 +14,8 @@ static load load_of(const plan *planned) {
   for (int i = 0; i < (int)planned->ir.ports->len; i++) {
     const port *each = ir_port(&planned->ir, i);
     const media *data = port_media(each);
-    if (each->kind == PORT_OUTPUT) all.output_bytes += media_bytes(data);
-    if (each->kind != PORT_INPUT) continue;
+    if (each->kind == TFCAP_PORT_OUTPUT) all.output_bytes += media_bytes(data);
+    if (each->kind != TFCAP_PORT_INPUT) continue;
     all.input_bytes += media_bytes(data);
     all.pictures = all.pictures && data->format;
     if (data->format)
@@ -51,7 +52,7 @@ static void place_copy_kernels(slot *self, load all, tfcap_function *function) {
   bool splits = false;
   for (int i = 0; i < (int)program->ports->len; i++) {
     const port *each = ir_port(program, i);
-    if (each->kind != PORT_INPUT || !is_small(all)) continue;
+    if (each->kind != TFCAP_PORT_INPUT || !is_small(all)) continue;
     const bool cut =
         port_media(each)->num_planes > 1 && transfer_cuts(port_media(each), &each->rows);
     transfer_use_kernel(
@@ -60,13 +61,19 @@ static void place_copy_kernels(slot *self, load all, tfcap_function *function) {
     splits = splits || cut;
   }
   for (int i = 0; !splits && i < (int)program->ports->len; i++)
-    if (ir_port(program, i)->kind == PORT_OUTPUT && all.output_bytes <= MOST_KERNEL_DOWNLOAD_BYTES)
+    if (ir_port(program, i)->kind == TFCAP_PORT_OUTPUT &&
+        all.output_bytes <= MOST_KERNEL_DOWNLOAD_BYTES)
       transfer_use_kernel(&self->transfers[i], (copy_kernel){function, COPY_BLOCKS_WRITING});
 }
 
 static bool is_on_host(const ir *program, const tfcap_plane *const *planes, int index,
-                       enum port_kind kind) {
+                       tfcap_port_kind kind) {
   return ir_port(program, index)->kind == kind && planes[index]->memory != TFCAP_MEMORY_DEVICE;
+}
+
+static const char *describe_copy(bool on_host, const transfer *copies) {
+  if (!on_host) return "not copied";
+  return copies->kernel.function ? "copied by a kernel" : "copied by a copy engine";
 }
 
 tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *function,
@@ -75,11 +82,14 @@ tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *
   const load all = load_of(slots->plan);
   bool uploads = false, downloads = false;
   for (int i = 0; i < (int)program->ports->len; i++) {
-    uploads = uploads || is_on_host(program, first, i, PORT_INPUT);
-    downloads = downloads || is_on_host(program, first, i, PORT_OUTPUT);
+    uploads = uploads || is_on_host(program, first, i, TFCAP_PORT_INPUT);
+    downloads = downloads || is_on_host(program, first, i, TFCAP_PORT_OUTPUT);
   }
   for (unsigned k = 0; uploads && downloads && k < depth; k++)
     place_copy_kernels(&slots[k], all, function);
+  LOG(DEBUG, "filter", "the first frame's input is %s, and its output is %s",
+      describe_copy(uploads, &slots->transfers[DEFAULT_INPUT]),
+      describe_copy(downloads, &slots->transfers[DEFAULT_OUTPUT]));
 
   /* A GPU serves waiting downloads in any order. Where they set the pace, all frames in flight would
    * then end together, and the bus would idle until the next had been uploaded. */
@@ -87,7 +97,7 @@ tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *
       (uploads && all.output_bytes < all.input_bytes))
     return TFCAP_OK;
   for (int i = 0; i < (int)program->ports->len; i++) {
-    if (!is_on_host(program, first, i, PORT_OUTPUT) || ir_port(program, i)->unused) continue;
+    if (!is_on_host(program, first, i, TFCAP_PORT_OUTPUT) || ir_port(program, i)->unused) continue;
     for (unsigned k = 0; k < depth; k++)
       TRY(transfer_follow(&slots[(k + 1) % depth].transfers[i], &slots[k].transfers[i]));
   }

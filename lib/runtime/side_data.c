@@ -113,7 +113,7 @@ static tfcap_status gather_regions(side_data *self, tfcap_task *task, const ir *
 tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings *memory,
                               const op *upload) {
   const ir *program = &memory->plan->ir;
-  TRY(ir_port(program, upload->port)->kind == PORT_EXTRA
+  TRY(ir_port(program, upload->port)->kind == TFCAP_PORT_EXTRA
           ? gather_extra(self, task, upload->step, memory->frame)
           : gather_regions(self, task, program, upload->step, memory->frame));
   TRY(reserve(task, &self->on_device, TFCAP_MEMORY_DEVICE, self->bytes));

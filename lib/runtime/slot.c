@@ -1,5 +1,7 @@
 #include "runtime/slot.h"
 
+#include "runtime/planes.h"
+
 typedef tfcap_status (*ordering)(tfcap_task *, tfcap_task *);
 
 static tfcap_status follow(tfcap_task *earlier, tfcap_task *later) {
@@ -18,7 +20,7 @@ static int count_ports(const slot *self) { return (int)self->plan->ir.ports->len
 static int count_jobs(const slot *self) { return (int)self->plan->dispatches->len; }
 
 static bool carries_frames(const port *each) {
-  return each->kind == PORT_INPUT || (each->kind == PORT_OUTPUT && !each->unused);
+  return each->kind == TFCAP_PORT_INPUT || (each->kind == TFCAP_PORT_OUTPUT && !each->unused);
 }
 
 /* Tells the copies of the job's ports which tasks they come before or after. */
@@ -47,6 +49,25 @@ static tfcap_status add_job(slot *self, int index, plan_code *code) {
   return TFCAP_OK;
 }
 
+static bool uses_port(const job *which, const transfer *copies,
+                      guint (*list)(const job *, tfcap_task **)) {
+  tfcap_task *tasks[2];
+  list(which, tasks);
+  return g_ptr_array_find(copies->kernels, tasks[0], NULL);
+}
+
+static bool find_whether_output_needs_input(const slot *self) {
+  g_autofree bool *after_input = g_new0(bool, self->plan->dispatches->len);
+  for (int k = 0; k < count_jobs(self); k++) {
+    const job *each = &self->jobs[k];
+    after_input[k] = uses_port(each, &self->transfers[DEFAULT_INPUT], job_starts);
+    for (guint i = 0; i < each->dispatch->needs->len; i++)
+      after_input[k] = after_input[k] || after_input[int_at(each->dispatch->needs, i)];
+    if (uses_port(each, &self->transfers[DEFAULT_OUTPUT], job_ends)) return after_input[k];
+  }
+  return false;
+}
+
 tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned, plan_code *code) {
   const guint ports = planned->ir.ports->len;
   *self = (slot){planned,
@@ -57,10 +78,16 @@ tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned, pl
                  .jobs = g_new0(job, planned->dispatches->len)};
   for (int i = 0; i < count_ports(self); i++)
     transfer_init(&self->transfers[i], device, self->graph,
-                  ir_port(&planned->ir, i)->kind == PORT_OUTPUT);
+                  ir_port(&planned->ir, i)->kind == TFCAP_PORT_OUTPUT);
   for (int k = 0; k < count_jobs(self); k++) TRY(add_job(self, k, code));
-  TRY(tfcap_graph_stream(self->graph, &self->stream));
-  return arena_reserve(&self->scratch, device, planned->scratch_bytes);
+  self->output_needs_input = find_whether_output_needs_input(self);
+  return tfcap_graph_stream(self->graph, &self->stream);
+}
+
+tfcap_status slot_check_schedule(slot *self, const bool copied[2]) {
+  for (int i = DEFAULT_INPUT; i <= DEFAULT_OUTPUT; i++)
+    if (copied[i]) TRY(transfer_add_task(&self->transfers[i]));
+  return tfcap_prepare(self->graph);
 }
 
 void slot_clear(slot *self) {
@@ -106,6 +133,7 @@ static bool can_run_dry(const plan *planned, const op *root) {
 }
 
 tfcap_status slot_dry_run(slot *self, bindings memory) {
+  TRY(arena_reserve(&self->scratch, self->device, self->plan->scratch_bytes));
   bind_own(self, &memory);
   memory.frame = &(tfcap_frame){0};
   for (job *each = self->jobs; each < self->jobs + count_jobs(self); each++)
@@ -114,21 +142,32 @@ tfcap_status slot_dry_run(slot *self, bindings memory) {
   return TFCAP_OK;
 }
 
-tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const *given) {
+/* Where the output overwrites the input, kernels read a copy that is complete before they write. */
+static tfcap_status prepare_transfers(slot *self, const tfcap_plane *const *given) {
   const ir *program = &self->plan->ir;
+  const port *input = ir_port(program, DEFAULT_INPUT), *output = ir_port(program, DEFAULT_OUTPUT);
+  const bool in_place =
+      !output->unused && planes_overlap(port_media(input), given[DEFAULT_INPUT], port_media(output),
+                                        given[DEFAULT_OUTPUT]);
   for (int i = 0; i < count_ports(self); i++) {
     const port *each = ir_port(program, i);
-    const bool is_input = each->kind == PORT_INPUT;
+    const bool is_input = each->kind == TFCAP_PORT_INPUT;
     if (carries_frames(each))
       TRY_AT(transfer_prepare(&self->transfers[i], port_media(each), given[i],
-                              is_input ? &each->rows : NULL, self->ports[i]),
+                              is_input ? &each->rows : NULL, is_input && in_place, self->ports[i]),
              "the %s", is_input ? "input" : "output");
   }
+  if (!in_place || self->output_needs_input) return TFCAP_OK;
+  return transfer_precede(&self->transfers[DEFAULT_INPUT], &self->transfers[DEFAULT_OUTPUT]);
+}
+
+tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const *given) {
+  TRY(prepare_transfers(self, given));
   TRY(arena_reserve(&self->scratch, self->device, self->plan->scratch_bytes));
   bind_own(self, &memory);
   for (int k = 0; k < count_jobs(self); k++) TRY(job_update(&self->jobs[k], &memory));
   self->user = memory.frame->user;
-  self->origin = ir_port(program, DEFAULT_OUTPUT)->step->type.origin;
+  self->origin = ir_port(&self->plan->ir, DEFAULT_OUTPUT)->step->type.origin;
   return TFCAP_OK;
 }
 

@@ -14,6 +14,8 @@ typedef struct {
   port_planes *ports;
   arena scratch;
   job *jobs; /* By dispatch. */
+  bool
+      output_needs_input; /* The kernel that writes the output comes after one that reads the input. */
 
   /* Of the frame that it was given last. */
   void *user;
@@ -21,12 +23,17 @@ typedef struct {
   pixel_origin origin; /* Of the default output. */
 } slot;
 
+/* Makes its tasks, without work or memory so far. */
 tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned, plan_code *code);
 void slot_clear(slot *self);
 
 /* Makes the kernels that use a ring or a state wait for those of `earlier` that write it, and foreign
  * code that never overlaps wait for itself. */
 tfcap_status slot_follow(slot *self, const slot *earlier);
+
+/* Fails if the optimizer refuses the tasks, with copies of the input and the output if `copied` says
+ * so. The slot is good for nothing else afterwards. */
+tfcap_status slot_check_schedule(slot *self, const bool copied[2]);
 
 /* Sets foreign code up without a frame, so that what is wrong with it shows at once. For this and
  * for a frame, `memory` comes with what the filter owns. */

@@ -1,5 +1,7 @@
 #include "runtime/transfer.h"
 
+#include "log.h"
+#include "runtime/planes.h"
 #include "runtime/tuning.h"
 
 #include <string.h>
@@ -12,32 +14,15 @@ void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, boo
 }
 
 void transfer_clear(transfer *self) {
-  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
+  for (span *each = self->spans; each < self->spans + MAX_SPANS; each++) {
     tfcap_free(self->device, TFCAP_MEMORY_DEVICE, each->on_device.data);
     tfcap_free(self->device, TFCAP_MEMORY_PINNED, each->staging.data);
   }
   g_clear_pointer(&self->kernels, g_ptr_array_unref);
 }
 
-/* Gives the bytes from the plane's first sample to its last. */
-static tfcap_status check_plane(const media *described, int index, const tfcap_plane *plane,
-                                size_t *extent) {
-  size_t row_bytes = described->row_bytes[index], rows = described->rows[index];
-  if (row_bytes == 0) return TFCAP_OK;
-  if (!plane->data) return FAIL(TFCAP_ERROR_INVALID, "plane %d has no memory", index);
-  if (plane->memory > TFCAP_MEMORY_DEVICE)
-    return FAIL(TFCAP_ERROR_INVALID, "plane %d is in an unknown kind of memory", index);
-  if (plane->stride > G_MAXINT)
-    return FAIL(TFCAP_ERROR_INVALID, "the stride of plane %d is negative or too large", index);
-  if (rows > 1 && plane->stride < row_bytes)
-    return FAIL(TFCAP_ERROR_INVALID, "the stride of plane %d is %zu bytes, and a row has %zu",
-                index, plane->stride, row_bytes);
-  *extent = (rows - 1) * plane->stride + row_bytes;
-  if (plane->bytes >= *extent) return TFCAP_OK;
-  g_autofree char *text = media_to_text(described);
-  return FAIL(TFCAP_ERROR_INVALID,
-              "the buffer is too small: plane %d of %s needs %zu bytes, and has %zu", index, text,
-              *extent, plane->bytes);
+static bool is_staged(const span *copied) {
+  return copied->bytes && copied->memory == TFCAP_MEMORY_PAGEABLE;
 }
 
 /* Whether a plane lies in the allocation of `first`, close enough behind to share its copy. */
@@ -64,32 +49,45 @@ void transfer_use_kernel(transfer *self, copy_kernel chosen) {
   if (!self->spans->task) self->kernel = chosen;
 }
 
+tfcap_status transfer_add_task(transfer *self) {
+  return self->spans->task ? TFCAP_OK : add_task(self, self->spans);
+}
+
+tfcap_status transfer_precede(const transfer *self, const transfer *output) {
+  for (const span *each = self->spans; each < self->spans + MAX_SPANS && each->task; each++)
+    for (guint i = 0; i < output->kernels->len; i++)
+      TRY(tfcap_precede(each->task, output->kernels->pdata[i]));
+  return TFCAP_OK;
+}
+
 tfcap_status transfer_follow(transfer *self, transfer *earlier) {
-  if (!self->spans->task) TRY(add_task(self, self->spans));
-  if (!earlier->spans->task) TRY(add_task(earlier, earlier->spans));
+  TRY(transfer_add_task(self));
+  TRY(transfer_add_task(earlier));
   return tfcap_follow(self->spans->task, earlier->spans->task);
 }
 
 /* Finds the span its memory, and stages an input. */
 static tfcap_status ready(transfer *self, span *copied) {
   TRY(buffer_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
-                     copied->bytes ? MAX(copied->room, copied->bytes) + SPARE_BYTES : 0));
-  if (!copied->staged) return TFCAP_OK;
+                     copied->bytes && !copied->into ? MAX(copied->room, copied->bytes) + SPARE_BYTES
+                                                    : 0));
+  if (!is_staged(copied)) return TFCAP_OK;
   TRY(buffer_reserve(&copied->staging, self->device, TFCAP_MEMORY_PINNED, copied->bytes));
-  if (!self->is_output) memcpy(copied->staging.data, copied->host, copied->bytes);
+  if (!self->is_output) memcpy(copied->staging.data, copied->given, copied->bytes);
   return TFCAP_OK;
 }
 
 static SpanLayout ends_of(const span *copied) {
   if (!copied->bytes) return (SpanLayout){0};
-  return (SpanLayout){(void *)(copied->staged ? copied->staging.data : copied->host),
-                      (void *)(copied->on_device.data + copied->skipped), copied->bytes};
+  const span *owner = copied->into ? copied->into : copied;
+  return (SpanLayout){(void *)(is_staged(copied) ? copied->staging.data : copied->given),
+                      (void *)(owner->on_device.data + copied->skipped), copied->bytes};
 }
 
 /* The caller's memory is set again even at the same address, which may be a new allocation. */
 static bool is_set(const span *copied) {
   SpanLayout ends = ends_of(copied);
-  return (copied->staged || !copied->bytes) && memcmp(&ends, &copied->set, sizeof ends) == 0;
+  return (is_staged(copied) || !copied->bytes) && memcmp(&ends, &copied->set, sizeof ends) == 0;
 }
 
 static tfcap_status set_copy(transfer *self, span *copied) {
@@ -102,11 +100,10 @@ static tfcap_status set_copy(transfer *self, span *copied) {
   return TFCAP_OK;
 }
 
-/* TFCAP_AGAIN: kernels cannot reach the memory. */
+/* TFCAP_AGAIN: kernels cannot reach the memory, or there are too many spans for one. */
 static tfcap_status set_copy_kernel(transfer *self) {
-  span *const first = self->spans + self->kernel.first, *const end = self->spans + TFCAP_MAX_PLANES;
+  span *const first = self->spans + self->kernel.first, *const end = self->spans + MAX_SPANS;
   CopyLayout load = {.to_host = self->is_output};
-  G_STATIC_ASSERT(G_N_ELEMENTS(load.spans) == TFCAP_MAX_PLANES);
   tfcap_arg arg = {sizeof arg, .value = &load, sizeof load};
   tfcap_launch launch = {sizeof launch, self->kernel.function, .block = {COPY_THREADS},
                          .args = &arg, 1};
@@ -114,6 +111,7 @@ static tfcap_status set_copy_kernel(transfer *self) {
   for (const span *each = first; each < end; each++) all_set = all_set && is_set(each);
   if (all_set) return TFCAP_OK;
   for (const span *each = first; each < end && each->bytes; each++) {
+    if (launch.grid[1] == G_N_ELEMENTS(load.spans)) return TFCAP_AGAIN;
     SpanLayout *ends = &load.spans[launch.grid[1]++];
     *ends = ends_of(each);
     ends->host = tfcap_device_address(self->device, ends->host, ends->bytes);
@@ -127,17 +125,22 @@ static tfcap_status set_copy_kernel(transfer *self) {
 }
 
 static tfcap_status set_copies(transfer *self) {
-  for (int i = 0; i < TFCAP_MAX_PLANES; i++) TRY(ready(self, &self->spans[i]));
-  for (int i = 0; i < TFCAP_MAX_PLANES; i++) {
+  for (int i = 0; i < MAX_SPANS; i++) TRY(ready(self, &self->spans[i]));
+  for (int i = 0; i < MAX_SPANS; i++) {
     if (self->kernel.function && i == self->kernel.first) {
       tfcap_status status = set_copy_kernel(self);
       if (status != TFCAP_AGAIN) return status;
+      LOG(DEBUG, "filter", "the copy kernel cannot take this frame, so its slot uses copy nodes");
       self->kernel.function = NULL;
-      for (int k = i; k < TFCAP_MAX_PLANES; k++) self->spans[k].set = (SpanLayout){0};
+      for (int k = i; k < MAX_SPANS; k++) self->spans[k].set = (SpanLayout){0};
     }
     TRY(set_copy(self, &self->spans[i]));
   }
   return TFCAP_OK;
+}
+
+size_t transfer_room(const media *described) {
+  return media_bytes(described) + (size_t)described->num_planes * SPARE_BYTES;
 }
 
 bool transfer_cuts(const media *described, const row_range *rows) {
@@ -151,54 +154,88 @@ static void cut(span *whole, const media *described, int index, size_t stride, r
   size_t sub_y = index ? (size_t)described->format->sub_y : 1;
   whole->room = whole->bytes;
   whole->skipped = (size_t)rows.first / sub_y * stride;
-  whole->host += whole->skipped;
+  whole->given += whole->skipped;
   /* Two fields may have a last row of chroma more than their frame would. */
   size_t end = ((size_t)rows.end + sub_y - 1) / sub_y + described->info.interlaced;
   whole->bytes = MIN(whole->room, end * stride) - whole->skipped;
 }
 
-tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
-                              const row_range *rows, tfcap_plane *out) {
-  bool cuts = transfer_cuts(described, rows);
-  span *span_of[TFCAP_MAX_PLANES] = {NULL}, *last = NULL;
+static span *start_span(span *next, const tfcap_plane *plane) {
+  next->given = plane->data;
+  next->memory = plane->memory;
+  return next;
+}
+
+/* Kernels get a plane with all of its rows. In an input, the last repeats that of its field before it. */
+static span *add_missing_row(const transfer *self, span *own, const media *described, int index,
+                             const tfcap_plane *plane) {
+  const size_t last = described->rows[index] - 1;
+  own->room = own->bytes + plane->stride;
+  if (self->is_output) return own;
+  span *added = start_span(own + 1, plane);
+  added->given += (last > 1 ? last - 2 : 0) * plane->stride;
+  added->bytes = described->row_bytes[index];
+  added->skipped = last * plane->stride;
+  added->into = own;
+  return added;
+}
+
+/* Leaves `span_of` NULL for the planes that are used where they are. */
+static void lay_out_spans(transfer *self, const media *described, const tfcap_plane *planes,
+                          const plane_extent *extents, const row_range *rows, bool detached,
+                          span **span_of) {
+  bool lacks_rows = false;
+  for (int i = 0; i < described->num_planes; i++) lacks_rows = lacks_rows || extents[i].lacks_row;
+  const bool cuts = !lacks_rows && transfer_cuts(described, rows);
   const tfcap_plane *first = NULL;
-  for (span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
-    each->host = NULL, each->bytes = each->skipped = each->room = 0, each->staged = false;
+  span *last = NULL;
+  for (span *each = self->spans; each < self->spans + MAX_SPANS; each++)
+    each->bytes = each->skipped = each->room = 0, each->into = NULL;
   for (int i = 0; i < described->num_planes; i++) {
-    size_t extent = 0;
-    TRY(check_plane(described, i, &planes[i], &extent));
-    if (planes[i].memory == TFCAP_MEMORY_DEVICE || extent == 0) continue;
-    if (!last || cuts || !continues(last, first, &planes[i], extent)) {
-      last = last ? last + 1 : self->spans;
+    const bool stays =
+        planes[i].memory == TFCAP_MEMORY_DEVICE && !detached && !extents[i].lacks_row;
+    if (stays || extents[i].bytes == 0) continue;
+    if (!last || cuts || lacks_rows || !continues(last, first, &planes[i], extents[i].bytes)) {
       first = &planes[i];
-      last->host = first->data;
-      last->staged = first->memory == TFCAP_MEMORY_PAGEABLE;
+      last = start_span(last ? last + 1 : self->spans, first);
     }
-    last->bytes = MAX(last->bytes, (size_t)((char *)planes[i].data - last->host) + extent);
-    if (cuts) cut(last, described, i, planes[i].stride, *rows);
     span_of[i] = last;
+    last->bytes =
+        MAX(last->bytes, (size_t)((char *)planes[i].data - last->given) + extents[i].bytes);
+    if (cuts) cut(last, described, i, planes[i].stride, *rows);
+    if (extents[i].lacks_row) last = add_missing_row(self, last, described, i, &planes[i]);
   }
+}
+
+tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
+                              const row_range *rows, bool detached, tfcap_plane *out) {
+  plane_extent extents[TFCAP_MAX_PLANES];
+  span *span_of[TFCAP_MAX_PLANES] = {NULL};
+  TRY(planes_measure(described, planes, extents));
+  lay_out_spans(self, described, planes, extents, rows,
+                detached || !planes_are_aligned(described, planes), span_of);
   TRY(set_copies(self));
   for (int i = 0; i < described->num_planes; i++) {
     out[i] = planes[i];
     if (described->row_bytes[i] == 0) out[i].data = NULL;
     if (!span_of[i]) continue;
     out[i].data = span_of[i]->on_device.data + span_of[i]->skipped +
-                  ((char *)planes[i].data - span_of[i]->host);
-    out[i].bytes += SPARE_BYTES;
+                  ((char *)planes[i].data - span_of[i]->given);
+    out[i].bytes = MAX(out[i].bytes, span_of[i]->room) + SPARE_BYTES;
   }
   return TFCAP_OK;
 }
 
 void transfer_count(const transfer *self, tfcap_filter_stats *stats) {
-  for (const span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++) {
+  for (const span *each = self->spans; each < self->spans + MAX_SPANS; each++) {
+    if (each->memory == TFCAP_MEMORY_DEVICE) continue;
     stats->host_copies += each->bytes > 0;
-    stats->staged_copies += each->staged;
+    stats->staged_copies += is_staged(each);
     *(self->is_output ? &stats->downloaded_bytes : &stats->uploaded_bytes) += each->bytes;
   }
 }
 
 void transfer_finish(const transfer *self) {
-  for (const span *each = self->spans; each < self->spans + TFCAP_MAX_PLANES; each++)
-    if (each->staged) memcpy(each->host, each->staging.data, each->bytes);
+  for (const span *each = self->spans; each < self->spans + MAX_SPANS; each++)
+    if (is_staged(each)) memcpy(each->given, each->staging.data, each->bytes);
 }

@@ -7,13 +7,17 @@
 #include "media/media.h"
 #include "runtime/buffer.h"
 
-typedef struct {
+/* One for each plane, and one for each row of chroma that an input lacks. */
+enum { MAX_SPANS = TFCAP_MAX_PLANES + 2 };
+
+typedef struct span {
   tfcap_task *task; /* Added when it is first needed. */
-  char *host;
+  char *given;      /* The caller's memory. */
+  tfcap_memory memory;
   size_t bytes;
-  size_t skipped,
-      room; /* On the device it starts after rows that are not copied, and has room for all. */
-  bool staged;
+  size_t skipped;          /* On the device it starts after so many bytes that are not copied. */
+  size_t room;             /* What the device's buffer has to hold, if that is more than `bytes`. */
+  const struct span *into; /* Unless NULL, it goes into that span's buffer instead of its own. */
   buffer on_device, staging;
   SpanLayout set; /* What the graph copies. */
 } span;
@@ -32,18 +36,25 @@ typedef struct {
   bool is_output;
   GPtrArray *kernels; /* The tasks that the copies come before, or for an output after. */
   copy_kernel kernel;
-  span spans[TFCAP_MAX_PLANES];
+  span spans[MAX_SPANS];
 } transfer;
 
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output);
 void transfer_clear(transfer *self);
 
+/* The device memory that the copy of a frame without padding takes. */
+size_t transfer_room(const media *described);
 /* Whether transfer_prepare would leave the other rows out, with a span for each plane. */
 bool transfer_cuts(const media *described, const row_range *rows);
 /* Checks the planes and sets up their copies, which may leave out all but `rows`, unless that is NULL.
- * `out` gets the planes as kernels see them. */
+ * Device memory is used where it is, unless it is to be `detached` or does not suit the kernels. `out`
+ * gets the planes as kernels see them. */
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
-                              const row_range *rows, tfcap_plane *out);
+                              const row_range *rows, bool detached, tfcap_plane *out);
+/* Adds the task of its first copy, without work, unless it has that. */
+tfcap_status transfer_add_task(transfer *self);
+/* Makes the kernels that write `output` wait for the copies of this input. */
+tfcap_status transfer_precede(const transfer *self, const transfer *output);
 /* Uses it up to the first memory that kernels cannot reach. Too late once a frame has
  * been prepared, even one that was then refused. */
 void transfer_use_kernel(transfer *self, copy_kernel chosen);

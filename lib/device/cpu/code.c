@@ -53,6 +53,14 @@ static tfcap_status run_compiler(GPtrArray *command, char **output) {
   const char *text = g_bytes_get_data(log, &bytes);
   *output = g_strchomp(g_strndup(bytes ? text : "", bytes));
   if (g_subprocess_get_successful(process)) return TFCAP_OK;
+  const char *compiler = command->pdata[0];
+  if (g_subprocess_get_if_signaled(process))
+    return FAIL(TFCAP_ERROR_COMPILE, "the compiler '%s' was ended by signal %d (%s)%s%s", compiler,
+                g_subprocess_get_term_sig(process), g_strsignal(g_subprocess_get_term_sig(process)),
+                **output ? ":\n" : "", *output);
+  if (!**output)
+    return FAIL(TFCAP_ERROR_COMPILE, "the compiler '%s' failed with status %d and no message",
+                compiler, g_subprocess_get_exit_status(process));
   return FAIL(TFCAP_ERROR_COMPILE, "the kernel does not compile:\n%s", *output);
 }
 

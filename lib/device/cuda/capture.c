@@ -1,5 +1,6 @@
 /* The CUDA device's stream capture. */
 #include "device/cuda/driver.h"
+#include "device/cuda/escape.h"
 
 #include <cuda_runtime_api.h>
 
@@ -30,22 +31,37 @@ static bool read_ends(tfcap_stream stream, GPtrArray *nodes) {
   return status == CU_STREAM_CAPTURE_STATUS_ACTIVE;
 }
 
-static tfcap_status capture_call(tfcap_device *device, tfcap_stream stream, const GPtrArray *deps,
-                                 tfcap_stream_fn fn, void *data, GPtrArray *ends) {
-  bool pushed = driver_push(device);
+/* Whether the capture still ends where it did before a callback. */
+static bool added_nothing(const GPtrArray *ends, const GPtrArray *deps) {
+  for (guint i = 0; i < ends->len; i++)
+    if (!deps || !g_ptr_array_find((GPtrArray *)deps, ends->pdata[i], NULL)) return false;
+  return true;
+}
+
+static tfcap_status call_back(tfcap_device *device, tfcap_stream stream, const GPtrArray *deps,
+                              tfcap_stream_fn fn, void *data, GPtrArray *ends) {
   CUresult placed = CUDA_SUCCESS;
   if (deps)
     placed =
         cu.StreamUpdateCaptureDependencies(stream, deps->len ? (CUgraphNode *)deps->pdata : NULL,
                                            deps->len, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
-  int code = placed == CUDA_SUCCESS ? fn(stream, data) : 0;
-  bool intact = read_ends(stream, ends);
-  /* The callback's failed calls are reported here, so they must not surface again later. */
-  if (code != 0 || !intact) (void)cudaGetLastError();
-  driver_pop(pushed);
-  if (!intact) return broken();
+  const int code = placed == CUDA_SUCCESS ? fn(stream, data) : 0;
+  if (!read_ends(stream, ends)) return broken();
   TRY(driver_status(device, placed, "StreamUpdateCaptureDependencies"));
-  return code ? FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code) : TFCAP_OK;
+  if (code) return FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code);
+  if (!added_nothing(ends, deps)) return TFCAP_OK;
+  TRY(check_for_escape(device, stream, fn, data));
+  return read_ends(stream, ends) ? TFCAP_OK : broken();
+}
+
+static tfcap_status capture_call(tfcap_device *device, tfcap_stream stream, const GPtrArray *deps,
+                                 tfcap_stream_fn fn, void *data, GPtrArray *ends) {
+  bool pushed = driver_push(device);
+  const tfcap_status status = call_back(device, stream, deps, fn, data, ends);
+  /* The callback's failed calls are reported here, so they must not surface again later. */
+  if (status != TFCAP_OK) (void)cudaGetLastError();
+  driver_pop(pushed);
+  return status;
 }
 
 static tfcap_status capture_end(tfcap_device *device, tfcap_stream stream, device_graph **graph) {

@@ -75,6 +75,7 @@
   X(StreamEndCapture, 10000)                \
   X(StreamGetCaptureInfo, 12030)            \
   X(StreamIsCapturing, 10000)               \
+  X(StreamQuery, 2000)                      \
   X(StreamSynchronize, 2000)                \
   X(StreamUpdateCaptureDependencies, 11030) \
   X(StreamWaitEvent, 3020)                  \

@@ -1,60 +1,38 @@
 #include "device/cuda/nvrtc_compile.h"
 
 #include "config.h"
+#include "device/cuda/nvrtc_library.h"
 
-#include <dlfcn.h>
-#include <nvrtc.h>
-#include <stdlib.h>
-
-static void program_clear(nvrtcProgram *program) { nvrtcDestroyProgram(program); }
+static void program_clear(nvrtcProgram *program) { nvrtc.DestroyProgram(program); }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(nvrtcProgram, program_clear)
 
+/* It has the toolkit that tfcap was built with, because a warm cache has to work without NVRTC. */
 char *nvrtc_id(int architecture) {
-  int major = 0, minor = 0;
-  nvrtcVersion(&major, &minor);
-  return g_strdup_printf("tfcap " TFCAP_VERSION " nvrtc %d.%d sm_%d", major, minor, architecture);
+  return g_strdup_printf("tfcap " TFCAP_VERSION " cuda " TFCAP_CUDA " sm_%d", architecture);
 }
 
 /* The newest architecture that NVRTC knows and the GPU can run. */
 static int nearest_known(int architecture) {
   int count = 0, nearest = 0;
-  nvrtcGetNumSupportedArchs(&count);
+  nvrtc.GetNumSupportedArchs(&count);
   g_autofree int *known = g_new0(int, (size_t)count);
-  nvrtcGetSupportedArchs(known);
+  nvrtc.GetSupportedArchs(known);
   for (int i = 0; i < count; i++)
     if (known[i] <= architecture) nearest = MAX(nearest, known[i]);
   return nearest;
 }
 
-/* The options that name the headers of the toolkit that the loaded NVRTC belongs to. */
-static void *find_toolkit_headers(void *unused G_GNUC_UNUSED) {
-  static const char *const places[] = {"../include", "../../include", "../../cuda_runtime/include"};
-  static char *options[3];
-  Dl_info library;
-  /* The text of an error lies in the library, whereas a function's address may be a stub of ours. */
-  if (!dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &library)) return options;
-  g_autofree char *path = realpath(library.dli_fname, NULL);
-  g_autofree char *folder = g_path_get_dirname(path ? path : library.dli_fname);
-  for (size_t i = 0; i < G_N_ELEMENTS(places) && !*options; i++) {
-    g_autofree char *headers = g_canonicalize_filename(places[i], folder);
-    g_autofree char *sample = g_build_filename(headers, "cuda_fp16.h", NULL);
-    if (!g_file_test(sample, G_FILE_TEST_EXISTS)) continue;
-    options[0] = g_strconcat("-I", headers, NULL);
-    options[1] = g_strconcat("-I", headers, "/cccl", NULL);
-  }
-  return options;
-}
-
 static tfcap_status compile_failure(nvrtcProgram program, nvrtcResult result) {
   size_t bytes = 0;
-  nvrtcGetProgramLogSize(program, &bytes);
+  nvrtc.GetProgramLogSize(program, &bytes);
   g_autofree char *log = g_malloc0(bytes + 1);
-  nvrtcGetProgramLog(program, log);
+  nvrtc.GetProgramLog(program, log);
   return FAIL(TFCAP_ERROR_COMPILE, "the kernel does not compile:\n%s",
-              *log ? g_strchomp(log) : nvrtcGetErrorString(result));
+              *log ? g_strchomp(log) : nvrtc.GetErrorString(result));
 }
 
 tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary *out) {
+  TRY(nvrtc_load());
   int target = nearest_known(architecture);
   if (!target)
     return FAIL(TFCAP_ERROR_UNSUPPORTED, "this CUDA toolkit is too new for a GPU of sm_%d",
@@ -66,30 +44,30 @@ tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary 
   g_autoptr(GPtrArray) options = g_ptr_array_new();
   g_ptr_array_add(options, target_option);
   g_ptr_array_add(options, "--diag-error=940"); /* A function that forgets to return its value. */
+  /* Older GPUs lack this hint, which only saves a copy of a kernel's arguments. */
+  if (target < 70) g_ptr_array_add(options, "-D__grid_constant__=");
   for (const char *const *option = source->options; *option; option++)
     g_ptr_array_add(options, (void *)*option);
-  static GOnce headers = G_ONCE_INIT;
-  for (char **option = g_once(&headers, find_toolkit_headers, NULL); *option; option++)
-    g_ptr_array_add(options, *option);
+  for (char **option = nvrtc.header_options; *option; option++) g_ptr_array_add(options, *option);
 
   g_auto(nvrtcProgram) program = NULL;
-  nvrtcResult result = nvrtcCreateProgram(&program, source->text, source->name, 0, NULL, NULL);
+  nvrtcResult result = nvrtc.CreateProgram(&program, source->text, source->name, 0, NULL, NULL);
   for (const char *const *name = source->kernels; *name && result == NVRTC_SUCCESS; name++)
-    result = nvrtcAddNameExpression(program, *name);
+    result = nvrtc.AddNameExpression(program, *name);
   if (result == NVRTC_SUCCESS)
-    result = nvrtcCompileProgram(program, (int)options->len, (const char *const *)options->pdata);
+    result = nvrtc.CompileProgram(program, (int)options->len, (const char *const *)options->pdata);
   if (result != NVRTC_SUCCESS) return compile_failure(program, result);
 
   size_t bytes = 0;
-  (native ? nvrtcGetCUBINSize : nvrtcGetPTXSize)(program, &bytes);
+  (native ? nvrtc.GetCUBINSize : nvrtc.GetPTXSize)(program, &bytes);
   char *image = g_malloc(bytes);
-  (native ? nvrtcGetCUBIN : nvrtcGetPTX)(program, image);
+  (native ? nvrtc.GetCUBIN : nvrtc.GetPTX)(program, image);
   out->image = g_bytes_new_take(image, bytes);
 
   g_autoptr(GStrvBuilder) symbols = g_strv_builder_new();
   for (const char *const *name = source->kernels; *name; name++) {
     const char *symbol = *name;
-    nvrtcGetLoweredName(program, *name, &symbol);
+    nvrtc.GetLoweredName(program, *name, &symbol);
     g_strv_builder_add(symbols, symbol);
   }
   out->symbols = g_strv_builder_end(symbols);

@@ -39,6 +39,15 @@ typedef enum tfcap_status {
 /* The message of this thread's latest failure, valid until its next call of tfcap. Never NULL. */
 TFCAP_API const char *tfcap_last_error(void);
 
+/* A place in the library's source. It never grows, and its strings are never freed. */
+typedef struct tfcap_location {
+  const char *file, *function;
+  int line;
+} tfcap_location;
+
+/* The code that found this thread's latest failure. Its strings are "" if there has been none. */
+TFCAP_API tfcap_location tfcap_last_error_location(void);
+
 /* The library's version, such as "1.0.0". */
 TFCAP_API const char *tfcap_version(void);
 
@@ -46,6 +55,33 @@ TFCAP_API const char *tfcap_version(void);
 TFCAP_API void tfcap_text_free(char *text);
 
 typedef void (*tfcap_release_fn)(void *data);
+
+/* Logs. Nothing is logged for each launch or frame. */
+
+typedef enum tfcap_log_level {
+  TFCAP_LOG_ERROR = 1,   /* A call that returns no status was misused. */
+  TFCAP_LOG_WARNING = 2, /* The work goes on, but perhaps not as you meant. */
+  TFCAP_LOG_INFO = 3,    /* A device, a filter, a compile or a cache hit. */
+  TFCAP_LOG_DEBUG = 4,   /* A filter's kernels and copies, and why a graph was instantiated. */
+} tfcap_log_level;
+
+typedef struct tfcap_log_entry {
+  size_t size;
+  tfcap_log_level level;
+  const char *topic; /* "device", "compile", "graph" or "filter". Expect others too. */
+  const char *text;
+  tfcap_location location;
+} tfcap_log_entry;
+
+/* It is called on the thread that logs, perhaps on several at once, and must not call tfcap. The
+ * entry is valid until it returns. */
+typedef void (*tfcap_log_fn)(const tfcap_log_entry *entry, void *data);
+
+/* Sends `fn` the entries of the whole process, up to `level`. There may be several loggers, and
+ * adding the same `fn` and `data` again only changes the level. */
+TFCAP_API tfcap_status tfcap_add_logger(tfcap_log_level level, tfcap_log_fn fn, void *data);
+/* Once this returns, no call of that logger is running or will start. */
+TFCAP_API void tfcap_remove_logger(tfcap_log_fn fn, void *data);
 
 /* Devices */
 
@@ -100,6 +136,8 @@ typedef enum tfcap_memory {
 /* Allocates zeroed PINNED or DEVICE memory, aligned to 256 bytes. Zero bytes gives NULL. */
 TFCAP_API tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes,
                                    void **out);
+/* Given memory that this device did not allocate as this kind, it frees nothing. It then sets the
+ * last error and logs it, and so does tfcap_unregister for memory that is not registered. */
 TFCAP_API void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory);
 
 /* Makes pageable memory count as pinned, until it is unregistered by the same address. */
@@ -125,7 +163,8 @@ typedef struct tfcap_source {
 
 /* Compiles with NVRTC, or for the CPU device with the system's C++ compiler. Equal sources share
  * one module on a device, and one entry in the cache on disk. NVRTC finds the toolkit's own
- * headers, such as <cuda_fp16.h>, where they are installed with it. */
+ * headers, such as <cuda_fp16.h>, where they are installed with it. It is loaded only when the
+ * cache lacks a source, and without it that fails with TFCAP_ERROR_COMPILE. */
 TFCAP_API tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *source,
                                      tfcap_module **out);
 

@@ -54,9 +54,11 @@ typedef struct tfcap_media {
   tfcap_color_matrix matrix;
   tfcap_color_range range;
   tfcap_siting siting;
-  bool interlaced; /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. */
-  int rate;        /* Of an array of samples, in hertz, or 0. */
-  int rank;        /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
+  /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. Subsampled chroma then has an even
+   * number of rows. A plane that stops at the odd number of a progressive frame costs a copy. */
+  bool interlaced;
+  int rate; /* Of an array of samples, in hertz, or 0. */
+  int rank; /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
   /* A 0 leaves a dimension to each frame; of an input, only the first. Audio is {0, channels}. */
   size_t shape[TFCAP_MAX_RANK];
 } tfcap_media;
@@ -151,6 +153,11 @@ TFCAP_API tfcap_status tfcap_program_set(tfcap_program *program, const char *lab
 TFCAP_API tfcap_status tfcap_program_set_part(tfcap_program *program, const char *label,
                                               const char *param, size_t first, const double *values,
                                               size_t count);
+/* Changes nothing, but fails if those values would break a rule among the stage's parameters, such
+ * as that `low` is below `high`. The setters do not check that, so that you can change both. */
+TFCAP_API tfcap_status tfcap_program_check_part(tfcap_program *program, const char *label,
+                                                const char *param, size_t first,
+                                                const double *values, size_t count);
 /* Writes up to `capacity` values and returns how many there are; 0 for no such parameter. An
  * expression of sizes reads as it was worked out for the program's latest filter. Before there is
  * one, it reads as the parameter's default, or else as the number in its range that is nearest 0. */
@@ -184,6 +191,9 @@ typedef struct tfcap_sizing {
   bool is_array;
   /* Of an array, those of the picture that it is made from; without one they are fixed at 0. */
   tfcap_side width, height;
+  /* Of an array, the indices into its shape of the dimensions that equal the wanted width and the
+   * wanted height. Each is -1 if there is none. */
+  int64_t wanted_axes[2];
 } tfcap_sizing;
 
 /* Says what decides an output's size, with the structural values as they are now. `output` is its
@@ -197,6 +207,26 @@ TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *
 /* The format in which a `kernel` or `capture` takes `in`, or NULL if none does. Pictures in other
  * formats are converted to it. If it is an array's type, the input has to be such an array. */
 TFCAP_API const char *tfcap_program_input_format(const tfcap_program *program);
+
+/* Skip a kind that you do not know. */
+typedef enum tfcap_port_kind {
+  TFCAP_PORT_INPUT = 0,
+  TFCAP_PORT_OUTPUT = 1,
+  TFCAP_PORT_EXTRA = 2,   /* An array that each frame has to bring. */
+  TFCAP_PORT_REGIONS = 3, /* A stage that reads the frame's regions. */
+  TFCAP_PORT_REPORT = 4,
+} tfcap_port_kind;
+
+/* Anything that enters or leaves with a frame. */
+typedef struct tfcap_port {
+  size_t size;
+  tfcap_port_kind kind;
+  /* Its stage's label, which lives as long as the program. NULL for `in` and the main output. */
+  const char *name;
+} tfcap_port;
+
+/* Describes the program's ports, one by one. False past the last. Set `out->size` first. */
+TFCAP_API bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *out);
 
 /* Whether its last statement is a bare `in`. */
 TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);
@@ -228,6 +258,12 @@ TFCAP_API tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *pro
 /* Waits for the frames in flight, and abandons them. */
 TFCAP_API void tfcap_filter_free(tfcap_filter *filter);
 
+/* Fails if frames in these kinds of memory would, for want of memory for their copies or because the
+ * optimizer refuses the graph with those copies in it. It runs nothing. For the thread that submits,
+ * before its first frame. */
+TFCAP_API tfcap_status tfcap_filter_check(tfcap_filter *filter, tfcap_memory input,
+                                          tfcap_memory output);
+
 /* Gives the output of a frame whose input has `input_bytes`, which count only if the input's media
  * leaves its size to each frame. Set `out->size` first. For the thread that submits. */
 TFCAP_API tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes,
@@ -253,7 +289,8 @@ typedef enum tfcap_frame_flags {
 
 typedef struct tfcap_frame {
   size_t size;
-  /* Both stay untouched by you until the frame is received. Padding in `out` may be overwritten. */
+  /* Both stay untouched by you until the frame is received. Padding in `out` may be overwritten.
+   * They may share memory, which on the device costs a copy of the input. */
   tfcap_plane in[TFCAP_MAX_PLANES], out[TFCAP_MAX_PLANES];
   int number;  /* What stages see as `frame`. */
   double time; /* What they see as `time`, in seconds. */

@@ -1,0 +1,9 @@
+/* Finds work that a callback launches on one of CUDA's default streams instead of the captured one.
+ * Such work runs once, at once, and is missing from the graph. */
+#pragma once
+
+#include "device/device.h"
+
+/* For a callback that has just added nothing to the capture. It is called again, perhaps many times. */
+tfcap_status check_for_escape(tfcap_device *device, tfcap_stream stream, tfcap_stream_fn fn,
+                              void *data);

@@ -1,0 +1,12 @@
+/* The `require` rules of a stage that concern its parameters alone. */
+#pragma once
+
+#include "lang/stage.h"
+#include "lang/value.h"
+
+/* Whether the rule also depends on a picture, so that only inference can check it. */
+bool rule_needs_input(const stage *def, const stage_rule *rule, const value *values);
+
+/* Checks the other rules, as if the first number of `changed`, one of `values`, were `number`. */
+tfcap_status check_own_rules(const stage *def, const value *values, const value *changed,
+                             double number);
