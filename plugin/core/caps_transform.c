@@ -1,0 +1,210 @@
+#include "caps_transform.h"
+
+#include "array_caps.h"
+#include "cuda_interop.h"
+
+static const char *const side_fields[] = {"width", "height"};
+
+void caps_rules_clear(CapsRules *self) {
+  tfcap_program_unref(self->program);
+  gst_clear_caps(&self->described);
+}
+
+static tfcap_sizing sizing_of(tfcap_program *program) {
+  tfcap_sizing sizing = {sizeof sizing};
+  (void)tfcap_program_sizing(program, NULL, &sizing); /* It always knows the main output. */
+  return sizing;
+}
+
+static bool both_sides_are(const tfcap_sizing *sizing, tfcap_side_rule rule) {
+  return !sizing->is_array && sizing->width.rule == rule && sizing->height.rule == rule;
+}
+
+/* Every kind of picture, with the fields of `from` that a graph does not change. */
+static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
+  static const char *const coding[] = {"format", "colorimetry", "chroma-site", NULL};
+  static const char *const size[] = {"width", "height", "pixel-aspect-ratio", NULL};
+  GstCaps *pictures = format_picture_caps(bayer_too);
+  for (guint i = 0; i < gst_caps_get_size(pictures); i++) {
+    GstStructure *to = gst_caps_get_structure(pictures, i);
+    copy_field(to, from, "framerate");
+    for (guint f = 0; caps_are_pictures(from) && f < (guint)gst_structure_n_fields(from); f++) {
+      const char *name = gst_structure_nth_field_name(from, f);
+      if (!g_strv_contains(coding, name) && (same_size || !g_strv_contains(size, name)))
+        copy_field(to, from, name);
+    }
+  }
+  return pictures;
+}
+
+static GstCaps *pictures_among(const GstCaps *caps) {
+  g_autoptr(GstCaps) pictures = format_picture_caps(true), plain = caps_without_overlay(caps);
+  return gst_caps_intersect_full(plain, pictures, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* `made` is what the program makes of this input, or NULL if that is not known. Even a fixed side then
+ * stays open, so that an application can link first and set a structural value later. */
+static void set_sides(GstCaps *caps, const tfcap_sizing *sizing, const GstStructure *from,
+                      const tfcap_media *made) {
+  for (int axis = 0; axis < 2; axis++) {
+    const tfcap_side *side = axis ? &sizing->height : &sizing->width;
+    const char *name = side_fields[axis];
+    if (side->rule != TFCAP_SIDE_WANTED && made)
+      gst_caps_set_simple(caps, name, G_TYPE_INT, axis ? made->height : made->width, NULL);
+    else if (side->rule == TFCAP_SIDE_INPUT && gst_structure_has_field(from, name))
+      gst_caps_set_value(caps, name, gst_structure_get_value(from, name));
+  }
+}
+
+/* No size depends on the pixel format, so one that is still open does not matter. */
+static bool read_size(const GstStructure *from, tfcap_media *in) {
+  *in = (tfcap_media){sizeof *in, gst_structure_has_name(from, CAPS_BAYER) ? "rggb" : "RGBA"};
+  return gst_structure_get_int(from, "width", &in->width) &&
+         gst_structure_get_int(from, "height", &in->height);
+}
+
+/* A program that fails on this input leaves the size open, so that its own error gets to be told. */
+static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *sizing,
+                                    const GstStructure *from) {
+  const bool bayer = gst_structure_has_name(from, CAPS_BAYER);
+  tfcap_media in, out = {sizeof out};
+  const bool known =
+      read_size(from, &in) && tfcap_program_output(rules->program, &in, &out) == TFCAP_OK;
+  if (sizing->is_array) return array_outputs(from, &in, known ? &out : NULL, rules->described);
+  GstCaps *caps = pictures_like(from, both_sides_are(sizing, TFCAP_SIDE_INPUT), bayer);
+  set_sides(caps, sizing, from, known ? &out : NULL);
+  if (bayer) copy_field(gst_caps_get_structure(caps, 1), from, "format");
+  return caps;
+}
+
+/* Until the input is settled, and for one that the program fails on, anything may come out. */
+static GstCaps *outputs_for_array(const CapsRules *rules, const GstCaps *caps) {
+  Format in;
+  tfcap_media out = {sizeof out};
+  if (!gst_caps_is_fixed(caps) || !format_of_input(&in, rules->program, caps, NULL) ||
+      tfcap_program_output(rules->program, &in.media, &out) != TFCAP_OK)
+    return gst_caps_is_empty(caps) ? gst_caps_new_empty() : gst_caps_new_any();
+  const GstStructure *from = gst_caps_get_structure(caps, 0);
+  if (tfcap_program_keeps_input(rules->program) && !rules->described)
+    return gst_caps_merge(gst_caps_copy(caps), array_outputs(from, &in.media, &out, NULL));
+  if (out.rank) return array_outputs(from, &in.media, &out, rules->described);
+  g_autoptr(GstStructure) timing = gst_structure_new_empty(CAPS_BYTES);
+  copy_field(timing, from, "framerate");
+  GstCaps *pictures = pictures_like(timing, false, false);
+  const tfcap_sizing sizing = sizing_of(rules->program);
+  set_sides(pictures, &sizing, timing, &out);
+  return pictures;
+}
+
+static GstCaps *outputs_for_tensor(const CapsRules *rules, const tfcap_sizing *sizing,
+                                   const GstCaps *caps) {
+  GstCaps *known = outputs_for_array(rules, caps);
+  if (!gst_caps_is_any(known)) return known;
+  gst_caps_unref(known);
+  GstCaps *open = outputs_for_picture(rules, sizing, gst_caps_get_structure(caps, 0));
+  return tfcap_program_keeps_input(rules->program) ? gst_caps_merge(gst_caps_copy(caps), open)
+                                                   : open;
+}
+
+static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *given) {
+  const tfcap_sizing sizing = sizing_of(rules->program);
+  g_autoptr(GstCaps) all =
+      gst_caps_is_any(given) ? format_picture_caps(true) : gst_caps_copy(given);
+  GstCaps *result = gst_caps_new_empty();
+  for (guint i = 0; i < gst_caps_get_size(all); i++) {
+    g_autoptr(GstCaps) one = gst_caps_copy_nth(all, i), pictures = pictures_among(one);
+    if (caps_are_tensors(gst_caps_get_structure(one, 0)))
+      result = gst_caps_merge(result, outputs_for_tensor(rules, &sizing, one));
+    for (guint k = 0; k < gst_caps_get_size(pictures); k++) {
+      GstCaps *made = outputs_for_picture(rules, &sizing, gst_caps_get_structure(pictures, k));
+      if (caps_have_feature(one, 0, FEATURE_OVERLAY) && !sizing.is_array)
+        result = gst_caps_merge(result, caps_with_overlay(made));
+      result = gst_caps_merge(result, made);
+    }
+  }
+  return result;
+}
+
+/* Takes `caps`. */
+static GstCaps *in_usable_memory(const CapsRules *rules, GstCaps *caps) {
+  if (rules->cuda) return caps;
+  g_autoptr(GstCaps) all = caps;
+  return caps_by_memory(all, false);
+}
+
+/* A bad graph links with anything, so that the start gets to say what is wrong with it. */
+GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
+  if (!rules->program) return gst_caps_new_any();
+  return in_usable_memory(rules, array_input_type(rules->program)
+                                     ? outputs_for_array(rules, caps)
+                                     : outputs_for_pictures(rules, caps));
+}
+
+/* The output's own format and size come first, so that a source that can make them does. */
+static GstCaps *inputs_for(const tfcap_sizing *sizing, const GstStructure *from) {
+  const bool picture = caps_are_pictures(from) && !sizing->is_array;
+  const bool kept = picture && both_sides_are(sizing, TFCAP_SIDE_INPUT);
+  GstCaps *caps = gst_caps_new_empty();
+  if (kept || (picture && both_sides_are(sizing, TFCAP_SIDE_WANTED))) {
+    gst_caps_append_structure(caps, gst_structure_copy(from));
+    caps = gst_caps_merge(caps, pictures_like(from, true, true));
+  }
+  if (kept) return caps;
+  GstCaps *others = pictures_like(from, false, true);
+  for (int axis = 0; picture && axis < 2; axis++) {
+    const GValue *side = gst_structure_get_value(from, side_fields[axis]);
+    if (side && (axis ? sizing->height : sizing->width).rule == TFCAP_SIDE_INPUT)
+      gst_caps_set_value(others, side_fields[axis], side);
+  }
+  return gst_caps_merge(caps, others);
+}
+
+/* Takes `caps`. */
+static GstCaps *with_format_first(GstCaps *caps, const char *format) {
+  if (!format) return caps;
+  g_autoptr(GstCaps) named = format_picture_caps(true);
+  gst_caps_set_simple(named, "format", G_TYPE_STRING, format, NULL);
+  return gst_caps_merge(gst_caps_intersect_full(caps, named, GST_CAPS_INTERSECT_FIRST), caps);
+}
+
+static GstCaps *picture_inputs(tfcap_program *program, const GstCaps *caps) {
+  const tfcap_sizing sizing = sizing_of(program);
+  const bool only_pictures = gst_caps_is_any(caps) || both_sides_are(&sizing, TFCAP_SIDE_INPUT) ||
+                             both_sides_are(&sizing, TFCAP_SIDE_WANTED);
+  g_autoptr(GstCaps) outputs = only_pictures ? pictures_among(caps) : gst_caps_copy(caps);
+  GstCaps *pictures = gst_caps_new_empty(), *tensors = gst_caps_new_empty();
+  for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
+    const GstStructure *each = gst_caps_get_structure(outputs, i);
+    pictures = gst_caps_merge(pictures, inputs_for(&sizing, each));
+    tensors = gst_caps_merge(tensors, tensor_caps(each, NULL, cuda_formats[0]));
+  }
+  for (guint i = 0; tfcap_program_keeps_input(program) && i < gst_caps_get_size(caps); i++)
+    if (caps_are_tensors(gst_caps_get_structure(caps, i)))
+      tensors = gst_caps_merge(tensors, gst_caps_copy_nth(caps, i));
+  pictures = with_format_first(pictures, tfcap_program_input_format(program));
+  gst_caps_append(pictures, caps_with_overlay(pictures));
+  gst_caps_append(pictures, tensors);
+  return pictures;
+}
+
+GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const GstCaps *offered) {
+  if (!rules->program) return gst_caps_new_any();
+  const char *type = array_input_type(rules->program);
+  return in_usable_memory(rules, type ? array_inputs(type, offered, caps, rules->described)
+                                      : picture_inputs(rules->program, caps));
+}
+
+GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
+  const bool for_sink = GST_PAD_IS_SRC(other);
+  g_autoptr(GstCaps) asked = !filter    ? NULL
+                             : for_sink ? caps_outputs(rules, filter)
+                                        : caps_inputs(rules, filter, NULL);
+  if (asked && gst_caps_is_empty(asked)) return g_steal_pointer(&asked);
+  g_autoptr(GstCaps) peers = gst_pad_peer_query_caps(other, asked);
+  g_autoptr(GstCaps) all =
+      for_sink ? caps_inputs(rules, peers, filter) : caps_outputs(rules, peers);
+  GstCaps *ours =
+      filter ? gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(all);
+  /* What needs no conversion comes first. */
+  return gst_caps_merge(gst_caps_intersect_full(peers, ours, GST_CAPS_INTERSECT_FIRST), ours);
+}

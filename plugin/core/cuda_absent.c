@@ -1,0 +1,38 @@
+/* For a GStreamer without its CUDA library: no context is ever found, and no buffer is CUDA's. */
+#include "cuda_interop.h"
+
+const char *const cuda_formats[] = {NULL};
+
+CudaContext *cuda_context_from(GstContext *context G_GNUC_UNUSED, int device_id G_GNUC_UNUSED) {
+  return NULL;
+}
+CudaContext *cuda_context_of_buffer(GstBuffer *buffer G_GNUC_UNUSED, int device_id G_GNUC_UNUSED) {
+  return NULL;
+}
+CudaContext *cuda_context_primary(int device_id G_GNUC_UNUSED) { return NULL; }
+bool cuda_buffer_is_ours(GstBuffer *buffer G_GNUC_UNUSED, tfcap_device *device G_GNUC_UNUSED) {
+  return false;
+}
+
+/* So nothing calls these. */
+bool cuda_context_fits(CudaContext *context G_GNUC_UNUSED, int device_id G_GNUC_UNUSED) {
+  return false;
+}
+GstContext *cuda_context_to_share(CudaContext *context G_GNUC_UNUSED) { return NULL; }
+tfcap_status cuda_context_device(CudaContext *context G_GNUC_UNUSED,
+                                 tfcap_device **out G_GNUC_UNUSED) {
+  return TFCAP_ERROR_UNSUPPORTED;
+}
+GstMapFlags cuda_map_flag(void) { return 0; }
+const GstVideoInfo *cuda_buffer_layout(GstBuffer *buffer G_GNUC_UNUSED) { return NULL; }
+tfcap_stream cuda_buffer_stream(GstBuffer *buffer G_GNUC_UNUSED) { return NULL; }
+void cuda_buffer_mark_done(GstBuffer *buffer G_GNUC_UNUSED) {}
+GstBufferPool *cuda_pool(CudaContext *context G_GNUC_UNUSED, GstBufferPool *offered G_GNUC_UNUSED,
+                         GstCaps *caps G_GNUC_UNUSED, guint *size G_GNUC_UNUSED,
+                         guint min G_GNUC_UNUSED) {
+  return NULL;
+}
+GstAllocator *cuda_array_allocator_new(CudaContext *context G_GNUC_UNUSED,
+                                       bool shrinks G_GNUC_UNUSED) {
+  return NULL;
+}

@@ -1,0 +1,38 @@
+/* GStreamer's CUDA contexts and memory. cuda_absent.c stands in where GStreamer has none. */
+#pragma once
+
+#include <gst/video/video.h>
+#include <tfcap/device.h>
+
+/* A GstCudaContext. */
+typedef GstObject CudaContext;
+
+/* The formats that CUDA memory comes in, ended by NULL. */
+extern const char *const cuda_formats[];
+
+/* Each gives a reference, or NULL. A `device_id` of -1 takes any GPU. */
+CudaContext *cuda_context_from(GstContext *context, int device_id);
+CudaContext *cuda_context_of_buffer(GstBuffer *buffer, int device_id);
+/* The primary context, which the CUDA runtime and PyTorch use too. */
+CudaContext *cuda_context_primary(int device_id);
+
+bool cuda_context_fits(CudaContext *context, int device_id);
+GstContext *cuda_context_to_share(CudaContext *context);
+tfcap_status cuda_context_device(CudaContext *context, tfcap_device **out);
+
+/* Whether the buffer is CUDA memory of the device's context. */
+bool cuda_buffer_is_ours(GstBuffer *buffer, tfcap_device *device);
+/* For such a buffer: */
+GstMapFlags cuda_map_flag(void);
+const GstVideoInfo *cuda_buffer_layout(GstBuffer *buffer);
+/* The stream on which work on it may still be queued. NULL is CUDA's default stream. */
+tfcap_stream cuda_buffer_stream(GstBuffer *buffer);
+void cuda_buffer_mark_done(GstBuffer *buffer);
+
+/* `offered`, which may be NULL, if that is a CUDA pool of this context; else a new one. Configured,
+ * with the size of its buffers in `size`. */
+GstBufferPool *cuda_pool(CudaContext *context, GstBufferPool *offered, GstCaps *caps, guint *size,
+                         guint min);
+
+/* Gives CUDA memory of any size, in one piece. `shrinks` says that its users may make it smaller. */
+GstAllocator *cuda_array_allocator_new(CudaContext *context, bool shrinks);

@@ -1,0 +1,28 @@
+/* Which device an element runs on, and the CUDA context that it shares with its neighbours. Any thread
+ * may call these. */
+#pragma once
+
+#include "error.h"
+#include "settings.h"
+#include "target.h"
+
+typedef struct Device Device;
+
+Device *device_new(GstElement *element);
+void device_free(Device *self);
+
+/* Asks the neighbours and the application for a context, unless it has one that fits. */
+void device_find_context(Device *self, const Settings *settings);
+void device_offer_context(Device *self, const Settings *settings, GstContext *offered);
+void device_forget_context(Device *self);
+bool device_answer_context(Device *self, GstQuery *query);
+
+bool device_open(Device *self, const Settings *settings, Error *error);
+void device_close(Device *self);
+/* Its `device` is NULL unless it is open. */
+Target device_copy_target(Device *self);
+/* Whether it takes CUDA memory, as far as can be told yet. */
+bool device_may_use_cuda(Device *self, const Settings *settings);
+
+/* Moves to the buffer's CUDA context. False if it cannot, as on a GPU other than the chosen one. */
+bool device_follow_buffer(Device *self, const Settings *settings, GstBuffer *buffer);

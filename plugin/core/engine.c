@@ -1,0 +1,364 @@
+#include "engine.h"
+
+#include "device.h"
+#include "flight.h"
+#include "log.h"
+#include "output_caps.h"
+#include "qos.h"
+#include "setups.h"
+
+#define GST_CAT_DEFAULT log_element
+
+struct Engine {
+  GstElement *element;
+  const Settings *settings;
+  GstPad *sink, *source;
+  Graph *graph;
+  Device *device;
+  Setups *setups;
+  InputPort *input;
+  OutputPort *output;
+  Flight *flight;
+  Qos *qos;
+  bool started, has_task;
+
+  /* The stream lock guards these. */
+  bool must_negotiate;
+  guint frame_number;
+  bool new_setup; /* No frame has run on it yet. */
+  bool discont;   /* The next frame does not follow the last. */
+  bool dropped;   /* The next output has to say so. */
+};
+
+/* Negotiation */
+
+static Settings copy_settings(const Engine *self) {
+  return settings_copy(self->element, self->settings);
+}
+
+/* Takes `program`. */
+static CapsRules rules_for(Engine *self, const Settings *settings, tfcap_program *program) {
+  return (CapsRules){program, settings->output_caps ? gst_caps_ref(settings->output_caps) : NULL,
+                     device_may_use_cuda(self->device, settings)};
+}
+
+typedef bool (*SetupUser)(Setups *, const SetupKey *, const Settings *, Error *);
+
+/* Chooses the output's caps for this program, and hands the result on. Without an input yet, there is
+ * nothing to choose. */
+static bool with_key(Engine *self, tfcap_program *program, SetupUser use, Error *error) {
+  g_auto(Settings) settings = copy_settings(self);
+  g_auto(CapsRules) rules = rules_for(self, &settings, tfcap_program_ref(program));
+  g_auto(Target) target = device_copy_target(self->device);
+  g_autoptr(GstCaps) input = input_port_ref_caps(self->input);
+  Format in;
+  if (!input || !target.device) return true;
+  if (!format_of_input(&in, program, input, error)) return false;
+  g_autoptr(GstCaps) output = output_caps_choose(self->source, &rules, input, &in, error);
+  return output &&
+         use(self->setups, &(SetupKey){program, &target, input, output}, &settings, error);
+}
+
+static bool try_program(void *data, tfcap_program *program, Error *error) {
+  return with_key(data, program, setups_prepare, error);
+}
+
+/* No frame may be in flight. */
+static GstFlowReturn negotiate(Engine *self) {
+  g_auto(Error) error = {0};
+  gst_pad_check_reconfigure(self->source);
+  g_autoptr(tfcap_program) program = graph_ref_program(self->graph);
+  self->must_negotiate = false;
+  self->new_setup = true;
+  if (!with_key(self, program, setups_switch, &error)) return flight_fail(self->flight, &error);
+  const Setup *setup = setups_current(self->setups);
+  if (!setup)
+    (void)FAIL(&error, CORE, NEGOTIATION, "the graph takes %s, and the buffers have no caps",
+               array_input_type(program) ? "an array" : "pictures");
+  if (!setup || !output_port_configure(self->output, &setup->out, &error))
+    return flight_fail(self->flight, &error);
+  input_port_configure(self->input, &setup->in);
+  return GST_FLOW_OK;
+}
+
+/* CUDA memory that the device cannot follow goes through the host. */
+static bool follows_context(Engine *self, const Setup *setup, GstBuffer *buffer) {
+  if (!setup->in.format.in_cuda || !setup->filter || !setup->target.context ||
+      cuda_buffer_is_ours(buffer, setup->target.device))
+    return false;
+  g_auto(Settings) settings = copy_settings(self);
+  return device_follow_buffer(self->device, &settings, buffer);
+}
+
+static GstFlowReturn negotiate_for(Engine *self, GstBuffer *buffer) {
+  const Setup *setup = setups_current(self->setups);
+  self->must_negotiate = self->must_negotiate || !setup || follows_context(self, setup, buffer) ||
+                         !graph_has_program(self->graph, setup->program) ||
+                         gst_pad_needs_reconfigure(self->source);
+  if (!self->must_negotiate) return GST_FLOW_OK;
+  if (flight_drain(self->flight) != DRAIN_DONE) return GST_FLOW_FLUSHING;
+  const GstFlowReturn flow = flight_state(self->flight);
+  return flow == GST_FLOW_OK ? negotiate(self) : flow;
+}
+
+/* Life */
+
+Engine *engine_new(GstElement *element, const Settings *settings, GstPad *sink, GstPad *source) {
+  Engine *self = g_new(Engine, 1);
+  *self = (Engine){element,
+                   settings,
+                   sink,
+                   source,
+                   graph_new(element, try_program, self),
+                   device_new(element),
+                   setups_new(element),
+                   input_port_new(sink),
+                   output_port_new(source),
+                   .qos = qos_new(element)};
+  self->flight = flight_new(element, GST_PAD_GET_STREAM_LOCK(sink), self->output);
+  return self;
+}
+
+void engine_free(Engine *self) {
+  qos_free(self->qos);
+  flight_free(self->flight);
+  output_port_free(self->output);
+  input_port_free(self->input);
+  setups_free(self->setups);
+  device_free(self->device);
+  graph_free(self->graph);
+  g_free(self);
+}
+
+Graph *engine_graph(const Engine *self) { return self->graph; }
+GstStructure *engine_stats(Engine *self) { return setups_stats(self->setups); }
+
+void engine_set_context(Engine *self, GstContext *context) {
+  g_auto(Settings) settings = copy_settings(self);
+  device_offer_context(self->device, &settings, context);
+}
+
+/* Decoders upstream look for a context already on their way to READY. */
+void engine_change_state(Engine *self, GstStateChange change) {
+  g_auto(Settings) settings = copy_settings(self);
+  if (change == GST_STATE_CHANGE_NULL_TO_READY) device_find_context(self->device, &settings);
+  if (change == GST_STATE_CHANGE_READY_TO_NULL) device_forget_context(self->device);
+}
+
+bool engine_start(Engine *self) {
+  g_auto(Settings) settings = copy_settings(self);
+  g_auto(Error) error = {0};
+  if (!graph_start(self->graph, &error) || !device_open(self->device, &settings, &error)) {
+    graph_stop(self->graph);
+    error_post(&error, self->element, GST_MESSAGE_ERROR, "");
+    return false;
+  }
+  g_auto(Target) target = device_copy_target(self->device);
+  setups_start(self->setups, target.device);
+  qos_reset(self->qos);
+  self->started = true;
+  self->has_task = settings.config.frames_in_flight != 1;
+  self->frame_number = 0;
+  self->dropped = false;
+  GST_INFO_OBJECT(self->element, "starting on %s, %s a thread that pushes",
+                  tfcap_device_name(target.device), self->has_task ? "with" : "without");
+  return flight_start(self->flight, self->has_task);
+}
+
+void engine_stop(Engine *self) {
+  self->started = false;
+  flight_stop(self->flight);
+  flight_discard(self->flight);
+  input_port_reset(self->input);
+  output_port_reset(self->output);
+  setups_stop(self->setups);
+  device_close(self->device);
+  graph_stop(self->graph);
+}
+
+bool engine_activate_source(Engine *self, bool active) {
+  if (!active) return flight_stop(self->flight);
+  return !self->started || flight_start(self->flight, self->has_task);
+}
+
+/* Buffers */
+
+static GstFlowReturn launch(Engine *self, GstBuffer *buffer, Times times) {
+  g_auto(Error) error = {0};
+  Frame *frame = flight_next(self->flight);
+  *frame = (Frame){setups_current(self->setups),
+                   buffer,
+                   times,
+                   (int)(self->frame_number & G_MAXINT),
+                   self->discont,
+                   self->dropped,
+                   g_atomic_int_get(&self->settings->posts_messages)};
+  const GstFlowReturn flow = frame_launch(frame, self->input, self->output, &error);
+  if (flow != GST_FLOW_OK) {
+    frame_clear(frame);
+    return error.cause ? flight_fail(self->flight, &error) : flow;
+  }
+  self->frame_number += frame->setup->filter != NULL;
+  self->discont = self->dropped = false;
+  return flight_add(self->flight);
+}
+
+/* An empty buffer that only marks time has no picture to filter. */
+static GstFlowReturn pass_gap(Engine *self, GstBuffer *buffer) {
+  if (GST_BUFFER_PTS_IS_VALID(buffer) && flight_drain(self->flight) == DRAIN_DONE)
+    gst_pad_push_event(self->source, gst_event_new_gap(buffer->pts, buffer->duration));
+  return flight_state(self->flight);
+}
+
+GstFlowReturn engine_push(Engine *self, GstBuffer *given, bool drops_late_frames) {
+  g_autoptr(GstBuffer) buffer = given;
+  if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0)
+    return pass_gap(self, buffer);
+  GstFlowReturn flow = negotiate_for(self, buffer);
+  if (flow == GST_FLOW_OK) flow = flight_wait_for_room(self->flight, setups_depth(self->setups));
+  if (flow != GST_FLOW_OK) return flow;
+
+  const Times times = input_port_times(self->input, buffer);
+  const bool late = drops_late_frames && qos_drops(self->qos, buffer, times);
+  self->dropped = self->dropped || late;
+  self->discont = self->discont || late || GST_BUFFER_IS_DISCONT(buffer);
+  if (late) return GST_FLOW_OK;
+  if (GST_CLOCK_TIME_IS_VALID(times.stream_time)) {
+    graph_sync(self->graph, times.stream_time, self->new_setup);
+    self->new_setup = false;
+  }
+  return launch(self, g_steal_pointer(&buffer), times);
+}
+
+bool engine_passes_buffers(const Engine *self) {
+  const Setup *setup = setups_current(self->setups);
+  return setup && setup->out.passes;
+}
+
+/* Events */
+
+/* A source such as filesrc sends no caps, and a graph that takes an array needs none. */
+static void assume_bytes(Engine *self) {
+  g_autoptr(tfcap_program) program = graph_ref_program(self->graph);
+  if (gst_pad_has_current_caps(self->sink) || !array_input_type(program)) return;
+  g_autoptr(GstCaps) bytes = gst_caps_new_empty_simple(CAPS_BYTES);
+  gst_pad_send_event(self->sink, gst_event_new_caps(bytes));
+}
+
+/* Caps are taken even if they will not do, because a refusal would bring a second, vaguer error from
+ * upstream. If frames are still in flight, the next buffer negotiates. */
+static void follow_caps(Engine *self, Drain drained) {
+  self->must_negotiate = true;
+  if (drained == DRAIN_DONE && flight_state(self->flight) == GST_FLOW_OK) negotiate(self);
+}
+
+static void end_flush(Engine *self) {
+  flight_resume(self->flight);
+  output_port_flush(self->output);
+  qos_reset(self->qos);
+  self->discont = true;
+  self->dropped = false;
+}
+
+bool engine_take_event(Engine *self, GstEvent *event) {
+  const GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_FLUSH_START) flight_flush(self->flight);
+  if (!GST_EVENT_IS_SERIALIZED(event)) return false;
+  const Drain drained = flight_drain(self->flight);
+  input_port_follow_event(self->input, event);
+  switch (type) {
+  case GST_EVENT_FLUSH_STOP: end_flush(self); return false;
+  case GST_EVENT_STREAM_START: flight_forget_eos(self->flight); break;
+  case GST_EVENT_SEGMENT:
+    flight_forget_eos(self->flight);
+    assume_bytes(self);
+    break;
+  case GST_EVENT_EOS: flight_report_last_flow(self->flight); break;
+  case GST_EVENT_CAPS:
+    follow_caps(self, drained);
+    gst_event_unref(event);
+    return true;
+  default: break;
+  }
+  if (drained == DRAIN_IMPOSSIBLE) flight_defer(self->flight, event);
+  return drained == DRAIN_IMPOSSIBLE;
+}
+
+GstEvent *engine_map_upstream_event(Engine *self, GstEvent *event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_QOS) qos_update(self->qos, event);
+  if (GST_EVENT_TYPE(event) != GST_EVENT_NAVIGATION) return event;
+  return output_port_map_navigation(self->output, event);
+}
+
+/* Queries */
+
+static bool answer_caps(Engine *self, GstPadDirection direction, GstQuery *query) {
+  g_auto(Settings) settings = copy_settings(self);
+  g_auto(CapsRules) rules = rules_for(self, &settings, graph_ref_program(self->graph));
+  const bool lists = GST_QUERY_TYPE(query) == GST_QUERY_CAPS;
+  GstCaps *filter = NULL;
+  if (direction == GST_PAD_SINK && lists) {
+    input_port_answer_caps(self->input, &rules, self->source, query);
+  } else if (direction == GST_PAD_SINK) {
+    input_port_answer_accept(&rules, query);
+  } else if (lists) {
+    gst_query_parse_caps(query, &filter);
+    g_autoptr(GstCaps) answer = caps_across(&rules, self->sink, filter);
+    gst_query_set_caps_result(query, answer);
+  } else {
+    gst_query_set_accept_caps_result(query, TRUE);
+  }
+  return true;
+}
+
+/* A frame goes out as soon as it is done, so the least latency stays. The element can hold some. */
+static bool answer_latency(Engine *self, GstQuery *query) {
+  if (!gst_pad_peer_query(self->sink, query)) return false;
+  g_autoptr(GstCaps) caps = input_port_ref_caps(self->input);
+  const GstClockTime held = self->has_task ? setups_depth(self->setups) * GST_SECOND : 0;
+  GstClockTime least = 0, most = 0;
+  gboolean live = FALSE;
+  int frames = 0, seconds = 1;
+  gst_query_parse_latency(query, &live, &least, &most);
+  flight_set_live(self->flight, live);
+  if (caps)
+    gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
+  if (frames > 0 && GST_CLOCK_TIME_IS_VALID(most))
+    gst_query_set_latency(query, live, least,
+                          most + gst_util_uint64_scale_int(held, seconds, frames));
+  return true;
+}
+
+static bool answer_allocation(Engine *self, GstQuery *query) {
+  const Setup *setup = setups_current(self->setups);
+  return setup && input_port_propose_allocation(self->input, &setup->in, setup->program,
+                                                self->source, query);
+}
+
+QueryResult engine_answer_query(Engine *self, GstPadDirection direction, GstQuery *query) {
+  const bool from_upstream = direction == GST_PAD_SINK;
+  bool answered = true;
+  if (from_upstream && GST_QUERY_IS_SERIALIZED(query)) flight_drain(self->flight);
+  switch (GST_QUERY_TYPE(query)) {
+  case GST_QUERY_CAPS:
+  case GST_QUERY_ACCEPT_CAPS: answered = answer_caps(self, direction, query); break;
+  case GST_QUERY_ALLOCATION: answered = from_upstream && answer_allocation(self, query); break;
+  case GST_QUERY_POSITION:
+    answered = output_port_answer_position(self->output, query) ||
+               gst_pad_peer_query(from_upstream ? self->source : self->sink, query);
+    break;
+  case GST_QUERY_LATENCY:
+    if (from_upstream) return QUERY_NOT_OURS;
+    answered = answer_latency(self, query);
+    break;
+  case GST_QUERY_SCHEDULING:
+    if (from_upstream) return QUERY_NOT_OURS;
+    gst_query_add_scheduling_mode(query, GST_PAD_MODE_PUSH);
+    break;
+  case GST_QUERY_CONTEXT:
+    if (!device_answer_context(self->device, query)) return QUERY_NOT_OURS;
+    break;
+  default: return QUERY_NOT_OURS;
+  }
+  return answered ? QUERY_ANSWERED : QUERY_FAILED;
+}

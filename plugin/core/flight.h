@@ -1,0 +1,55 @@
+/* The frames in flight. The streaming thread adds them, and the source pad's task pushes each as soon
+ * as it is done, so that none waits for the next input. Some stay on the streaming thread instead: all
+ * if there is no task, those that need no device, and live ones that come one by one and are soon done.
+ *
+ * A probe downstream may send the sink pad an event from the task, which takes that pad's stream lock.
+ * So whoever waits for the task lets go of that lock meanwhile, and what it guards may have changed
+ * when the call returns. */
+#pragma once
+
+#include "frame.h"
+
+typedef struct Flight Flight;
+
+Flight *flight_new(GstElement *element, GRecMutex *stream_lock, OutputPort *output);
+void flight_free(Flight *self);
+
+/* Any thread may call these. */
+
+bool flight_start(Flight *self, bool with_task);
+/* Ends the task, and wakes whoever waits for it. */
+bool flight_stop(Flight *self);
+/* Drops the frames that a stop has left, once the streaming thread is out. */
+void flight_discard(Flight *self);
+void flight_set_live(Flight *self, bool live);
+/* Frames are dropped instead of pushed, until flight_resume. */
+void flight_flush(Flight *self);
+/* Posts the element's one error. No frame is taken after it, until the element is restarted. Returns
+ * what to tell upstream: EOS, because to an error its answer would be a second, vaguer one. */
+GstFlowReturn flight_fail(Flight *self, const Error *error);
+
+/* The rest is for the holder of the stream lock. */
+
+/* GST_FLOW_OK, unless frames are being refused. */
+GstFlowReturn flight_state(Flight *self);
+/* Waits until fewer than `depth` frames are on the device. */
+GstFlowReturn flight_wait_for_room(Flight *self, guint depth);
+/* The place of the next frame, which has to be launched and added, or else cleared. */
+Frame *flight_next(Flight *self);
+/* Hands that frame to the task, or finishes it. Returns what downstream has answered meanwhile. */
+GstFlowReturn flight_add(Flight *self);
+
+typedef enum {
+  DRAIN_DONE,        /* Every frame is pushed or dropped. */
+  DRAIN_INTERRUPTED, /* A flush or a stop came first. */
+  DRAIN_IMPOSSIBLE,  /* The caller is itself in the middle of pushing one. */
+} Drain;
+Drain flight_drain(Flight *self);
+/* After DRAIN_IMPOSSIBLE: takes the event, and pushes it behind the frames that are in flight. */
+void flight_defer(Flight *self, GstEvent *event);
+
+void flight_resume(Flight *self);
+/* The end that downstream saw was that of the segment before. */
+void flight_forget_eos(Flight *self);
+/* Posts an error for a refusal of the last frames, which has no later buffer to carry it upstream. */
+void flight_report_last_flow(Flight *self);

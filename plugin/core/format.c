@@ -1,0 +1,206 @@
+#include "format.h"
+
+#include "array_caps.h"
+#include "cuda_interop.h"
+
+static tfcap_color_matrix matrix_of(GstVideoColorMatrix matrix) {
+  switch (matrix) {
+  case GST_VIDEO_COLOR_MATRIX_BT601: return TFCAP_MATRIX_BT601;
+  case GST_VIDEO_COLOR_MATRIX_BT709: return TFCAP_MATRIX_BT709;
+  case GST_VIDEO_COLOR_MATRIX_BT2020: return TFCAP_MATRIX_BT2020;
+  case GST_VIDEO_COLOR_MATRIX_FCC: return TFCAP_MATRIX_FCC;
+  case GST_VIDEO_COLOR_MATRIX_SMPTE240M: return TFCAP_MATRIX_SMPTE240M;
+  default: return TFCAP_MATRIX_DEFAULT;
+  }
+}
+
+static tfcap_color_range range_of(GstVideoColorRange range) {
+  return range == GST_VIDEO_COLOR_RANGE_0_255    ? TFCAP_RANGE_FULL
+         : range == GST_VIDEO_COLOR_RANGE_16_235 ? TFCAP_RANGE_LIMITED
+                                                 : TFCAP_RANGE_DEFAULT;
+}
+
+static tfcap_siting siting_of(GstVideoChromaSite site) {
+  bool left = site & GST_VIDEO_CHROMA_SITE_H_COSITED, top = site & GST_VIDEO_CHROMA_SITE_V_COSITED;
+  if (site == GST_VIDEO_CHROMA_SITE_UNKNOWN) return TFCAP_SITING_DEFAULT;
+  if (left) return top ? TFCAP_SITING_TOP_LEFT : TFCAP_SITING_LEFT;
+  return top ? TFCAP_SITING_TOP : TFCAP_SITING_CENTER;
+}
+
+static bool is_bayer(const char *name) {
+  return gst_video_format_from_string(name) == GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+/* Rows of Bayer video are padded to four samples, whatever a sample's size. */
+static bool bayer_info(GstVideoInfo *info, const GstCaps *caps, const char *name) {
+  bool wide = g_str_has_suffix(name, "le");
+  g_autoptr(GstCaps) grey = gst_caps_copy(caps);
+  gst_structure_set_name(gst_caps_get_structure(grey, 0), CAPS_RAW);
+  gst_caps_set_simple(grey, "format", G_TYPE_STRING, wide ? "GRAY16_LE" : "GRAY8", NULL);
+  if (!gst_video_info_from_caps(info, grey)) return false;
+  info->stride[0] = GST_ROUND_UP_4(info->width) * (wide ? 2 : 1);
+  info->size = (gsize)info->stride[0] * (gsize)info->height;
+  return true;
+}
+
+const char *array_input_type(const tfcap_program *program) {
+  const char *format = tfcap_program_input_format(program);
+  for (size_t i = 0; format && tfcap_format_name(i); i++)
+    if (g_str_equal(tfcap_format_name(i), format)) return NULL;
+  return format;
+}
+
+/* What the caps of a picture have or lack that keeps the element from taking them, or NULL. */
+static char *find_obstacle(const GstCaps *caps) {
+  static const char *const needed[] = {"format", "width", "height"};
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  g_autoptr(GstCaps) plain = caps_without_overlay(caps), taken = format_picture_caps(true);
+  if (field_is(fields, "interlace-mode", "alternate")) return g_strdup("interlace-mode=alternate");
+  for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+    if (!gst_structure_has_field(fields, needed[i])) return g_strconcat("no ", needed[i], NULL);
+  return caps_find_conflict(plain, taken);
+}
+
+static bool refuse_caps(const char *side, const GstCaps *caps, Error *error) {
+  g_autofree char *text = gst_caps_to_string(caps);
+  return FAIL(error, CORE, NEGOTIATION, "the graph %s pictures, and the caps are %.400s", side,
+              text);
+}
+
+static bool format_of_picture(Format *self, const char *side, const GstCaps *caps, Error *error) {
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  if (!caps_are_pictures(fields)) return refuse_caps(side, caps, error);
+  g_autofree char *obstacle = find_obstacle(caps),
+                  *text = obstacle ? gst_caps_to_string(caps) : NULL;
+  if (obstacle)
+    return FAIL(error, CORE, NEGOTIATION, "tfcap %s no video that has %s; the caps are %.400s",
+                side, obstacle, text);
+  const char *name = gst_structure_get_string(fields, "format");
+  GstVideoInfo *info = &self->info;
+  *self = (Format){.is_raw = gst_structure_has_name(fields, CAPS_RAW),
+                   caps_have_feature(caps, 0, FEATURE_CUDA),
+                   caps_have_feature(caps, 0, FEATURE_OVERLAY)};
+  if (!(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
+    return refuse_caps(side, caps, error);
+  /* A pixel aspect ratio of 0 means that it is unknown. */
+  if (info->par_n <= 0) info->par_n = info->par_d = 1;
+  self->media = (tfcap_media){sizeof self->media,
+                              g_intern_string(name),
+                              info->width,
+                              info->height,
+                              matrix_of(info->colorimetry.matrix),
+                              range_of(info->colorimetry.range),
+                              siting_of(info->chroma_site),
+                              GST_VIDEO_INFO_IS_INTERLACED(info)};
+  return true;
+}
+
+bool fits_buffer(size_t bytes, Error *error) {
+  return bytes <= G_MAXINT ||
+         FAIL(error, LIBRARY, SETTINGS,
+              "an array of %zu bytes is past the limit of 2 GiB for a buffer", bytes);
+}
+
+static bool set_array(Format *self, const tfcap_media *array, const GstCaps *caps, Error *error) {
+  *self = (Format){*array, .info.size = tfcap_media_bytes(array),
+                   .in_cuda = caps_have_feature(caps, 0, FEATURE_CUDA)};
+  return fits_buffer(self->info.size, error);
+}
+
+static bool format_of_tensor_picture(Format *self, const GstCaps *caps, Error *error) {
+  tfcap_media tensor;
+  if (!tensor_from_caps(&tensor, gst_caps_get_structure(caps, 0)) || !tensor_as_picture(&tensor)) {
+    g_autofree char *text = gst_caps_to_string(caps);
+    return FAIL(error, CORE, NEGOTIATION,
+                "the graph takes pictures, and a tensor is one only if it is static and its "
+                "dimensions are width:height or channels:width:height, with up to 4 channels; the "
+                "caps are %.400s",
+                text);
+  }
+  if (!set_array(self, &tensor, caps, error)) return false;
+  self->info.height = (int)tensor.shape[0];
+  self->info.width = (int)tensor.shape[1];
+  return true;
+}
+
+bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, Error *error) {
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  const char *type = array_input_type(program);
+  tfcap_media array;
+  if (type)
+    return array_from_caps(&array, type, fields, error) && set_array(self, &array, caps, error);
+  return caps_are_tensors(fields) ? format_of_tensor_picture(self, caps, error)
+                                  : format_of_picture(self, "takes", caps, error);
+}
+
+/* The length that `tensor` has where an array of this rank has the dimension `axis`. */
+static int wanted_side(const tfcap_media *tensor, int rank, int64_t axis) {
+  const int64_t index = axis + tensor->rank - rank;
+  if (axis < 0) return 0;
+  return index < 0 ? 1 : (int)MIN(tensor->shape[index], G_MAXINT);
+}
+
+tfcap_status format_ask_output(tfcap_program *program, const Format *in, const GstStructure *caps,
+                               tfcap_media *out) {
+  tfcap_sizing sizing = {sizeof sizing};
+  tfcap_media tensor;
+  *out = (tfcap_media){sizeof *out};
+  const tfcap_status status = tfcap_program_output(program, &in->media, out);
+  if (status != TFCAP_OK || !out->rank || !caps || !tensor_from_caps(&tensor, caps) ||
+      tfcap_program_sizing(program, NULL, &sizing) != TFCAP_OK)
+    return status;
+  *out = (tfcap_media){sizeof *out, .width = wanted_side(&tensor, out->rank, sizing.wanted_axes[0]),
+                       wanted_side(&tensor, out->rank, sizing.wanted_axes[1])};
+  return tfcap_program_output(program, &in->media, out);
+}
+
+bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
+                      bool described, Error *error) {
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  tfcap_media own;
+  const tfcap_status status = format_ask_output(program, in, described ? NULL : fields, &own);
+  if (status == TFCAP_OK && own.rank)
+    return array_fits_caps(&own, caps, described, error) && set_array(self, &own, caps, error);
+  /* The program may fail only for want of the size that a picture's caps have. */
+  return (caps_are_pictures(fields) || succeeded(status, error)) &&
+         format_of_picture(self, "gives", caps, error);
+}
+
+bool format_is_kept(tfcap_program *program, const Format *in, const Format *out) {
+  const tfcap_media *x = &in->media, *y = &out->media;
+  if (!(program_is_empty(program) || tfcap_program_keeps_input(program)) ||
+      in->in_cuda != out->in_cuda)
+    return false;
+  if (x->rank) return y->rank;
+  return x->format == y->format && x->width == y->width && x->height == y->height &&
+         x->matrix == y->matrix && x->range == y->range && x->siting == y->siting;
+}
+
+static GstStructure *picture_structure(bool bayer, bool cuda) {
+  g_autoptr(GString) text = g_string_new(bayer ? CAPS_BAYER : CAPS_RAW);
+  const char *name = NULL, *separator = ", format = (string) { ";
+  for (size_t i = 0; (name = tfcap_format_name(i)); i++) {
+    if (is_bayer(name) != bayer || (cuda && !g_strv_contains(cuda_formats, name))) continue;
+    g_string_append_printf(text, "%s%s", separator, name);
+    separator = ", ";
+  }
+  g_string_append_printf(
+      text, " }, width = [ 1, %d ], height = [ 1, %d ], framerate = " GST_VIDEO_FPS_RANGE,
+      TFCAP_MAX_SIDE, TFCAP_MAX_SIDE);
+  return gst_structure_from_string(text->str, NULL);
+}
+
+static void *make_picture_caps(void *bayer) {
+  GstCaps *caps = gst_caps_new_full(picture_structure(false, false),
+                                    bayer ? picture_structure(true, false) : NULL, NULL);
+  if (cuda_formats[0])
+    gst_caps_append_structure_full(caps, picture_structure(false, true),
+                                   gst_caps_features_from_string(FEATURE_CUDA));
+  GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  return caps;
+}
+
+GstCaps *format_picture_caps(bool bayer) {
+  static GOnce once[] = {G_ONCE_INIT, G_ONCE_INIT};
+  return gst_caps_copy(g_once(&once[bayer], make_picture_caps, GINT_TO_POINTER(bayer)));
+}

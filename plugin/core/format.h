@@ -1,0 +1,45 @@
+/* Fixed caps, as libtfcap and as GStreamer describe them. */
+#pragma once
+
+#include "caps_tools.h"
+#include "error.h"
+
+#include <gst/video/video.h>
+
+typedef struct {
+  tfcap_media media;
+  /* Bayer is laid out as grey. An array has only `size`, which is 0 if each buffer has its own, and
+   * a width and a height if it is seen as a picture. */
+  GstVideoInfo info;
+  bool is_raw, in_cuda;
+  bool has_overlay; /* Its buffers may bring subtitles that are yet to be drawn. */
+} Format;
+
+/* The type in which the program takes its input, or NULL if it takes pictures. */
+const char *array_input_type(const tfcap_program *program);
+
+/* Whether the program has no stage of the user's, and so only converts and scales. */
+static inline bool program_is_empty(const tfcap_program *program) {
+  return !tfcap_program_label(program, 0);
+}
+
+/* Every picture that the element takes, at any size: raw video, Bayer, and raw video in CUDA memory. */
+GstCaps *format_picture_caps(bool bayer);
+
+/* The error names the field that is to blame. */
+bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, Error *error);
+
+/* What the program makes of `in` when it is asked for these caps, of which only the shape of a tensor
+ * counts. The last error says why it fails. */
+tfcap_status format_ask_output(tfcap_program *program, const Format *in, const GstStructure *caps,
+                               tfcap_media *out);
+
+/* An array is described by the program. `described` says that the caps are the user's word on it. */
+bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
+                      bool described, Error *error);
+
+/* Whether the program leaves the buffers as they are. */
+bool format_is_kept(tfcap_program *program, const Format *in, const Format *out);
+
+/* Pools count a buffer's bytes in 32 bits. */
+bool fits_buffer(size_t bytes, Error *error);

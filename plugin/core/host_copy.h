@@ -1,0 +1,14 @@
+/* The rare work on a picture's pixels that the host does itself. */
+#pragma once
+
+#include "format.h"
+
+/* Whether a reader needs the buffer's crop meta to find its picture; and whether its video meta. */
+bool needs_crop_meta(GstBuffer *buffer, const Format *format);
+bool needs_video_meta(GstBuffer *buffer, const Format *format);
+
+/* Copies the picture from one layout to another. */
+bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Error *error);
+
+/* Draws the buffer's overlay compositions into its picture, and takes them off it. */
+bool host_blend_overlays(GstBuffer **buffer, const Format *format, Error *error);

@@ -1,0 +1,22 @@
+/* The metas of an output: those of its input that still hold. */
+#pragma once
+
+#include "format.h"
+
+/* How an output came from an input. */
+typedef struct {
+  GstBuffer *in, *out;
+  const Format *from;
+  int width, height;       /* Of the picture that `out` is or was made from; else 0. */
+  const double *to_source; /* As in tfcap_results. Without it, metas about places are dropped. */
+  bool same_pixels;        /* Only their layout is another. */
+  bool same_audio;         /* The caps and the number of samples are the same. */
+} Derivation;
+
+void metas_carry_over(const Derivation *how);
+
+/* Whether it has regions of interest or detected objects. */
+bool metas_have_regions(GstBuffer *buffer);
+
+/* As gst_buffer_make_writable, but it keeps detected objects, and a pool gets its buffer back. */
+GstBuffer *metas_make_writable(GstBuffer *buffer);

@@ -1,0 +1,84 @@
+#include "output_caps.h"
+
+#include "caps_fixate.h"
+#include "log.h"
+
+#define GST_CAT_DEFAULT log_caps
+
+/* CUDA memory goes only to an element that names it, not to one that takes anything. */
+static GstCaps *in_best_memory(GstPad *pad, const GstCaps *offers) {
+  g_autoptr(GstCaps) cuda = caps_by_memory(offers, true), system = caps_by_memory(offers, false);
+  if (gst_caps_is_empty(cuda) || gst_caps_is_empty(system)) return gst_caps_copy(offers);
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL),
+                     named = caps_by_memory(taken, true);
+  const bool names_cuda = !gst_caps_is_empty(named);
+  GST_DEBUG_OBJECT(pad, "either memory would do, and downstream %s CUDA memory",
+                   names_cuda ? "names" : "does not name");
+  return gst_caps_ref(names_cuda ? cuda : system);
+}
+
+static char *describe_size(const GstCaps *caps) {
+  if (gst_caps_get_size(caps) == 0) return g_strdup("nothing that this device can");
+  const GstStructure *first = gst_caps_get_structure(caps, 0);
+  int width = 0, height = 0;
+  if (!gst_structure_has_name(first, CAPS_RAW)) return gst_structure_to_string(first);
+  if (!gst_structure_get(first, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL))
+    return g_strdup("video");
+  return g_strdup_printf("video of %dx%d", width, height);
+}
+
+static bool refuse(GstPad *pad, const GstCaps *possible, Error *error) {
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
+  g_autofree char *given = describe_size(possible), *wanted = gst_caps_to_string(taken),
+                  *conflict = caps_find_conflict(taken, possible);
+  return FAIL(error, CORE, NEGOTIATION, "the graph gives %s, and downstream takes only %.400s%s%s",
+              given, wanted, conflict ? "; tfcap cannot give " : "", conflict ? conflict : "");
+}
+
+/* A program that fails on this input may yet work once it is told the size that downstream wants. */
+static bool check_input(tfcap_program *program, const Format *in, Error *error) {
+  tfcap_sizing sizing = {sizeof sizing};
+  tfcap_media own;
+  if (!succeeded(tfcap_program_sizing(program, NULL, &sizing), error)) return false;
+  return (!in->media.rank && !sizing.is_array) ||
+         succeeded(format_ask_output(program, in, NULL, &own), error);
+}
+
+/* Sizes follow the ratio of the two pixel shapes, which nonsense can make absurd. */
+static bool check_pixel_shape(const Format *in, const GstCaps *chosen, Error *error) {
+  enum { MOST_STRETCH = 100 };
+  const GstStructure *fields = gst_caps_get_structure(chosen, 0);
+  int par_n = 0, par_d = 0, width = 0, height = 0;
+  if (in->media.rank || !gst_structure_get_fraction(fields, "pixel-aspect-ratio", &par_n, &par_d) ||
+      par_n <= 0)
+    return true;
+  gst_structure_get(fields, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  const double stretch = (double)in->info.par_n * par_d / ((double)in->info.par_d * par_n);
+  if (MAX(stretch, 1 / stretch) <= MOST_STRETCH || MAX(width, height) < TFCAP_MAX_SIDE) return true;
+  return FAIL(
+      error, CORE, NEGOTIATION,
+      "tfcap cannot turn pixel-aspect-ratio=%d/%d into %d/%d: the picture would be more than "
+      "%d pixels a side",
+      in->info.par_n, in->info.par_d, par_n, par_d, TFCAP_MAX_SIDE);
+}
+
+GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
+                            Error *error) {
+  if (!check_input(rules->program, in, error)) return NULL;
+  g_autoptr(GstCaps) possible = caps_outputs(rules, input);
+  g_autoptr(GstCaps) answer = gst_pad_peer_query_caps(pad, possible);
+  g_autoptr(GstCaps) offers = gst_caps_intersect_full(answer, possible, GST_CAPS_INTERSECT_FIRST);
+  GST_DEBUG_OBJECT(pad, "of the input %" GST_PTR_FORMAT " the graph can make %" GST_PTR_FORMAT,
+                   (void *)input, (void *)possible);
+  GST_DEBUG_OBJECT(pad, "of those, downstream takes %" GST_PTR_FORMAT, (void *)offers);
+  if (gst_caps_get_size(offers) == 0) return (void)refuse(pad, possible, error), NULL;
+  g_autoptr(GstCaps) suited = in_best_memory(pad, offers);
+  g_autoptr(GstCaps) chosen = caps_fixate(rules->program, in, input, suited);
+  if (!check_pixel_shape(in, chosen, error)) return NULL;
+  if (!gst_pad_peer_query_accept_caps(pad, chosen)) return (void)refuse(pad, chosen, error), NULL;
+  GST_INFO_OBJECT(pad, "chose %" GST_PTR_FORMAT ", %s", (void *)chosen,
+                  gst_caps_is_subset(chosen, input) ? "because downstream takes the input's caps"
+                  : gst_caps_is_fixed(offers)       ? "the only caps that will do"
+                                                    : "which changes the input least");
+  return g_steal_pointer(&chosen);
+}

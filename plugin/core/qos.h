@@ -1,0 +1,16 @@
+/* Drops frames that downstream has said would come too late. */
+#pragma once
+
+#include "input_port.h"
+
+typedef struct Qos Qos;
+
+Qos *qos_new(GstElement *element);
+void qos_free(Qos *self);
+void qos_reset(Qos *self);
+
+/* Takes note of a QoS event, on any thread. */
+void qos_update(Qos *self, GstEvent *event);
+
+/* Whether the buffer is late. If so, it posts a QoS message. */
+bool qos_drops(Qos *self, GstBuffer *buffer, Times times);

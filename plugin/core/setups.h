@@ -1,0 +1,28 @@
+/* The setup that frames run on, and the one that a change has made ready to follow it. */
+#pragma once
+
+#include "setup.h"
+
+typedef struct Setups Setups;
+
+Setups *setups_new(GstElement *element);
+void setups_free(Setups *self);
+
+void setups_start(Setups *self, const tfcap_device *device);
+/* No frame may be in flight. */
+void setups_stop(Setups *self);
+
+/* Any thread may call these three. */
+
+/* Makes and checks a setup on the caller's thread, and keeps it for setups_switch. */
+bool setups_prepare(Setups *self, const SetupKey *key, const Settings *settings, Error *error);
+/* Of the current one, or 0. */
+guint setups_depth(Setups *self);
+GstStructure *setups_stats(Setups *self);
+
+/* These are for the streaming thread. */
+
+/* NULL before the first caps, and after a failure. */
+const Setup *setups_current(const Setups *self);
+/* Makes the setup for this key the current one. No frame may be in flight. */
+bool setups_switch(Setups *self, const SetupKey *key, const Settings *settings, Error *error);
