@@ -30,28 +30,32 @@ tsan = get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [
 # Tests of the element link the library that the plugin does. The others reach inside it.
 suites = {
   'graph': {
-    'tests': ['capture', 'compile', 'context', 'ranged', 'run', 'schedule', 'update'],
+    'tests': ['capture', 'compile', 'context', 'escape', 'log', 'ranged', 'run', 'schedule', 'update'],
     'support': [support, 'graph/tasks.c'],
     'needs': [tfcap_internal_dep],
   },
 }
 if has_plugin
   references = files('filter/frame.c', 'filter/image.c')
+  gst_audio = dependency('gstreamer-audio-1.0', include_type: 'system')
   gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
   suites += {
     'filter': {
       'tests': [
         'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
-        'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'tuning',
+        'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
       ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer, cc.find_library('nvrtc', dirs: cuda_libdir)],
     },
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {
-      'tests': ['arrays', 'caps', 'errors', 'manners', 'memory', 'parameters', 'results', 'stream', 'stress'] + (gst_cuda.found() ? ['cuda_memory'] : []),
+      'tests': [
+        'arrays', 'caps', 'changes', 'errors', 'logs', 'manners', 'memory', 'model', 'parameters', 'random_caps', 'relinking', 'results',
+        'stream', 'stress',
+      ] + (gst_cuda.found() ? ['cuda_memory'] : []),
       'support': [support, references, 'element/support.c'],
-      'needs': [tfcap_dep, gstreamer, gst_app, gst_check, gst_controller, gst_analytics, gst_cuda, libm],
+      'needs': [tfcap_dep, gstreamer, gst_app, gst_audio, gst_check, gst_controller, gst_analytics, gst_cuda, libm],
     },
   }
   # These run gst-launch, which cannot load a plugin that was built with a sanitizer.
@@ -71,7 +75,8 @@ foreach suite, parts : suites
       dependencies: parts['needs'],
       link_with: shared,
     )
-    test(name, program, suite: name == 'nvrtc' ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 900, depends: [has_plugin ? plugin : [], test_library, jobs])
+    # CI leaves one of these out of some builds, and adds the other to one.
+    test(name, program, suite: name in ['nvrtc', 'toolkit'] ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 900, depends: [has_plugin ? plugin : [], test_library, jobs])
   endforeach
 endforeach
 

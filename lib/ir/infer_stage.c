@@ -5,10 +5,13 @@
 
 #include <math.h>
 
+/* What is put in the place of a live value that has been changed since its program first ran. */
+typedef enum { MOVED_AS_IT_IS, MOVED_AS_STARTED, MOVED_TO_LEAST, MOVED_TO_MOST } stand_in;
+
 typedef struct {
   const ir *ir;
   step *step;
-  bool as_started; /* Live parameters have the values with which the stage last started. */
+  stand_in moved;
 } inferring;
 
 static const value_type *input_of(const inferring *self, int index) {
@@ -17,10 +20,9 @@ static const value_type *input_of(const inferring *self, int index) {
 
 static double number_of(const inferring *self, int index) {
   const value *held = &self->step->values[index];
-  const bool live = stage_param(step_stage(self->step), (guint)index)->live;
-  return self->as_started && live && held->has_started && !value_formula(held, 0)
-             ? held->started
-             : held->numbers[0];
+  const tfcap_param *param = stage_param(step_stage(self->step), (guint)index);
+  const double numbers[] = {held->numbers[0], held->started, param->min, param->max};
+  return numbers[param->live && held->has_moved ? self->moved : MOVED_AS_IT_IS];
 }
 
 static tfcap_status lookup(const term *name, void *data, double *out) {
@@ -64,11 +66,11 @@ static tfcap_status check_rules(inferring *self, const stage *def) {
     double holds = 0;
     TRY(evaluate(self, rule->condition, &holds));
     /* While frames run, live values may break a rule about the picture, as a crop that leaves it does.
-     * That must not stop the next filter. */
-    if (holds == 0 && rule_needs_input(def, rule, self->step->values)) {
-      TRY(evaluate(&(inferring){self->ir, self->step, true}, rule->condition, &holds));
-      self->step->has_drifted = true;
-    }
+     * That must not stop the next filter, so the rule only has to hold for some place of theirs. */
+    const bool may_be_excused = holds == 0 && rule_needs_input(def, rule, self->step->values);
+    for (stand_in other = MOVED_AS_STARTED; may_be_excused && holds == 0 && other <= MOVED_TO_MOST;
+         other++)
+      (void)evaluate(&(inferring){self->ir, self->step, other}, rule->condition, &holds);
     if (holds == 0)
       return FAIL(TFCAP_ERROR_INVALID, "%s (its input is %dx%d)", rule->message,
                   input_of(self, 0)->width, input_of(self, 0)->height);

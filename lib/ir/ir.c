@@ -71,9 +71,10 @@ void ir_record_start(const ir *self) {
       value *own = &each->node->values[p];
       for (size_t i = 0; i < own->count; i++)
         if (value_formula(own, i)) own->numbers[i] = each->values[p].numbers[i];
-      if (each->has_drifted || own->count == 0) continue;
+      if (own->count == 0 || own->has_moved) continue;
       own->has_started = true;
       own->started = each->values[p].numbers[0];
+      value_note_move(own); /* It may have been set while the filter was being made. */
     }
   }
   g_mutex_unlock(&self->program->lock);

@@ -64,7 +64,7 @@ int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner);
 bool ir_take_live_values(ir *self);
 
 /* Tells the program that a filter has started with these steps: what its expressions of sizes came to,
- * and which values its rules held for. */
+ * and that its values count as moved if they change from now on. */
 void ir_record_start(const ir *self);
 
 /* Fails for a step that is an array which cannot be seen as a picture. */

@@ -174,6 +174,7 @@ tfcap_status tfcap_program_set_part(tfcap_program *program, const char *label, c
   TRY(find_part(program, label, param, first, values, count, &held));
   g_mutex_lock(&program->lock);
   for (size_t i = 0; i < count; i++) value_set(held, first + i, values[i]);
+  value_note_move(held);
   g_mutex_unlock(&program->lock);
   return TFCAP_OK;
 }

@@ -13,6 +13,7 @@ value value_copy(const value *self) {
                  self->term,
                  g_memdup2(self->formulas, self->count * sizeof *self->formulas),
                  self->has_started,
+                 self->has_moved,
                  self->started};
 }
 

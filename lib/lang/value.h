@@ -14,10 +14,14 @@ typedef struct {
   /* For each number, the expression of sizes that gives it, or NULL. Such a number is worked out for
    * each input, and the program's own is only for show. The array is NULL if the text had none. */
   const term **formulas;
-  /* Its first number when a filter was last made for which the stage's rules held, if there was one. */
-  bool has_started;
+  bool has_started; /* A filter has been made with it, and then its first number was `started`. */
+  bool has_moved;   /* That number has been changed since. */
   double started;
 } value;
+
+static inline void value_note_move(value *self) {
+  if (self->has_started && self->numbers[0] != self->started) self->has_moved = true;
+}
 
 static inline const term *value_formula(const value *self, size_t index) {
   return self->formulas ? self->formulas[index] : NULL;

@@ -53,6 +53,10 @@ bool array_fits_caps(const tfcap_media *array, const GstCaps *caps, bool describ
   bool other_size = gst_structure_has_name(fields, CAPS_RAW) && bytes &&
                     (!gst_video_info_from_caps(&video, caps) || video.size != bytes);
   tfcap_media tensor;
+  if (tensor_shape_is_flags(fields))
+    return FAIL(error, CORE, NEGOTIATION,
+                "GStreamer has read the two dimensions in downstream's caps as a set of flags, so "
+                "write them with their type, as in dimensions=(string)160:90");
   if (bytes && tensor_from_caps(&tensor, fields) && !tensors_are_equal(&tensor, array) &&
       !described) {
     g_autoptr(GstCaps) own = gst_caps_truncate(tensor_caps(fields, array, false));

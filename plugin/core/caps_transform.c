@@ -110,6 +110,7 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
   const tfcap_sizing sizing = sizing_of(rules->program);
   g_autoptr(GstCaps) all =
       gst_caps_is_any(given) ? format_picture_caps(true) : gst_caps_copy(given);
+  if (gst_caps_is_any(given)) gst_caps_append(all, caps_with_overlay(all));
   GstCaps *result = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(all); i++) {
     g_autoptr(GstCaps) one = gst_caps_copy_nth(all, i), pictures = pictures_among(one);

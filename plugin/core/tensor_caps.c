@@ -46,6 +46,11 @@ bool tensor_from_caps(tfcap_media *out, const GstStructure *caps) {
   return tensor.rank > 0;
 }
 
+bool tensor_shape_is_flags(const GstStructure *caps) {
+  return caps_are_tensors(caps) &&
+         gst_structure_has_field_typed(caps, shape_field(caps), GST_TYPE_FLAG_SET);
+}
+
 static size_t length_from_fastest(const tfcap_media *tensor, int index) {
   return index < tensor->rank ? tensor->shape[tensor->rank - 1 - index] : 1;
 }

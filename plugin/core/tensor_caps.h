@@ -6,6 +6,8 @@
 #include <tfcap/filter.h>
 
 bool caps_are_tensors(const GstStructure *caps);
+/* GStreamer's parser takes two numbers with a colon for flags and their mask, and loses the numbers. */
+bool tensor_shape_is_flags(const GstStructure *caps);
 
 /* False, with `out` as it was, unless the caps are those of one tensor of a fixed shape. */
 bool tensor_from_caps(tfcap_media *out, const GstStructure *caps);

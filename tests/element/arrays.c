@@ -1,6 +1,8 @@
 /* Audio, tensors and other caps as arrays. */
 #include "element/support.h"
 
+#include <gst/audio/audio.h>
+
 #define MONO "audio/x-raw,format=F32LE,layout=interleaved,channels=1,rate=48000"
 
 static const char source[] =
@@ -57,6 +59,40 @@ static void caps_follow_the_array(tfcap_device *device) {
     g_assert_cmpuint(gst_buffer_get_size(out), ==, cases[i].bytes);
     gst_buffer_extract(out, 0, &first, sizeof first);
     if (cases[i].first != 0) g_assert_cmpfloat(first, ==, cases[i].first);
+  }
+}
+
+static void tensors_are_read_in_every_spelling(tfcap_device *device) {
+  static const char *const spellings[] = {
+      "other/tensor,type=float32,dimension=(string)4:2",
+      "other/tensor,type=float32,dimension=(string)4:2:1:1",
+      "other/tensors,num_tensors=1,types=float32,dimensions=(string)4:2",
+      "other/tensors,format=static,types=FLOAT32,dimensions=(string)\" 4:2:1:1:1:1:1:1 \"",
+      "other/tensors,types=float32,dimensions=(string)4:2:0:0"};
+  for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+    g_autoptr(GstHarness) harness =
+        harness_new(device, with_source(NEGATE(""), source), spellings[i]);
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, ramp(8));
+    const guint rank = gst_value_array_get_size(gst_structure_get_value(meta_of(out), "shape"));
+    g_assert_true(number_in(meta_of(out), "shape", rank - 1) == 4 &&
+                  number_in(meta_of(out), "shape", rank - 2) == 2);
+    g_assert_cmpint(gst_buffer_memcmp(out, 28, &(float){-8}, sizeof(float)), ==, 0);
+  }
+}
+
+static void audio_metas_stay_only_while_they_are_true(tfcap_device *device) {
+  for (int halves = 0; halves < 2; halves++) {
+    const char *element =
+        halves ? NEGATE(", float32[count / 2]") " output-caps=audio/x-raw,rate=24000" : NEGATE("");
+    g_autoptr(GstHarness) harness = harness_new(device, with_source(element, source), MONO);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(MONO);
+    GstBuffer *in = ramp(8);
+    GstAudioInfo info;
+    g_assert_true(gst_audio_info_from_caps(&info, caps));
+    gst_buffer_add_audio_meta(in, &info, 8, NULL);
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
+    const GstAudioMeta *meta = gst_buffer_get_audio_meta(out);
+    g_assert_true(halves ? !meta : meta && meta->samples == 8);
   }
 }
 
@@ -132,6 +168,15 @@ static void mistakes_give_one_error(tfcap_device *device) {
        "*6 bytes*multiples of 4"},
       {"fakesrc sizetype=fixed sizemax=8 filltype=zero ! application/x-mine", NEGATE("[4]"),
        "*takes 4 elements, and gets 2"},
+      {"fakesrc sizetype=fixed sizemax=8 filltype=zero ! "
+       "other/tensor,type=uint8,dimension=(string)4:2",
+       NEGATE(""), "*float32*uint8*"},
+      {"fakesrc sizetype=fixed sizemax=8 filltype=zero ! "
+       "other/tensors,types=uint8,dimensions=(string)4:2",
+       NEGATE(""), "*float32*uint8*"},
+      {"videotestsrc",
+       "tfcap graph=\"scale | tensor(nhwc, uint8)\" ! other/tensors,dimensions=16:9",
+       "*as a set of flags*(string)*"},
       {"audiotestsrc ! capssetter caps=audio/x-raw,format=S24LE", NEGATE(""),
        "*samples of float32*S24LE*"},
       {"audiotestsrc", NEGATE("") " output-caps=audio/x-raw,format=S16LE",
@@ -157,6 +202,8 @@ static void mistakes_give_one_error(tfcap_device *device) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("caps-follow-the-array", caps_follow_the_array);
+  add_test("tensors-are-read-in-every-spelling", tensors_are_read_in_every_spelling);
+  add_test("audio-metas-stay-only-while-they-are-true", audio_metas_stay_only_while_they_are_true);
   add_test("upstream-is-asked-for-the-format", upstream_is_asked_for_the_format);
   add_test("fir-equals-one-long-convolution", fir_equals_one_long_convolution);
   add_test("mistakes-give-one-error", mistakes_give_one_error);

@@ -41,6 +41,25 @@ static void chooses_the_least_change(tfcap_device *device) {
        RAW "width=32,height=24"},
       {RAW "format=NV12,width=64,height=48", "tfcap graph=tensor(nchw,float16)",
        "other/tensors,dimensions=(string)64:48:3:1,types=float16,num_tensors=1"},
+      {"video/x-raw,format=NV12,width=64,height=48", "tfcap graph=blur",
+       "video/x-raw,format=NV12,width=64,height=48"},
+      {"video/x-raw,format=NV12,width=64,height=48", "tfcap ! video/x-raw,width=32",
+       "video/x-raw,width=32,height=24"},
+      {"video/x-raw,format=NV12,width=64,height=48", "tfcap graph=tensor(nchw,float16)",
+       "other/tensors,dimensions=(string)64:48:3:1,framerate=0/1"},
+      {RAW "format=GRAY8,width=3840,height=2160",
+       "tfcap graph=crop(0,0,1920,2160)|scale ! video/x-raw,width=64,height=36",
+       RAW "width=64,height=36"},
+      {RAW "format=NV12,width=68,height=52", "tfcap graph=scale|pad(2,2,2,2)",
+       RAW "width=72,height=56"},
+      {RAW "format=NV12,width=68,height=52", "tfcap graph=scale|rotate(90)",
+       RAW "width=52,height=68"},
+      {RAW "format=NV12,width=64,height=48",
+       "tfcap graph=\"scale | tensor(nhwc, uint8)\" ! other/tensors,dimensions=3:8:6:1",
+       "other/tensors,dimensions=(string)3:8:6:1,types=uint8"},
+      {RAW "format=NV12,width=64,height=48",
+       "tfcap graph=\"scale | tensor(nchw, float16)\" ! other/tensor,dimension=8:6:3",
+       "other/tensor,dimension=(string)8:6:3,type=float16"},
       {RAW "format=RGBA,width=8,height=8", "tfcap ! video/x-raw,format={GRAY8,NV12,RGB,ABGR}",
        RAW "format=ABGR"},
       {RAW "format=I420,width=8,height=8", "tfcap ! video/x-raw,format={RGBA,YUY2,NV12}",
@@ -98,11 +117,110 @@ static void asks_upstream_for_the_output_size(tfcap_device *device) {
   g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 1);
 }
 
+static void a_loaded_picture_does_not_fix_the_size(tfcap_device *device) {
+  const char *path = test_file("m.png", "");
+  g_autoptr(Pipeline) writer =
+      pipeline_new(device,
+                   "videotestsrc num-buffers=1 pattern=white ! video/x-raw,width=8,height=8 ! "
+                   "pngenc ! filesink location=\"%s\"",
+                   path);
+  run_to_end(writer);
+  g_autofree char *description = g_strdup_printf(
+      "tfcap graph=\"mix(in, load('%s')) | scale\" ! video/x-raw,width=4,height=2 ! identity",
+      path);
+  g_autoptr(GstHarness) harness = harness_new(device, description, GREY);
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(GREY_BYTES, 55));
+  assert_output_caps(harness, "video/x-raw,width=4,height=2");
+  g_assert_cmpint(first_byte(out), ==, 155);
+}
+
+static void a_tensor_is_a_picture(tfcap_device *device) {
+  static const char *const cases[][2] = {
+      {"other/tensors,format=static,num_tensors=1,types=uint8,dimensions=(string)160:90", "GRAY8"},
+      {"other/tensor,type=uint8,dimension=(string)160:90:1:1", "GRAY8"},
+      {"other/tensors,types=uint8,dimensions=(string)3:160:30:1", "RGB"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *caps =
+        g_strconcat("video/x-raw,width=32,height=32,format=", cases[i][1], NULL);
+    g_autoptr(GstHarness) harness = harness_new(device, "tfcap graph=scale(32,32)", cases[i][0]);
+    g_autoptr(GstBuffer) out =
+        gst_harness_push_and_pull(harness, numbered_buffer((gsize)160 * 90, 77));
+    assert_output_caps(harness, caps);
+    g_assert_cmpint(first_byte(out), ==, 77);
+  }
+}
+
+/* rawvideoparse cuts such frames, with 243 rows of chroma where the two fields have 244. */
+static void interlaced_frames_of_any_height_run(tfcap_device *device) {
+  static const char *const formats[] = {"nv12", "i420"};
+  for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+    g_autoptr(Pipeline) pipeline = pipeline_new(
+        device,
+        "fakesrc num-buffers=3 sizetype=fixed sizemax=%d filltype=zero ! rawvideoparse format=%s "
+        "width=720 height=486 interlaced=true ! tfcap graph=invert ! fakesink",
+        720 * 486 * 3 / 2, formats[i]);
+    run_to_end(pipeline);
+    g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 3);
+  }
+}
+
+#define OVERLAID "video/x-raw(meta:GstVideoOverlayComposition)"
+
+/* With a white square of 2x2 at (2, 4). */
+static GstBuffer *overlaid_buffer(void) {
+  GstBuffer *buffer = numbered_buffer((gsize)4 * GREY_BYTES, 10);
+  g_autoptr(GstBuffer) white = numbered_buffer(16, 255);
+  gst_buffer_add_video_meta(white, 0, GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, 2, 2);
+  g_autoptr(GstVideoOverlayRectangle) square =
+      gst_video_overlay_rectangle_new_raw(white, 2, 4, 2, 2, 0);
+  g_autoptr(GstVideoOverlayComposition) all = gst_video_overlay_composition_new(square);
+  gst_buffer_add_video_overlay_composition_meta(buffer, all);
+  return buffer;
+}
+
+static void an_overlay_is_passed_on_or_drawn(tfcap_device *device) {
+  for (int passes = 0; passes < 2; passes++) {
+    g_autoptr(GstHarness) harness =
+        harness_new(device,
+                    passes ? "tfcap graph=invert ! " OVERLAID " ! identity"
+                           : "tfcap graph=invert ! video/x-raw ! identity",
+                    OVERLAID ",format=RGBx,width=8,height=8,framerate=1/1");
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, overlaid_buffer());
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+    const frame result = frame_of(out, caps);
+    g_assert_cmpint(frame_code(&result, 0, 0, 0), ==, 245);
+    g_assert_cmpint(frame_code(&result, 0, 3, 5), ==, passes ? 245 : 0);
+    g_assert_cmpint(gst_buffer_get_video_overlay_composition_meta(out) != NULL, ==, passes);
+  }
+}
+
+static void a_format_that_it_lacks_is_named(tfcap_device *device) {
+  const char *path = test_file("clip.mkv", "");
+  g_autoptr(Pipeline) writer = pipeline_new(device,
+                                            "videotestsrc num-buffers=3 ! video/x-raw,format=YUV9 "
+                                            "! avenc_ffv1 ! matroskamux ! filesink location=\"%s\"",
+                                            path);
+  run_to_end(writer);
+  gst_element_set_state(writer, GST_STATE_NULL);
+  g_autoptr(Pipeline) reader = pipeline_new(
+      device, "filesrc location=\"%s\" ! decodebin ! tfcap graph=invert ! fakesink", path);
+  gst_element_set_state(reader, GST_STATE_PLAYING);
+  g_autoptr(GstMessage) first = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(reader), PATIENCE,
+                                                           GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  g_autofree char *text = text_of(first);
+  assert_matches(text, "tfcap *format=YUV9*");
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("chooses-the-least-change", chooses_the_least_change);
   add_test("follows-new-caps", follows_new_caps);
   add_test("bayer-rows-are-padded", bayer_rows_are_padded);
   add_test("asks-upstream-for-the-output-size", asks_upstream_for_the_output_size);
+  add_test("a-loaded-picture-does-not-fix-the-size", a_loaded_picture_does_not_fix_the_size);
+  add_test("a-tensor-is-a-picture", a_tensor_is_a_picture);
+  add_test("interlaced-frames-of-any-height-run", interlaced_frames_of_any_height_run);
+  add_test("an-overlay-is-passed-on-or-drawn", an_overlay_is_passed_on_or_drawn);
+  add_cpu_test("a-format-that-it-lacks-is-named", a_format_that_it_lacks_is_named);
   return g_test_run();
 }

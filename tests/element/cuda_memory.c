@@ -108,17 +108,17 @@ static void reports_leave_frames_on_the_device(tfcap_device *device) {
 
 static void dawdle(void *unused G_GNUC_UNUSED) { g_usleep(3000); }
 
-/* A producer with a context and a stream of its own, which fills each frame late. */
+/* A producer with a context and perhaps a stream of its own, which fills each frame late. */
 typedef struct {
   GstCudaContext *context;
   GstCudaStream *stream;
   tfcap_graph *graph;
 } producer;
 
-static producer producer_new(void) {
+static producer producer_new(bool has_stream) {
   producer self = {gst_cuda_context_new(0)};
   g_autoptr(tfcap_device) device = NULL;
-  self.stream = gst_cuda_stream_new(self.context);
+  self.stream = has_stream ? gst_cuda_stream_new(self.context) : NULL;
   assert_ok(tfcap_device_wrap(gst_cuda_context_get_handle(self.context), gst_object_unref,
                               self.context, &device));
   self.graph = tfcap_graph_new(device);
@@ -144,7 +144,7 @@ static GstBuffer *produce(const producer *self, int number) {
 
 static void waits_for_slow_producers_in_other_contexts(tfcap_device *device) {
   GstHarness *harness = harness_new(device, "tfcap graph=invert", IN_CUDA RGBA);
-  producer producers[] = {producer_new(), producer_new()};
+  producer producers[] = {producer_new(true), producer_new(true)};
   for (int number = 0; number < 40; number++) {
     g_autoptr(GstBuffer) out =
         gst_harness_push_and_pull(harness, produce(&producers[number / 10 % 2], number));
@@ -155,6 +155,77 @@ static void waits_for_slow_producers_in_other_contexts(tfcap_device *device) {
   gst_harness_teardown(harness);
   for (int i = 0; i < 2; i++)
     gst_cuda_stream_unref(producers[i].stream), tfcap_graph_free(producers[i].graph);
+}
+
+static void memory_without_a_stream_means_the_default_one(tfcap_device *device) {
+  GstHarness *harness = harness_new(device, "tfcap graph=invert", IN_CUDA RGBA);
+  producer late = producer_new(false);
+  for (int number = 1; number < 20; number++) {
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, produce(&late, number));
+    g_assert_cmpint(first_byte(out), ==, 255 - number);
+  }
+  gst_harness_teardown(harness);
+  tfcap_graph_free(late.graph);
+}
+
+static void assert_file_holds(const char *path, gsize bytes, guint8 value) {
+  g_autofree char *written = NULL;
+  gsize size = 0;
+  g_assert_true(g_file_get_contents(path, &written, &size, NULL));
+  g_assert_cmpuint(size, ==, bytes);
+  for (gsize i = 0; i < size; i++) g_assert_cmpint((guint8)written[i], ==, value);
+}
+
+static void arrays_of_any_size_reach_a_file(tfcap_device *device) {
+  const char *path = test_file("out.bin", "");
+  g_autoptr(Pipeline) fixed = pipeline_new(
+      device,
+      "videotestsrc num-buffers=9 pattern=white ! video/x-raw" RGBA
+      " ! tfcap graph=\"scale(299, 299) | "
+      "tensor(nhwc, uint8)\" ! other/tensors(memory:CUDAMemory) ! filesink location=\"%s\"",
+      path);
+  run_to_end(fixed);
+  gst_element_set_state(fixed, GST_STATE_NULL);
+  assert_file_holds(path, (gsize)9 * 268203, 255);
+
+  const char *graph =
+      with_source("kernel(FILE, args=[inout, i32(count)], format=uint8)",
+                  "__global__ void next(unsigned char *all, int n) {\n"
+                  "  int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) all[i]++; }");
+  g_autoptr(Pipeline) varying = pipeline_new(
+      device,
+      "appsrc name=in caps=application/x-mine ! tfcap graph=\"%s\" "
+      "output-caps=\"application/x-mine(memory:CUDAMemory)\" ! filesink location=\"%s\"",
+      graph, path);
+  gsize total = 0;
+  for (gsize n = 0, bytes = 0; n < 40; n++, total += bytes)
+    gst_app_src_push_buffer(GST_APP_SRC(child(varying, "in")),
+                            numbered_buffer(bytes = 1 + n * 2731 % 9000, 6));
+  gst_app_src_end_of_stream(GST_APP_SRC(child(varying, "in")));
+  run_to_end(varying);
+  gst_element_set_state(varying, GST_STATE_NULL);
+  assert_file_holds(path, total, 7);
+}
+
+/* CUDA memory has the odd number of chroma rows of a progressive frame. */
+static void interlaced_frames_of_any_height_run(tfcap_device *device) {
+  static const char *const cases[][2] = {
+      {"format=NV12,width=720,height=486", UPLOAD " tfcap graph=\"invert | invert\" ! " IN_CUDA},
+      {"format=I420,width=720,height=486", UPLOAD " tfcap graph=\"invert | invert\" ! " IN_CUDA},
+      {"format=NV12,width=1920,height=1080", "tfcap graph=scale(480,270) ! " IN_CUDA}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *caps = g_strconcat("video/x-raw,framerate=30/1,interlace-mode=interleaved,",
+                                        cases[i][0], NULL),
+                    *text = g_strconcat(cases[i][1],
+                                        " ! tfcap ! video/x-raw,format=GRAY8 ! identity", NULL);
+    g_autoptr(GstHarness) harness = harness_new(device, text, caps);
+    g_autoptr(GstBuffer) out =
+        gst_harness_push_and_pull(harness, numbered_buffer((gsize)1920 * 1080 * 2, 128));
+    guint8 last = 0;
+    g_assert_nonnull(out);
+    gst_buffer_extract(out, gst_buffer_get_size(out) - 1, &last, 1);
+    g_assert_true(first_byte(out) == 130 && last == 130);
+  }
 }
 
 static gpointer context_handle_of(GstElement *element) {
@@ -191,6 +262,10 @@ int main(int argc, char **argv) {
   add_gpu_test("every-format-goes-there-and-back", every_format_goes_there_and_back);
   add_gpu_test("waits-for-slow-producers-in-other-contexts",
                waits_for_slow_producers_in_other_contexts);
+  add_gpu_test("memory-without-a-stream-means-the-default-one",
+               memory_without_a_stream_means_the_default_one);
+  add_gpu_test("arrays-of-any-size-reach-a-file", arrays_of_any_size_reach_a_file);
+  add_gpu_test("interlaced-frames-of-any-height-run", interlaced_frames_of_any_height_run);
   add_gpu_test("shares-its-context", shares_its_context);
   add_gpu_test("tensors-stay-on-the-device", tensors_stay_on_the_device);
   add_gpu_test("reports-leave-frames-on-the-device", reports_leave_frames_on_the_device);

@@ -20,6 +20,16 @@ static void from_the_description(tfcap_device *device) {
   }
 }
 
+static void parameters_that_would_share_a_property(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "videotestsrc ! %s ! fakesink",
+      with_source(
+          "tfcap graph=\"use FILE; mine\"",
+          "//!tfcap 1\n//!stage mine\n//!param float[2] k = [1, 2]\n//!param float k_0 = 1\n"
+          "Color mine(Color c, Place, Params) { return c; }"));
+  assert_one_error(pipeline, "*'k_0' and value 0 of 'k' would both be the property k-0*");
+}
+
 static void a_failed_start_can_be_mended(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device, "videotestsrc num-buffers=3 ! tfcap graph=blru ! fakesink");
@@ -82,6 +92,15 @@ static void a_kernel_that_faults(tfcap_device *device) {
   }
 }
 
+static void without_nvrtc(tfcap_device *device) {
+  if (in_parent_of_subprocess()) return;
+  g_setenv("TFCAP_NVRTC", "libabsent.so", TRUE);
+  g_setenv("TFCAP_CACHE_DIR", test_folder(), TRUE);
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "videotestsrc ! tfcap graph=invert ! fakesink");
+  assert_one_error(pipeline, "*NVRTC cannot be loaded*libnvrtc.so*");
+}
+
 static void a_gpu_that_is_not_there(tfcap_device *device G_GNUC_UNUSED) {
   static const char *const backends[] = {"cuda", "auto"};
   for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
@@ -106,11 +125,13 @@ static void without_a_gpu(void) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("from-the-description", from_the_description);
+  add_cpu_test("parameters-that-would-share-a-property", parameters_that_would_share_a_property);
   add_test("a-failed-start-can-be-mended", a_failed_start_can_be_mended);
   add_test("a-buffer-that-is-too-small", a_buffer_that_is_too_small);
   add_test("running-out-of-memory", running_out_of_memory);
   add_gpu_test("more-than-the-gpu-has", more_than_the_gpu_has);
   add_gpu_test("a-kernel-that-faults", a_kernel_that_faults);
+  add_gpu_test("without-nvrtc", without_nvrtc);
   add_gpu_test("a-gpu-that-is-not-there", a_gpu_that_is_not_there);
   g_test_add_func("/errors/without-a-gpu", without_a_gpu);
   return g_test_run();

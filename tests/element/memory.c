@@ -58,25 +58,6 @@ static void one_address_is_never_stale(tfcap_device *device) {
   }
 }
 
-/* The frame's planes in a buffer of memories that end at `cuts`. All of its padding is noise. */
-static GstBuffer *buffer_of(const frame *source, const gsize *cuts, guint num_cuts) {
-  GstBuffer *buffer = gst_buffer_new();
-  for (guint i = 0; i <= num_cuts; i++) {
-    gsize start = i ? cuts[i - 1] : 0, end = i < num_cuts ? cuts[i] : source->bytes;
-    buffer = gst_buffer_append(buffer, gst_buffer_new_memdup(source->data + start, end - start));
-  }
-  gsize offsets[GST_VIDEO_MAX_PLANES] = {0};
-  int strides[GST_VIDEO_MAX_PLANES] = {0};
-  for (guint i = 0; i < source->layout->n_planes; i++) {
-    offsets[i] = (gsize)((guint8 *)source->planes[i].data - source->data);
-    strides[i] = (int)source->planes[i].stride;
-  }
-  gst_buffer_add_video_meta_full(buffer, 0, source->layout->format, (guint)source->media.width,
-                                 (guint)source->media.height, source->layout->n_planes, offsets,
-                                 strides);
-  return buffer;
-}
-
 static void any_layout_is_read(tfcap_device *device) {
   g_autoptr(GstHarness) harness = harness_new(device, TO_RGB, NV12);
   for (int padding = 0; padding < 40; padding++) {
@@ -102,10 +83,59 @@ static void crop_meta_picks_the_picture(tfcap_device *device) {
           (guint8 *)part.planes[c].data + (4 >> part.layout->h_sub[c]) * part.planes[c].stride +
           (size_t)(6 >> part.layout->w_sub[c]) * (size_t)part.layout->pixel_stride[c];
     GstBuffer *in = buffer_of(whole, NULL, 0);
-    GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(in);
-    crop->x = 6, crop->y = 4, crop->width = 22, crop->height = 10;
+    add_crop(in, 6, 4, 22, 10);
     assert_converts(harness, in, frame_decode(&part));
   }
+}
+
+/* Each plane's offset is that of its top row, which lies last. */
+static void negative_strides_are_read(tfcap_device *device) {
+  static const char *const descriptions[] = {TO_RGB, "tfcap"};
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(descriptions); i++) {
+    g_autoptr(GstHarness) harness = harness_new(device, descriptions[i / 2], NV12);
+    const frame *upright = frame_new(media_of("NV12", 22, 10), i % 2 ? 5 : 0, 1);
+    GstBuffer *in = buffer_of(upright, NULL, 0);
+    GstVideoMeta *meta = gst_buffer_get_video_meta(in);
+    for (int plane = 0; plane < 2; plane++) {
+      const gsize rows = plane ? 5 : 10, stride = upright->planes[plane].stride;
+      meta->offset[plane] += (rows - 1) * stride;
+      meta->stride[plane] *= -1;
+      for (gsize y = 0; y < rows; y++)
+        gst_buffer_fill(in, meta->offset[plane] - y * stride,
+                        (char *)upright->planes[plane].data + y * stride, stride);
+    }
+    if (i < 2) {
+      assert_converts(harness, in, frame_decode(upright));
+      continue;
+    }
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(NV12);
+    const frame passed = frame_of(out, caps);
+    for (int c = 0; c < 3; c++) assert_component(&passed, c, frame_component(upright, c), 0);
+  }
+}
+
+/* CUDA refuses a copy that begins in registered memory and runs on past its end. */
+static void registration_can_be_turned_off(tfcap_device *device) {
+  enum { SLICE = 64 * 64, SLICES = 4 };
+  static guint8 whole[SLICES * SLICE];
+  g_autoptr(GstHarness) harness =
+      harness_new(device, "tfcap register-memory=false graph=invert", GREY ",width=64,height=64");
+  g_autoptr(GPtrArray) slices = g_ptr_array_new_with_free_func((GDestroyNotify)gst_buffer_unref);
+  for (size_t i = 0; i < SLICES; i++) {
+    memset(whole + i * SLICE, (int)i, SLICE);
+    g_ptr_array_add(slices,
+                    gst_buffer_new_wrapped_full(0, whole + i * SLICE, SLICE, 0, SLICE, NULL, NULL));
+    for (int again = 0; again < 3; again++) {
+      g_autoptr(GstBuffer) out =
+          gst_harness_push_and_pull(harness, gst_buffer_ref(slices->pdata[i]));
+      g_assert_cmpint(first_byte(out), ==, 255 - (int)i);
+    }
+  }
+  g_assert_cmpuint(stat_of(tfcap_in(harness->element), "staged-copies"), ==, (guint64)3 * SLICES);
+  assert_ok(tfcap_register(device, whole, sizeof whole));
+  tfcap_unregister(device, whole);
+  copy_now(device, test_alloc(device, TFCAP_MEMORY_DEVICE, sizeof whole), whole, sizeof whole);
 }
 
 static void both_branches_of_a_tee_read_it(tfcap_device *device) {
@@ -194,6 +224,8 @@ int main(int argc, char **argv) {
   add_test("one-address-is-never-stale", one_address_is_never_stale);
   add_test("any-layout-is-read", any_layout_is_read);
   add_test("crop-meta-picks-the-picture", crop_meta_picks_the_picture);
+  add_test("negative-strides-are-read", negative_strides_are_read);
+  add_test("registration-can-be-turned-off", registration_can_be_turned_off);
   add_test("both-branches-of-a-tee-read-it", both_branches_of_a_tee_read_it);
   add_test("a-held-buffer-outlives-its-pipeline", a_held_buffer_outlives_its_pipeline);
   add_test("is-flat-over-frames", is_flat_over_frames);

@@ -107,10 +107,9 @@ static void refused_changes_leave_the_graph_running(tfcap_device *device) {
   };
   g_autoptr(GstHarness) harness =
       harness_new(device, "tfcap graph=invert|pad ! video/x-raw,width=8 ! identity", GREY);
-  g_autoptr(GstBus) bus = gst_bus_new();
   g_autofree char *kept = NULL;
   GstElement *tfcap = tfcap_in(harness->element);
-  gst_element_set_bus(harness->element, bus);
+  give_bus(harness);
   g_assert_cmpint(through(harness, 5), ==, 250);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_object_set(tfcap, "graph", cases[i][0], NULL);
@@ -122,7 +121,6 @@ static void refused_changes_leave_the_graph_running(tfcap_device *device) {
   g_assert_cmpint(through(harness, 5), ==, 250);
   g_object_get(tfcap, "graph", &kept, NULL);
   g_assert_cmpstr(kept, ==, "invert|pad");
-  gst_element_set_bus(harness->element, NULL);
 }
 
 static void a_new_graph_reads_its_files_again(tfcap_device *device) {

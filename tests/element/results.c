@@ -229,6 +229,70 @@ static void a_failed_graph_lets_nothing_out(tfcap_device *device) {
   }
 }
 
+static void assert_matrix(GstBuffer *buffer, const char *field, const double expected[9]) {
+  for (guint i = 0; i < 9; i++)
+    g_assert_cmpfloat_with_epsilon(number_in(meta_of(buffer), field, i), expected[i], 1e-9);
+}
+
+static void the_origin_is_found_through_several_elements(tfcap_device *device) {
+  static const double identity[] = {1, 0, 0, 0, 1, 0, 0, 0, 1},
+                      boxed[] = {2, 0, -4, 0, 2, 0, 0, 0, 1},
+                      flipped[] = {-2, 0, 12, 0, 2, 0, 0, 0, 1};
+  static const char *const seconds[] = {"tfcap graph=invert", "tfcap ! tfcap graph=flip",
+                                        "videoscale ! video/x-raw,width=4 ! tfcap graph=invert"};
+  for (size_t i = 0; i < G_N_ELEMENTS(seconds); i++) {
+    g_autofree char *text =
+        g_strconcat("tfcap graph=\"scale(8, 4, fit=letterbox)\" ! ", seconds[i], NULL);
+    g_autoptr(GstHarness) harness = harness_new(device, text, GREY);
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, numbered_buffer(GREY_BYTES, 1));
+    if (i != 1) assert_matrix(out, "to-source", identity);
+    if (i < 2)
+      assert_matrix(out, "to-origin", i ? flipped : boxed);
+    else
+      g_assert_false(gst_structure_has_field(meta_of(out), "to-origin"));
+  }
+}
+
+static void navigation_is_mapped_back(tfcap_device *device) {
+  static const struct {
+    const char *element;
+    double x, y;
+  } cases[] = {{"tfcap graph=scale(4,4)", 2, 6},
+               {"tfcap ! video/x-raw,width=4 ! identity", 2, 6},
+               {"tfcap graph=flip", 7, 3},
+               {"tfcap graph=crop(2,1,4,4)", 3, 4},
+               {"tfcap", 1, 3}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GstHarness) harness = harness_new(device, cases[i].element, GREY);
+    g_autoptr(GstEvent) event = NULL;
+    double x = 0, y = 0;
+    gst_buffer_unref(gst_harness_push_and_pull(harness, numbered_buffer(GREY_BYTES, 1)));
+    gst_harness_push_upstream_event(harness, gst_navigation_event_new_mouse_move(1, 3, 0));
+    while (!event || GST_EVENT_TYPE(event) != GST_EVENT_NAVIGATION)
+      gst_event_take(&event, gst_harness_pull_upstream_event(harness));
+    g_assert_true(gst_navigation_event_get_coordinates(event, &x, &y));
+    g_assert_true(x == cases[i].x && y == cases[i].y);
+  }
+}
+
+static void thousands_of_regions_keep_their_order(tfcap_device *device) {
+  enum { REGIONS = 16000 };
+  for (int flips = 0; flips < 2; flips++) {
+    g_autoptr(GstHarness) harness =
+        harness_new(device, flips ? "tfcap graph=flip" : "tfcap graph=invert", GREY);
+    GstBuffer *in = numbered_buffer(GREY_BYTES, 1);
+    for (int i = 0; i < REGIONS; i++)
+      gst_buffer_add_video_region_of_interest_meta(in, "face", (guint)i % 8, 0, 1, 1)->id = i;
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
+    void *state = NULL;
+    for (int i = 0; i < REGIONS; i++) {
+      const GstVideoRegionOfInterestMeta *region = (void *)gst_buffer_iterate_meta_filtered(
+          out, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+      g_assert_true(region && region->id == i && (int)region->x == (flips ? 7 - i % 8 : i % 8));
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("reports-ride-on-the-input", reports_ride_on_the_input);
@@ -242,5 +306,9 @@ int main(int argc, char **argv) {
   add_test("faces-are-hidden-behind-a-full-queue", faces_are_hidden_behind_a_full_queue);
   add_test("lost-regions-get-a-warning", lost_regions_get_a_warning);
   add_test("a-failed-graph-lets-nothing-out", a_failed_graph_lets_nothing_out);
+  add_test("the-origin-is-found-through-several-elements",
+           the_origin_is_found_through_several_elements);
+  add_test("navigation-is-mapped-back", navigation_is_mapped_back);
+  add_test("thousands-of-regions-keep-their-order", thousands_of_regions_keep_their_order);
   return g_test_run();
 }

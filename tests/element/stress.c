@@ -5,11 +5,6 @@
   "videotestsrc name=in%d pattern=black %s ! " GREY \
   " ! tfcap name=t%d graph=invert|blur ! fakesink name=out%d "
 
-static void settle(GstElement *pipeline) {
-  g_assert_cmpint(gst_element_get_state(pipeline, NULL, NULL, PATIENCE), ==,
-                  GST_STATE_CHANGE_SUCCESS);
-}
-
 static void watch_branch(GstElement *pipeline, int index, int *next) {
   g_autofree char *in = g_strdup_printf("in%d", index), *out = g_strdup_printf("out%d", index);
   watch_pad(pipeline, in, "src", stamp_number, NULL);

@@ -55,7 +55,7 @@ GstElement *tfcap_in(GstElement *bin) {
   g_assert_not_reached();
 }
 
-static char *text_of(GstMessage *message) {
+char *text_of(GstMessage *message) {
   g_autoptr(GError) error = NULL;
   gst_structure_get(gst_message_get_structure(message), "gerror", G_TYPE_ERROR, &error, NULL);
   return g_strdup(error->message);
@@ -211,4 +211,51 @@ tfcap_device_counters device_counters(tfcap_device *device) {
   tfcap_device_counters counters = {sizeof counters};
   assert_ok(tfcap_device_get_counters(device, &counters));
   return counters;
+}
+
+GstBuffer *buffer_of(const frame *source, const gsize *cuts, guint num_cuts) {
+  GstBuffer *buffer = gst_buffer_new();
+  for (guint i = 0; i <= num_cuts; i++) {
+    gsize start = i ? cuts[i - 1] : 0, end = i < num_cuts ? cuts[i] : source->bytes;
+    buffer = gst_buffer_append(buffer, gst_buffer_new_memdup(source->data + start, end - start));
+  }
+  gsize offsets[GST_VIDEO_MAX_PLANES] = {0};
+  int strides[GST_VIDEO_MAX_PLANES] = {0};
+  for (guint i = 0; i < source->layout->n_planes; i++) {
+    offsets[i] = (gsize)((guint8 *)source->planes[i].data - source->data);
+    strides[i] = (int)source->planes[i].stride;
+  }
+  gst_buffer_add_video_meta_full(buffer, 0, source->layout->format, (guint)source->media.width,
+                                 (guint)source->media.height, source->layout->n_planes, offsets,
+                                 strides);
+  return buffer;
+}
+
+void add_crop(GstBuffer *buffer, int x, int y, int width, int height) {
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
+  crop->x = (guint)x, crop->y = (guint)y, crop->width = (guint)width, crop->height = (guint)height;
+}
+
+/* A message holds the element that posted it, so a bus that keeps one is never freed. */
+static void flush_bus(void *data) {
+  g_autoptr(GstBus) bus = data;
+  gst_bus_set_flushing(bus, TRUE);
+}
+
+void give_bus(GstHarness *harness) {
+  GstBus *bus = gst_bus_new();
+  gst_element_set_bus(harness->element, bus);
+  g_test_queue_destroy(flush_bus, bus);
+}
+
+void assert_no_complaint(GstElement *pipeline) {
+  g_autoptr(GstMessage) message =
+      gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
+  if (message) g_error("%s", text_of(message));
+}
+
+void settle(GstElement *pipeline) {
+  if (gst_element_get_state(pipeline, NULL, NULL, PATIENCE) == GST_STATE_CHANGE_SUCCESS) return;
+  assert_no_complaint(pipeline);
+  g_error("the pipeline does not reach its state");
 }

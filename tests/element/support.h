@@ -30,6 +30,14 @@ void run_to_end(GstElement *pipeline);
 /* Plays until the first error, stops, and checks that there was just that one. */
 void assert_one_error(GstElement *pipeline, const char *pattern);
 void assert_warning(GstElement *pipeline, const char *pattern);
+/* There has been no warning and no error. */
+void assert_no_complaint(GstElement *pipeline);
+/* Of a warning or an error. */
+char *text_of(GstMessage *message);
+/* So that the harness's element can stand for a pipeline in the calls above. */
+void give_bus(GstHarness *harness);
+/* Waits for the end of a state change, which must succeed. */
+void settle(GstElement *pipeline);
 guint64 stat_of(GstElement *tfcap, const char *name);
 
 /* A GRAY8 or RGBA frame whose bytes are all `number` modulo 256, stamped with it in milliseconds. */
@@ -39,6 +47,9 @@ int first_byte(GstBuffer *buffer);
 /* A copy of the buffer's pixels, with the colorimetry of its caps. It lasts until the end of the test. */
 frame frame_of(GstBuffer *buffer, const GstCaps *caps);
 GstBuffer *random_buffer(const GstCaps *caps, guint seed);
+/* The frame's planes, with a video meta, in a buffer of memories that end at `cuts`. */
+GstBuffer *buffer_of(const frame *source, const gsize *cuts, guint num_cuts);
+void add_crop(GstBuffer *buffer, int x, int y, int width, int height);
 
 /* Pushes a frame through `harness`, and checks the result's pixels against `expected`. */
 void assert_converts(GstHarness *harness, GstBuffer *in, const image *expected);

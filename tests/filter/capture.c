@@ -104,13 +104,16 @@ static void failures_are_explained(tfcap_device *device) {
   tfcap_media media = media_of("RGBA", 8, 8);
   tfcap_filter_config config = {.input = &media};
   tfcap_frame pair = frame_pair(frame_new(media, 0, 0), frame_new(media, 0, 0));
-  g_autoptr(tfcap_filter) refused = NULL, failing = NULL, blocking = NULL;
+  g_autoptr(tfcap_filter) refused = NULL, failing = NULL, blocking = NULL, escaping = NULL;
   assert_fails(try_filter(device, graph_of("", "swap, options='refuse')"), config, &refused),
                TFCAP_ERROR_CALLBACK, "*create returned 7: no licence");
   assert_ok(try_filter(device, graph_of("", "swap, options='fail')"), config, &failing));
   assert_fails(tfcap_filter_submit(failing, &pair), TFCAP_ERROR_CALLBACK, "*capture*out of tune");
   assert_ok(try_filter(device, graph_of("", "swap, options='synchronize')"), config, &blocking));
   g_assert_cmpint(tfcap_filter_submit(blocking, &pair), !=, TFCAP_OK);
+  assert_ok(try_filter(device, graph_of("", "swap, options='stream-0')"), config, &escaping));
+  assert_fails(tfcap_filter_submit(escaping, &pair), TFCAP_ERROR_CALLBACK,
+               "*capture*default stream*");
   g_assert_cmpuint(stats_of(failing).launches + stats_of(blocking).launches, ==, 0);
 }
 

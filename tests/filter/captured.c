@@ -27,6 +27,8 @@ static int enqueue(void *instance, tfcap_capture_job *job) {
     return 3;
   }
   if (strcmp(job->options, "synchronize") == 0) return (int)cudaStreamSynchronize(job->stream);
+  if (strcmp(job->options, "stream-0") == 0)
+    return (int)cudaMemcpyAsync(job->out, job->in, job->in_bytes, cudaMemcpyDefault, NULL);
   return cudaMemcpyAsync(job->out, (const char *)job->in + half, half, cudaMemcpyDefault,
                          job->stream) ||
          cudaMemcpyAsync((char *)job->out + half, job->in, half, cudaMemcpyDefault, job->stream) ||

@@ -72,6 +72,78 @@ static void cost_one_launch_each(tfcap_device *device) {
   g_assert_cmpuint(stats.node_updates, ==, updates);
 }
 
+/* Every pixel of these graphs reads places that another one writes. */
+static void may_share_their_memory(tfcap_device *device) {
+  const tfcap_media media = media_of("RGBA", 150, 70);
+  for (int round = 0; round < 12; round++) {
+    const bool vertical = round % 2;
+    const size_t rows_apart = round / 2 % 2 ? 3 : 0;
+    g_autoptr(tfcap_filter) filter =
+        filter_between(device, vertical ? "flip(vertical)" : "flip", media, media, true);
+    const frame *whole = frame_new(media_of("RGBA", 150, 73), 0, (guint)round);
+    frame in = *whole, *out = frame_new(media, 0, 0);
+    in.media = media;
+    tfcap_frame pair = frame_pair(&in, out);
+    move_plane(device, pair.in, (tfcap_memory)(round / 4));
+    pair.out[0] = pair.in[0];
+    pair.out->data = (char *)pair.out->data + rows_apart * pair.out->stride;
+    pair.out->bytes = out->bytes;
+    run_frame(filter, &pair);
+    copy_now(device, out->data, pair.out->data, out->bytes);
+    for (int i = 0; i < 150 * 70; i++) {
+      const int x = i % 150, y = i / 150;
+      g_assert_cmpint(frame_code(out, 1, x, y), ==,
+                      frame_code(&in, 1, vertical ? x : 149 - x, vertical ? 69 - y : y));
+    }
+  }
+}
+
+/* Each field has 4 rows of chroma, and the planes have the 7 of a progressive frame. */
+static void interlaced_chroma_may_lack_a_row(tfcap_device *device) {
+  for (int round = 0; round < 6; round++) {
+    tfcap_media media = media_of(round % 2 ? "NV12" : "I420", 20, 14),
+                rgb = media_of("RGBA", 20, 14);
+    media.interlaced = rgb.interlaced = true;
+    frame *in = frame_new(media, 0, (guint)round), *out = frame_new(rgb, 0, 0),
+          *same = frame_new(media, 0, 0);
+    tfcap_frame to_rgb = frame_pair(in, out), to_same = frame_pair(in, same);
+    for (guint i = 1; i < in->layout->n_planes; i++) {
+      const size_t stride = in->planes[i].stride;
+      memcpy((char *)in->planes[i].data + 7 * stride, (char *)in->planes[i].data + 5 * stride,
+             stride);
+      to_rgb.in[i].bytes = to_same.out[i].bytes = 7 * stride;
+      move_plane(device, &to_rgb.in[i], (tfcap_memory)(round / 2));
+      move_plane(device, &to_same.out[i], (tfcap_memory)(round / 2));
+    }
+    g_autoptr(tfcap_filter) converter = filter_between(device, NULL, media, rgb, true),
+                            copier = filter_between(device, NULL, media, media, true);
+    run_frame(converter, &to_rgb);
+    assert_picture(out, frame_decode(in), 0.55);
+    run_frame(copier, &to_same);
+    for (guint i = 1; i < in->layout->n_planes; i++) {
+      copy_now(device, same->planes[i].data, to_same.out[i].data, to_same.out[i].bytes);
+      for (int c = 1; c < 3 && i + 1 == in->layout->n_planes; c++)
+        for (int at = 0; at < 70; at++)
+          g_assert_cmpint(frame_code(same, c, at % 10, at / 10), ==,
+                          frame_code(in, c, at % 10, at / 10));
+    }
+  }
+}
+
+static void a_check_finds_what_a_first_frame_would(tfcap_device *device) {
+  const tfcap_media media = media_of("RGBA", 1024, 600);
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(try_filter(device, "invert",
+                       (tfcap_filter_config){.input = &media, .frames_in_flight = 4}, &filter));
+  assert_ok(tfcap_filter_check(filter, TFCAP_MEMORY_PAGEABLE, TFCAP_MEMORY_PAGEABLE));
+  g_setenv("TFCAP_MAX_DEVICE_MIB", "12", TRUE);
+  assert_fails(tfcap_filter_check(filter, TFCAP_MEMORY_PINNED, TFCAP_MEMORY_PINNED),
+               TFCAP_ERROR_OUT_OF_MEMORY, "*device memory*");
+  assert_ok(tfcap_filter_check(filter, TFCAP_MEMORY_DEVICE, TFCAP_MEMORY_PINNED));
+  g_unsetenv("TFCAP_MAX_DEVICE_MIB");
+  g_assert_cmpuint(stats_of(filter).launches, ==, 0);
+}
+
 static void bad_ones_are_refused(tfcap_device *device) {
   tfcap_media media = media_of("NV12", 16, 16), huge = media_of("NV12", 16385, 1),
               other = media_of("NV12", 8, 8);
@@ -93,6 +165,9 @@ static void bad_ones_are_refused(tfcap_device *device) {
       "the input: the buffer is too small: plane 1 of NV12 16x16 needs 128 bytes, and has 127");
   assert_fails(tfcap_filter_submit(filter, &narrow), TFCAP_ERROR_INVALID,
                "the output: the stride of plane 0 is 15*");
+  tfcap_frame waiting = good;
+  waiting.num_wait_for = 1;
+  assert_fails(tfcap_filter_submit(filter, &waiting), TFCAP_ERROR_INVALID, "*wait_for is NULL");
   run_frame(filter, &good);
   g_assert_cmpmem(out->data, out->bytes, in->data, in->bytes);
 }
@@ -102,6 +177,9 @@ int main(int argc, char **argv) {
   add_test("come-back-in-order", come_back_in_order);
   add_test("take-any-memory", take_any_memory);
   add_test("cost-one-launch-each", cost_one_launch_each);
+  add_test("may-share-their-memory", may_share_their_memory);
+  add_test("interlaced-chroma-may-lack-a-row", interlaced_chroma_may_lack_a_row);
+  add_test("a-check-finds-what-a-first-frame-would", a_check_finds_what_a_first_frame_would);
   add_test("bad-ones-are-refused", bad_ones_are_refused);
   return g_test_run();
 }

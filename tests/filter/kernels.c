@@ -21,6 +21,7 @@ static const char source[] =
     "+ x] = nv12[2 * y * from + 2 * x]; }\n"
     "__global__ void count(const byte *in, unsigned *bins, int w, int h) { PLACE; atomicAdd(bins + "
     "in[y * w + x] / 64, 1); }\n"
+    "__global__ void where(const byte *in, unsigned long long *out) { *out = (size_t)in; }\n"
     "__global__ void types(double *out, bool a, signed char b, unsigned short c, long long d, "
     "double e, float f) {\n"
     "  out[0] = a, out[1] = b, out[2] = c, out[3] = d, out[4] = e, out[5] = f; }\n";
@@ -122,6 +123,31 @@ static void named_arguments_are_live(tfcap_device *device) {
   g_assert_cmpuint(stats_of(filter).instantiations, ==, 2);
 }
 
+/* The kernel reads the very array that is the output, which the caller keeps moving. */
+static void never_reads_the_frames_output(tfcap_device *device) {
+  enum { BYTES = 8 * 8 * 3 };
+  const tfcap_media media = media_of("RGB", 8, 8);
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(try_filter(device,
+                       with_source("t = tensor(nhwc, uint8); t | kernel(FILE, where, [in, out], "
+                                   "uint8, uint64[1], grid=1, block=1) | report; t",
+                                   source),
+                       (tfcap_filter_config){.input = &media, .frames_in_flight = 1}, &filter));
+  char *memory = test_alloc(device, TFCAP_MEMORY_DEVICE, 2 * (size_t)BYTES), result[BYTES];
+  guint64 first = 0;
+  for (guint n = 0; n < 5; n++) {
+    const frame *in = frame_new(media, 0, n);
+    tfcap_frame pair = frame_pair(in, in);
+    pair.out[0] = (tfcap_plane){memory + (size_t)n * 13, 0, BYTES, TFCAP_MEMORY_DEVICE};
+    run_frame(filter, &pair);
+    const guint64 address = *(const guint64 *)tfcap_filter_results(filter)->reports[0]->data;
+    if (n == 0) first = address;
+    g_assert_true(address % 256 == 0 && address == first);
+    copy_now(device, result, pair.out->data, BYTES);
+    g_assert_cmpmem(result, BYTES, in->data, BYTES);
+  }
+}
+
 #define SIZES "i32(width), i32(height)"
 
 static void mistakes_are_refused_before_any_frame(tfcap_device *device) {
@@ -168,6 +194,7 @@ int main(int argc, char **argv) {
   add_test("changes-format-and-size", changes_format_and_size);
   add_test("finds-its-output-zeroed", finds_its_output_zeroed);
   add_test("named-arguments-are-live", named_arguments_are_live);
+  add_test("never-reads-the-frames-output", never_reads_the_frames_output);
   add_test("mistakes-are-refused-before-any-frame", mistakes_are_refused_before_any_frame);
   return g_test_run();
 }
