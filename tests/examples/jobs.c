@@ -40,6 +40,21 @@ static void *output(size_t expected_bytes) {
   return data;
 }
 
+/* gst-launch prints an error that comes before its main loop has started, and then never ends. */
+static char *read_refusal(GSubprocess *process, const char *refusal) {
+  g_autoptr(GDataInputStream) lines =
+      g_data_input_stream_new(g_subprocess_get_stdout_pipe(process));
+  GString *printed = g_string_new(NULL);
+  while (!strstr(printed->str, "ERROR") || !g_pattern_match_simple(refusal, printed->str)) {
+    g_autofree char *line = g_data_input_stream_read_line(lines, NULL, NULL, NULL);
+    if (!line) g_error("'%s' is no error like '%s'", printed->str, refusal);
+    g_string_append_printf(printed, "%s\n", line);
+  }
+  g_subprocess_force_exit(process);
+  g_assert_true(g_subprocess_wait(process, NULL, NULL));
+  return g_string_free(printed, FALSE);
+}
+
 /* In the test's folder. Gives what it printed, which has to match `refusal` if that is not NULL. */
 static const char *run(tfcap_device *device, const char *command, const char *refusal) {
   g_autoptr(GSubprocessLauncher) launcher =
@@ -54,12 +69,15 @@ static const char *run(tfcap_device *device, const char *command, const char *re
   g_subprocess_launcher_setenv(launcher, "GST_REGISTRY", registry, FALSE);
   g_subprocess_launcher_unsetenv(launcher, "G_DEBUG");
   if (!on_gpu(device)) g_subprocess_launcher_setenv(launcher, "CUDA_VISIBLE_DEVICES", "", TRUE);
+  g_autofree char *script = g_strconcat(refusal ? "exec " : "", command, NULL);
   g_autoptr(GSubprocess) process =
-      g_subprocess_launcher_spawn(launcher, NULL, "sh", "-c", command, NULL);
-  g_assert_true(g_subprocess_communicate_utf8(process, NULL, NULL, &printed, NULL, NULL));
+      g_subprocess_launcher_spawn(launcher, NULL, "sh", "-c", script, NULL);
+  if (refusal)
+    printed = read_refusal(process, refusal);
+  else
+    g_assert_true(g_subprocess_communicate_utf8(process, NULL, NULL, &printed, NULL, NULL));
   g_test_queue_free(printed);
-  if (g_subprocess_get_successful(process) != !refusal) g_error("%s: %s", command, printed);
-  if (refusal) assert_matches(printed, refusal);
+  if (!refusal && !g_subprocess_get_successful(process)) g_error("%s: %s", command, printed);
   if (!refusal) g_assert_cmpint(strstr(printed, "CPU") == NULL, ==, on_gpu(device));
   return printed;
 }
