@@ -141,14 +141,29 @@ GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
                                      : outputs_for_pictures(rules, caps));
 }
 
-/* The output's own format and size come first, so that a source that can make them does. */
-static GstCaps *inputs_for(const tfcap_sizing *sizing, const GstStructure *from) {
+/* Whether upstream may as well make the output's size. It would otherwise scale before the graph's
+ * stages have run, and without their method or bars. */
+static bool prefers_output_size(tfcap_program *program) {
+  const tfcap_sizing sizing = sizing_of(program);
+  return program_is_empty(program) || sizing.is_array ||
+         !(sizing.width.uses_wanted || sizing.height.uses_wanted);
+}
+
+/* The output's own format comes first, so that a source that can make it does. */
+static GstCaps *inputs_for(tfcap_program *program, const tfcap_sizing *sizing,
+                           const GstStructure *from) {
   const bool picture = caps_are_pictures(from) && !sizing->is_array;
   const bool kept = picture && both_sides_are(sizing, TFCAP_SIDE_INPUT);
   GstCaps *caps = gst_caps_new_empty();
-  if (kept || (picture && both_sides_are(sizing, TFCAP_SIDE_WANTED))) {
+  if (kept || (picture && program_is_empty(program))) {
     gst_caps_append_structure(caps, gst_structure_copy(from));
     caps = gst_caps_merge(caps, pictures_like(from, true, true));
+  } else if (picture && both_sides_are(sizing, TFCAP_SIDE_WANTED)) {
+    GstStructure *any_size = gst_structure_copy(from);
+    gst_structure_remove_field(any_size, "pixel-aspect-ratio");
+    gst_structure_set(any_size, "width", GST_TYPE_INT_RANGE, 1, TFCAP_MAX_SIDE, "height",
+                      GST_TYPE_INT_RANGE, 1, TFCAP_MAX_SIDE, NULL);
+    gst_caps_append_structure(caps, any_size);
   }
   if (kept) return caps;
   GstCaps *others = pictures_like(from, false, true);
@@ -176,7 +191,7 @@ static GstCaps *picture_inputs(tfcap_program *program, const GstCaps *caps) {
   GstCaps *pictures = gst_caps_new_empty(), *tensors = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
     const GstStructure *each = gst_caps_get_structure(outputs, i);
-    pictures = gst_caps_merge(pictures, inputs_for(&sizing, each));
+    pictures = gst_caps_merge(pictures, inputs_for(program, &sizing, each));
     tensors = gst_caps_merge(tensors, tensor_caps(each, NULL, cuda_formats[0]));
   }
   for (guint i = 0; tfcap_program_keeps_input(program) && i < gst_caps_get_size(caps); i++)
@@ -206,6 +221,7 @@ GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
       for_sink ? caps_inputs(rules, peers, filter) : caps_outputs(rules, peers);
   GstCaps *ours =
       filter ? gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(all);
+  if (for_sink && rules->program && !prefers_output_size(rules->program)) return ours;
   /* What needs no conversion comes first. */
   return gst_caps_merge(gst_caps_intersect_full(peers, ours, GST_CAPS_INTERSECT_FIRST), ours);
 }

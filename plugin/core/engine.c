@@ -304,6 +304,9 @@ static bool answer_caps(Engine *self, GstPadDirection direction, GstQuery *query
   } else if (lists) {
     gst_query_parse_caps(query, &filter);
     g_autoptr(GstCaps) answer = caps_across(&rules, self->sink, filter);
+    GST_CAT_LEVEL_LOG(log_caps, gst_caps_is_empty(answer) ? GST_LEVEL_DEBUG : GST_LEVEL_LOG,
+                      self->source, "of %" GST_PTR_FORMAT " it gives %" GST_PTR_FORMAT,
+                      (void *)filter, (void *)answer);
     gst_query_set_caps_result(query, answer);
   } else {
     gst_query_set_accept_caps_result(query, TRUE);

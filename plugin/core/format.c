@@ -104,7 +104,20 @@ bool fits_buffer(size_t bytes, Error *error) {
 static bool set_array(Format *self, const tfcap_media *array, const GstCaps *caps, Error *error) {
   *self = (Format){*array, .info.size = tfcap_media_bytes(array),
                    .in_cuda = caps_have_feature(caps, 0, FEATURE_CUDA)};
+  GstVideoInfo video;
+  if (gst_structure_has_name(gst_caps_get_structure(caps, 0), CAPS_RAW) &&
+      gst_video_info_from_caps(&video, caps))
+    self->video_bytes = video.size;
   return fits_buffer(self->info.size, error);
+}
+
+bool format_check_size(const Format *self, const tfcap_media *made, Error *error) {
+  return !self->video_bytes || tfcap_media_bytes(made) >= self->video_bytes ||
+         FAIL(error, STREAM, FORMAT,
+              "the graph gives an array of %zu bytes, and the output's caps are video of %zu; say "
+              "what "
+              "it is with output-caps",
+              tfcap_media_bytes(made), self->video_bytes);
 }
 
 static bool format_of_tensor_picture(Format *self, const GstCaps *caps, Error *error) {

@@ -12,8 +12,12 @@ typedef struct {
    * a width and a height if it is seen as a picture. */
   GstVideoInfo info;
   bool is_raw, in_cuda;
-  bool has_overlay; /* Its buffers may bring subtitles that are yet to be drawn. */
+  bool has_overlay;   /* Its buffers may bring subtitles that are yet to be drawn. */
+  size_t video_bytes; /* Of an array whose caps are raw video: the size of a frame. */
 } Format;
+
+/* Fails for an array that is too small for the frames that its caps promise. */
+bool format_check_size(const Format *self, const tfcap_media *made, Error *error);
 
 /* The type in which the program takes its input, or NULL if it takes pictures. */
 const char *array_input_type(const tfcap_program *program);

@@ -69,6 +69,7 @@ GstFlowReturn frame_launch(Frame *self, InputPort *input, OutputPort *output, Er
       !succeeded(tfcap_filter_output(setup->filter, gst_buffer_get_size(self->in), &self->made),
                  error))
     return GST_FLOW_ERROR;
+  if (!format_check_size(&setup->out.format, &self->made, error)) return GST_FLOW_ERROR;
   const GstFlowReturn flow = make_output(self, output, error);
   if (flow != GST_FLOW_OK) return flow;
   return !setup->filter || submit(self, input, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
@@ -86,6 +87,9 @@ static void carry_metas_over(Frame *self, const double *to_source) {
   const bool same_audio = setup->in.format.media.rate &&
                           gst_buffer_get_size(self->in) == gst_buffer_get_size(self->out) &&
                           gst_caps_is_equal(setup->in.caps, setup->out.caps);
+  /* Those of audio count samples. */
+  if (setup->in.format.media.rate && self->made.rank != setup->in.format.media.rank)
+    self->out->offset = self->out->offset_end = GST_BUFFER_OFFSET_NONE;
   metas_carry_over(&(Derivation){self->in, self->out, &setup->in.format, self->made.width,
                                  self->made.height, to_source, setup->out.passes, same_audio});
   self->lost_regions = !to_source && !self->made.rank && metas_have_regions(self->in);

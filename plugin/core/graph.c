@@ -14,7 +14,8 @@ struct Graph {
   GRecMutex changing; /* Held through each change that makes a new program. */
 
   GThread *syncing;  /* The thread that is in graph_sync; atomic. */
-  bool sync_refused; /* That thread's. */
+  bool sync_refused; /* That thread's, like the next. */
+  bool sync_warned;  /* Of a refusal in the frames just before. */
 
   GMutex lock; /* Guards what follows. */
   bool started;
@@ -127,13 +128,22 @@ static size_t get_values(void *data, const char *label, const char *param, doubl
   return tfcap_program_get(self->program, label, param, values, TFCAP_MAX_PARAM_VALUES);
 }
 
-/* A value may be refused only because its partner is yet to be written, so it gets a second try. */
-void graph_sync(Graph *self, GstClockTime stream_time, bool afresh) {
+/* Posts no warning, but returns whether a value was refused. */
+static bool try_sync(Graph *self, GstClockTime stream_time, bool afresh) {
   self->sync_refused = false;
   g_atomic_pointer_set(&self->syncing, g_thread_self());
   children_sync(self->children, stream_time, afresh);
   g_atomic_pointer_set(&self->syncing, NULL);
-  if (self->sync_refused) children_sync(self->children, stream_time, true);
+  return self->sync_refused;
+}
+
+/* A value may be refused only because its partner is yet to be written, so it gets a second try. A run
+ * of frames whose values are refused gets one warning. */
+void graph_sync(Graph *self, GstClockTime stream_time, bool afresh) {
+  const bool was_refused = try_sync(self, stream_time, afresh) || self->sync_warned;
+  const bool is_refused = was_refused && try_sync(self, stream_time, true);
+  if (is_refused && !self->sync_warned) children_sync(self->children, stream_time, true);
+  self->sync_warned = is_refused;
 }
 
 Graph *graph_new(GstElement *element, GraphTrial trial, void *owner) {

@@ -56,21 +56,27 @@ static bool is_new_warning(InputPort *self, char *text) {
   return g_strcmp0(last, text) != 0;
 }
 
-/* If nothing that upstream can make will do, it sends no caps to refuse, and would only report that it
- * is not negotiated. */
-static void explain_dead_end(InputPort *self, const CapsRules *rules, GstPad *source) {
+/* Any input of the right kind is accepted, so that a mismatch gets an error that explains it. */
+static bool is_right_kind(const CapsRules *rules, const GstCaps *caps) {
+  const GstStructure *first = gst_caps_get_size(caps) ? gst_caps_get_structure(caps, 0) : NULL;
+  return !rules->program || array_input_type(rules->program) ||
+         (first && (caps_are_pictures(first) || caps_are_tensors(first)));
+}
+
+/* If nothing that upstream can make will do, it sends no caps, and only reports that it is not
+ * negotiated. So it is told to go on, and its caps then get an error that names the field. */
+static void answer_dead_end(InputPort *self, const CapsRules *rules, GstPad *source,
+                            GstCaps *filter, GstQuery *query) {
   g_autoptr(GstCaps) theirs = gst_pad_peer_query_caps(self->pad, NULL);
   g_autoptr(GstCaps) usable = caps_across(rules, source, theirs);
   if (gst_caps_get_size(theirs) == 0 || !gst_caps_is_empty(usable)) return;
-  g_autoptr(GstCaps) ours = caps_across(rules, source, NULL);
-  g_autofree char *conflict = caps_find_conflict(theirs, ours), *text = gst_caps_to_string(theirs);
-  if (is_new_warning(self, g_strdup(text)))
-    GST_ELEMENT_WARNING(
-        GST_PAD_PARENT(self->pad), CORE, NEGOTIATION,
-        ("tfcap can make nothing that downstream takes out of %s; upstream has only "
-         "%.400s",
-         conflict ? conflict : "these caps", text),
-        (NULL));
+  g_autofree char *text = gst_caps_to_string(theirs);
+  if (is_right_kind(rules, theirs))
+    gst_query_set_caps_result(query, filter);
+  else if (is_new_warning(self, g_strdup(text)))
+    GST_ELEMENT_WARNING(GST_PAD_PARENT(self->pad), CORE, NEGOTIATION,
+                        ("tfcap's graph takes pictures, and upstream has only %.400s", text),
+                        (NULL));
 }
 
 void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *source,
@@ -80,19 +86,18 @@ void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *sou
   g_autoptr(GstCaps) answer = caps_across(rules, source, filter);
   GST_CAT_LOG_OBJECT(log_caps, self->pad, "of %" GST_PTR_FORMAT " it takes %" GST_PTR_FORMAT,
                      (void *)filter, (void *)answer);
-  if (filter && gst_caps_is_empty(answer) && gst_pad_is_active(self->pad))
-    explain_dead_end(self, rules, source);
   gst_query_set_caps_result(query, answer);
+  if (!filter || !gst_caps_is_empty(answer)) return;
+  GST_CAT_DEBUG_OBJECT(log_caps, self->pad,
+                       "the graph can make nothing that downstream takes out of %" GST_PTR_FORMAT,
+                       (void *)filter);
+  if (gst_pad_is_active(self->pad)) answer_dead_end(self, rules, source, filter, query);
 }
 
-/* Any input of the right kind is accepted, so that a mismatch gets an error that explains it. */
 void input_port_answer_accept(const CapsRules *rules, GstQuery *query) {
   GstCaps *caps = NULL;
   gst_query_parse_accept_caps(query, &caps);
-  const GstStructure *first = gst_caps_get_size(caps) ? gst_caps_get_structure(caps, 0) : NULL;
-  gst_query_set_accept_caps_result(
-      query, !rules->program || array_input_type(rules->program) ||
-                 (first && (caps_are_pictures(first) || caps_are_tensors(first))));
+  gst_query_set_accept_caps_result(query, is_right_kind(rules, caps));
 }
 
 void input_port_follow_event(InputPort *self, GstEvent *event) {

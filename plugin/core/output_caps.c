@@ -35,6 +35,15 @@ static bool refuse(GstPad *pad, const GstCaps *possible, Error *error) {
               given, wanted, conflict ? "; tfcap cannot give " : "", conflict ? conflict : "");
 }
 
+/* For a graph such as `scale | pad(2)`, which cannot be told what size to give. */
+static void explain_sizing(tfcap_program *program, Error *error) {
+  tfcap_sizing sizing = {sizeof sizing};
+  (void)tfcap_program_sizing(program, NULL, &sizing);
+  if (error && ((sizing.width.rule == TFCAP_SIDE_DERIVED && sizing.width.uses_wanted) ||
+                (sizing.height.rule == TFCAP_SIDE_DERIVED && sizing.height.uses_wanted)))
+    g_prefix_error(&error->cause, "stages change the size after a `scale` that has none, so ");
+}
+
 /* A program that fails on this input may yet work once it is told the size that downstream wants. */
 static bool check_input(tfcap_program *program, const Format *in, Error *error) {
   tfcap_sizing sizing = {sizeof sizing};
@@ -71,7 +80,11 @@ GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input,
   GST_DEBUG_OBJECT(pad, "of the input %" GST_PTR_FORMAT " the graph can make %" GST_PTR_FORMAT,
                    (void *)input, (void *)possible);
   GST_DEBUG_OBJECT(pad, "of those, downstream takes %" GST_PTR_FORMAT, (void *)offers);
-  if (gst_caps_get_size(offers) == 0) return (void)refuse(pad, possible, error), NULL;
+  if (gst_caps_get_size(offers) == 0) {
+    refuse(pad, possible, error);
+    explain_sizing(rules->program, error);
+    return NULL;
+  }
   g_autoptr(GstCaps) suited = in_best_memory(pad, offers);
   g_autoptr(GstCaps) chosen = caps_fixate(rules->program, in, input, suited);
   if (!check_pixel_shape(in, chosen, error)) return NULL;

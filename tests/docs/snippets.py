@@ -27,12 +27,24 @@ class Skip(Exception):
     pass
 
 
-def sh(commands: str, refusal: str = "") -> None:
+def sh(commands: str) -> None:
     done = subprocess.run(
         ["bash", "-ec", commands], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=300
     )
-    printed = done.stdout.decode(errors="replace")
-    assert refusal in printed and bool(done.returncode) == bool(refusal), printed
+    assert done.returncode == 0, done.stdout.decode(errors="replace")
+
+
+def expect_error(command: str, words: str) -> None:
+    """gst-launch prints an error that comes before its main loop has started, and never ends."""
+    with subprocess.Popen(shlex.split(command), stderr=subprocess.PIPE, text=True,
+                          stdout=subprocess.DEVNULL) as process:
+        printed = ""
+        for line in process.stderr or []:
+            printed += line
+            if words in printed.partition("ERROR")[2]:
+                process.kill()
+                return
+    raise AssertionError(printed)
 
 
 def need_nvcc() -> None:
@@ -52,7 +64,8 @@ def run_graph(text: str) -> None:
     refusals = {"extra@": "tint", "capture(": "needs a GPU", "emboss.cu": "needs a GPU"}
     refusal = "".join(why for word, why in refusals.items() if word in text)
     Path("snippet.graph").write_text(text, encoding="utf-8")
-    sh(f"gst-launch-1.0 {source} ! tfcap backend=cpu graph-file=snippet.graph ! fakesink", refusal)
+    command = f"gst-launch-1.0 {source} ! tfcap backend=cpu graph-file=snippet.graph ! fakesink"
+    expect_error(command, refusal) if refusal else sh(command)
 
 
 def run_code(language: str, text: str) -> None:

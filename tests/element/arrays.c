@@ -90,9 +90,11 @@ static void audio_metas_stay_only_while_they_are_true(tfcap_device *device) {
     GstAudioInfo info;
     g_assert_true(gst_audio_info_from_caps(&info, caps));
     gst_buffer_add_audio_meta(in, &info, 8, NULL);
+    in->offset = 16;
     g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
     const GstAudioMeta *meta = gst_buffer_get_audio_meta(out);
     g_assert_true(halves ? !meta : meta && meta->samples == 8);
+    g_assert_cmpuint(out->offset, ==, halves ? GST_BUFFER_OFFSET_NONE : 16);
   }
 }
 
@@ -177,6 +179,9 @@ static void mistakes_give_one_error(tfcap_device *device) {
       {"videotestsrc",
        "tfcap graph=\"scale | tensor(nhwc, uint8)\" ! other/tensors,dimensions=16:9",
        "*as a set of flags*(string)*"},
+      {"videotestsrc ! video/x-raw,format=GRAY8", FILL("uint8, uint8[count / 2]"),
+       "*array of 38400 bytes, and the output's caps are video of 76800*"},
+      {"audiotestsrc ! audio/x-raw,format=S16LE", NEGATE(""), "*samples of float32*S16LE*"},
       {"audiotestsrc ! capssetter caps=audio/x-raw,format=S24LE", NEGATE(""),
        "*samples of float32*S24LE*"},
       {"audiotestsrc", NEGATE("") " output-caps=audio/x-raw,format=S16LE",

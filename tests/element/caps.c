@@ -117,6 +117,19 @@ static void asks_upstream_for_the_output_size(tfcap_device *device) {
   g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 1);
 }
 
+static void a_scaler_upstream_leaves_the_scaling_to_the_graph(tfcap_device *device) {
+  static const char *const graphs[] = {"scale(fit=letterbox)", "crop(0, 0, 100, 100) | scale"};
+  for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) {
+    g_autofree char *text = g_strdup_printf(
+        "videoconvertscale ! tfcap graph=\"%s\" ! video/x-raw,width=64,height=64 ! identity",
+        graphs[i]);
+    g_autoptr(GstHarness) harness = harness_new(device, text, GREY ",width=320,height=180");
+    g_autoptr(GstBuffer) out =
+        gst_harness_push_and_pull(harness, numbered_buffer((gsize)320 * 180, 200));
+    g_assert_cmpint(first_byte(out), ==, i ? 200 : 0);
+  }
+}
+
 static void a_loaded_picture_does_not_fix_the_size(tfcap_device *device) {
   const char *path = test_file("m.png", "");
   g_autoptr(Pipeline) writer =
@@ -217,6 +230,8 @@ int main(int argc, char **argv) {
   add_test("follows-new-caps", follows_new_caps);
   add_test("bayer-rows-are-padded", bayer_rows_are_padded);
   add_test("asks-upstream-for-the-output-size", asks_upstream_for_the_output_size);
+  add_test("a-scaler-upstream-leaves-the-scaling-to-the-graph",
+           a_scaler_upstream_leaves_the_scaling_to_the_graph);
   add_test("a-loaded-picture-does-not-fix-the-size", a_loaded_picture_does_not_fix_the_size);
   add_test("a-tensor-is-a-picture", a_tensor_is_a_picture);
   add_test("interlaced-frames-of-any-height-run", interlaced_frames_of_any_height_run);

@@ -1,6 +1,8 @@
 /* Changes while playing that must neither spoil frames nor stop the stream. */
 #include "element/support.h"
 
+#include <gst/controller/controller.h>
+
 #define RGBA "video/x-raw,format=RGBA,width=20,height=10,framerate=30/1"
 
 static void assert_level(GstHarness *harness, int number, int expected) {
@@ -112,6 +114,24 @@ static void a_value_that_breaks_a_rule_is_refused(tfcap_device *device) {
   assert_no_complaint(harness->element);
 }
 
+static void a_control_that_breaks_a_rule_gets_one_warning(tfcap_device *device) {
+  g_autoptr(GstHarness) harness =
+      harness_new(device, "tfcap graph=\"histogram(4, high=0.5) | report; in\"", GREY);
+  g_autoptr(GObject) stage =
+      gst_child_proxy_get_child_by_name(GST_CHILD_PROXY(tfcap_in(harness->element)), "histogram");
+  g_autoptr(GstControlSource) ramp = gst_interpolation_control_source_new();
+  g_object_set(ramp, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
+  for (guint end = 0; end < 2; end++)
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp),
+                                       end * (20 * GST_MSECOND), end);
+  gst_object_add_control_binding(
+      GST_OBJECT(stage), gst_direct_control_binding_new_absolute(GST_OBJECT(stage), "low", ramp));
+  give_bus(harness);
+  for (int n = 0; n < 30; n++) assert_level(harness, n, n);
+  assert_warning(harness->element, "*low must be below high");
+  assert_no_complaint(harness->element);
+}
+
 static void a_trial_finds_what_would_stop_the_stream(tfcap_device *device) {
   static const char *const cases[][3] = {
       {"optimizer=linear fuse=false", "mix(flip, invert)", "*linear*"},
@@ -196,6 +216,8 @@ int main(int argc, char **argv) {
   add_test("a-decoders-padding-never-reaches-a-file", a_decoders_padding_never_reaches_a_file);
   add_test("a-crop-past-the-edge-goes-on", a_crop_past_the_edge_goes_on);
   add_test("a-value-that-breaks-a-rule-is-refused", a_value_that_breaks_a_rule_is_refused);
+  add_test("a-control-that-breaks-a-rule-gets-one-warning",
+           a_control_that_breaks_a_rule_gets_one_warning);
   add_test("a-trial-finds-what-would-stop-the-stream", a_trial_finds_what_would_stop_the_stream);
   add_test("one-graph-answers-a-whole-query", one_graph_answers_a_whole_query);
   add_test("a-signal-handler-may-set-the-graph", a_signal_handler_may_set_the_graph);

@@ -10,6 +10,7 @@ static void from_the_description(tfcap_device *device) {
       {"tfcap graph=\"pixel{ c.r = nonsense; }\"", "the kernel does not compile:*nonsense*"},
       {"video/x-raw,width=2,height=100 ! tfcap graph=scale(width=9000)",
        "graph, line 1, column 1: scale: 9000x450000 is past the limit of 16384 pixels a side"},
+      {"tfcap graph=scale|pad(2) ! video/x-raw,width=9", "stages change the size after a `scale`*"},
       {"tfcap graph=scale(8,8) ! video/x-raw,width=9",
        "the graph gives video of 8x8, and downstream takes only *width=(int)9*"},
   };

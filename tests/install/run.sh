@@ -22,7 +22,7 @@ uses_library() {
   local flags libdir
   libdir=$(dirname "$(find "$1" -name libtfcap.so)")
   if ldd "$libdir/libtfcap.so" | grep -F -e 'not found' -e "$checkout"; then false; fi
-  readelf -d "$libdir/libtfcap.so" | mentions '(RPATH)'
+  readelf -d "$libdir/libtfcap.so" | mentions '(R.*PATH)'
   eval "flags=($(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --define-variable=prefix="${1// /\\ }" --cflags --libs tfcap))"
   gcc saxpy.c "${flags[@]}" -o saxpy
   LD_LIBRARY_PATH=$libdir ./saxpy | mentions '^1048576 of 1048576'
