@@ -23,6 +23,7 @@ dependencies:
   - cuda-version=13.0
   - cuda-cudart-dev
   - cuda-nvrtc-dev
+  - cuda-nvtx-dev
   - cuda-nvcc
   - libcublas-dev
   - libcufft-dev

@@ -99,3 +99,7 @@ void append_dot_string(GString *out, const char *text) {
   g_string_replace(escaped, "\n", "\\n", 0);
   g_string_append_printf(out, "\"%s\"", escaped->str);
 }
+
+void append_microseconds(GString *text, uint64_t ns) {
+  g_string_append_printf(text, "%" G_GUINT64_FORMAT ".%03u", ns / 1000, (unsigned)(ns % 1000));
+}

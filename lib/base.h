@@ -48,3 +48,5 @@ GStrv embedded_list(const char *folder);
 /* Appends `text` in double quotes, as a C string literal or as a DOT string. */
 void append_c_string(GString *out, const char *text);
 void append_dot_string(GString *out, const char *text);
+/* With three decimals behind a full stop, in any locale. */
+void append_microseconds(GString *text, uint64_t ns);

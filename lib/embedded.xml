@@ -22,7 +22,10 @@
     <file>device/cpu/prelude.hpp</file>
     <file>foreign/complex.cuh</file>
     <file>foreign/standard.cuh</file>
+    <file>graph/algorithms.cuh</file>
+    <file>graph/condition.cuh</file>
     <file>graph/integers.cuh</file>
+    <file>include/tfcap/merged.cuh</file>
     <file>include/tfcap/ranges.cuh</file>
     <file>stages/balance.cu</file>
     <file>stages/blur.cu</file>

@@ -31,6 +31,7 @@ sources = files(
   'device/cuda/nvrtc_compile.c',
   'device/cuda/nvrtc_library.c',
   'device/device.c',
+  'device/loans.c',
   'device/memory.c',
   'device/module.c',
   'files/array_file.c',
@@ -53,14 +54,23 @@ sources = files(
   'foreign/macros.c',
   'foreign/outline.c',
   'foreign/tokens.c',
+  'graph/algorithms.c',
+  'graph/body.c',
   'graph/build.c',
   'graph/dot.c',
+  'graph/edges.c',
   'graph/fragment.c',
   'graph/graph.c',
+  'graph/items.c',
+  'graph/lend.c',
+  'graph/native.c',
+  'graph/nest.c',
   'graph/patch.c',
+  'graph/profile.c',
   'graph/ranged.c',
   'graph/run.c',
   'graph/session.c',
+  'graph/table.c',
   'graph/update.c',
   'graph/work.c',
   'ir/build.c',
@@ -105,6 +115,7 @@ sources = files(
   'media/matrix.c',
   'media/media.c',
   'media/type.c',
+  'nvtx.c',
   'options.c',
   'runtime/arguments.c',
   'runtime/bindings.c',
@@ -124,6 +135,7 @@ sources = files(
   'runtime/wait.c',
   'schedule/chains.c',
   'schedule/dag.c',
+  'schedule/groups.c',
   'schedule/lanes.c',
   'schedule/linear.c',
   'schedule/reduce.c',
@@ -163,6 +175,18 @@ import('pkgconfig').generate(
   name: 'tfcap',
   description: 'Task graphs and video filters as relaunched CUDA graphs',
 )
+
+cmake_values = {
+  'VERSION': meson.project_version(),
+  'MAJOR': meson.project_version().split('.')[0],
+  'INCLUDEDIR_FROM_LIBDIR': run_command('realpath', '--canonicalize-missing', '--no-symlinks',
+    '--relative-to', get_option('prefix') / get_option('libdir'), get_option('prefix') / get_option('includedir'),
+    check: true).stdout().strip(),
+}
+foreach name : ['tfcap-config.cmake', 'tfcap-config-version.cmake']
+  configure_file(input: name + '.in', output: name, configuration: cmake_values, format: 'cmake@',
+    install_dir: get_option('libdir') / 'cmake' / 'tfcap')
+endforeach
 
 stages_tool = executable('tfcap-stages', 'tools/stages.c',
   dependencies: [tfcap_dep, glib],

@@ -5,6 +5,7 @@ meson.add_devenv(examples_env)
 # Each with a glob of what it prints.
 examples = {
   'saxpy': [executable('saxpy', 'saxpy.c', dependencies: tfcap_dep), '1048576 of 1048576 *'],
+  'solver': [executable('solver', 'solver.c', dependencies: tfcap_dep), '0.07367 at the centre, after * steps in one launch'],
 }
 
 jobs = [executable('frames', 'frames.c', dependencies: tfcap_dep)]

@@ -60,7 +60,7 @@ static void append_op(GString *dot, GString *edges, const plan *self, int index,
   }
 }
 
-char *plan_dot(const plan *self) {
+char *plan_dot(const plan *self, const uint64_t *dispatch_ns) {
   GString *dot = g_string_new("digraph tfcap {\n  rankdir=LR;\n  node [shape=box];\n");
   g_autoptr(GString) edges = g_string_new(NULL);
   g_autofree bool *drawn = g_new0(bool, self->ir.ops->len);
@@ -71,7 +71,9 @@ char *plan_dot(const plan *self) {
     const dispatch *which = plan_dispatch(self, k);
     const bool boxed = class_of(dispatch_root(self, which))->has_code;
     if (boxed)
-      g_string_append_printf(dot, "  subgraph cluster%d {\n    label=\"kernel %d\";\n", k, ++boxes);
+      g_string_append_printf(dot, "  subgraph cluster%d {\n    label=\"kernel %d", k, ++boxes);
+    if (boxed && dispatch_ns) append_microseconds(g_string_append(dot, ", "), dispatch_ns[k]);
+    if (boxed) g_string_append(dot, dispatch_ns ? " µs\";\n" : "\";\n");
     for (const member *each = member_at(which, 0); each <= root_member(which); each++)
       if (each->computed) append_op(dot, edges, self, each->op, drawn);
     if (boxed) g_string_append(dot, "  }\n");

@@ -18,6 +18,8 @@ static void enlist(tfcap_device *device) {
   device->modules = g_hash_table_new(g_str_hash, g_str_equal);
   device->wrapped = g_hash_table_new_full(NULL, NULL, NULL, function_free);
   device->spare_streams = g_ptr_array_new();
+  device->flag_slabs = g_ptr_array_new();
+  device->spare_flags = g_ptr_array_new();
   g_mutex_lock(&registry_lock);
   devices = g_slist_prepend(devices, device);
   g_mutex_unlock(&registry_lock);
@@ -106,6 +108,8 @@ void tfcap_device_unref(tfcap_device *device) {
 
   for (guint i = 0; i < device->spare_streams->len; i++)
     device->ops->stream_free(device, device->spare_streams->pdata[i]);
+  for (guint i = 0; i < device->flag_slabs->len; i++)
+    device->ops->free(device, TFCAP_MEMORY_DEVICE, device->flag_slabs->pdata[i]);
   device->ops->close(device);
   for (guint i = 0; i < device->releases->len; i++)
     g_array_index(device->releases, owned, i)
@@ -113,6 +117,8 @@ void tfcap_device_unref(tfcap_device *device) {
   g_array_unref(device->releases);
   g_hash_table_unref(device->blocks);
   g_ptr_array_unref(device->spare_streams);
+  g_ptr_array_unref(device->flag_slabs);
+  g_ptr_array_unref(device->spare_flags);
   g_hash_table_unref(device->wrapped);
   g_hash_table_unref(device->modules);
   g_cond_clear(&device->compiled);
@@ -147,17 +153,18 @@ tfcap_status tfcap_device_get_counters(tfcap_device *device, tfcap_device_counte
   return sized_write(out, &device->counters, sizeof device->counters, "tfcap_device_counters");
 }
 
-tfcap_status device_take_stream(tfcap_device *device, tfcap_stream *out) {
-  GPtrArray *spares = device->spare_streams;
-  g_mutex_lock(&device->lock);
-  *out = spares->len ? g_ptr_array_steal_index(spares, spares->len - 1) : NULL;
-  g_mutex_unlock(&device->lock);
-  return *out ? TFCAP_OK : device->ops->stream_new(device, out);
+static GPrivate callback_message = G_PRIVATE_INIT(g_free);
+
+int tfcap_callback_error(const char *message) {
+  g_private_replace(&callback_message, g_strdup(message));
+  return -1;
 }
 
-void device_return_stream(tfcap_device *device, tfcap_stream stream) {
-  if (!stream) return;
-  g_mutex_lock(&device->lock);
-  g_ptr_array_add(device->spare_streams, stream);
-  g_mutex_unlock(&device->lock);
+tfcap_status call_stream_fn(tfcap_stream_fn fn, tfcap_stream stream, void *data) {
+  g_private_replace(&callback_message, NULL);
+  const int code = fn(stream, data);
+  const char *message = g_private_get(&callback_message);
+  if (code == 0) return TFCAP_OK;
+  return message ? FAIL(TFCAP_ERROR_CALLBACK, "its callback failed: %s", message)
+                 : FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code);
 }

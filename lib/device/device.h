@@ -28,6 +28,7 @@ struct tfcap_function {
   size_t args_bytes;
   unsigned max_threads;
   size_t default_shared, max_shared;
+  bool can_start_early; /* It is compiled for, and on, a GPU that has programmatic edges. */
 };
 
 typedef enum {
@@ -38,6 +39,8 @@ typedef enum {
   NODE_KERNEL,
   NODE_RECORD,
   NODE_WAIT,
+  NODE_CONDITIONAL,
+  NODE_GRAPH, /* GPU only. */
   NODE_OTHER, /* Only ever captured. */
 } node_kind;
 
@@ -62,7 +65,15 @@ typedef struct {
       tfcap_function *function;
       unsigned grid[3], block[3], shared_bytes;
       char *args;
+      bool starts_early; /* For node_add: its one edge is programmatic. */
     } kernel;
+    struct {
+      uint64_t condition;
+      bool loops;
+      unsigned num_bodies;
+      device_graph **bodies; /* Gets the empty bodies, which the node owns. */
+    } conditional;
+    device_graph *graph; /* It is copied. */
     device_event *event;
   };
 } node_params;
@@ -117,13 +128,17 @@ typedef struct {
 
   tfcap_status (*graph_new)(tfcap_device *, device_graph **out);
   void (*graph_free)(tfcap_device *, device_graph *);
+  /* What a kernel sets for one conditional node of that graph. */
+  tfcap_status (*condition_new)(tfcap_device *, device_graph *, uint64_t *out);
   tfcap_status (*node_add)(tfcap_device *, device_graph *, const GPtrArray *deps,
                            const node_params *, device_node **out);
   tfcap_status (*node_set)(tfcap_device *, const node_target *, const node_params *);
   tfcap_status (*node_enable)(tfcap_device *, const node_target *, bool enabled);
   /* Replaces the contents of `deps`. A node behind an edge of a special type is NODE_OTHER. */
   tfcap_status (*node_inspect)(tfcap_device *, device_node *, node_kind *kind, GPtrArray *deps);
-  tfcap_status (*instantiate)(tfcap_device *, device_graph *, device_exec **out);
+  /* On failure, `*culprit` is the node that was refused, if that is known. */
+  tfcap_status (*instantiate)(tfcap_device *, device_graph *, device_exec **out,
+                              device_node **culprit);
   tfcap_status (*exec_update)(tfcap_device *, device_exec *, device_graph *);
   void (*exec_free)(tfcap_device *, device_exec *);
   tfcap_status (*launch)(tfcap_device *, device_exec *, tfcap_stream);
@@ -165,6 +180,8 @@ struct tfcap_device {
   GHashTable *modules;      /* By cache key; not owned. */
   GHashTable *wrapped;      /* Functions by cudaKernel_t. */
   GPtrArray *spare_streams; /* Never destroyed early: a cuBLAS handle may still name one. */
+  GPtrArray *flag_slabs;    /* Never freed early, because that would wait for the whole device. */
+  GPtrArray *spare_flags;
 };
 
 /* Each makes a device, with the fields above `refs` filled in. */
@@ -176,6 +193,14 @@ bool cuda_present(void);
 /* Streams on loan from the device. */
 tfcap_status device_take_stream(tfcap_device *device, tfcap_stream *out);
 void device_return_stream(tfcap_device *device, tfcap_stream stream);
+
+/* Device memory on loan, for the Flags of <tfcap/merged.cuh>. It is zeroed only when it is new. */
+enum { FLAGS_BYTES = 2048 };
+tfcap_status device_take_flags(tfcap_device *device, unsigned **out);
+void device_return_flags(tfcap_device *device, unsigned *flags);
+
+/* Calls a stream callback, and makes an error of what it says if it fails. */
+tfcap_status call_stream_fn(tfcap_stream_fn fn, tfcap_stream stream, void *data);
 
 /* Refuses, by name, what the CPU device cannot do. */
 tfcap_status device_need_gpu(const tfcap_device *device, const char *what);

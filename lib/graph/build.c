@@ -1,130 +1,358 @@
 /* Builds the device's graph from the tasks and their schedule. Equal graphs come out with their
  * nodes in equal order, which updating an executable relies on. */
-#include "graph/graph.h"
+#include "graph/native.h"
+#include "nvtx.h"
 
-void native_free(void *data) {
-  native *self = data;
-  if (!self) return;
-  const device_ops *ops = self->device->ops;
-  if (self->graph) ops->graph_free(self->device, self->graph);
-  for (placement *place = self->placed; place < self->placed + self->num_tasks; place++) {
-    g_clear_pointer(&place->patch, patch_free);
-    g_clear_pointer(&place->shape, g_bytes_unref);
-    tfcap_module_unref(place->module);
-  }
-  g_ptr_array_unref(self->nodes);
-  g_array_unref(self->node_tasks);
-  g_bytes_unref(self->topology);
-  g_free(self);
+/* For one scope. */
+typedef struct {
+  tfcap_graph *graph;
+  native *built;
+  build_flags flags;
+  bool
+      apart; /* Each callback has its own capture, so that an error at its end names the right task. */
+  uint32_t *lanes; /* Given out so far. Those of a body differ from those that run beside it. */
+  const scope *scope;
+  bool is_body;
+  session capture;     /* Its `into` is the scope's graph. */
+  GPtrArray *frontier; /* What the next node depends on. */
+} builder;
+
+static tfcap_status build_scope(builder *self);
+
+static const item *item_of(const builder *self, uint32_t index) {
+  return item_at(&self->built->items, index);
 }
 
-static void list_node(native *self, const tfcap_task *task, device_node *node) {
+static bool is_left_out(const builder *self, uint32_t index) {
+  return self->flags & BUILD_WITHOUT_OFF && !item_is_on(&self->built->items, index);
+}
+
+static void list_node(native *self, uint32_t index, device_node *node) {
   g_ptr_array_add(self->nodes, node);
-  g_array_append_val(self->node_tasks, task->index);
+  g_array_append_val(self->node_items, index);
 }
 
-/* Adds a node behind `frontier`, and makes it the frontier. */
-static tfcap_status extend(native *self, const tfcap_task *task, GPtrArray *frontier,
-                           const node_params *params) {
+/* Adds a node behind the frontier, and makes it the frontier. */
+static tfcap_status extend(builder *self, uint32_t index, const node_params *params) {
+  tfcap_device *device = self->graph->device;
   device_node *node = NULL;
-  TRY(self->device->ops->node_add(self->device, self->graph, frontier, params, &node));
-  list_node(self, task, node);
-  g_ptr_array_set_size(frontier, 0);
-  g_ptr_array_add(frontier, node);
+  TRY(device->ops->node_add(device, *self->capture.into, self->frontier, params, &node));
+  list_node(self->built, index, node);
+  g_ptr_array_set_size(self->frontier, 0);
+  g_ptr_array_add(self->frontier, node);
   return TFCAP_OK;
 }
 
-static tfcap_status extend_by_callback(native *self, session *capture, tfcap_task *task,
-                                       GPtrArray *frontier) {
-  placement *place = &self->placed[task->index];
-  const fragment *made = &task->graph->scratch;
-  TRY(session_capture(capture, task, place->lane, frontier));
-  for (guint i = 0; i < made->nodes->len; i++) list_node(self, task, made->nodes->pdata[i]);
-  place->kind = NODE_OTHER;
+static tfcap_status refuse_in_body(const char *what) {
+  return FAIL(TFCAP_ERROR_UNSUPPORTED, "the body of an if or a while cannot have %s", what);
+}
+
+/* Callbacks */
+
+static tfcap_status extend_by_callback(builder *self, uint32_t index) {
+  placement *place = &self->built->placed[index];
+  const fragment *made = &self->graph->scratch;
+  TRY(session_capture(&self->capture, item_of(self, index)->task, place->lane, self->frontier));
+  for (guint i = 0; i < made->nodes->len; i++) list_node(self->built, index, made->nodes->pdata[i]);
   place->num_ends = made->num_ends;
   if (made->patchable)
     place->shape = g_bytes_new(made->shape->data, made->shape->len * sizeof(uint32_t));
 
-  if (made->num_ends) g_ptr_array_set_size(frontier, 0);
-  for (guint i = 0; i < made->num_ends; i++) g_ptr_array_add(frontier, made->nodes->pdata[i]);
-  return made->num_ends == 1 ? TFCAP_OK : extend(self, task, frontier, &(node_params){NODE_EMPTY});
+  if (made->num_ends) g_ptr_array_set_size(self->frontier, 0);
+  for (guint i = 0; i < made->num_ends; i++) g_ptr_array_add(self->frontier, made->nodes->pdata[i]);
+  return made->num_ends == 1 ? TFCAP_OK : extend(self, index, &(node_params){NODE_EMPTY});
 }
 
-static tfcap_status place_task(native *self, session *capture, tfcap_task *task,
-                               GPtrArray *frontier) {
-  placement *place = &self->placed[task->index];
-  for (const GSList *link = task->awaited; link; link = link->next) {
+/* A broken capture destroys its graph, and a body is not ours to lose. So the callback gets a graph of its
+ * own, which goes into the body as a child. */
+static tfcap_status extend_body_by_callback(builder *self, uint32_t index) {
+  placement *place = &self->built->placed[index];
+  const fragment *made = &self->graph->scratch;
+  place->patch = patch_take(self->graph);
+  session own = {self->graph, &place->patch->graph};
+  TRY(session_end(&own, session_capture(&own, item_of(self, index)->task, place->lane, NULL)));
+  if (made->needs_host) return refuse_in_body("a callback that adds a host function or an event");
+  return extend(
+      self, index,
+      &(node_params){made->nodes->len ? NODE_GRAPH : NODE_EMPTY, .graph = place->patch->graph});
+}
+
+/* Conditional nodes */
+
+static tfcap_status load_condition(native *self) {
+  static const char *const kernels[] = {"tfcap_condition", NULL};
+  const tfcap_source source = {sizeof source, embedded_text("graph/condition.cuh"), "tfcap",
+                               kernels};
+  if (self->condition) return TFCAP_OK;
+  TRY(tfcap_compile(self->device, &source, &self->condition_module));
+  return tfcap_module_function(self->condition_module, *kernels, &self->condition);
+}
+
+static tfcap_status extend_by_test(builder *self, uint32_t index) {
+  char args[CONDITION_BYTES];
+  const node_params test = native_condition(self->built, index, args);
+  self->built->placed[index].kind = NODE_KERNEL;
+  return extend(self, index, &test);
+}
+
+/* `bodies` gets the node's, still empty. */
+static tfcap_status extend_by_conditional(builder *self, uint32_t index, device_graph **bodies) {
+  tfcap_device *device = self->graph->device;
+  const item *own = item_of(self, index);
+  uint64_t *condition = &self->built->placed[index].condition;
+  TRY(session_end(&self->capture, TFCAP_OK));
+  TRY(load_condition(self->built));
+  TRY(device->ops->condition_new(device, *self->capture.into, condition));
+  TRY(extend_by_test(self, index));
+  return extend(self, index,
+                &(node_params){NODE_CONDITIONAL,
+                               .conditional = {*condition, own->task->kind == TFCAP_KIND_WHILE,
+                                               own->bodies[1] ? 2 : 1, bodies}});
+}
+
+static tfcap_status build_bodies(const builder *self, uint32_t index, device_graph **bodies) {
+  for (int i = 0; i < 2 && bodies[i]; i++) {
+    g_autoptr(GPtrArray) frontier = g_ptr_array_new();
+    builder inner = *self;
+    inner.scope = item_of(self, index)->bodies[i];
+    inner.is_body = true;
+    inner.capture = (session){self->graph, &bodies[i]};
+    inner.frontier = frontier;
+    TRY(inner.scope->items->len ? build_scope(&inner)
+                                : extend(&inner, index, &(node_params){NODE_EMPTY}));
+  }
+  return TFCAP_OK;
+}
+
+/* Items */
+
+static tfcap_status extend_by_work(builder *self, uint32_t index, device_graph **bodies) {
+  const item *own = item_of(self, index);
+  placement *place = &self->built->placed[index];
+  node_params node = own->task->node;
+  if (own->role == ROLE_RETEST) return extend_by_test(self, index);
+  if (own->bodies[0]) return extend_by_conditional(self, index, bodies);
+  /* The start or the end of a composed graph needs no node where one is already all that it waits for. */
+  if (own->task->bodies[0] && self->frontier->len == 1) return TFCAP_OK;
+  if (own->task->kind == TFCAP_KIND_ON && item_is_on(&self->built->items, index)) {
+    place->kind = NODE_OTHER;
+    return self->is_body ? extend_body_by_callback(self, index) : extend_by_callback(self, index);
+  }
+  if (self->is_body && node.kind == NODE_HOST) return refuse_in_body("a host task");
+  if (is_left_out(self, index)) node.kind = NODE_EMPTY;
+  if (node.kind == NODE_KERNEL) node.kernel.starts_early = place->starts_early;
+  place->kind = node.kind;
+  place->module = tfcap_module_ref(own->task->module);
+  return extend(self, index, &node);
+}
+
+static tfcap_status extend_by_clock(builder *self, uint32_t index, device_event **clock) {
+  tfcap_device *device = self->graph->device;
+  if (!(self->flags & BUILD_TIMED) || self->is_body) return TFCAP_OK;
+  TRY(device->ops->event_new(device, TFCAP_FLAG_TIME, clock));
+  return extend(self, index, &(node_params){NODE_RECORD, .event = *clock});
+}
+
+static tfcap_status place_item(builder *self, uint32_t index, device_graph **bodies) {
+  const item *own = item_of(self, index);
+  const bool starts = own->role == ROLE_TASK;
+  const bool ends = own->role == ROLE_END || (starts && (!own->task->bodies[0] || own->bodies[0]));
+  if (self->is_body && starts && (own->task->awaited || own->task->signal))
+    return refuse_in_body("a task that follows another graph's, or is followed");
+  for (const GSList *link = starts ? own->task->awaited : NULL; link; link = link->next) {
     const task_signal *signal = link->data;
-    TRY(extend(self, task, frontier, &(node_params){NODE_WAIT, .event = signal->event}));
+    TRY(extend(self, index, &(node_params){NODE_WAIT, .event = signal->event}));
   }
-  place->first_node = self->nodes->len;
-  place->kind = task->node.kind;
-  place->module = tfcap_module_ref(task->module);
-  TRY(task->kind == TFCAP_KIND_ON ? extend_by_callback(self, capture, task, frontier)
-                                  : extend(self, task, frontier, &task->node));
-  place->end = frontier->pdata[0];
-  if (!task->signal) return TFCAP_OK;
-  return extend(self, task, frontier, &(node_params){NODE_RECORD, .event = task->signal->event});
+  if (starts) TRY(extend_by_clock(self, index, &self->built->placed[index].clocks[0]));
+  self->built->placed[index].first_node = self->built->nodes->len;
+  TRY(extend_by_work(self, index, bodies));
+  if (ends)
+    TRY(extend_by_clock(self, index, &self->built->placed[starts ? index : own->parent].clocks[1]));
+  if (!ends || !own->task->signal) return TFCAP_OK;
+  return extend(self, index, &(node_params){NODE_RECORD, .event = own->task->signal->event});
 }
 
-static GBytes *topology_of(const schedule *plan) {
-  GByteArray *bytes = g_byte_array_new();
-  g_byte_array_append(bytes, (guint8 *)plan->first_dep,
-                      (plan->num_tasks + 1) * (guint)sizeof(uint32_t));
-  g_byte_array_append(bytes, (guint8 *)plan->deps,
-                      plan->first_dep[plan->num_tasks] * (guint)sizeof(uint32_t));
-  return g_byte_array_free_to_bytes(bytes);
+static tfcap_status place_merged(builder *self, const groups *all, uint32_t group) {
+  const uint32_t *members = all->members.tasks + all->members.first[group],
+                 first = scope_item(self->scope, *members);
+  const tfcap_task *model = item_of(self, first)->task;
+  table *made = NULL;
+  const tfcap_status status =
+      table_new(model->merged, model->node.kernel.function, all, group, &made);
+  g_ptr_array_add(self->built->tables, made);
+  TRY(status);
+  for (uint32_t i = 0; i < degree(&all->members, group); i++) {
+    const uint32_t index = scope_item(self->scope, members[i]);
+    const tfcap_task *task = item_of(self, index)->task;
+    placement *place = &self->built->placed[index];
+    *place = (placement){self->built->nodes->len,
+                         .kind = NODE_KERNEL,
+                         tfcap_module_ref(task->module),
+                         .table = made,
+                         i,
+                         .starts_early = place->starts_early};
+    table_set(made, i, task);
+    if (!item_is_on(&self->built->items, index)) table_set(made, i, NULL);
+  }
+  node_params node = *table_node(made);
+  node.kernel.starts_early = self->built->placed[first].starts_early;
+  return extend(self, first, &node);
 }
 
-/* Some faults of a callback show only when its capture ends. With `apart`, each callback has its own,
- * so that the error names the right task. */
-static tfcap_status build_once(tfcap_graph *graph, const schedule *plan, bool apart, native **out) {
-  g_autoptr(native) self = g_malloc0(sizeof *self + plan->num_tasks * sizeof *self->placed);
-  g_autoptr(GPtrArray) frontier = g_ptr_array_new();
-  self->device = graph->device;
-  self->num_tasks = plan->num_tasks;
-  self->topology = plan->num_tasks ? topology_of(plan) : g_bytes_new(NULL, 0);
-  self->nodes = g_ptr_array_sized_new(plan->num_tasks);
-  self->node_tasks = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), plan->num_tasks);
-  TRY(graph->device->ops->graph_new(graph->device, &self->graph));
+/* Scopes */
 
-  session capture = {graph, &self->graph};
+/* What is scheduled: groups of items, or where nothing can be merged the items themselves. */
+typedef struct {
+  groups groups;
+  schedule order;
+} launches;
+
+static void launches_clear(launches *self) {
+  groups_clear(&self->groups);
+  schedule_clear(&self->order);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(launches, launches_clear)
+
+static bool is_merged(const launches *self, uint32_t launch) {
+  return self->groups.count && degree(&self->groups.members, launch) > 1;
+}
+
+static uint32_t first_item(const builder *self, const launches *all, uint32_t launch) {
+  const adjacency *members = &all->groups.members;
+  return scope_item(self->scope,
+                    all->groups.count ? members->tasks[members->first[launch]] : launch);
+}
+
+static bool may_merge(const builder *self) {
+  return self->flags & BUILD_MERGED && self->graph->optimizer == TFCAP_OPTIMIZER_AUTO;
+}
+
+static tfcap_status plan_launches(const builder *self, launches *out) {
+  const GArray *edges = self->scope->edges;
+  uint32_t count = self->scope->items->len, culprit = 0;
+  g_autofree candidate *candidates = NULL;
   tfcap_status status = TFCAP_OK;
-  for (uint32_t i = 0; i < plan->num_tasks && status == TFCAP_OK; i++) {
-    tfcap_task *task = graph->tasks->pdata[plan->order[i]];
-    g_ptr_array_set_size(frontier, 0);
-    for (uint32_t e = plan->first_dep[i]; e < plan->first_dep[i + 1]; e++)
-      g_ptr_array_add(frontier, self->placed[plan->deps[e]].end);
-    self->placed[task->index].lane = plan->lane[task->index];
-    status = place_task(self, &capture, task, frontier);
-    status = task_blame(task, apart ? session_end(&capture, status) : status);
+  for (uint32_t i = 0; may_merge(self) && i < count; i++) {
+    const candidate each = table_candidate(item_of(self, scope_item(self->scope, i))->task);
+    if (each.kernel && !candidates) candidates = g_new0(candidate, count);
+    if (each.kernel) candidates[i] = each;
   }
-  TRY(session_end(&capture, status));
+  if (candidates) {
+    status =
+        groups_find(candidates, count, (edge *)edges->data, edges->len, &out->groups, &culprit);
+    if (status == TFCAP_OK) count = out->groups.count, edges = out->groups.edges;
+  }
+  if (status == TFCAP_OK)
+    status = schedule_make(self->graph->optimizer, self->graph->streams, count, (edge *)edges->data,
+                           edges->len, &out->order, &culprit);
+  return status == TFCAP_OK
+             ? status
+             : item_blame(&self->built->items, first_item(self, out, culprit), status);
+}
+
+/* NULL unless the launch is one of a ranged task's kernel that can be at a programmatic edge. */
+static tfcap_function *linkable_kernel(const builder *self, const launches *all, uint32_t launch) {
+  const uint32_t index = first_item(self, all, launch);
+  const tfcap_task *task = item_of(self, index)->task;
+  if (!task->merged || !task->merged->can_start_early || task->stays_alone || task->signal ||
+      task->awaited)
+    return NULL;
+  if (is_merged(all, launch)) return task->merged;
+  return task->node.kind == NODE_KERNEL && !is_left_out(self, index) ? task->node.kernel.function
+                                                                     : NULL;
+}
+
+/* Along a chain of the library's own kernels, each is launched while the one before it still runs. */
+static void link_chains(const builder *self, const launches *all) {
+  const schedule *order = &all->order;
+  g_autofree uint32_t *successors = g_new0(uint32_t, order->num_tasks);
+  for (uint32_t e = 0; e < order->first_dep[order->num_tasks]; e++) successors[order->deps[e]]++;
+  for (uint32_t i = 0; i < order->num_tasks; i++) {
+    if (order->first_dep[i + 1] - order->first_dep[i] != 1) continue;
+    const uint32_t ends[] = {order->deps[order->first_dep[i]], order->order[i]};
+    if (successors[ends[0]] != 1 || !linkable_kernel(self, all, ends[0]) ||
+        !linkable_kernel(self, all, ends[1]))
+      continue;
+    for (int k = 0; k < 2; k++)
+      self->built->placed[first_item(self, all, ends[k])].linked =
+          linkable_kernel(self, all, ends[k]);
+    self->built->placed[first_item(self, all, ends[1])].starts_early = true;
+    g_byte_array_append(self->built->topology, (const guint8 *)ends, sizeof ends);
+  }
+}
+
+static void note_topology(native *self, const schedule *order) {
+  g_byte_array_append(self->topology, (guint8 *)order->first_dep,
+                      (order->num_tasks + 1) * (guint)sizeof(uint32_t));
+  g_byte_array_append(self->topology, (guint8 *)order->deps,
+                      order->first_dep[order->num_tasks] * (guint)sizeof(uint32_t));
+}
+
+/* Nsight Systems shows a node under the range in which it was made. */
+static tfcap_status place_launch(builder *self, const launches *all, uint32_t launch) {
+  const uint32_t index = first_item(self, all, launch);
+  const char *name = item_shown_task(&self->built->items, index)->name;
+  device_graph *bodies[2] = {NULL};
+  if (name) nvtx_push(name);
+  tfcap_status status = is_merged(all, launch) ? place_merged(self, &all->groups, launch)
+                                               : place_item(self, index, bodies);
+  status = item_blame(&self->built->items, index,
+                      self->apart ? session_end(&self->capture, status) : status);
+  if (status == TFCAP_OK) status = build_bodies(self, index, bodies);
+  if (name) nvtx_pop();
+  return status;
+}
+
+static tfcap_status build_scope(builder *self) {
+  g_auto(launches) all = {0};
+  const schedule *order = &all.order;
+  TRY(plan_launches(self, &all));
+  note_topology(self->built, order);
+  if (may_merge(self) && !self->is_body) link_chains(self, &all);
+  g_autofree device_node **ends = g_new0(device_node *, order->num_tasks);
+  const uint32_t first_lane = *self->lanes;
+  *self->lanes += order->num_lanes;
+  tfcap_status status = extend_by_clock(self, 0, &self->built->origin_clock);
+  device_node *origin = self->frontier->len ? self->frontier->pdata[0] : NULL;
+  for (uint32_t i = 0; i < order->num_tasks && status == TFCAP_OK; i++) {
+    const uint32_t launch = order->order[i];
+    g_ptr_array_set_size(self->frontier, 0);
+    for (uint32_t e = order->first_dep[i]; e < order->first_dep[i + 1]; e++)
+      g_ptr_array_add(self->frontier, ends[order->deps[e]]);
+    if (origin && self->frontier->len == 0) g_ptr_array_add(self->frontier, origin);
+    self->built->placed[first_item(self, &all, launch)].lane = first_lane + order->lane[launch];
+    status = place_launch(self, &all, launch);
+    if (status == TFCAP_OK) ends[launch] = self->frontier->pdata[0];
+  }
+  return session_end(&self->capture, status);
+}
+
+static tfcap_status build_once(tfcap_graph *graph, build_flags flags, bool apart, native **out) {
+  g_autoptr(native) self = g_new(native, 1);
+  g_autoptr(GPtrArray) frontier = g_ptr_array_new();
+  *self = (native){graph->device, .nodes = g_ptr_array_sized_new(graph->tasks->len),
+                   g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), graph->tasks->len),
+                   g_byte_array_new(), g_ptr_array_new_with_free_func(table_free)};
+  TRY(items_init(&self->items, graph));
+  self->placed = g_new0(placement, self->items.all->len);
+  TRY(graph->device->ops->graph_new(graph->device, &self->graph));
+  builder outermost = {graph,
+                       self,
+                       flags,
+                       apart,
+                       &(uint32_t){0},
+                       self->items.scopes->pdata[0],
+                       .capture = {graph, &self->graph},
+                       frontier};
+  if (!tfcap_empty(graph)) TRY(build_scope(&outermost));
   *out = g_steal_pointer(&self);
   return TFCAP_OK;
 }
 
-tfcap_status native_build(tfcap_graph *graph, native **out) {
-  g_auto(schedule) plan = {0};
-  uint32_t culprit = 0;
-  tfcap_status status =
-      schedule_make(graph->optimizer, graph->streams, graph->tasks->len, (edge *)graph->edges->data,
-                    graph->edges->len, &plan, &culprit);
-  if (status != TFCAP_OK) return task_blame(graph->tasks->pdata[culprit], status);
+tfcap_status native_build(tfcap_graph *graph, build_flags flags, native **out) {
   for (int tries = 0; tries < CAPTURE_TRIES; tries++) {
-    status = build_once(graph, &plan, tries > 0, out);
+    const tfcap_status status = build_once(graph, flags, tries > 0, out);
     if (status != TFCAP_AGAIN) return status;
   }
   return TFCAP_ERROR_CALLBACK;
-}
-
-tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out) {
-  REQUIRE(out);
-  *out = NULL;
-  REQUIRE(graph);
-  TRY(device_need_gpu(graph->device, "a CUDA graph"));
-  g_autoptr(native) built = NULL;
-  TRY(native_build(graph, &built));
-  if (built) *out = g_steal_pointer(&built->graph);
-  return TFCAP_OK;
 }

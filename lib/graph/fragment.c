@@ -54,11 +54,14 @@ tfcap_status fragment_describe(fragment *self, tfcap_device *device, const GPtrA
   for (guint i = 0; i < self->deps->len; i++) place_of(self, self->deps->pdata[i]);
   self->num_ends = self->nodes->len;
   self->patchable = true;
+  self->needs_host = false;
 
   for (guint i = 0; i < self->nodes->len; i++) {
     node_kind kind = NODE_OTHER;
     TRY(device->ops->node_inspect(device, self->nodes->pdata[i], &kind, self->deps));
     self->patchable = self->patchable && kind <= NODE_KERNEL;
+    self->needs_host =
+        self->needs_host || kind == NODE_HOST || kind == NODE_RECORD || kind == NODE_WAIT;
     append_shape(self, kind);
     if (kind == NODE_KERNEL)
       device->ops->node_attributes(device, self->nodes->pdata[i], self->shape);

@@ -1,125 +1,84 @@
-/* Tasks whose body is source text. Each becomes a kernel around a template of ranges.cuh. */
-#include "graph/graph.h"
+/* Ranged tasks whose body is source text. Each is a kernel around a template of ranges.cuh. */
+#include "graph/body.h"
 
 #include <string.h>
 
-enum { MOST_ARRAYS = 3 };
-
-/* One of the templates, with the arguments that come between its count and its body. */
-typedef struct {
-  const char *name;
-  uint64_t count;
-  const char *result_type;
-  GString *params, *passed, *body_params;
-  GArray *args;
-  char own_names[MOST_ARRAYS]; /* The body's parameters, a letter each. */
-} ranged;
-
-static void ranged_clear(ranged *self) {
-  g_string_free(self->params, TRUE);
-  g_string_free(self->passed, TRUE);
-  g_string_free(self->body_params, TRUE);
-  g_array_unref(self->args);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ranged, ranged_clear)
-
-/* The value is 8 bytes, and has to outlive `self`. */
-static void pass(ranged *self, const char *type, const char *declarator, const void *value) {
-  guint index = self->args->len;
-  g_string_append_printf(self->params, "%s %stfcap_%u, ", type, declarator, index);
-  g_string_append_printf(self->passed, "tfcap_%u, ", index);
-  g_array_append_vals(self->args, &(tfcap_arg){sizeof(tfcap_arg), .value = value, sizeof(uint64_t)},
-                      1);
-}
-
-static ranged ranged_new(const char *name, const uint64_t *count) {
-  ranged self = {name,
-                 *count,
-                 "void",
-                 g_string_new(NULL),
-                 g_string_new(NULL),
-                 g_string_new(NULL),
-                 g_array_new(FALSE, FALSE, sizeof(tfcap_arg))};
-  pass(&self, "unsigned long long", "", count);
+static body_call ranged_new(const char *name, const uint64_t *count) {
+  body_call self = body_call_new(name);
+  body_call_pass(&self, "unsigned long long", "", count);
   return self;
 }
 
-static void add_body_param(ranged *self, const char *type, const char *declarator) {
-  g_string_append_printf(self->body_params, "%s%s %s", *self->own_names ? ", " : "", type,
-                         declarator);
-  g_strlcat(self->own_names, declarator + (*declarator == '&'), sizeof self->own_names);
+static uint64_t count_of(const body_call *self) {
+  return *(const uint64_t *)g_array_index(self->args, tfcap_arg, 0).value;
 }
 
 /* `element` declares what the body calls one element; NULL for the output. */
-static tfcap_status pass_array(ranged *self, const char *type, const void *const *array,
+static tfcap_status pass_array(body_call *self, const char *type, const void *const *array,
                                const char *element) {
   if (!type) return FAIL(TFCAP_ERROR_INVALID, "an array's type is NULL");
-  if (self->count && !*array) return FAIL(TFCAP_ERROR_INVALID, "an array is NULL");
-  pass(self, type, "*", array);
+  if (count_of(self) && !*array) return FAIL(TFCAP_ERROR_INVALID, "an array is NULL");
+  body_call_pass(self, type, "*", array);
   if (element)
-    add_body_param(self, type, element);
+    body_call_add_element(self, type, element);
   else
     self->result_type = type;
   return TFCAP_OK;
 }
 
-static tfcap_status write_kernel(ranged *self, const tfcap_body *body, GString *text) {
-  if (!body->text) return FAIL(TFCAP_ERROR_INVALID, "the body has no text");
-  for (size_t i = 0; i < body->num_args; i++) {
-    tfcap_arg arg;
-    TRY(read_arg(body->args, i, &arg));
-    if (!arg.type || !arg.name)
-      return FAIL(TFCAP_ERROR_INVALID, "argument %zu needs a type and a name", i + 1);
-    if (strlen(arg.name) == 1 && strchr(self->own_names, *arg.name))
-      return FAIL(TFCAP_ERROR_INVALID, "an argument cannot be called '%s', which is the body's own",
-                  arg.name);
-    g_string_append_printf(self->params, "%s %s, ", arg.type, arg.name);
-    g_array_append_val(self->args, arg);
-  }
-  g_string_append_printf(
-      text,
-      "#line 1 \"declarations\"\n%s\n#line 1 \"arguments\"\n"
-      "__global__ void tfcap_ranged(%.*s) {\ntfcap::ranges::%s(%s[=](%s) -> %s {\n"
-      "#line 1 \"body\"\n%s\n;}); }\n",
-      body->declarations ? body->declarations : "", (int)self->params->len - 2, self->params->str,
-      self->name, self->passed->str, self->body_params->str, self->result_type, body->text);
-  return TFCAP_OK;
+static tfcap_status compile(tfcap_device *device, const char *text, tfcap_module **module,
+                            tfcap_function **alone, tfcap_function **merged) {
+  static const char *const kernels[] = {"tfcap_ranged", "tfcap_merged", NULL};
+  g_autofree char *both = g_strconcat(text,
+                                      "__global__ void tfcap_merged(const "
+                                      "tfcap::ranges::Table<tfcap::ranges::table_words> table) {\n"
+                                      "tfcap::ranges::run_merged<tfcap_work>(table); }\n",
+                                      NULL);
+  TRY(body_compile(device, "include/tfcap/merged.cuh", both, kernels, module));
+  TRY(tfcap_module_function(*module, kernels[0], alone));
+  return tfcap_module_function(*module, kernels[1], merged);
 }
 
-static tfcap_status find_module(const tfcap_task *task, const char *kernel, tfcap_module **out) {
-  if (g_strcmp0(task->ranged_text, kernel) == 0) {
-    *out = tfcap_module_ref(task->module);
-    return TFCAP_OK;
-  }
-  g_autofree char *text = g_strconcat(embedded_text("graph/integers.cuh"),
-                                      embedded_text("include/tfcap/ranges.cuh"), kernel, NULL);
-  tfcap_source source = {sizeof source, text, "tfcap", (const char *[]){"tfcap_ranged", NULL}};
-  return tfcap_compile(task->graph->device, &source, out);
+/* Errs on the side of yes. */
+static bool may_take_address(const char *text) {
+  for (const char *sign = text ? strchr(text, '&') : NULL; sign; sign = strchr(sign + 1, '&'))
+    if (sign[1] != '=') return true;
+  return text && (strstr(text, "bitand") || strstr(text, "addressof") || strstr(text, "#include"));
 }
 
-static tfcap_status set_body(tfcap_task *task, ranged *self, const tfcap_body *given) {
-  g_autoptr(GString) kernel = g_string_new(NULL);
+static tfcap_status set_body(tfcap_task *task, body_call *self, const tfcap_body *given) {
+  g_autoptr(GString) text = g_string_sized_new(1024);
   g_autoptr(tfcap_module) module = NULL;
   tfcap_launch launch = {sizeof launch};
+  tfcap_function *merged = task->merged;
   SIZED_READ(tfcap_body, body, given);
-  TRY(write_kernel(self, &body, kernel));
-  TRY(find_module(task, kernel->str, &module));
-  TRY(tfcap_module_function(module, "tfcap_ranged", &launch.function));
-  tfcap_size_for_range(&launch, self->count, g_str_equal(self->name, "for_each_index"));
+  if (g_str_equal(self->name, "ranges::for_each") && !may_take_address(body.text) &&
+      !may_take_address(body.declarations))
+    self->name = "ranges::for_each_copy";
+  TRY(body_call_write(self, &body, text));
+  if (g_strcmp0(task->ranged_text, text->str) == 0)
+    launch.function = task->node.kernel.function;
+  else
+    TRY(compile(task->graph->device, text->str, &module, &launch.function, &merged));
+  tfcap_size_for_range(&launch, count_of(self), g_str_equal(self->name, "ranges::for_each_index"));
   launch.args = (tfcap_arg *)self->args->data;
   launch.num_args = self->args->len;
-  TRY(task_set_kernel(task, &launch));
-  task->ranged_text = g_string_free(g_steal_pointer(&kernel), FALSE);
+  TRY(task_set_kernel(task, &launch, merged));
+  task->ranged_text = g_string_free(g_steal_pointer(&text), FALSE);
   return TFCAP_OK;
 }
 
-/* The sizes are those that came closest to the bandwidth of a copy. */
+/* The sizes are those that came closest to the bandwidth of a copy. A thread takes several elements at
+ * once, so beyond what fills a GPU, more blocks would only start threads that have nothing to do. */
 void tfcap_size_for_range(tfcap_launch *launch, uint64_t count, bool indices) {
-  uint64_t threads = indices ? 128 : 256,
-           per_block = indices && count > 1 << 20 ? 4 * threads : threads;
-  uint64_t most_blocks = indices ? 1 << 20 : 1 << 15;
+  enum { BLOCKS_OF_A_FULL_GPU = 1024 };
+  const uint64_t threads = indices ? 128 : 256, most_blocks = indices ? 1 << 20 : 1 << 15;
+  const uint64_t one_each = count / threads + (count % threads != 0),
+                 four_each = (one_each + 3) / 4;
+  const uint64_t blocks = indices ? (count > 1 << 20 ? four_each : one_each)
+                                  : MAX(four_each, MIN(one_each, BLOCKS_OF_A_FULL_GPU));
   launch->block[0] = (unsigned)CLAMP(count, 1, threads);
-  launch->grid[0] = (unsigned)MIN(count / per_block + (count % per_block != 0), most_blocks);
+  launch->grid[0] = (unsigned)MIN(blocks, most_blocks);
   launch->block[1] = launch->block[2] = launch->grid[1] = launch->grid[2] = 1;
 }
 
@@ -142,7 +101,7 @@ tfcap_status tfcap_count_indices(const tfcap_task *task, int64_t first, int64_t 
 tfcap_status tfcap_single_task(tfcap_task *task, const tfcap_body *body) {
   REQUIRE(task);
   const uint64_t count = 1;
-  g_auto(ranged) self = ranged_new("single_task", &count);
+  g_auto(body_call) self = ranged_new("ranges::single_task", &count);
   return task_blame(task, set_body(task, &self, body));
 }
 
@@ -150,10 +109,10 @@ tfcap_status tfcap_for_each_index(tfcap_task *task, int64_t first, int64_t last,
                                   const tfcap_body *body) {
   uint64_t count = 0;
   TRY(tfcap_count_indices(task, first, last, step, &count));
-  g_auto(ranged) self = ranged_new("for_each_index", &count);
-  pass(&self, "int64_t", "", &first);
-  pass(&self, "int64_t", "", &step);
-  add_body_param(&self, "int64_t", "i");
+  g_auto(body_call) self = ranged_new("ranges::for_each_index", &count);
+  body_call_pass(&self, "int64_t", "", &first);
+  body_call_pass(&self, "int64_t", "", &step);
+  body_call_add_element(&self, "int64_t", "i");
   return task_blame(task, set_body(task, &self, body));
 }
 
@@ -161,7 +120,7 @@ tfcap_status tfcap_for_each(tfcap_task *task, const char *type, void *items, uin
                             const tfcap_body *body) {
   REQUIRE(task);
   const void *array = items;
-  g_auto(ranged) self = ranged_new("for_each", &count);
+  g_auto(body_call) self = ranged_new("ranges::for_each", &count);
   TRY(task_blame(task, pass_array(&self, type, &array, "&x")));
   return task_blame(task, set_body(task, &self, body));
 }
@@ -169,8 +128,9 @@ tfcap_status tfcap_for_each(tfcap_task *task, const char *type, void *items, uin
 static tfcap_status set_transform(tfcap_task *task, int inputs, const char *const *types,
                                   const void *const *arrays, uint64_t count,
                                   const tfcap_body *body) {
-  static const char *const elements[MOST_ARRAYS] = {NULL, "x", "y"};
-  g_auto(ranged) self = ranged_new(inputs == 1 ? "transform" : "transform2", &count);
+  static const char *const elements[] = {NULL, "x", "y"};
+  g_auto(body_call) self =
+      ranged_new(inputs == 1 ? "ranges::transform" : "ranges::transform2", &count);
   for (int i = 0; i <= inputs; i++) TRY(pass_array(&self, types[i], &arrays[i], elements[i]));
   return set_body(task, &self, body);
 }

@@ -1,12 +1,14 @@
 /* Launching and waiting, and releasing what finished launches used. */
 #include "graph/graph.h"
+#include "nvtx.h"
 
 enum { RETIRED_BETWEEN_POLLS = 64 };
 
+/* A release may free a nested graph, and so retire more. */
 static void release_all(GArray *items) {
-  for (guint i = 0; i < items->len; i++)
-    g_array_index(items, owned, i).release(g_array_index(items, owned, i).data);
-  g_array_set_size(items, 0);
+  gsize count = 0;
+  g_autofree owned *taken = items->len ? g_array_steal(items, &count) : NULL;
+  for (gsize i = 0; i < count; i++) taken[i].release(taken[i].data);
 }
 
 void graph_retire(tfcap_graph *graph, void *data, tfcap_release_fn release) {
@@ -58,7 +60,7 @@ tfcap_status tfcap_wait_for(tfcap_graph *graph, tfcap_stream stream) {
   return device->ops->event_record(device, graph->awaited->pdata[graph->num_awaited++], stream);
 }
 
-static tfcap_status launch(tfcap_graph *graph, tfcap_stream stream) {
+static tfcap_status launch(tfcap_graph *graph, device_exec *exec, tfcap_stream stream) {
   tfcap_device *device = graph->device;
   const device_ops *ops = device->ops;
   bool timed = graph->flags & TFCAP_FLAG_TIME;
@@ -69,20 +71,26 @@ static tfcap_status launch(tfcap_graph *graph, tfcap_stream stream) {
   for (; graph->num_awaited > 0; graph->num_awaited--)
     TRY(ops->stream_wait(device, stream, graph->awaited->pdata[graph->num_awaited - 1]));
   if (timed) TRY(ops->event_record(device, graph->started, stream));
-  TRY(ops->launch(device, graph->exec, stream));
+  TRY(ops->launch(device, exec, stream));
   graph->in_flight = true;
   graph->counters.launches++;
   return ops->event_record(device, graph->finished, stream);
 }
 
+tfcap_status graph_launch(tfcap_graph *graph, device_exec *exec, tfcap_stream stream) {
+  if (graph->device->backend == TFCAP_BACKEND_CPU) TRY(own_stream(graph, &stream));
+  TRY(launch(graph, exec, stream));
+  return release_batch(graph, stream);
+}
+
 tfcap_status tfcap_run(tfcap_graph *graph, tfcap_stream stream) {
   REQUIRE(graph);
   TRY(graph->device->ops->stream_check(graph->device, stream));
-  TRY(tfcap_prepare(graph));
-  if (tfcap_empty(graph)) return TFCAP_OK;
-  if (graph->device->backend == TFCAP_BACKEND_CPU) TRY(own_stream(graph, &stream));
-  TRY(launch(graph, stream));
-  return release_batch(graph, stream);
+  nvtx_push("tfcap_run");
+  tfcap_status status = tfcap_prepare(graph);
+  if (status == TFCAP_OK && !tfcap_empty(graph)) status = graph_launch(graph, graph->exec, stream);
+  nvtx_pop();
+  return status;
 }
 
 static tfcap_status settle(tfcap_graph *graph, bool wait) {

@@ -1,7 +1,7 @@
 /* Brings the executable up to date by the cheapest step that is right:
  *   1. set the task's node;  2. capture the task again and patch its nodes;
  *   3. update the executable from a whole new graph;  4. instantiate. */
-#include "graph/graph.h"
+#include "graph/native.h"
 
 #include "log.h"
 
@@ -32,29 +32,66 @@ static bool enable(tfcap_graph *graph, uint32_t node, bool enabled) {
   return true;
 }
 
-/* CUDA refuses work of size zero, so a node with nothing to do is disabled. Not a memset, though:
- * under driver 580, what follows a disabled one no longer waits for what precedes it. */
-static bool set_node(tfcap_graph *graph, const tfcap_task *task) {
-  placement *place = &graph->current->placed[task->index];
+/* `module` holds the kernel, if it is one. */
+static bool set_params(tfcap_graph *graph, placement *place, const node_params *params,
+                       tfcap_module *module) {
   node_target target = target_of(graph, place->first_node);
-  if (task->node.kind == NODE_EMPTY) {
-    if (place->kind == NODE_EMPTY) return true;
-    if (place->kind != NODE_KERNEL && place->kind != NODE_COPY) return false;
-  } else {
-    /* The graph must let go of a kernel before its module does. */
-    target.in_graph = place->module != task->module;
-    if (place->kind != task->node.kind ||
-        graph->device->ops->node_set(graph->device, &target, &task->node) != TFCAP_OK)
-      return false;
-    place->behind = !target.in_graph;
-    if (target.in_graph) {
-      graph_retire(graph, place->module, (tfcap_release_fn)tfcap_module_unref);
-      place->module = tfcap_module_ref(task->module);
-    }
+  /* The graph must let go of a kernel before its module does. */
+  target.in_graph = place->module != module;
+  if (place->kind != params->kind ||
+      graph->device->ops->node_set(graph->device, &target, params) != TFCAP_OK)
+    return false;
+  place->behind = !target.in_graph;
+  if (target.in_graph) {
+    graph_retire(graph, place->module, (tfcap_release_fn)tfcap_module_unref);
+    place->module = tfcap_module_ref(module);
   }
-  if (!enable(graph, place->first_node, task->node.kind != NODE_EMPTY)) return false;
-  graph->counters.node_updates++;
   return true;
+}
+
+static void do_nothing(void *unused G_GNUC_UNUSED) {}
+
+/* CUDA refuses work of size zero, so a node with nothing to do is disabled. Others get work that has no
+ * effect: CUDA cannot disable a host node; under driver 580, what follows a disabled memset no longer
+ * waits for what precedes it; and the order along programmatic edges needs every kernel to run. */
+static bool make_idle(tfcap_graph *graph, placement *place, bool is_off) {
+  node_params nothing = {place->kind};
+  g_autofree char *zeros = place->linked ? g_malloc0(place->linked->args_bytes) : NULL;
+  unsigned **spare = &graph->current->spare;
+  place->idle = true;
+  if (place->linked) {
+    nothing =
+        (node_params){NODE_KERNEL, .kernel = {place->linked, {1, 1, 1}, {1, 1, 1}, .args = zeros}};
+  } else if (place->kind == NODE_KERNEL || place->kind == NODE_COPY) {
+    return enable(graph, place->first_node, false);
+  } else if (is_off && place->kind == NODE_HOST) {
+    nothing.host.fn = do_nothing;
+  } else if (is_off && place->kind == NODE_FILL &&
+             (*spare || device_take_flags(graph->device, spare) == TFCAP_OK)) {
+    /* The second word of the flags is a counter that rests at 0. */
+    nothing = (node_params){NODE_FILL, .fill = {*spare + 1, 0, 1}};
+  } else {
+    return false;
+  }
+  return set_params(graph, place, &nothing, place->module);
+}
+
+static bool set_node(tfcap_graph *graph, placement *place, tfcap_task *task, bool is_on) {
+  const bool has_work = is_on && (task->node.kind != NODE_EMPTY || task->kind == TFCAP_KIND_ON);
+  if (place->table) {
+    const bool fits = table_set(place->table, place->position, has_work ? task : NULL);
+    task->stays_alone = task->stays_alone || !fits;
+    return fits && set_params(graph, place, table_node(place->table), place->module);
+  }
+  if (!has_work) return place->kind == NODE_EMPTY || make_idle(graph, place, !is_on);
+  if (place->linked && !(task->merged && task->merged->can_start_early)) {
+    task->stays_alone = true;
+    return false;
+  }
+  if (!set_params(graph, place, &task->node, task->module)) return false;
+  if (place->linked) place->linked = task->node.kernel.function;
+  place->idle = false;
+  return enable(graph, place->first_node, true);
 }
 
 static bool patch_nodes(tfcap_graph *graph, const placement *place) {
@@ -73,8 +110,7 @@ static bool patch_nodes(tfcap_graph *graph, const placement *place) {
 }
 
 /* TFCAP_AGAIN leaves the task to the whole new graph, which also retries a broken capture. */
-static tfcap_status recapture(tfcap_graph *graph, tfcap_task *task) {
-  placement *place = &graph->current->placed[task->index];
+static tfcap_status recapture(tfcap_graph *graph, placement *place, tfcap_task *task) {
   if (!place->shape) return TFCAP_AGAIN;
   patch *made = patch_take(graph);
   session capture = {graph, &made->graph};
@@ -105,13 +141,65 @@ void graph_drop_executable(tfcap_graph *graph) {
   g_clear_pointer(&graph->disabled, g_free);
 }
 
+/* TFCAP_AGAIN: it takes a whole new graph. */
+static tfcap_status update_item(tfcap_graph *graph, uint32_t index) {
+  const native *built = graph->current;
+  const item *own = item_at(&built->items, index);
+  placement *place = &built->placed[index];
+  const bool is_on = item_is_on(&built->items, index);
+  if (own->task->bodies[0] && !task_is_conditional(own->task)) return TFCAP_OK;
+  if (own->task->kind == TFCAP_KIND_ON && is_on && !place->table)
+    return item_blame(&built->items, index, recapture(graph, place, own->task));
+  char args[CONDITION_BYTES];
+  const node_params test =
+      own->task->bodies[0] ? native_condition(built, index, args) : (node_params){0};
+  if (!(own->task->bodies[0] ? set_params(graph, place, &test, NULL)
+                             : set_node(graph, place, own->task, is_on)))
+    return TFCAP_AGAIN;
+  graph->counters.node_updates += place->kind != NODE_EMPTY;
+  return TFCAP_OK;
+}
+
+/* A task that has been switched on or off takes all that is in it along. */
+static tfcap_status update_task(tfcap_graph *graph, uint32_t first_item) {
+  const item_list *all = &graph->current->items;
+  for (uint32_t index = first_item; index != NO_INDEX; index = item_at(all, index)->twin) {
+    TRY(update_item(graph, index));
+    for (uint32_t i = item_at(all, index)->first_child; i < item_at(all, index)->end_child; i++)
+      TRY(update_item(graph, i));
+  }
+  return TFCAP_OK;
+}
+
+static tfcap_status update_tasks(tfcap_graph *graph) {
+  GHashTableIter nested;
+  void *changed = NULL;
+  while (graph->changes->len > 0) {
+    tfcap_task *task = graph->changes->pdata[graph->changes->len - 1];
+    TRY(update_task(graph, task->index));
+    task->changed = false;
+    g_ptr_array_set_size(graph->changes, (int)graph->changes->len - 1);
+  }
+  if (g_hash_table_size(graph->nested_changes) == 0) return TFCAP_OK;
+  for (g_hash_table_iter_init(&nested, graph->nested_changes);
+       g_hash_table_iter_next(&nested, &changed, NULL); g_hash_table_iter_remove(&nested))
+    TRY(update_task(graph, items_find_nested(&graph->current->items, changed)));
+  return TFCAP_OK;
+}
+
+static bool same_bytes(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
+  return a_bytes == b_bytes && (a_bytes == 0 || memcmp(a, b, a_bytes) == 0);
+}
+
 /* CUDA pairs nodes by the graphs' structure, and takes any two that look alike. Later updates go by
- * a node's place, so the graphs have to be the same node for node. */
+ * a node's place, so the graphs have to be the same node for node. A condition is of one graph alone. */
 static bool same_places(const native *a, const native *b) {
-  if (a->nodes->len != b->nodes->len || !g_bytes_equal(a->topology, b->topology) ||
-      memcmp(a->node_tasks->data, b->node_tasks->data, a->nodes->len * sizeof(uint32_t)) != 0)
+  if (a->condition || b->condition || a->items.all->len != b->items.all->len ||
+      !same_bytes(a->topology->data, a->topology->len, b->topology->data, b->topology->len) ||
+      !same_bytes(a->node_items->data, a->nodes->len * sizeof(uint32_t), b->node_items->data,
+                  b->nodes->len * sizeof(uint32_t)))
     return false;
-  for (uint32_t i = 0; i < a->num_tasks; i++)
+  for (uint32_t i = 0; i < a->items.all->len; i++)
     if (a->placed[i].shape && b->placed[i].shape &&
         !g_bytes_equal(a->placed[i].shape, b->placed[i].shape))
       return false;
@@ -126,86 +214,47 @@ static bool update_executable(tfcap_graph *graph, const native *built) {
   return graph->device->ops->exec_update(graph->device, graph->exec, built->graph) == TFCAP_OK;
 }
 
-static tfcap_status rebuild(tfcap_graph *graph) {
+/* A new graph has the work of the tasks that are switched off too, so that they can be switched on. */
+static bool switch_off(tfcap_graph *graph) {
+  const native *built = graph->current;
+  for (uint32_t i = 0; i < built->items.all->len; i++) {
+    placement *place = &built->placed[i];
+    if (place->kind != NODE_EMPTY && !place->table && !item_at(&built->items, i)->task->bodies[0] &&
+        !item_is_on(&built->items, i) && !make_idle(graph, place, true))
+      return false;
+  }
+  return true;
+}
+
+tfcap_status graph_rebuild(tfcap_graph *graph, build_flags flags) {
   g_autoptr(native) built = NULL;
-  TRY(native_build(graph, &built));
+  graph->reshaped = true;
+  TRY(native_build(graph, flags, &built));
   if (update_executable(graph, built)) {
     if (graph->current != graph->origin) graph_retire(graph, graph->current, native_free);
     graph->counters.exec_updates++;
   } else {
-    LOG(DEBUG, "graph", "instantiating %u tasks as %u nodes, %s", built->num_tasks,
+    LOG(DEBUG, "graph", "instantiating %u tasks as %u nodes, %s", built->items.all->len,
         built->nodes->len, graph->exec ? "because their shape has changed" : "for the first time");
     graph_drop_executable(graph);
-    TRY(graph->device->ops->instantiate(graph->device, built->graph, &graph->exec));
+    TRY(native_instantiate(built, &graph->exec));
     graph->origin = built;
     graph->disabled = g_new0(bool, built->nodes->len);
     graph->counters.instantiations++;
   }
   graph->current = g_steal_pointer(&built);
+  if (!switch_off(graph)) return graph_rebuild(graph, flags | BUILD_WITHOUT_OFF);
   graph->reshaped = false;
   for (guint i = 0; i < graph->changes->len; i++)
     ((tfcap_task *)graph->changes->pdata[i])->changed = false;
   g_ptr_array_set_size(graph->changes, 0);
+  g_hash_table_remove_all(graph->nested_changes);
   return TFCAP_OK;
 }
 
 tfcap_status tfcap_prepare(tfcap_graph *graph) {
   REQUIRE(graph);
   if (tfcap_empty(graph)) return TFCAP_OK;
-  while (!graph->reshaped && graph->changes->len > 0) {
-    tfcap_task *task = graph->changes->pdata[graph->changes->len - 1];
-    tfcap_status status = TFCAP_AGAIN;
-    if (task->kind == TFCAP_KIND_ON)
-      status = recapture(graph, task);
-    else if (set_node(graph, task))
-      status = TFCAP_OK;
-    if (status == TFCAP_AGAIN)
-      graph->reshaped = true;
-    else
-      TRY(task_blame(task, status));
-    task->changed = false;
-    g_ptr_array_set_size(graph->changes, (int)graph->changes->len - 1);
-  }
-  return graph->reshaped ? rebuild(graph) : TFCAP_OK;
-}
-
-/* Launches need only the executable, so the graph gets its updates when someone asks for it. */
-static tfcap_status catch_up(tfcap_graph *graph, const tfcap_task *task) {
-  const device_ops *ops = graph->device->ops;
-  placement *place = &graph->current->placed[task->index];
-  if (!place->behind) return TFCAP_OK;
-  for (guint i = 0; i < (place->patch ? place->patch->nodes->len : 1); i++) {
-    node_target target = {graph->current->nodes->pdata[place->first_node + i], .in_graph = true};
-    TRY(place->patch ? ops->node_copy(graph->device, &target, place->patch->nodes->pdata[i])
-                     : ops->node_set(graph->device, &target, &task->node));
-  }
-  place->behind = false;
-  return TFCAP_OK;
-}
-
-static tfcap_status prepare_on_gpu(tfcap_graph *graph) {
-  REQUIRE(graph);
-  TRY(device_need_gpu(graph->device, "a CUDA graph"));
-  return tfcap_prepare(graph);
-}
-
-tfcap_status tfcap_native_graph(tfcap_graph *graph, struct CUgraph_st **out) {
-  REQUIRE(out);
-  *out = NULL;
-  TRY(prepare_on_gpu(graph));
-  /* A graph cannot say that a node is disabled, so it is built again without such work. */
-  for (guint node = 0; graph->exec && node < graph->current->nodes->len; node++)
-    graph->reshaped = graph->reshaped || graph->disabled[node];
-  TRY(tfcap_prepare(graph));
-  for (guint i = 0; i < graph->tasks->len; i++) TRY(catch_up(graph, graph->tasks->pdata[i]));
-  if (graph->current) *out = graph->current->graph;
-  return TFCAP_OK;
-}
-
-tfcap_status tfcap_native_executable(tfcap_graph *graph, struct CUgraphExec_st **out) {
-  REQUIRE(out);
-  *out = NULL;
-  TRY(prepare_on_gpu(graph));
-  *out = graph->exec;
-  return TFCAP_OK;
+  const tfcap_status status = graph->reshaped ? TFCAP_AGAIN : update_tasks(graph);
+  return status == TFCAP_AGAIN ? graph_rebuild(graph, BUILD_MERGED) : status;
 }

@@ -1,23 +1,55 @@
 /* The setters. They check and remember; update.c applies. */
-#include "graph/graph.h"
+#include "graph/nest.h"
 
 #include <string.h>
 
-void task_replace_work(tfcap_task *task, tfcap_kind kind) {
+void task_release_owned(tfcap_task *task) {
   if (task->latest_owned.release)
-    graph_retire(task->graph, task->latest_owned.data, task->latest_owned.release);
+    graph_retire_work(task->graph, task->latest_owned.data, task->latest_owned.release);
   task->latest_owned.release = NULL;
   while (task->owned) {
     g_autofree owned *item = task->owned->data;
     task->owned = g_slist_delete_link(task->owned, task->owned);
-    graph_retire(task->graph, item->data, item->release);
+    graph_retire_work(task->graph, item->data, item->release);
   }
+}
+
+void task_replace_work(tfcap_task *task, tfcap_kind kind) {
+  task_release_owned(task);
+  task_drop_bodies(task);
   g_clear_pointer(&task->module, tfcap_module_unref);
   g_clear_pointer(&task->ranged_text, g_free);
   task->kind = kind;
+  task->merged = NULL;
   task->node.kind = NODE_EMPTY;
-  if (!task->changed) g_ptr_array_add(task->graph->changes, task);
-  task->changed = true;
+  task_note_changed(task);
+}
+
+typedef struct {
+  tfcap_device *device;
+  void *memory;
+} old_scratch;
+
+static void old_scratch_free(void *data) {
+  g_autofree old_scratch *self = data;
+  tfcap_free(self->device, TFCAP_MEMORY_DEVICE, self->memory);
+}
+
+void task_release_scratch(tfcap_task *task) {
+  const old_scratch old = {task->graph->device, g_steal_pointer(&task->scratch)};
+  if (old.memory) graph_retire_work(task->graph, g_memdup2(&old, sizeof old), old_scratch_free);
+}
+
+tfcap_status tfcap_task_scratch(tfcap_task *task, size_t bytes, void **out) {
+  REQUIRE(task);
+  REQUIRE(out);
+  *out = task->scratch;
+  if (bytes <= task->scratch_bytes) return TFCAP_OK;
+  TRY(task_blame(task, tfcap_alloc(task->graph->device, TFCAP_MEMORY_DEVICE, bytes, out)));
+  task_release_scratch(task);
+  task->scratch = *out;
+  task->scratch_bytes = bytes;
+  return TFCAP_OK;
 }
 
 tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn release) {
@@ -74,7 +106,7 @@ tfcap_status tfcap_host(tfcap_task *task, void (*fn)(void *data), void *data) {
 tfcap_status tfcap_on(tfcap_task *task, tfcap_stream_fn fn, void *data) {
   REQUIRE(task);
   if (!fn) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the stream callback is NULL");
-  TRY(task_blame(task, device_need_gpu(task->graph->device, "a stream callback")));
+  TRY(tfcap_task_need_gpu(task, "a stream callback"));
   task_replace_work(task, TFCAP_KIND_ON);
   task->on = fn;
   task->on_data = data;
@@ -111,8 +143,8 @@ static tfcap_status check_args(const tfcap_launch *launch) {
   return TFCAP_OK;
 }
 
-static tfcap_status check_launch(const tfcap_device *device, const tfcap_launch *launch,
-                                 node_params *out) {
+tfcap_status check_launch(const tfcap_device *device, const tfcap_launch *launch,
+                          node_params *out) {
   tfcap_function *function = launch->function;
   if (!function)
     return FAIL(TFCAP_ERROR_INVALID,
@@ -143,7 +175,7 @@ static tfcap_status check_launch(const tfcap_device *device, const tfcap_launch 
   return check_args(launch);
 }
 
-tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch) {
+tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch, tfcap_function *merged) {
   node_params node;
   TRY(check_launch(task->graph->device, launch, &node));
   const tfcap_function *function = launch->function;
@@ -161,13 +193,26 @@ tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch) {
   tfcap_module *module = tfcap_module_ref(function->module);
   task_replace_work(task, TFCAP_KIND_KERNEL);
   task->module = module;
-  if (node.kernel.grid[0]) task->node = node;
+  task->merged = merged;
+  task->node = node;
+  if (!node.kernel.grid[0]) task->node.kind = NODE_EMPTY;
   return TFCAP_OK;
 }
 
-tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *given) {
+static tfcap_status set_given_kernel(tfcap_task *task, const tfcap_launch *given,
+                                     tfcap_function *merged) {
+  SIZED_READ(tfcap_launch, launch, given);
+  return task_set_kernel(task, &launch, merged);
+}
+
+tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *launch) {
   REQUIRE(task);
-  tfcap_launch launch;
-  TRY(task_blame(task, sized_read(&launch, sizeof launch, given, "tfcap_launch")));
-  return task_blame(task, task_set_kernel(task, &launch));
+  return task_blame(task, set_given_kernel(task, launch, NULL));
+}
+
+tfcap_status tfcap_ranged_kernel(tfcap_task *task, const tfcap_launch *launch,
+                                 tfcap_function *merged) {
+  REQUIRE(task);
+  REQUIRE(merged);
+  return task_blame(task, set_given_kernel(task, launch, merged));
 }

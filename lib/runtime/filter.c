@@ -25,6 +25,7 @@ struct tfcap_filter {
   results latest;
   waiter waiter;
   const tfcap_plane **given;  /* By port: the planes of the frame that is being submitted. */
+  uint64_t *kernel_ns;        /* By dispatch, of the latest profiled frame. NULL before one. */
   tfcap_counters first_timed; /* Of the first slot, after its first frame. */
 
   GMutex lock;              /* Guards what follows. */
@@ -135,6 +136,7 @@ void tfcap_filter_free(tfcap_filter *filter) {
   g_hash_table_unref(filter->tables);
   arena_clear(&filter->states);
   g_free((void *)filter->given);
+  g_free(filter->kernel_ns);
   results_clear(&filter->latest);
   plan_code_clear(&filter->code);
   plan_clear(&filter->plan);
@@ -241,7 +243,8 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   if (frame.num_wait_for && !frame.wait_for)
     return FAIL(TFCAP_ERROR_INVALID, "the frame has %zu streams to wait for, and wait_for is NULL",
                 frame.num_wait_for);
-  if (frame.flags & ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT))
+  if (frame.flags &
+      ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT | TFCAP_FRAME_PROFILE))
     return FAIL(TFCAP_ERROR_INVALID, "0x%x holds an unknown flag", frame.flags);
   tfcap_filter_stats so_far = read_stats(filter);
   uint64_t number = so_far.launches;
@@ -250,8 +253,11 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   slot *next = &filter->slots[number % filter->depth];
   tfcap_counters old = counters_of(next);
   TRY(prepare(filter, next, &frame, number));
+  const bool profiles = frame.flags & TFCAP_FRAME_PROFILE;
+  if (profiles && !filter->kernel_ns)
+    filter->kernel_ns = g_new0(uint64_t, filter->plan.dispatches->len);
   g_atomic_int_set(&filter->waiter.launching, true);
-  tfcap_status status = slot_launch(next, &frame);
+  tfcap_status status = slot_launch(next, &frame, profiles ? filter->kernel_ns : NULL);
   g_atomic_int_set(&filter->waiter.launching, false);
   TRY(status);
   tfcap_counters now = counters_of(next);
@@ -304,6 +310,6 @@ tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *ou
 tfcap_status tfcap_filter_dump(const tfcap_filter *filter, char **out) {
   REQUIRE(filter);
   REQUIRE(out);
-  *out = plan_dot(&filter->plan);
+  *out = plan_dot(&filter->plan, filter->kernel_ns);
   return TFCAP_OK;
 }

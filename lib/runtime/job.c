@@ -213,6 +213,16 @@ guint job_ends(const job *self, tfcap_task *out[2]) {
   return out[1] ? 2 : 1;
 }
 
+bool job_has_run(const job *self, const tfcap_task *task) {
+  bool found = task == self->fill.task && self->fill.launch.grid[0];
+  for (size_t i = 0; i < G_N_ELEMENTS(self->chains) * NUM_ENTRIES; i++) {
+    const kernel_task *each = &self->chains[i / NUM_ENTRIES].kernels[i % NUM_ENTRIES];
+    found = found || (task == each->task &&
+                      (each->launch.grid[0] || tfcap_task_kind(task) == TFCAP_KIND_ON));
+  }
+  return found;
+}
+
 guint job_starts(const job *self, tfcap_task *out[2]) {
   out[0] = self->fill.task ? self->fill.task : self->chains[0].first;
   out[1] = self->fill.task ? NULL : self->chains[1].first;

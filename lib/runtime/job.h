@@ -36,6 +36,9 @@ void job_clear(job *self, tfcap_device *device);
 guint job_starts(const job *self, tfcap_task *out[2]);
 guint job_ends(const job *self, tfcap_task *out[2]);
 
+/* Whether that is one of its tasks, and had work in the latest frame. */
+bool job_has_run(const job *self, const tfcap_task *task);
+
 /* Brings its tasks up to date for a frame, with no update where nothing has changed. */
 tfcap_status job_update(job *self, const bindings *memory);
 /* After the frame's launch. If that has failed, foreign code adds what it knows to the error. */

@@ -171,10 +171,24 @@ tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const 
   return TFCAP_OK;
 }
 
-tfcap_status slot_launch(slot *self, const tfcap_frame *frame) {
+/* The usual executable is made all the same, because later frames count on its having these nodes. */
+static tfcap_status run_timed(slot *self, uint64_t *job_ns) {
+  g_autoptr(tfcap_timings) found = NULL;
+  TRY(tfcap_prepare(self->graph));
+  TRY(tfcap_profile(self->graph, self->stream, &found));
+  for (int k = 0; k < count_jobs(self); k++) {
+    job_ns[k] = 0;
+    for (size_t i = 0; i < found->num_tasks; i++)
+      if (job_has_run(&self->jobs[k], found->tasks[i]->task))
+        job_ns[k] += found->tasks[i]->duration_ns;
+  }
+  return TFCAP_OK;
+}
+
+tfcap_status slot_launch(slot *self, const tfcap_frame *frame, uint64_t *job_ns) {
   for (size_t i = 0; i < frame->num_wait_for; i++)
     TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
-  tfcap_status status = tfcap_run(self->graph, self->stream);
+  tfcap_status status = job_ns ? run_timed(self, job_ns) : tfcap_run(self->graph, self->stream);
   self->launched_at = g_get_monotonic_time();
   for (int k = 0; k < count_jobs(self); k++) job_launched(&self->jobs[k], status);
   return status;

@@ -40,8 +40,8 @@ tfcap_status slot_check_schedule(slot *self, const bool copied[2]);
 tfcap_status slot_dry_run(slot *self, bindings memory);
 /* `given` has the caller's planes for each port that is an input or an output. */
 tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const *given);
-/* Makes the prepared frame's CUDA calls. */
-tfcap_status slot_launch(slot *self, const tfcap_frame *frame);
+/* Makes the prepared frame's CUDA calls. With `job_ns`, it waits for the frame and times each job. */
+tfcap_status slot_launch(slot *self, const tfcap_frame *frame, uint64_t *job_ns);
 /* Hands staged outputs over, once the launch has finished. */
 void slot_finish(const slot *self);
 

@@ -8,8 +8,7 @@ static void counts_to_starts(uint32_t *counts, uint32_t groups) {
   for (uint32_t k = 2; k < groups + 2; k++) counts[k] += counts[k - 1];
 }
 
-static adjacency group_edges(uint32_t num_tasks, const edge *edges, uint32_t count,
-                             bool by_source) {
+adjacency adjacency_of(uint32_t num_tasks, const edge *edges, uint32_t count, bool by_source) {
   adjacency side = {g_new0(uint32_t, num_tasks + 2), g_new(uint32_t, count + 1)};
   for (uint32_t e = 0; e < count; e++) side.first[(by_source ? edges[e].from : edges[e].to) + 2]++;
   counts_to_starts(side.first, num_tasks);
@@ -22,8 +21,8 @@ static adjacency group_edges(uint32_t num_tasks, const edge *edges, uint32_t cou
 
 void dag_init(dag *self, uint32_t num_tasks, const edge *edges, uint32_t num_edges) {
   *self = (dag){.num_tasks = num_tasks,
-                .before = group_edges(num_tasks, edges, num_edges, false),
-                .after = group_edges(num_tasks, edges, num_edges, true)};
+                .before = adjacency_of(num_tasks, edges, num_edges, false),
+                .after = adjacency_of(num_tasks, edges, num_edges, true)};
 }
 
 void dag_clear(dag *self) {

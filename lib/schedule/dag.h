@@ -39,6 +39,9 @@ __attribute__((always_inline)) static inline void prefetch_ahead(const adjacency
     __builtin_prefetch((const char *)items + side->tasks[e] * item_bytes);
 }
 
+/* The targets of the edges by their source, or else the sources by their target, in the edges' order. */
+adjacency adjacency_of(uint32_t num_tasks, const edge *edges, uint32_t count, bool by_source);
+
 void dag_init(dag *self, uint32_t num_tasks, const edge *edges, uint32_t num_edges);
 void dag_clear(dag *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dag, dag_clear)

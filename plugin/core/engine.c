@@ -193,11 +193,13 @@ static GstFlowReturn launch(Engine *self, GstBuffer *buffer, Times times) {
                    self->discont,
                    self->dropped,
                    g_atomic_int_get(&self->settings->posts_messages)};
+  frame->is_profiled = setups_profile_next_frame(self->setups);
   const GstFlowReturn flow = frame_launch(frame, self->input, self->output, &error);
   if (flow != GST_FLOW_OK) {
     frame_clear(frame);
     return error.cause ? flight_fail(self->flight, &error) : flow;
   }
+  setups_count_frame(self->setups);
   self->frame_number += frame->setup->filter != NULL;
   self->discont = self->dropped = false;
   return flight_add(self->flight);

@@ -13,6 +13,7 @@ static tfcap_frame describe(const Frame *self) {
   tfcap_frame frame = {sizeof frame, .number = self->number};
   if (GST_CLOCK_TIME_IS_VALID(self->times.stream_time))
     frame.time = (double)self->times.stream_time / GST_SECOND;
+  if (self->is_profiled) frame.flags |= TFCAP_FRAME_PROFILE;
   if (self->starts_afresh) frame.flags |= TFCAP_FRAME_DISCONT;
   if (self->setup->in.format.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
       !GST_BUFFER_FLAG_IS_SET(self->in, GST_VIDEO_BUFFER_FLAG_INTERLACED))

@@ -14,6 +14,7 @@ typedef struct {
   bool starts_afresh; /* It does not follow the frame before. */
   bool follows_drop;  /* Its output has to say so. */
   bool posts_reports;
+  bool is_profiled;
 
   GstBuffer *out; /* NULL as long as the input itself is to go out. */
   Mapping in_map, out_map;

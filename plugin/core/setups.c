@@ -9,7 +9,9 @@ struct Setups {
   GstElement *element;
   Stats *stats;
   Setup *current;
-  guint depth; /* Of that; atomic. */
+  guint depth;    /* Of that; atomic. */
+  char *dot_path; /* Where its picture goes, or NULL. */
+  guint64 frames; /* That have run on it. */
 
   GMutex lock; /* Guards what follows. */
   bool started;
@@ -41,6 +43,8 @@ static void replace_current(Setups *self, Setup *setup) {
   stats_follow(self->stats, setup ? setup->filter : NULL);
   setup_free(self->current);
   self->current = setup;
+  self->frames = 0;
+  g_clear_pointer(&self->dot_path, g_free);
   g_atomic_int_set(&self->depth, setup ? setup->in.depth : 0);
 }
 
@@ -75,18 +79,34 @@ static Setup *take_prepared(Setups *self, const tfcap_program *program) {
                                                               : NULL;
 }
 
-static void dump_dot(const Setups *self, const tfcap_filter *filter) {
-  static int count;
-  const char *folder = g_getenv("GST_DEBUG_DUMP_DOT_DIR");
-  char *dot = NULL;
-  if (!folder || !filter || tfcap_filter_dump(filter, &dot) != TFCAP_OK) return;
+static void write_dot(const Setups *self) {
   g_autoptr(GError) error = NULL;
-  g_autofree char *name = g_strdelimit(gst_element_get_name(self->element), G_DIR_SEPARATOR_S, '_');
-  g_autofree char *path =
-      g_strdup_printf("%s/%s-stages-%d.dot", folder, name, g_atomic_int_add(&count, 1));
-  if (!g_file_set_contents(path, dot, -1, &error))
+  char *dot = NULL;
+  if (tfcap_filter_dump(self->current->filter, &dot) != TFCAP_OK) return;
+  if (!g_file_set_contents(self->dot_path, dot, -1, &error))
     GST_WARNING_OBJECT(self->element, "%s", error->message);
   tfcap_text_free(dot);
+}
+
+static void start_dot(Setups *self) {
+  static int count;
+  const char *folder = g_getenv("GST_DEBUG_DUMP_DOT_DIR");
+  if (!folder || !self->current->filter) return;
+  g_autofree char *name = g_strdelimit(gst_element_get_name(self->element), G_DIR_SEPARATOR_S, '_');
+  self->dot_path =
+      g_strdup_printf("%s/%s-stages-%d.dot", folder, name, g_atomic_int_add(&count, 1));
+  write_dot(self);
+}
+
+/* The first frame has cold caches and makes the tables of weights, so a later one is timed again. */
+bool setups_profile_next_frame(const Setups *self) {
+  enum { SETTLED_FRAME = 30 };
+  return self->dot_path && (self->frames == 0 || self->frames == SETTLED_FRAME);
+}
+
+void setups_count_frame(Setups *self) {
+  if (setups_profile_next_frame(self)) write_dot(self);
+  self->frames++;
 }
 
 bool setups_switch(Setups *self, const SetupKey *key, const Settings *settings, Error *error) {
@@ -103,7 +123,7 @@ bool setups_switch(Setups *self, const SetupKey *key, const Settings *settings, 
   if (next->in.passes)
     GST_INFO_OBJECT(self->element, "buffers pass through, %s",
                     next->filter ? "and only reports are made" : "because there is nothing to do");
-  dump_dot(self, next->filter);
   replace_current(self, g_steal_pointer(&next));
+  start_dot(self);
   return true;
 }

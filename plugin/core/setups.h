@@ -26,3 +26,7 @@ GstStructure *setups_stats(Setups *self);
 const Setup *setups_current(const Setups *self);
 /* Makes the setup for this key the current one. No frame may be in flight. */
 bool setups_switch(Setups *self, const SetupKey *key, const Settings *settings, Error *error);
+/* Whether its kernels are to be timed, for the DOT picture of the setup. */
+bool setups_profile_next_frame(const Setups *self);
+/* After each frame's launch. */
+void setups_count_frame(Setups *self);

@@ -189,6 +189,10 @@ static void the_stages_are_dumped_as_dot(tfcap_device *device) {
   g_autoptr(GDir) listing = g_dir_open(test_folder(), 0, NULL);
   const char *name = g_dir_read_name(listing);
   assert_matches(name, "a_b-stages-*.dot");
+  for (int n = 1; n < 40; n++) g_assert_cmpint(through(harness, n), ==, 255 - n);
+  g_autofree char *path = g_build_filename(test_folder(), name, NULL), *dot = NULL;
+  g_assert_true(g_file_get_contents(path, &dot, NULL, NULL));
+  assert_matches(dot, "*label=\"kernel 1, *.??? µs\"*invert*");
 }
 
 /* Gives the size of the output, and the two offsets that the frame was made with. */
@@ -242,6 +246,6 @@ int main(int argc, char **argv) {
   add_test("refused-changes-leave-the-graph-running", refused_changes_leave_the_graph_running);
   add_test("a-new-graph-reads-its-files-again", a_new_graph_reads_its_files_again);
   add_test("changes-of-graph-lose-no-frame", changes_of_graph_lose_no_frame);
-  add_cpu_test("the-stages-are-dumped-as-dot", the_stages_are_dumped_as_dot);
+  add_test("the-stages-are-dumped-as-dot", the_stages_are_dumped_as_dot);
   return g_test_run();
 }

@@ -13,7 +13,7 @@ static void plan_program(tfcap_program *program, tfcap_media in) {
   g_auto(plan) planned = {0};
   if (ir_infer(&planned.ir, program, &in, &(tfcap_media){sizeof in}) != TFCAP_OK) return;
   plan_build(&planned, (plan_options){true, true});
-  g_free(plan_dot(&planned));
+  g_free(plan_dot(&planned, NULL));
   (void)ir_resize(&planned.ir, 4096, &(bool){false});
 }
 

@@ -10,6 +10,9 @@ work=$(mktemp -d -t 'tfcap install é.XXXXXX')
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp "$checkout"/docs/examples/{saxpy.c,check.h} .
+mkdir with-cmake
+cp saxpy.c with-cmake/main.c && cp check.h with-cmake
+sed -n '/^```cmake$/,/^```$/{/^```/!p}' "$checkout/docs/getting-started.md" >with-cmake/CMakeLists.txt
 unset GST_PLUGIN_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH
 export GST_REGISTRY=$work/registry TFCAP_CACHE_DIR=$work/cache
 
@@ -26,6 +29,10 @@ uses_library() {
   eval "flags=($(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --define-variable=prefix="${1// /\\ }" --cflags --libs tfcap))"
   gcc saxpy.c "${flags[@]}" -o saxpy
   LD_LIBRARY_PATH=$libdir ./saxpy | mentions '^1048576 of 1048576'
+  rm -rf by-cmake
+  quietly cmake -S with-cmake -B by-cmake -DCMAKE_PREFIX_PATH="$1"
+  quietly cmake --build by-cmake
+  by-cmake/mine | mentions '^1048576 of 1048576'
   "$1/bin/tfcap-stages" blur | mentions sigma
 }
 
@@ -79,7 +86,7 @@ echo 'ok: without GStreamer'
 
 unpack parent/subprojects/tfcap
 cp saxpy.c parent/main.c && cp check.h parent
-grep -E '^(project|executable)\(' "$checkout/docs/getting-started.md" >parent/meson.build
+sed -n '/^```meson$/,/^```$/{/^```/!p}' "$checkout/docs/getting-started.md" >parent/meson.build
 quietly meson setup parent/build parent --force-fallback-for=tfcap
 quietly meson compile -C parent/build
 parent/build/mine | mentions '^1048576 of 1048576'

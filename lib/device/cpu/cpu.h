@@ -19,8 +19,15 @@ typedef struct {
 cpu_work *cpu_work_new(const node_params *params);
 void cpu_work_unref(void *work);
 
-/* Runs the works, in order, after all that the stream already has. */
-void cpu_stream_push(tfcap_stream stream, cpu_work *const *works, size_t count);
+/* One step of a launch. That of a conditional node jumps if its condition is 0. One without work always
+ * jumps, unless `jump` is 0. */
+typedef struct {
+  cpu_work *work;
+  ptrdiff_t jump; /* From this step. */
+} cpu_step;
+
+/* Runs the steps after all that the stream already has. */
+void cpu_stream_push(tfcap_stream stream, const cpu_step *steps, size_t count);
 
 cpu_event *cpu_event_ref(cpu_event *event);
 void cpu_event_unref(cpu_event *event);

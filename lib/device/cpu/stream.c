@@ -15,6 +15,7 @@ typedef struct {
   size_t count;
   struct step {
     cpu_work *work;
+    ptrdiff_t jump;
     uint64_t ticket;
   } steps[];
 } batch;
@@ -88,29 +89,35 @@ static void run_step(const struct step *step) {
   }
 }
 
-static void run_batch(void *data, void *unused G_GNUC_UNUSED) {
-  g_autofree batch *self = data;
-  for (size_t i = 0; i < self->count; i++) {
-    run_step(&self->steps[i]);
-    cpu_work_unref(self->steps[i].work);
-  }
+static bool jumps(const struct step *step) {
+  if (!step->jump || !step->work) return step->jump;
+  return *(const unsigned *)(uintptr_t)step->work->params.conditional.condition == 0;
 }
 
-void cpu_stream_push(tfcap_stream stream, cpu_work *const *works, size_t count) {
+static void run_batch(void *data, void *unused G_GNUC_UNUSED) {
+  g_autofree batch *self = data;
+  for (const struct step *step = self->steps; step < self->steps + self->count;
+       step += jumps(step) ? step->jump : 1)
+    if (step->work) run_step(step);
+  for (size_t i = 0; i < self->count; i++) g_clear_pointer(&self->steps[i].work, cpu_work_unref);
+}
+
+void cpu_stream_push(tfcap_stream stream, const cpu_step *steps, size_t count) {
   batch *self = g_malloc(sizeof *self + count * sizeof *self->steps);
   self->count = count;
   for (size_t i = 0; i < count; i++) {
-    const node_params *params = &works[i]->params;
-    self->steps[i] = (struct step){g_atomic_rc_box_acquire(works[i]), 0};
-    if (params->kind == NODE_RECORD || params->kind == NODE_WAIT)
-      self->steps[i].ticket = take_ticket((cpu_event *)params->event, params->kind == NODE_RECORD);
+    cpu_work *work = steps[i].work;
+    self->steps[i] = (struct step){work ? g_atomic_rc_box_acquire(work) : NULL, steps[i].jump};
+    if (work && (work->params.kind == NODE_RECORD || work->params.kind == NODE_WAIT))
+      self->steps[i].ticket =
+          take_ticket((cpu_event *)work->params.event, work->params.kind == NODE_RECORD);
   }
   g_thread_pool_push((GThreadPool *)stream, self, NULL);
 }
 
 static tfcap_status push_event(tfcap_stream stream, node_kind kind, device_event *event) {
   cpu_work *work = cpu_work_new(&(node_params){kind, .event = event});
-  cpu_stream_push(stream, &work, 1);
+  cpu_stream_push(stream, &(cpu_step){work}, 1);
   cpu_work_unref(work);
   return TFCAP_OK;
 }

@@ -45,11 +45,13 @@ static tfcap_status call_back(tfcap_device *device, tfcap_stream stream, const G
     placed =
         cu.StreamUpdateCaptureDependencies(stream, deps->len ? (CUgraphNode *)deps->pdata : NULL,
                                            deps->len, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
-  const int code = placed == CUDA_SUCCESS ? fn(stream, data) : 0;
+  const uint64_t start = escape_clock();
+  const tfcap_status called = placed == CUDA_SUCCESS ? call_stream_fn(fn, stream, data) : TFCAP_OK;
+  const bool may_have_launched = escape_had_time(start);
   if (!read_ends(stream, ends)) return broken();
   TRY(driver_status(device, placed, "StreamUpdateCaptureDependencies"));
-  if (code) return FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code);
-  if (!added_nothing(ends, deps)) return TFCAP_OK;
+  TRY(called);
+  if (!may_have_launched || !added_nothing(ends, deps)) return TFCAP_OK;
   TRY(check_for_escape(device, stream, fn, data));
   return read_ends(stream, ends) ? TFCAP_OK : broken();
 }

@@ -42,12 +42,14 @@ static void module_unload(tfcap_device *device, void *module) {
 }
 
 static tfcap_status describe(tfcap_device *device, CUfunction handle, tfcap_function *function) {
-  int threads = 0, fixed = 0, dynamic = 0;
+  int threads = 0, fixed = 0, dynamic = 0, compiled_for = 0;
+  TRY(CU(device, FuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, handle)));
   TRY(CU(device, FuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)));
   TRY(CU(device, FuncGetAttribute(&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle)));
   TRY(CU(device,
          FuncGetAttribute(&dynamic, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, handle)));
   function->handle = handle;
+  function->can_start_early = MIN(compiled_for, ((cuda_device *)device)->architecture) >= 90;
   function->max_threads = (unsigned)threads;
   function->default_shared = (size_t)dynamic;
   function->max_shared = (size_t)(((cuda_device *)device)->max_shared - fixed);

@@ -33,8 +33,10 @@
   X(FuncSetAttribute, 9000)                 \
   X(GetErrorName, 6000)                     \
   X(GetErrorString, 6000)                   \
+  X(GraphAddDependencies, 12030)            \
   X(GraphAddKernelNode, 12000)              \
   X(GraphAddNode, 12020)                    \
+  X(GraphConditionalHandleCreate, 12030)    \
   X(GraphCreate, 10000)                     \
   X(GraphDestroy, 10000)                    \
   X(GraphDestroyNode, 10000)                \
@@ -44,6 +46,7 @@
   X(GraphExecUpdate, 12000)                 \
   X(GraphHostNodeGetParams, 10000)          \
   X(GraphInstantiateWithFlags, 11040)       \
+  X(GraphInstantiateWithParams, 12000)      \
   X(GraphKernelNodeGetAttribute, 11000)     \
   X(GraphKernelNodeGetParams, 12000)        \
   X(GraphLaunch, 10000)                     \

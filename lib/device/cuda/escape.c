@@ -6,11 +6,22 @@
 #include "device/cuda/driver.h"
 #include "log.h"
 
+#include <time.h>
+
 enum {
+  QUICKEST_LAUNCH_NS = 600,
   SIGHTINGS_FOR_PROOF = 12,
   MISSES_FOR_ACQUITTAL = 3, /* A short kernel may finish before it is seen. */
   LONGEST_WAIT_US = 50000,  /* For the default streams to become idle. */
 };
+
+uint64_t escape_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+bool escape_had_time(uint64_t start) { return escape_clock() - start >= QUICKEST_LAUNCH_NS; }
 
 static bool defaults_are_busy(tfcap_device *device) {
   return CU_QUIET(device, StreamQuery(CU_STREAM_LEGACY)) == CUDA_ERROR_NOT_READY ||
@@ -43,10 +54,9 @@ tfcap_status check_for_escape(tfcap_device *device, tfcap_stream stream, tfcap_s
   if (!become_idle(device)) return cannot_tell();
   for (int sightings = 0, misses = 0; sightings < SIGHTINGS_FOR_PROOF;) {
     const gint64 start = g_get_monotonic_time();
-    const int code = fn(stream, data);
+    TRY(call_stream_fn(fn, stream, data));
     const bool seen = defaults_are_busy(device);
     const gint64 window = g_get_monotonic_time() - start;
-    if (code) return FAIL(TFCAP_ERROR_CALLBACK, "its callback returned %d", code);
     if (!seen && ++misses == MISSES_FOR_ACQUITTAL) return TFCAP_OK;
     if (!seen) continue;
     if (!become_idle(device) || !stay_idle(device, window)) return cannot_tell();

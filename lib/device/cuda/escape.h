@@ -4,6 +4,10 @@
 
 #include "device/device.h"
 
+/* A callback that started at this time, and has just returned, may have been too quick for any launch. */
+uint64_t escape_clock(void);
+bool escape_had_time(uint64_t start);
+
 /* For a callback that has just added nothing to the capture. It is called again, perhaps many times. */
 tfcap_status check_for_escape(tfcap_device *device, tfcap_stream stream, tfcap_stream_fn fn,
                               void *data);

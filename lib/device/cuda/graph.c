@@ -73,6 +73,18 @@ static void translate(tfcap_device *device, const node_params *params, void **ar
     out->type = CU_GRAPH_NODE_TYPE_WAIT_EVENT;
     out->eventWait.event = params->event;
     break;
+  case NODE_CONDITIONAL:
+    out->type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
+    out->conditional.handle = params->conditional.condition;
+    out->conditional.type =
+        params->conditional.loops ? CU_GRAPH_COND_TYPE_WHILE : CU_GRAPH_COND_TYPE_IF;
+    out->conditional.size = params->conditional.num_bodies;
+    out->conditional.ctx = device->context;
+    break;
+  case NODE_GRAPH:
+    out->type = CU_GRAPH_NODE_TYPE_GRAPH;
+    out->graph.graph = params->graph;
+    break;
   default: out->type = CU_GRAPH_NODE_TYPE_EMPTY;
   }
 }
@@ -81,15 +93,35 @@ static const CUgraphNode *node_list(const GPtrArray *nodes) {
   return nodes->len ? (const CUgraphNode *)nodes->pdata : NULL;
 }
 
+static tfcap_status condition_new(tfcap_device *device, device_graph *graph, uint64_t *out) {
+  CUgraphConditionalHandle handle = 0;
+  TRY(CU(device, GraphConditionalHandleCreate(&handle, graph, device->context, 0, 0)));
+  *out = handle;
+  return TFCAP_OK;
+}
+
 /* Here and below, the call for kernels alone is quicker than the general one. */
+static tfcap_status add_kernel(tfcap_device *device, device_graph *graph, const GPtrArray *deps,
+                               bool starts_early, CUgraphNodeParams *native, device_node **out) {
+  static const CUgraphEdgeData programmatic = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                               .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+  TRY(CU(device, GraphAddKernelNode(out, graph, starts_early ? NULL : node_list(deps),
+                                    starts_early ? 0 : deps->len,
+                                    (CUDA_KERNEL_NODE_PARAMS_v2 *)&native->kernel)));
+  if (!starts_early) return TFCAP_OK;
+  return CU(device, GraphAddDependencies(graph, node_list(deps), out, &programmatic, 1));
+}
+
 static tfcap_status node_add(tfcap_device *device, device_graph *graph, const GPtrArray *deps,
                              const node_params *params, device_node **out) {
   CUgraphNodeParams native;
   translate(device, params, g_newa(void *, count_args(params) + 1), &native);
   if (params->kind == NODE_KERNEL)
-    return CU(device, GraphAddKernelNode(out, graph, node_list(deps), deps->len,
-                                         (CUDA_KERNEL_NODE_PARAMS_v2 *)&native.kernel));
-  return CU(device, GraphAddNode(out, graph, node_list(deps), deps->len, &native));
+    return add_kernel(device, graph, deps, params->kernel.starts_early, &native, out);
+  TRY(CU(device, GraphAddNode(out, graph, node_list(deps), deps->len, &native)));
+  for (unsigned i = 0; params->kind == NODE_CONDITIONAL && i < native.conditional.size; i++)
+    params->conditional.bodies[i] = native.conditional.phGraph_out[i];
+  return TFCAP_OK;
 }
 
 static tfcap_status set_native(tfcap_device *device, const node_target *target,
@@ -189,8 +221,16 @@ static tfcap_status node_inspect(tfcap_device *device, device_node *node, node_k
   return TFCAP_OK;
 }
 
-static tfcap_status instantiate(tfcap_device *device, device_graph *graph, device_exec **out) {
-  return CU(device, GraphInstantiateWithFlags(out, graph, 0));
+static tfcap_status instantiate(tfcap_device *device, device_graph *graph, device_exec **out,
+                                device_node **culprit) {
+  const tfcap_status status = CU(device, GraphInstantiateWithFlags(out, graph, 0));
+  CUDA_GRAPH_INSTANTIATE_PARAMS asked = {0};
+  /* This form of the call says which node is to blame. */
+  if (status == TFCAP_OK ||
+      CU_QUIET(device, GraphInstantiateWithParams(out, graph, &asked)) == CUDA_SUCCESS)
+    return TFCAP_OK;
+  *culprit = asked.hErrNode_out;
+  return status;
 }
 
 static tfcap_status exec_update(tfcap_device *device, device_exec *exec, device_graph *graph) {
@@ -209,6 +249,7 @@ static tfcap_status launch(tfcap_device *device, device_exec *exec, tfcap_stream
 void cuda_graph_ops(device_ops *ops) {
   ops->graph_new = graph_new;
   ops->graph_free = graph_free;
+  ops->condition_new = condition_new;
   ops->node_add = node_add;
   ops->node_set = node_set;
   ops->node_enable = node_enable;

@@ -285,6 +285,8 @@ typedef struct tfcap_array {
 typedef enum tfcap_frame_flags {
   TFCAP_FRAME_PROGRESSIVE = 1, /* This frame of interlaced media is not two fields. */
   TFCAP_FRAME_DISCONT = 2,     /* `previous` and `state` start afresh. */
+  /* Times each kernel as tfcap_profile does, for tfcap_filter_dump. Submitting waits for the frame. */
+  TFCAP_FRAME_PROFILE = 4,
 } tfcap_frame_flags;
 
 typedef struct tfcap_frame {
@@ -343,7 +345,8 @@ typedef struct tfcap_filter_stats {
 /* Set `out->size` first. From any thread. */
 TFCAP_API tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out);
 
-/* Graphviz text of the stages and the kernels they fused into, for tfcap_text_free. */
+/* Graphviz text of the stages and the kernels they fused into, for tfcap_text_free. It has the times
+ * of the latest frame with TFCAP_FRAME_PROFILE, so call it on the thread that submits those. */
 TFCAP_API tfcap_status tfcap_filter_dump(const tfcap_filter *filter, char **out);
 
 #ifdef __cplusplus

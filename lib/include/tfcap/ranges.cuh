@@ -8,10 +8,25 @@ namespace ranges {
 
 typedef unsigned long long Count;
 
-// Any grid covers any count.
-template <class Visit> __device__ void visit(Count first, Count end, Visit visit_one) {
-  const Count stride = Count(gridDim.x) * blockDim.x;
-  for (Count i = first + Count(blockIdx.x) * blockDim.x + threadIdx.x; i < end; i += stride)
+// The blocks that work on one task. In a merged launch they are only some of the grid's.
+struct Blocks {
+  unsigned index, count;
+};
+
+// Every kernel of a ranged task calls this first. With a programmatic edge, it is launched before the
+// kernel that it depends on has finished, and waits for that here.
+__device__ inline Blocks begin() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  return {blockIdx.x, gridDim.x};
+}
+
+// Any blocks cover any count.
+template <class Visit> __device__ void visit(Blocks blocks, Count count, Visit visit_one) {
+  const Count stride = Count(blocks.count) * blockDim.x;
+  for (Count i = Count(blocks.index) * blockDim.x + threadIdx.x; i < count; i += stride)
     visit_one(i);
 }
 
@@ -23,21 +38,38 @@ template <class T> struct Fit {
   static constexpr int count = __is_trivial(T) && 16 % sizeof(T) == 0 ? 16 / sizeof(T) : 1;
 };
 
-template <class T> struct IsConst { static constexpr bool value = false; };
-template <class T> struct IsConst<const T> { static constexpr bool value = true; };
-
 template <int A, int B, int C = B> struct Least {
   static constexpr int value = A < B && A < C ? A : B < C ? B : C;
 };
 
+// Whether a parameter of type P gets only the value of an element of type T.
+template <class P, class T> constexpr bool is_value = !__is_class(P) && !__is_union(P);
+template <class P, class T> constexpr bool is_value<P &, T> = false;
+template <class T> constexpr bool is_value<T, T> = true;
+template <class T> constexpr bool is_value<T, const T> = true;
+
+template <class Call, class... T> constexpr bool call_takes_values = false;
+template <class R, class C, class P, class T>
+constexpr bool call_takes_values<R (C::*)(P) const, T> = is_value<P, T>;
+template <class R, class C, class P, class Q, class T, class U>
+constexpr bool call_takes_values<R (C::*)(P, Q) const, T, U> = is_value<P, T> &&is_value<Q, U>;
+
+// Such a body cannot tell copies from the elements themselves. One with several forms may.
+template <class Body, class = void> struct CallOf { using type = void; };
+template <class Body> struct CallOf<Body, decltype(void(&Body::operator()))> {
+  using type = decltype(&Body::operator());
+};
+template <class Body, class... T>
+constexpr bool takes_values = call_takes_values<typename CallOf<Body>::type, T...>;
+
 // Calls `group` at each whole, aligned group of `array`, and `one` on the elements around them.
 template <int N, class T, class One, class Many>
-__device__ void visit_groups(Count count, const T *array, One one, Many group) {
+__device__ void visit_groups(Blocks blocks, Count count, const T *array, One one, Many group) {
   Count head = (0 - (Count)array) % (N * sizeof(T)) / sizeof(T);
   if (N == 1 || (Count)array % sizeof(T) != 0 || head > count) head = count;
   const Count groups = (count - head) / N;
-  visit(0, groups, [&](Count g) { group(head + g * N); });
-  visit(0, count - groups * N, [&](Count i) { one(i < head ? i : i + groups * N); });
+  visit(blocks, groups, [&](Count g) { group(head + g * N); });
+  visit(blocks, count - groups * N, [&](Count i) { one(i < head ? i : i + groups * N); });
 }
 
 template <int N, class T> __device__ Group<T, N> load_group(const T *items) {
@@ -48,18 +80,30 @@ template <int N, class T> __device__ Group<T, N> load_group(const T *items) {
   return group;
 }
 
-template <class Body> __device__ void single_task(Count, Body body) { body(); }
+// What a body reads of a group: copies from one wide load, or else the elements themselves.
+template <bool copies, int N, class T> struct Source {
+  T *items;
+  __device__ explicit Source(T *first) : items(first) {}
+};
+template <int N, class T> struct Source<true, N, T> : decltype(load_group<N>((T *)nullptr)) {
+  using Copies = decltype(load_group<N>((T *)nullptr));
+  __device__ explicit Source(T *first) : Copies(load_group<N>(first)) {}
+};
+
+template <class Body> __device__ void single_task(Blocks blocks, Count count, Body body) {
+  if (count != 0 && blocks.index == 0 && threadIdx.x == 0) body();
+}
 
 // The compiler may not start a body's loads before the last one's stores, so speed comes from many
 // short-lived blocks, each on one run of indices. Eight threads take eight indices and then the next
 // eight: memory gives floats sixteen at a time, so one wait for it serves two calls.
 template <class Index, class Body>
-__device__ void for_each_index(Count count, Index first, long long step, Body body) {
+__device__ void for_each_index(Blocks blocks, Count count, Index first, long long step, Body body) {
   auto one = [&](Count i) { body(Index(Count(first) + i * Count(step))); };
   const Count run = 4 * blockDim.x;
-  if (blockDim.x % 8 != 0 || count <= (gridDim.x - 1) * run) return visit(0, count, one);
-  for (Count start = blockIdx.x * run + threadIdx.x / 8 * 16 + threadIdx.x % 8; start < count;
-       start += gridDim.x * run) {
+  if (blockDim.x % 8 != 0 || count <= (blocks.count - 1) * run) return visit(blocks, count, one);
+  for (Count start = blocks.index * run + threadIdx.x / 8 * 16 + threadIdx.x % 8; start < count;
+       start += blocks.count * run) {
 #pragma unroll
     for (unsigned k = 0; k < 4; k++) {
       const Count i = start + k % 2 * 8 + k / 2 * 2 * blockDim.x;
@@ -68,55 +112,74 @@ __device__ void for_each_index(Count count, Index first, long long step, Body bo
   }
 }
 
-// The body gets the elements themselves. Between the word's load and its store the compiler drops
-// their narrow accesses, which on its own it would not join.
-template <class T, class Body> __device__ void visit_word(Count *at, Body &body) {
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(at)); // Keeps all of the accesses on one base address.
-#endif
-  Count word = *at;
-  T *items = (T *)at, held[8 / sizeof(T)];
-  memcpy(held, &word, 8);
-#pragma unroll
-  for (unsigned k = 0; k < 8 / sizeof(T); k++)
-    items[k] = held[k], body(items[k]), held[k] = items[k];
-  memcpy(&word, held, 8);
-  *at = word;
-}
-
 // Each comes for any random-access iterator, and for pointers.
 
-template <class Items, class Body> __device__ void for_each(Count count, Items items, Body body) {
-  visit(0, count, [&](Count i) { body(items[i]); });
+template <class Items, class Body>
+__device__ void for_each(Blocks blocks, Count count, Items items, Body body) {
+  visit(blocks, count, [&](Count i) { body(items[i]); });
 }
 
-template <class T, class Body> __device__ void for_each(Count count, T *items, Body body) {
-  constexpr bool narrow = sizeof(T) < 4 && Fit<T>::count > 1 && !IsConst<T>::value;
-  constexpr int n = narrow ? 8 / sizeof(T) : Fit<T>::count;
+// The compiler joins the accesses to a group's elements, unless those are narrower than four bytes.
+template <class T, class Body>
+__device__ void for_each(Blocks blocks, Count count, T *items, Body body) {
+  constexpr bool copies = takes_values<Body, T>;
+  constexpr int n = sizeof(T) < 4 && !copies ? 1 : Fit<T>::count;
   auto one = [&](Count i) { body(items[i]); };
-  visit_groups<n>(count, items, one, [&](Count i) {
-    if constexpr (narrow) {
-      visit_word<T>((Count *)&items[i], body);
-    } else {
-      Group<T, n> &group = *(Group<T, n> *)&items[i];
+  visit_groups<n>(blocks, count, items, one, [&](Count i) {
+    if constexpr (n > 1) {
+      Source<copies, n, T> group(((Group<T, n> *)&items[i])->items);
 #pragma unroll
       for (int k = 0; k < n; k++) body(group.items[k]);
     }
   });
 }
 
-template <class Out, class X, class Body>
-__device__ void transform(Count count, Out out, X x, Body body) {
-  visit(0, count, [&](Count i) { out[i] = body(x[i]); });
+template <class T>
+constexpr bool is_narrow_number = sizeof(T) < 4 && !__is_class(T) && !__is_union(T);
+template <class T> constexpr bool is_narrow_number<const T> = false;
+template <class T> constexpr bool is_narrow_number<volatile T> = false;
+
+// For a body that never takes its element's address, and so can work on a copy. Only what it changed is
+// stored, because the memory may be read-only, and other tasks may write the other elements.
+template <class T, class Body>
+__device__ void for_each_copy(Blocks blocks, Count count, T *items, Body body) {
+  if constexpr (is_narrow_number<T>) {
+    constexpr int n = 8 / sizeof(T);
+    auto one = [&](Count i) { body(items[i]); };
+    visit_groups<n>(blocks, count, items, one, [&](Count i) {
+      Count word = *(const Count *)&items[i];
+      T before[n], after[n];
+      memcpy(before, &word, 8);
+      bool all_changed = true;
+#pragma unroll
+      for (int k = 0; k < n; k++) {
+        after[k] = before[k];
+        body(after[k]);
+        all_changed &= after[k] != before[k];
+      }
+      memcpy(&word, after, 8);
+      if (all_changed) return void(*(Count *)&items[i] = word);
+#pragma unroll
+      for (int k = 0; k < n; k++)
+        if (after[k] != before[k]) items[i + k] = after[k];
+    });
+  } else {
+    for_each(blocks, count, items, body);
+  }
 }
 
 template <class Out, class X, class Body>
-__device__ void transform(Count count, Out *out, X *x, Body body) {
+__device__ void transform(Blocks blocks, Count count, Out out, X x, Body body) {
+  visit(blocks, count, [&](Count i) { out[i] = body(x[i]); });
+}
+
+template <class Out, class X, class Body>
+__device__ void transform(Blocks blocks, Count count, Out *out, X *x, Body body) {
   constexpr int n = Least<Fit<Out>::count, Fit<X>::count>::value;
   auto one = [&](Count i) { out[i] = body(x[i]); };
-  visit_groups<n>(count, out, one, [&](Count i) {
+  visit_groups<n>(blocks, count, out, one, [&](Count i) {
     if constexpr (n > 1) {
-      auto xs = load_group<n>(x + i);
+      Source<takes_values<Body, X>, n, X> xs(x + i);
       Group<Out, n> results;
 #pragma unroll
       for (int k = 0; k < n; k++) results.items[k] = body(xs.items[k]);
@@ -126,18 +189,18 @@ __device__ void transform(Count count, Out *out, X *x, Body body) {
 }
 
 template <class Out, class X, class Y, class Body>
-__device__ void transform2(Count count, Out out, X x, Y y, Body body) {
-  visit(0, count, [&](Count i) { out[i] = body(x[i], y[i]); });
+__device__ void transform2(Blocks blocks, Count count, Out out, X x, Y y, Body body) {
+  visit(blocks, count, [&](Count i) { out[i] = body(x[i], y[i]); });
 }
 
 template <class Out, class X, class Y, class Body>
-__device__ void transform2(Count count, Out *out, X *x, Y *y, Body body) {
+__device__ void transform2(Blocks blocks, Count count, Out *out, X *x, Y *y, Body body) {
   constexpr int n = Least<Fit<Out>::count, Fit<X>::count, Fit<Y>::count>::value;
   auto one = [&](Count i) { out[i] = body(x[i], y[i]); };
-  visit_groups<n>(count, out, one, [&](Count i) {
+  visit_groups<n>(blocks, count, out, one, [&](Count i) {
     if constexpr (n > 1) {
-      auto xs = load_group<n>(x + i);
-      auto ys = load_group<n>(y + i);
+      Source<takes_values<Body, X, Y>, n, X> xs(x + i);
+      Source<takes_values<Body, X, Y>, n, Y> ys(y + i);
       Group<Out, n> results;
 #pragma unroll
       for (int k = 0; k < n; k++) results.items[k] = body(xs.items[k], ys.items[k]);

@@ -4,10 +4,11 @@
 #ifndef TFCAP_TFCAP_CUH
 #define TFCAP_TFCAP_CUH
 
-#include <tfcap/ranges.cuh>
+#include <tfcap/merged.cuh>
 #include <tfcap/tfcap.h>
 
 #include <cuda_runtime.h>
+#include <exception>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -17,71 +18,96 @@ namespace detail {
 
 template <class T> struct Same { using type = T; };
 
-template <class... Params>
-tfcap_status set_kernel(tfcap_task *task, tfcap_launch launch, void (*function)(Params...),
-                        const typename Same<Params>::type &...values) {
-  if (!task) return tfcap_kernel(task, &launch);
-  // The latest one is remembered, because updates mostly set the same kernel again.
+// Leaves `*out` NULL for a kernel that is not compiled for the device, which the setters report.
+inline tfcap_status find_function(tfcap_task *task, const void *function, tfcap_function **out) {
+  if (!task) return TFCAP_OK;
+  // The latest two are remembered, because updates mostly set the same kernels again.
   static thread_local struct Lookup {
     const void *function;
     cudaKernel_t kernel;
-  } lookup;
+  } lookups[2];
   auto look_up = [](void *data) {
     Lookup *self = static_cast<Lookup *>(data);
     if (cudaGetKernel(&self->kernel, self->function) != cudaSuccess) cudaGetLastError();
   };
   tfcap_device *device = tfcap_graph_device(tfcap_task_graph(task));
+  if (tfcap_device_backend(device) != TFCAP_BACKEND_CUDA)
+    return tfcap_task_need_gpu(task, "a kernel or a lambda that nvcc compiled");
+  if (lookups[0].function != function) std::swap(lookups[0], lookups[1]);
+  if (lookups[0].function != function || !lookups[0].kernel) {
+    lookups[0] = {function, nullptr};
+    tfcap_device_call(device, look_up, lookups);
+  }
+  return lookups[0].kernel ? tfcap_function_wrap(device, lookups[0].kernel, out) : TFCAP_OK;
+}
+
+// With `merged`, the kernel is that of a ranged task.
+template <class... Params>
+tfcap_status set_kernel(tfcap_task *task, tfcap_launch launch, tfcap_function *merged,
+                        void (*function)(Params...), const typename Same<Params>::type &...values) {
   const tfcap_arg args[] = {
       {sizeof(tfcap_arg), nullptr, nullptr, std::addressof(values), sizeof values}..., {}};
   launch.args = args;
   launch.num_args = sizeof...(Params);
-  if (lookup.function != (const void *)function || !lookup.kernel) {
-    lookup = {(const void *)function, nullptr};
-    tfcap_device_call(device, look_up, &lookup);
-  }
-  // Without a kernel there is no function, which the setter reports with the task's name.
-  if (lookup.kernel) {
-    tfcap_status status = tfcap_function_wrap(device, lookup.kernel, &launch.function);
-    if (status != TFCAP_OK) return status;
-  }
-  return tfcap_kernel(task, &launch);
+  const tfcap_status status = find_function(task, (const void *)function, &launch.function);
+  if (status != TFCAP_OK) return status;
+  return merged ? tfcap_ranged_kernel(task, &launch, merged) : tfcap_kernel(task, &launch);
 }
 
-template <bool indices = false, class... Params>
-tfcap_status set_ranged(tfcap_task *task, long long count,
-                        void (*function)(ranges::Count, Params...),
-                        const typename Same<Params>::type &...values) {
+enum class Range { single_task, for_each_index, for_each, transform, transform2 };
+
+template <Range kind, class... Params>
+__device__ void work(ranges::Blocks blocks, ranges::Count count, Params... params) {
+  if constexpr (kind == Range::single_task) ranges::single_task(blocks, count, params...);
+  if constexpr (kind == Range::for_each_index) ranges::for_each_index(blocks, count, params...);
+  if constexpr (kind == Range::for_each) ranges::for_each(blocks, count, params...);
+  if constexpr (kind == Range::transform) ranges::transform(blocks, count, params...);
+  if constexpr (kind == Range::transform2) ranges::transform2(blocks, count, params...);
+}
+
+template <Range kind, class... Params>
+__global__ void ranged(ranges::Count count, Params... params) {
+  work<kind, Params...>(ranges::begin(), count, params...);
+}
+
+template <Range kind, int size, class... Params>
+__global__ void merged(const ranges::Table<size> table) {
+  ranges::run_merged<work<kind, Params...>>(table);
+}
+
+template <Range kind, class... Params>
+tfcap_status set_ranged(tfcap_task *task, long long count, const Params &...values) {
   uint64_t checked = 0;
+  tfcap_function *many = nullptr;
+  void (*kernel)(ranges::Table<ranges::table_words>) = merged<kind, ranges::table_words, Params...>;
   tfcap_status status = tfcap_count_indices(task, 0, count, 1, &checked);
+  if (status == TFCAP_OK) status = find_function(task, (const void *)kernel, &many);
   if (status != TFCAP_OK) return status;
   tfcap_launch launch = {};
   launch.size = sizeof launch;
-  tfcap_size_for_range(&launch, checked, indices);
-  return set_kernel(task, launch, function, checked, values...);
+  tfcap_size_for_range(&launch, checked, kind == Range::for_each_index);
+  void (*alone)(ranges::Count, Params...) = ranged<kind, Params...>;
+  return set_kernel(task, launch, many, alone, checked, values...);
 }
 
-template <class Body> __global__ void single_task(ranges::Count count, Body body) {
-  ranges::single_task(count, body);
+// To the library, NULL is the legacy default stream.
+inline tfcap_stream per_thread_if_null(tfcap_graph *graph, tfcap_stream stream) {
+  const bool on_gpu =
+      graph && tfcap_device_backend(tfcap_graph_device(graph)) == TFCAP_BACKEND_CUDA;
+  return on_gpu && !stream ? cudaStreamPerThread : stream;
 }
 
-template <class Index, class Body>
-__global__ void for_each_index(ranges::Count count, Index first, long long step, Body body) {
-  ranges::for_each_index(count, first, step, body);
+inline tfcap_status run_per_thread(tfcap_graph *graph, tfcap_stream stream) {
+  return tfcap_run(graph, per_thread_if_null(graph, stream));
 }
 
-template <class Items, class Body>
-__global__ void for_each(ranges::Count count, Items items, Body body) {
-  ranges::for_each(count, items, body);
+inline tfcap_status wait_for_per_thread(tfcap_graph *graph, tfcap_stream stream) {
+  return tfcap_wait_for(graph, per_thread_if_null(graph, stream));
 }
 
-template <class Out, class X, class Body>
-__global__ void transform(ranges::Count count, Out out, X x, Body body) {
-  ranges::transform(count, out, x, body);
-}
-
-template <class Out, class X, class Y, class Body>
-__global__ void transform2(ranges::Count count, Out out, X x, Y y, Body body) {
-  ranges::transform2(count, out, x, y, body);
+inline tfcap_status profile_per_thread(tfcap_graph *graph, tfcap_stream stream,
+                                       tfcap_timings **out) {
+  return tfcap_profile(graph, per_thread_if_null(graph, stream), out);
 }
 
 template <class Callable>
@@ -103,7 +129,7 @@ tfcap_status kernel(tfcap_task *task, dim3 grid, dim3 block, size_t shared_bytes
                          shared_bytes,
                          nullptr,
                          0};
-  return detail::set_kernel(task, launch, function, args...);
+  return detail::set_kernel(task, launch, nullptr, function, args...);
 }
 
 template <class T> tfcap_status copy(tfcap_task *task, T *dst, const T *src, size_t count) {
@@ -123,8 +149,10 @@ template <class Callable> tfcap_status on(tfcap_task *task, Callable callable) {
         held(stream);
       else
         code = int(held(stream));
+    } catch (const std::exception &thrown) {
+      code = tfcap_callback_error(thrown.what());
     } catch (...) {
-      code = -1;
+      code = tfcap_callback_error("it threw something that is no std::exception");
     }
     int refused = int(cudaGetLastError());
     return code ? code : refused;
@@ -141,14 +169,15 @@ template <class Callable> tfcap_status host(tfcap_task *task, Callable callable)
 
 // `body()`, on one thread.
 template <class Body> tfcap_status single_task(tfcap_task *task, Body body) {
-  return detail::set_ranged(task, 1, detail::single_task<Body>, body);
+  return detail::set_ranged<detail::Range::single_task>(task, 1, body);
 }
 
 // The same straight on a stream, without a graph.
 template <class Body> cudaError_t single_task(cudaStream_t stream, Body body) {
   ranges::Count one = 1;
   void *args[] = {&one, std::addressof(body)};
-  return cudaLaunchKernel(detail::single_task<Body>, 1, 1, args, 0, stream);
+  void (*kernel)(ranges::Count, Body) = detail::ranged<detail::Range::single_task, Body>;
+  return cudaLaunchKernel(kernel, 1, 1, args, 0, stream);
 }
 
 // `body(i)` for i = first, first + step and so on, short of `last`.
@@ -158,8 +187,8 @@ tfcap_status for_each_index(tfcap_task *task, First first, Last last, long long 
   uint64_t count = 0;
   tfcap_status status = tfcap_count_indices(task, int64_t(first), int64_t(last), step, &count);
   if (status != TFCAP_OK) return status;
-  return detail::set_ranged<true>(task, (long long)count, detail::for_each_index<Index, Body>,
-                                  Index(first), step, body);
+  return detail::set_ranged<detail::Range::for_each_index>(task, (long long)count, Index(first),
+                                                           step, body);
 }
 
 // These take pointers to device memory, or random-access iterators that work on the device.
@@ -167,22 +196,29 @@ tfcap_status for_each_index(tfcap_task *task, First first, Last last, long long 
 // `body(first[i])`, which must leave the other elements alone.
 template <class Items, class Body>
 tfcap_status for_each(tfcap_task *task, Items first, Items last, Body body) {
-  return detail::set_ranged(task, last - first, detail::for_each<Items, Body>, first, body);
+  return detail::set_ranged<detail::Range::for_each>(task, last - first, first, body);
 }
 
 // `out[i] = body(first[i])`
 template <class X, class Out, class Body>
 tfcap_status transform(tfcap_task *task, X first, X last, Out out, Body body) {
-  return detail::set_ranged(task, last - first, detail::transform<Out, X, Body>, out, first, body);
+  return detail::set_ranged<detail::Range::transform>(task, last - first, out, first, body);
 }
 
 // `out[i] = body(first[i], second[i])`
 template <class X, class Y, class Out, class Body>
 tfcap_status transform(tfcap_task *task, X first, X last, Y second, Out out, Body body) {
-  return detail::set_ranged(task, last - first, detail::transform2<Out, X, Y, Body>, out, first,
-                            second, body);
+  return detail::set_ranged<detail::Range::transform2>(task, last - first, out, first, second,
+                                                       body);
 }
 
 } // namespace tfcap
+
+// Under `nvcc --default-stream per-thread`, stream 0 means here what it does in CUDA's own calls.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define tfcap_run tfcap::detail::run_per_thread
+#define tfcap_wait_for tfcap::detail::wait_for_per_thread
+#define tfcap_profile tfcap::detail::profile_per_thread
+#endif
 
 #endif

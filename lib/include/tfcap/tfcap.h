@@ -1,7 +1,7 @@
 /* Task graphs: a DAG of GPU work that is launched as one CUDA graph and updated in place.
  *
- * One thread at a time may use a graph and its tasks; which thread does not matter. device.h has
- * the conventions. */
+ * One thread at a time may use a graph and its tasks; which thread does not matter. Graphs that contain
+ * one another count as one for that. device.h has the conventions. */
 #ifndef TFCAP_TFCAP_H
 #define TFCAP_TFCAP_H
 
@@ -13,9 +13,11 @@ extern "C" {
 
 #define TFCAP_MAX_TASKS 4000000
 #define TFCAP_MAX_STREAMS 1024
+#define TFCAP_MAX_NESTING 64
 
 typedef struct tfcap_graph tfcap_graph;
-typedef struct tfcap_task tfcap_task; /* Owned by its graph, until that is cleared or freed. */
+typedef struct tfcap_task
+    tfcap_task; /* Owned by its graph, until it is removed or that is freed. */
 
 /* Graphs and edges */
 
@@ -31,6 +33,18 @@ TFCAP_API tfcap_task *tfcap_add(tfcap_graph *graph, const char *name);
 
 /* Makes `before` finish before `after` starts. Twice is harmless. The next run reports a cycle. */
 TFCAP_API tfcap_status tfcap_precede(tfcap_task *before, tfcap_task *after);
+
+/* Takes that edge away. It is an error if there is none. */
+TFCAP_API tfcap_status tfcap_unlink(tfcap_task *before, tfcap_task *after);
+
+/* Frees the task and takes its edges away, so it no longer orders its neighbours. Later tasks move down
+ * by one index. Launches in flight go on as they were. */
+TFCAP_API tfcap_status tfcap_remove(tfcap_task *task);
+
+/* A task that is switched off keeps its work and its place in the order, and does nothing. Setters leave
+ * it off. Switching is a node update, except where the task is or contains a stream callback. */
+TFCAP_API tfcap_status tfcap_enable(tfcap_task *task, bool enabled);
+TFCAP_API bool tfcap_task_is_enabled(const tfcap_task *task);
 
 /* Makes `task` wait, in each launch, for `earlier` in the latest launch of another graph on the
  * same device. It holds for launches of that graph made after this call. Uses both graphs. */
@@ -64,6 +78,8 @@ TFCAP_API tfcap_status tfcap_host(tfcap_task *task, void (*fn)(void *data), void
  * captured again. So `data` must outlive the work; see tfcap_own. GPU only. */
 typedef int (*tfcap_stream_fn)(tfcap_stream stream, void *data);
 TFCAP_API tfcap_status tfcap_on(tfcap_task *task, tfcap_stream_fn fn, void *data);
+/* A callback that ends in `return tfcap_callback_error("why")` fails with that message. */
+TFCAP_API int tfcap_callback_error(const char *message);
 
 /* One argument of a kernel. In C, TFCAP_ARG(float, gain, 0.5f) makes one. */
 typedef struct tfcap_arg {
@@ -117,11 +133,52 @@ TFCAP_API tfcap_status tfcap_transform2(tfcap_task *task, const char *out_type, 
                                         const char *x_type, const void *x, const char *y_type,
                                         const void *y, uint64_t count, const tfcap_body *body);
 
+/* These two combine elements with a body that returns what `x` and the later `y` make together. It has
+ * to be associative, and a NULL body adds. `initial` is NULL or one element in host memory, which comes
+ * before the others. */
+
+/* Stores the combination of all elements at `out`, in device memory. */
+TFCAP_API tfcap_status tfcap_reduce(tfcap_task *task, const char *type, void *out,
+                                    const void *items, uint64_t count, const void *initial,
+                                    const tfcap_body *body);
+/* Stores for each element the combination of all up to it. With `initial` the scan is exclusive, which
+ * leaves the element itself out. `out` may be `items`. */
+TFCAP_API tfcap_status tfcap_scan(tfcap_task *task, const char *type, void *out, const void *items,
+                                  uint64_t count, const void *initial, const tfcap_body *body);
+
+/* Sorts in place, and keeps equal elements in their order. The body returns whether `x` belongs before
+ * `y`, and a NULL body is `x < y`. */
+TFCAP_API tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_t count,
+                                  const tfcap_body *body);
+
+/* Work that is another graph of the same device. Every change of that graph reaches this one at its next
+ * run, and its tasks are scheduled by this one's optimizer. It may be part of several tasks and graphs,
+ * and may be freed while they still use it. A graph cannot contain itself. */
+TFCAP_API tfcap_status tfcap_compose(tfcap_task *task, tfcap_graph *body);
+
+/* These read `*flag`, which is in device or pinned memory, on the device when the task's turn comes. A
+ * body cannot have host tasks, tfcap_follow, allocations or copies of pageable memory. */
+
+/* Runs `body` if the flag is not 0, and otherwise `other` unless that is NULL. */
+TFCAP_API tfcap_status tfcap_if(tfcap_task *task, const int *flag, tfcap_graph *body,
+                                tfcap_graph *other);
+/* Runs `body` again and again while the flag is not 0, which may be never. */
+TFCAP_API tfcap_status tfcap_while(tfcap_task *task, const int *flag, tfcap_graph *body);
+
 /* What <tfcap/tfcap.cuh> shares with the above: how many indices tfcap_for_each_index visits, and
  * the grid and block for `count` indices or else elements. Its kernels cover the count with any grid. */
 TFCAP_API tfcap_status tfcap_count_indices(const tfcap_task *task, int64_t first, int64_t last,
                                            int64_t step, uint64_t *out);
 TFCAP_API void tfcap_size_for_range(tfcap_launch *launch, uint64_t count, bool indices);
+/* As tfcap_kernel, for a ranged task's kernel and its twin from <tfcap/merged.cuh>. */
+TFCAP_API tfcap_status tfcap_ranged_kernel(tfcap_task *task, const tfcap_launch *launch,
+                                           tfcap_function *merged);
+/* Fails on the CPU device, with an error that names the task and `what`. */
+TFCAP_API tfcap_status tfcap_task_need_gpu(const tfcap_task *task, const char *what);
+
+/* Lends device memory for the work that you set next. The task keeps it from one work to another, and
+ * replaces it when more is asked for. */
+TFCAP_API tfcap_status tfcap_task_scratch(tfcap_task *task, size_t bytes, void **out);
 
 /* Ties `data` to the task's present work: `release(data)` is called once that work has been
  * replaced and its launches have finished, at the latest when the graph is cleared or freed. */
@@ -130,7 +187,7 @@ TFCAP_API tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn 
 /* Optimizers: how the tasks are laid out in the CUDA graph. Each keeps every edge of yours. */
 
 typedef enum tfcap_optimizer {
-  TFCAP_OPTIMIZER_AUTO = 0,        /* Your order, plus what keeps it `streams` wide. */
+  TFCAP_OPTIMIZER_AUTO = 0,        /* Your order, `streams` wide, with small tasks merged. */
   TFCAP_OPTIMIZER_SEQUENTIAL = 1,  /* One task at a time. */
   TFCAP_OPTIMIZER_LINEAR = 2,      /* For a single chain. Any other shape is an error. */
   TFCAP_OPTIMIZER_ROUND_ROBIN = 3, /* Each level is dealt out over `streams` (default 4). */
@@ -192,8 +249,11 @@ typedef enum tfcap_kind {
   TFCAP_KIND_MEMCPY = 1,
   TFCAP_KIND_MEMSET = 2,
   TFCAP_KIND_HOST = 3,
-  TFCAP_KIND_KERNEL = 4, /* Ranged tasks too. */
+  TFCAP_KIND_KERNEL = 4, /* Ranged tasks too, and tfcap_reduce, tfcap_scan and tfcap_sort. */
   TFCAP_KIND_ON = 5,
+  TFCAP_KIND_COMPOSE = 6,
+  TFCAP_KIND_IF = 7,
+  TFCAP_KIND_WHILE = 8,
 } tfcap_kind;
 
 TFCAP_API bool tfcap_empty(const tfcap_graph *graph);
@@ -216,16 +276,41 @@ TFCAP_API size_t tfcap_task_successors(const tfcap_task *task, tfcap_task **out,
 TFCAP_API tfcap_status tfcap_dump(const tfcap_graph *graph, char **out);
 TFCAP_API tfcap_status tfcap_dump_native(tfcap_graph *graph, char **out);
 
+/* Profiles */
+
+typedef struct tfcap_timing {
+  size_t size;
+  const tfcap_task *task;
+  uint64_t start_ns, duration_ns; /* The first task starts at 0. */
+  bool critical; /* It is on the path of edges whose tasks take longest together. */
+} tfcap_timing;
+
+typedef struct tfcap_timings {
+  size_t size;
+  /* The graph's own tasks by index, and then those of composed graphs. The body of an `if` or a `while`
+   * is timed as a whole. */
+  const tfcap_timing *const *tasks;
+  size_t num_tasks;
+  uint64_t total_ns, critical_ns;
+  const char *dot;   /* Graphviz text, with the critical path in red. */
+  const char *trace; /* JSON for Perfetto and chrome://tracing. */
+} tfcap_timings;
+
+/* Runs the graph once on `stream`, with a clock before and after each task, and waits for it. That takes
+ * an executable of its own, in which nothing is merged. The clocks add a few microseconds to each time. */
+TFCAP_API tfcap_status tfcap_profile(tfcap_graph *graph, tfcap_stream stream, tfcap_timings **out);
+TFCAP_API void tfcap_timings_free(tfcap_timings *timings);
+
 /* CUDA's own objects: a cudaGraph_t and a cudaGraphExec_t. GPU only. */
 struct CUgraph_st;
 struct CUgraphExec_st;
 
 /* Captures a new CUDA graph, which you own and destroy. It uses what the tasks hold, so keep
- * `graph`, with its tasks unchanged, while you launch it. */
+ * `graph`, with its tasks unchanged, while you launch it. Nothing in it is merged. */
 TFCAP_API tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out);
 
 /* These prepare the graph and lend what it launches, until it is next changed. Both give NULL for
- * a graph without tasks. */
+ * a graph without tasks. Launches of it, and of what you instantiate from it, must not overlap. */
 TFCAP_API tfcap_status tfcap_native_graph(tfcap_graph *graph, struct CUgraph_st **out);
 TFCAP_API tfcap_status tfcap_native_executable(tfcap_graph *graph, struct CUgraphExec_st **out);
 

@@ -1,0 +1,149 @@
+#include "graph/nest.h"
+
+/* The graphs that contain this one, each once. NULL if there is none. */
+static GPtrArray *list_holders(const tfcap_graph *graph) {
+  if (g_hash_table_size(graph->holders) == 0) return NULL;
+  GPtrArray *found = g_ptr_array_new();
+  for (guint next = 0; graph; graph = next < found->len ? found->pdata[next++] : NULL) {
+    GHashTableIter holders;
+    void *holder = NULL;
+    for (g_hash_table_iter_init(&holders, graph->holders);
+         g_hash_table_iter_next(&holders, &holder, NULL);)
+      if (!g_ptr_array_find(found, holder, NULL)) g_ptr_array_add(found, holder);
+  }
+  return found;
+}
+
+void graph_note_reshaped(tfcap_graph *graph) {
+  g_autoptr(GPtrArray) holders = list_holders(graph);
+  graph->reshaped = true;
+  for (guint i = 0; holders && i < holders->len; i++)
+    ((tfcap_graph *)holders->pdata[i])->reshaped = true;
+}
+
+void task_note_changed(tfcap_task *task) {
+  g_autoptr(GPtrArray) holders = list_holders(task->graph);
+  if (!task->changed) g_ptr_array_add(task->graph->changes, task);
+  task->changed = true;
+  for (guint i = 0; holders && i < holders->len; i++)
+    g_hash_table_add(((tfcap_graph *)holders->pdata[i])->nested_changes, task);
+}
+
+static void owned_release(void *data) { ((owned *)data)->release(((owned *)data)->data); }
+static void share_release(void *share) { g_rc_box_release_full(share, owned_release); }
+
+void graph_retire_work(tfcap_graph *graph, void *data, tfcap_release_fn release) {
+  g_autoptr(GPtrArray) holders = list_holders(graph);
+  if (!holders) {
+    graph_retire(graph, data, release);
+    return;
+  }
+  /* Retiring may release a hold, which must not free a graph that is still on the list. */
+  owned *shared = g_rc_box_new(owned);
+  *shared = (owned){data, release};
+  for (guint i = 0; i < holders->len; i++) ((tfcap_graph *)holders->pdata[i])->refs++;
+  for (guint i = 0; i < holders->len; i++) {
+    graph_retire(holders->pdata[i], g_rc_box_acquire(shared), share_release);
+    graph_unref(holders->pdata[i]);
+  }
+  graph_retire(graph, shared, share_release);
+}
+
+static void count_holds(const hold *self, int change) {
+  GHashTable *holders = self->body->holders;
+  const int count = GPOINTER_TO_INT(g_hash_table_lookup(holders, self->holder)) + change;
+  if (count)
+    g_hash_table_insert(holders, self->holder, GINT_TO_POINTER(count));
+  else
+    g_hash_table_remove(holders, self->holder);
+}
+
+static hold *hold_new(tfcap_graph *holder, tfcap_graph *body) {
+  hold *self = g_memdup2(&(hold){holder, body}, sizeof(hold));
+  count_holds(self, 1);
+  body->refs++;
+  return self;
+}
+
+static void retired_hold_free(void *data) {
+  g_autofree hold *self = data;
+  count_holds(self, -1);
+  graph_unref(self->body);
+  graph_unref(self->holder);
+}
+
+void task_drop_bodies(tfcap_task *task) {
+  for (size_t i = 0; i < G_N_ELEMENTS(task->bodies) && task->bodies[i]; i++) {
+    graph_note_reshaped(task->graph);
+    task->graph->refs++;
+    graph_retire_work(task->graph, g_steal_pointer(&task->bodies[i]), retired_hold_free);
+  }
+}
+
+void task_set_bodies(tfcap_task *task, tfcap_kind kind, tfcap_graph *body, tfcap_graph *other) {
+  if (task->kind == kind && task_body(task, 0) == body && task_body(task, 1) == other) {
+    task_release_owned(task);
+    return;
+  }
+  hold *first = hold_new(task->graph, body), *second = other ? hold_new(task->graph, other) : NULL;
+  task_replace_work(task, kind);
+  task->bodies[0] = first;
+  task->bodies[1] = second;
+  graph_note_reshaped(task->graph);
+}
+
+static bool contains(tfcap_graph *outer, const tfcap_graph *inner) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  g_ptr_array_add(found, outer);
+  for (guint next = 0; next < found->len; next++) {
+    const tfcap_graph *graph = found->pdata[next];
+    if (graph == inner) return true;
+    /* Only a graph that is held can be inside another. */
+    for (guint i = 0; g_hash_table_size(inner->holders) && i < 2 * graph->tasks->len; i++) {
+      tfcap_graph *body = task_body(graph->tasks->pdata[i / 2], (int)(i % 2));
+      if (body && g_hash_table_add(seen, body)) g_ptr_array_add(found, body);
+    }
+  }
+  return false;
+}
+
+static tfcap_status check_body(const tfcap_task *task, tfcap_graph *body) {
+  if (!body) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "its body is NULL");
+  if (body->device != task->graph->device)
+    return TASK_FAIL(task, TFCAP_ERROR_INVALID, "its body is a graph of another device");
+  if (contains(body, task->graph))
+    return TASK_FAIL(task, TFCAP_ERROR_INVALID, "with that body, its graph would contain itself");
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_compose(tfcap_task *task, tfcap_graph *body) {
+  REQUIRE(task);
+  TRY(check_body(task, body));
+  task_set_bodies(task, TFCAP_KIND_COMPOSE, body, NULL);
+  return TFCAP_OK;
+}
+
+static tfcap_status set_conditional(tfcap_task *task, tfcap_kind kind, const int *flag,
+                                    tfcap_graph *body, tfcap_graph *other) {
+  if (!flag) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "its flag is NULL");
+  flag = tfcap_device_address(task->graph->device, flag, sizeof *flag);
+  if (!flag)
+    return TASK_FAIL(task, TFCAP_ERROR_INVALID, "its flag is in neither device nor pinned memory");
+  TRY(check_body(task, body));
+  if (other) TRY(check_body(task, other));
+  task_set_bodies(task, kind, body, other);
+  if (task->flag != flag) task_note_changed(task);
+  task->flag = flag;
+  return TFCAP_OK;
+}
+
+tfcap_status tfcap_if(tfcap_task *task, const int *flag, tfcap_graph *body, tfcap_graph *other) {
+  REQUIRE(task);
+  return set_conditional(task, TFCAP_KIND_IF, flag, body, other);
+}
+
+tfcap_status tfcap_while(tfcap_task *task, const int *flag, tfcap_graph *body) {
+  REQUIRE(task);
+  return set_conditional(task, TFCAP_KIND_WHILE, flag, body, NULL);
+}

@@ -1,0 +1,5 @@
+/* Named ranges for Nsight Systems. They cost a test of one pointer unless a profiler is attached. */
+#pragma once
+
+void nvtx_push(const char *name);
+void nvtx_pop(void);

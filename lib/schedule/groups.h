@@ -1,0 +1,28 @@
+/* Chooses the tasks that share a launch. Like an optimizer, it is a pure function on index arrays. */
+#pragma once
+
+#include "schedule/dag.h"
+
+enum { MOST_MEMBERS = 255 };
+
+typedef struct {
+  const void *kernel; /* Only tasks with the same one are merged. NULL for a task that never is. */
+  uint32_t bytes; /* That it takes of a launch's table, besides one for each edge within that. */
+  uint32_t room;  /* The bytes that such a table has. */
+  bool one_block;
+} candidate;
+
+/* Each task is in one group, perhaps alone, and the edges between the groups have no cycle. */
+typedef struct {
+  dag graph;
+  uint32_t count;
+  uint32_t *of_task;
+  adjacency members; /* By group, each member after those that it depends on. */
+  GArray *edges;
+} groups;
+
+/* Fails on a cycle, with one of its tasks in `culprit`. */
+tfcap_status groups_find(const candidate *tasks, uint32_t num_tasks, const edge *edges,
+                         uint32_t num_edges, groups *out, uint32_t *culprit);
+void groups_clear(groups *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(groups, groups_clear)
