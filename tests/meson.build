@@ -30,7 +30,10 @@ tsan = get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [
 # Tests of the element link the library that the plugin does. The others reach inside it.
 suites = {
   'graph': {
-    'tests': ['capture', 'compile', 'context', 'escape', 'log', 'ranged', 'run', 'schedule', 'update'],
+    'tests': [
+      'algorithms', 'capture', 'compile', 'context', 'editing', 'escape', 'log', 'merging', 'nesting', 'profile', 'random_dags', 'ranged',
+      'run', 'schedule', 'update',
+    ],
     'support': [support, 'graph/tasks.c'],
     'needs': [tfcap_internal_dep],
   },

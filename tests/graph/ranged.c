@@ -1,10 +1,6 @@
 /* Ranged tasks with their bodies as text. */
 #include "graph/tasks.h"
 
-#define BODY(text, ...)                                                \
-  (&(tfcap_body){sizeof(tfcap_body), text, (tfcap_arg[]){__VA_ARGS__}, \
-                 sizeof((tfcap_arg[]){__VA_ARGS__}) / sizeof(tfcap_arg)})
-
 static void single_task_runs_once(tfcap_device *device) {
   int *cell = shared_ints(device, 1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -101,6 +97,42 @@ static void elements_at_any_count_and_alignment(tfcap_device *device) {
   g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
 }
 
+static void parallel_tasks_keep_each_others_fields(tfcap_device *device) {
+  const size_t count = (size_t)rounds(device, 50000, 4000000);
+  void *pairs = test_alloc(device, TFCAP_MEMORY_DEVICE, 2 * count);
+  g_autofree guint8 *got = g_malloc(2 * count);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_body body = {sizeof body, .declarations = "struct pair { unsigned char a, b; };"};
+  for (int i = 0; i < 2; i++) {
+    body.text = i ? "x.b++;" : "x.a++;";
+    assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "pair", pairs, count, &body));
+  }
+  for (int i = 0; i < 9; i++) run_and_wait(graph);
+  copy_now(device, got, pairs, 2 * count);
+  for (size_t i = 0; i < 2 * count; i++) g_assert_cmpint(got[i], ==, 9);
+}
+
+static void a_body_that_only_reads_stores_nothing(tfcap_device *device) {
+  static const guint8 read_only[1001] = {1, [500] = 20, [1000] = 21};
+  int *sum = shared_ints(device, 1);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "uint8_t", (void *)read_only, sizeof read_only,
+                           BODY("atomicAdd(sum, x);", TFCAP_ARG(int *, sum, sum))));
+  run_and_wait(graph);
+  g_assert_cmpint(*sum, ==, 42);
+}
+
+static void narrow_elements_may_change_in_part(tfcap_device *device) {
+  enum { COUNT = 4099 };
+  int16_t *items = test_alloc(device, TFCAP_MEMORY_PINNED, (COUNT + 2) * sizeof *items);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (int i = 0; i < COUNT + 2; i++) items[i] = (int16_t)i;
+  assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "int16_t", items + 1, COUNT,
+                           PLAIN_BODY("if (x % 11 != 0) x = -x;")));
+  run_and_wait(graph);
+  for (int i = 0; i < COUNT + 2; i++) g_assert_cmpint(items[i], ==, i % 11 && i <= COUNT ? -i : i);
+}
+
 static void bad_bodies_change_nothing(tfcap_device *device) {
   int *cell = shared_ints(device, 1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -125,6 +157,9 @@ int main(int argc, char **argv) {
   add_test("indices-take-any-step", indices_take_any_step);
   add_test("indices-are-64-bit", indices_are_64_bit);
   add_test("elements-at-any-count-and-alignment", elements_at_any_count_and_alignment);
+  add_test("parallel-tasks-keep-each-others-fields", parallel_tasks_keep_each_others_fields);
+  add_cpu_test("a-body-that-only-reads-stores-nothing", a_body_that_only_reads_stores_nothing);
+  add_test("narrow-elements-may-change-in-part", narrow_elements_may_change_in_part);
   add_test("bad-bodies-change-nothing", bad_bodies_change_nothing);
   return g_test_run();
 }

@@ -31,6 +31,28 @@ void set_step(tfcap_task *task, tfcap_device *device, int *cell, int factor, int
   assert_ok(tfcap_kernel(task, &launch));
 }
 
+void set_small_step(tfcap_task *task, int *cell, int factor, int term) {
+  assert_ok(
+      tfcap_single_task(task, BODY("*cell = *cell * factor + term;", TFCAP_ARG(int *, cell, cell),
+                                   TFCAP_ARG(int, factor, factor), TFCAP_ARG(int, term, term))));
+}
+
+tfcap_task *append_task(tfcap_graph *graph, const char *name) {
+  tfcap_task *added = tfcap_add(graph, name);
+  const size_t count = tfcap_num_tasks(graph);
+  if (count > 1) assert_ok(tfcap_precede(tfcap_get_task(graph, count - 2), added));
+  return added;
+}
+
+guint count_in_native(tfcap_graph *graph, const char *part) {
+  char *dot = NULL;
+  guint count = 0;
+  assert_ok(tfcap_dump_native(graph, &dot));
+  for (const char *at = strstr(dot, part); at; at = strstr(at + 1, part)) count++;
+  tfcap_text_free(dot);
+  return count;
+}
+
 int *shared_ints(tfcap_device *device, size_t count) {
   return test_alloc(device, TFCAP_MEMORY_PINNED, count * sizeof(int));
 }
