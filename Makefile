@@ -56,10 +56,11 @@ test-python: all .env-python/.ready
 
 # Needs a GPU. Fails if a target is missed by more than the noise, once everything is measured.
 bench: all
-	@$(RUN) meson devenv -C $(BUILD) -w . python3 -B tests/bench/video.py $(BUILD); video=$$?; \
-	  $(RUN) meson devenv -C $(BUILD) -w . python3 -B tests/bench/sweep.py $(BUILD); sweep=$$?; \
-	  $(BUILD)/tests/bench/bench-graphs; graphs=$$?; \
-	  $(BUILD)/tests/bench/bench-ranges && test $$video$$sweep$$graphs = 000
+	@failed=0; \
+	  for part in video sweep; do \
+	    $(RUN) meson devenv -C $(BUILD) -w . python3 -B tests/bench/$$part.py $(BUILD) || failed=1; done; \
+	  for part in graphs merging ranges solver; do $(BUILD)/tests/bench/bench-$$part || failed=1; done; \
+	  exit $$failed
 
 # INPUT=file and GRAPH='text' are optional. They are passed on unexpanded, as they were typed.
 demo: export DEMO_INPUT := $(value INPUT)

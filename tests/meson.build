@@ -31,7 +31,7 @@ tsan = get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [
 suites = {
   'graph': {
     'tests': [
-      'algorithms', 'capture', 'compile', 'context', 'editing', 'escape', 'log', 'merging', 'nesting', 'profile', 'random_dags', 'ranged',
+      'algorithms', 'capture', 'compile', 'context', 'editing', 'escape', 'log', 'merging', 'nesting', 'nvrtc', 'profile', 'random_dags', 'ranged',
       'run', 'schedule', 'update',
     ],
     'support': [support, 'graph/tasks.c'],
@@ -111,11 +111,13 @@ test('stage-reference', find_program('../docs/stages/generate.sh'), args: '--che
   env: {'TFCAP_STAGES': stages_tool.full_path()}, depends: stages_tool)
 
 if has_nvcc
-  lambdas = executable('graph-lambdas', nvcc_object.process('graph/lambdas.cu', extra_args: nvcc_test_args), support,
-    include_directories: test_include,
-    dependencies: [nvcc_program, cublas, glib],
-  )
-  test('lambdas', lambdas, suite: 'graph', protocol: 'tap', env: test_env)
+  foreach name, args : {'lambdas': [], 'capturer': ['--default-stream', 'per-thread']}
+    program = executable('graph-' + name, nvcc_object.process('graph' / name + '.cu', extra_args: nvcc_test_args + args), support,
+      include_directories: test_include,
+      dependencies: [nvcc_program, cublas, glib],
+    )
+    test(name, program, suite: 'graph', protocol: 'tap', env: test_env)
+  endforeach
 endif
 
 # Built by fuzz/run.sh.

@@ -23,7 +23,7 @@ static auto launcher(const Shape &shape, int task, int tag) {
 }
 
 struct Theirs : Baseline {
-  Theirs(const Shape &shape) : Baseline(shape) {
+  Theirs(const Shape &shape) : Baseline(shape, 4) {
     for (int task = 0; task < int(shape.before.size()); task++)
       work.push_back(launcher(shape, task, 0));
     prepare();
@@ -39,12 +39,7 @@ struct Ours {
 
   Ours(const Shape &shape, bool callbacks) : shape(shape), callbacks(callbacks) {
     check(tfcap_set_optimizer(graph, TFCAP_OPTIMIZER_AUTO, streams));
-    for (int task = 0; task < int(shape.before.size()); task++) {
-      tfcap_task *added = tfcap_add(graph, nullptr);
-      set(task, 0);
-      for (int other : shape.before[task])
-        check(tfcap_precede(tfcap_get_task(graph, other), added));
-    }
+    add_shape(graph, shape, [&](tfcap_task *, int task) { set(task, 0); });
   }
   ~Ours() { tfcap_graph_free(graph); }
 

@@ -1,5 +1,6 @@
 executable('bench-scheduling', 'scheduling.c', dependencies: tfcap_internal_dep)
 executable('bench-filter', 'filter.c', dependencies: tfcap_internal_dep)
+executable('bench-solver', 'solver.c', include_directories: '../../docs/examples', dependencies: [tfcap_dep, glib])
 bench_sweep = executable('bench-sweep', 'sweep.c', 'sweep_time.c',
   dependencies: [tfcap_dep, glib, libm, cuda],
   # With a RUNPATH instead of an RPATH, LD_LIBRARY_PATH can choose another build of the library.
@@ -19,7 +20,7 @@ if has_plugin
   endif
 endif
 if has_nvcc
-  foreach name : ['bare', 'graphs', 'ranges']
+  foreach name : ['bare', 'graphs', 'merging', 'ranges']
     executable('bench-' + name, nvcc_object.process(name + '.cu'), dependencies: nvcc_program)
   endforeach
   npp = []

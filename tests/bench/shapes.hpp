@@ -49,13 +49,23 @@ inline std::vector<Shape> nine_shapes(int tasks, unsigned seed) {
   return shapes;
 }
 
-// Round-robin on 4 streams with redundant waits pruned, and a whole recapture for each update.
+// Adds the shape's tasks and edges, and gives each task to `set` with its number.
+template <class Set> void add_shape(tfcap_graph *graph, const Shape &shape, Set set) {
+  for (int task = 0; task < int(shape.before.size()); task++) {
+    tfcap_task *added = tfcap_add(graph, nullptr);
+    set(added, task);
+    for (int other : shape.before[task]) check(tfcap_precede(tfcap_get_task(graph, other), added));
+  }
+}
+
+// Round-robin on `width` streams with redundant waits pruned, and a whole recapture for each update.
 // Unlike Taskflow, it keeps its streams and events from one capture to the next.
 class Baseline {
 public:
   std::vector<std::function<void(cudaStream_t)>> work;
 
-  explicit Baseline(const Shape &shape) : shape(shape), events(shape.before.size() + width) {
+  Baseline(const Shape &shape, int width)
+      : shape(shape), width(width), streams(width), events(shape.before.size() + width) {
     for (cudaStream_t &stream : streams)
       CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   }
@@ -80,8 +90,8 @@ protected:
   const Shape &shape;
 
 private:
-  static constexpr int width = 4;
-  cudaStream_t streams[width];
+  const int width;
+  std::vector<cudaStream_t> streams;
   std::vector<cudaEvent_t> events;
   cudaGraphExec_t exec = nullptr;
 
@@ -103,7 +113,7 @@ private:
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return level[a] < level[b]; });
 
     cudaGraph_t graph;
-    int waited[width][width] = {};
+    std::vector<std::vector<int>> waited(width, std::vector<int>(width));
     CUDA(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeThreadLocal));
     cudaEvent_t fork = record(n, 0);
     for (int s = 1; s < width; s++) CUDA(cudaStreamWaitEvent(streams[s], fork));

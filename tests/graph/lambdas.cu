@@ -7,10 +7,6 @@
 #include <memory>
 #include <stdexcept>
 
-template <class T> static T *pinned(tfcap_device *device, size_t count) {
-  return static_cast<T *>(test_alloc(device, TFCAP_MEMORY_PINNED, count * sizeof(T)));
-}
-
 struct Backwards {
   int *at;
   __device__ int &operator[](size_t i) const { return at[-ptrdiff_t(i)]; }
@@ -44,6 +40,61 @@ static void ranged_lambdas(tfcap_device *device) {
                "task 't': steps of 0*");
   assert_fails(tfcap::for_each(t[0], a + 1, a, [] __device__(int) {}), TFCAP_ERROR_INVALID,
                "task 't': *");
+}
+
+static void references_are_to_the_elements_themselves(tfcap_device *device) {
+  const int n = 1001;
+  int *x = pinned<int>(device, n), *y = pinned<int>(device, n);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *task = tfcap_add(graph, NULL);
+  assert_ok(
+      tfcap::transform(task, x, x + n, y, [x] __device__(const int &v) { return int(&v - x); }));
+  run_and_wait(graph);
+  assert_ok(tfcap::transform(task, x, x + n, y, y,
+                             [] __device__(int &a, const int &b) { return a = b + 1, -b; }));
+  run_and_wait(graph);
+  for (int i = 0; i < n; i++) g_assert_true(x[i] == i + 1 && y[i] == -i);
+}
+
+static tfcap_status set_digit(tfcap_task *task, long long *number, char digit) {
+  return tfcap::single_task(task, [=] __device__() { *number = *number * 10 + digit; });
+}
+
+static long long launch_natively(cudaGraph_t native, long long *number, size_t expected_nodes) {
+  cudaGraphExec_t exec = nullptr;
+  size_t nodes = 0;
+  *number = 0;
+  g_assert_true(!cudaGraphGetNodes(native, nullptr, &nodes) &&
+                !cudaGraphInstantiate(&exec, native) && !cudaGraphLaunch(exec, nullptr) &&
+                !cudaDeviceSynchronize() && !cudaGraphExecDestroy(exec));
+  g_assert_cmpuint(nodes, ==, expected_nodes);
+  return *number;
+}
+
+static void merged_lambdas_show_in_the_native_graph(tfcap_device *device) {
+  long long *number = pinned<long long>(device, 1);
+  cudaGraph_t native = nullptr;
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (char i = 0; i < 6; i++) {
+    assert_ok(set_digit(tfcap_add(graph, NULL), number, i + 1));
+    if (i) assert_ok(tfcap_precede(tfcap_get_task(graph, i - 1), tfcap_get_task(graph, i)));
+  }
+  run_and_wait(graph);
+  g_assert_cmpint(*number, ==, 123456);
+  assert_ok(set_digit(tfcap_get_task(graph, 1), number, 9));
+  assert_ok(tfcap_enable(tfcap_get_task(graph, 3), false));
+  assert_ok(tfcap_native_graph(graph, &native));
+  g_assert_cmpint(launch_natively(native, number, 1), ==, 19356);
+  g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
+  assert_ok(tfcap_capture(graph, &native));
+  g_assert_cmpint(launch_natively(native, number, 6), ==, 19356);
+  g_assert_cmpint(cudaGraphDestroy(native), ==, cudaSuccess);
+}
+
+static void a_lambda_needs_a_gpu(tfcap_device *device) {
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  assert_fails(set_digit(tfcap_add(graph, "t"), nullptr, 1), TFCAP_ERROR_UNSUPPORTED,
+               "task 't': *lambda*");
 }
 
 __global__ void through_shared(double *out, double value, size_t last) {
@@ -80,8 +131,8 @@ static void callables(tfcap_device *device) {
   tfcap_task *on = tfcap_add(graph, "on"), *host = tfcap_add(graph, "host");
   assert_ok(tfcap_precede(on, host));
   assert_ok(tfcap::host(host, [=] { *seen = *out; }));
-  assert_ok(tfcap::on(on, [](cudaStream_t) { throw std::runtime_error("no"); }));
-  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_CALLBACK, "task 'on': *");
+  assert_ok(tfcap::on(on, [](cudaStream_t) { throw std::runtime_error("no handle"); }));
+  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_CALLBACK, "task 'on': *no handle*");
   assert_ok(tfcap::on(on, [=](cudaStream_t s) { through_shared<<<1, 5000, 8, s>>>(out, 1, 0); }));
   assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_CALLBACK, "task 'on': *");
   for (int value = 1; value <= 2; value++) {
@@ -93,6 +144,25 @@ static void callables(tfcap_device *device) {
   g_assert_cmpuint(counters_of(graph).recaptures, ==, 1);
   tfcap_clear(graph);
   g_assert_cmpint(seen.use_count(), ==, 1);
+}
+
+static void callbacks_in_a_loop(tfcap_device *device) {
+  int *left = pinned<int>(device, 1);
+  double *out = pinned<double>(device, 1);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device), body = tfcap_graph_new(device);
+  tfcap_task *on = tfcap_add(body, "on");
+  assert_ok(tfcap::single_task(tfcap_add(body, NULL), [=] __device__() { --*left; }));
+  assert_ok(tfcap_while(tfcap_add(graph, "loop"), left, body));
+  assert_ok(tfcap::on(on, [](cudaStream_t s) {
+    void *memory = nullptr;
+    return cudaMallocAsync(&memory, 8, s) || cudaFreeAsync(memory, s);
+  }));
+  g_assert_cmpint(tfcap_run(graph, NULL), !=, TFCAP_OK);
+  assert_matches(tfcap_last_error(), "task 'loop': task 'on': *");
+  assert_ok(tfcap::on(on, [=](cudaStream_t s) { through_shared<<<1, 1, 8, s>>>(out, 5, 0); }));
+  *left = 3;
+  run_and_wait(graph);
+  g_assert_true(*left == 0 && *out == 5);
 }
 
 // With every element of `a` at 1, each of `c` is alpha * n.
@@ -134,6 +204,11 @@ static void two_graphs_share_a_cublas_handle(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_gpu_test("ranged-lambdas", ranged_lambdas);
+  add_gpu_test("references-are-to-the-elements-themselves",
+               references_are_to_the_elements_themselves);
+  add_gpu_test("merged-lambdas-show-in-the-native-graph", merged_lambdas_show_in_the_native_graph);
+  add_cpu_test("a-lambda-needs-a-gpu", a_lambda_needs_a_gpu);
+  add_gpu_test("callbacks-in-a-loop", callbacks_in_a_loop);
   add_gpu_test("typed-kernels", typed_kernels);
   add_gpu_test("callables", callables);
   add_gpu_test("two-graphs-share-a-cublas-handle", two_graphs_share_a_cublas_handle);

@@ -9,6 +9,7 @@ if has_nvcc
   nvcc_args = [
     '-std=c++17', '-O2', '--extended-lambda', '-Xcompiler', '-fPIC',
     '-gencode', 'arch=compute_75,code=[compute_75,sm_75]',
+    '-gencode', 'arch=compute_90,code=[compute_90,sm_90]', # The first with programmatic edges.
     '-I' + meson.project_source_root() / 'lib' / 'include',
   ]
   nvcc_object = generator(nvcc,

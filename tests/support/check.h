@@ -59,3 +59,9 @@ void copy_now(tfcap_device *device, void *dst, const void *src, size_t bytes);
 tfcap_counters counters_of(const tfcap_graph *graph);
 
 G_END_DECLS
+
+#ifdef __cplusplus
+template <class T> T *pinned(tfcap_device *device, size_t count) {
+  return static_cast<T *>(test_alloc(device, TFCAP_MEMORY_PINNED, count * sizeof(T)));
+}
+#endif
