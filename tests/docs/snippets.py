@@ -16,7 +16,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.S | re.M)
-LEFT_OUT = "text", "meson", "cmake", "sh setup", "sh gpu", "cpp retired"
+LEFT_OUT = "text", "meson", "cmake", "sh setup", "sh gpu"
 FLAGS = "$(pkg-config --cflags --libs tfcap gstreamer-1.0)"
 CLIPS = """
 gst-launch-1.0 videotestsrc num-buffers=3 ! avenc_mpeg4 ! mp4mux ! filesink location=in.mp4
@@ -97,6 +97,8 @@ def run_block(fence: str, text: str) -> None:
         case ["c", name]:
             Path(name).write_text(text, encoding="utf-8")
             sh(f"cc -fsyntax-only -Wall -Werror {name} $(pkg-config --cflags tfcap)")
+        case ["cpp", name]:
+            Path(name).write_text(text, encoding="utf-8")
         case _:
             raise AssertionError(f"unknown fence '{fence}'")
 
