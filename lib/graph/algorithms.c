@@ -153,7 +153,7 @@ tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_
   for (unsigned pass = 0; pass <= merges; pass++) {
     self.job.out = (merges - pass) % 2 ? scratch : items;
     self.job.chunk = (uint64_t)ITEMS_A_THREAD << pass >> 1;
-    TRY(add_pass(&self, divide_up(count, (uint64_t)ITEMS_A_THREAD * self.launch.block[0])));
+    TRY(add_pass(&self, divide_up(divide_up(count, ITEMS_A_THREAD), MAX(self.launch.block[0], 1))));
     self.job.items = self.job.out;
   }
   return drop_further_passes(&self);

@@ -15,7 +15,7 @@ static GstBufferPool *plain_pool(const PortConfig *port, GstCaps *caps, gsize by
   GstBufferPool *pool = format->is_raw ? gst_video_buffer_pool_new() : gst_buffer_pool_new();
   GstStructure *config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, caps, (guint)bytes,
-                                    (guint)MIN(min, MOST_BYTES_AT_ONCE / bytes), 0);
+                                    (guint)MIN(min, MOST_BYTES_AT_ONCE / MAX(bytes, 1)), 0);
   gst_buffer_pool_config_set_allocator(config, allocator, NULL);
   if (!gst_buffer_pool_set_config(pool, config)) gst_clear_object(&pool);
   return pool;

@@ -131,7 +131,7 @@ static void run_or_are_explained(tfcap_device *device) {
       g_error("%s", ours.messages->str);
   }
   g_test_message("%d of %d ran", ran, compared);
-  g_assert_cmpint(2 * ran, >, compared);
+  g_assert_cmpint(ran, >, compared - ran);
 }
 
 int main(int argc, char **argv) {

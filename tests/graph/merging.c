@@ -21,7 +21,7 @@ static void only_auto_merges(tfcap_device *device) {
     run_and_wait(graph);
     g_assert_cmpuint(count_in_native(graph, "kernel"), ==, round ? TASKS : 1);
     g_assert_cmpuint(count_in_native(graph, "kernel of 40 merged tasks"), ==, round == 0);
-    for (int i = 0; i < TASKS; i++) g_assert_cmpint(cells[i], ==, i * (round + 1));
+    for (int i = 0; i < TASKS; i++) g_assert_cmpint(cells[i], ==, (gint64)i * (round + 1));
   }
 }
 
@@ -35,7 +35,7 @@ static void kernels_and_large_tasks_stay_alone(tfcap_device *device) {
                              PLAIN_BODY("x++;")));
   }
   run_and_wait(graph);
-  g_assert_cmpuint(count_in_native(graph, "kernel\""), ==, (guint)2 * EACH);
+  g_assert_cmpuint(count_in_native(graph, "kernel\""), ==, EACH + EACH);
   for (int i = 0; i < EACH * (LARGE + 1); i++) g_assert_cmpint(cells[i], ==, 1);
 }
 

@@ -10,9 +10,14 @@ work=$(mktemp -d -t 'tfcap install é.XXXXXX')
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp "$checkout"/docs/examples/{saxpy.c,check.h} .
+# LANGUAGE: the manual's build file in it.
+block_of() {
+  local fence='```'
+  sed -n "/^$fence$1\$/,/^$fence\$/{/^$fence/!p}" "$checkout/docs/getting-started.md"
+}
 mkdir with-cmake
 cp saxpy.c with-cmake/main.c && cp check.h with-cmake
-sed -n '/^```cmake$/,/^```$/{/^```/!p}' "$checkout/docs/getting-started.md" >with-cmake/CMakeLists.txt
+block_of cmake >with-cmake/CMakeLists.txt
 unset GST_PLUGIN_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH
 export GST_REGISTRY=$work/registry TFCAP_CACHE_DIR=$work/cache
 
@@ -86,7 +91,7 @@ echo 'ok: without GStreamer'
 
 unpack parent/subprojects/tfcap
 cp saxpy.c parent/main.c && cp check.h parent
-sed -n '/^```meson$/,/^```$/{/^```/!p}' "$checkout/docs/getting-started.md" >parent/meson.build
+block_of meson >parent/meson.build
 quietly meson setup parent/build parent --force-fallback-for=tfcap
 quietly meson compile -C parent/build
 parent/build/mine | mentions '^1048576 of 1048576'
