@@ -17,7 +17,7 @@ typedef struct {
   tfcap_task *task;
   body_call call;
   job job; /* The call's arguments point here. */
-  tfcap_module *module;
+  compiled_body *compiled;
   tfcap_launch launch;
   void *zeros;
   size_t item_bytes;
@@ -26,7 +26,7 @@ typedef struct {
 
 static void algorithm_clear(algorithm *self) {
   body_call_clear(&self->call);
-  tfcap_module_unref(self->module);
+  g_clear_pointer(&self->compiled, compiled_body_unref);
   g_free(self->zeros);
   if (self->inner) graph_unref(self->inner);
 }
@@ -61,10 +61,9 @@ static tfcap_status compile(algorithm *self, const char *type, const void *initi
                 self->job.count);
   declare(self, type);
   TRY(body_call_write(&self->call, &body, text));
-  TRY(body_compile(device, "graph/algorithms.cuh", text->str, kernels, &self->module));
-  self->launch = (tfcap_launch){sizeof self->launch, .block = {1},
+  TRY(body_compile(self->task, "graph/algorithms.cuh", text->str, kernels, &self->compiled));
+  self->launch = (tfcap_launch){sizeof self->launch, self->compiled->kernels[0], .block = {1},
                                 .args = (tfcap_arg *)self->call.args->data, self->call.args->len};
-  TRY(tfcap_module_function(self->module, kernels[0], &self->launch.function));
   if (device->backend == TFCAP_BACKEND_CUDA)
     self->launch.block[0] = MIN(MOST_THREADS, self->launch.function->max_threads);
   self->item_bytes = g_array_index(self->launch.function->params, param_slot, INITIAL_ARG).bytes;
@@ -83,6 +82,8 @@ static void take_inner_graph(algorithm *self) {
   self->inner->refs += reused;
   self->inner->is_inner = true;
   task_set_bodies(self->task, TFCAP_KIND_KERNEL, self->inner, NULL);
+  g_clear_pointer(&self->task->compiled, compiled_body_unref);
+  self->task->compiled = g_steal_pointer(&self->compiled);
 }
 
 static tfcap_status add_pass(algorithm *self, uint64_t blocks) {
@@ -112,6 +113,9 @@ static tfcap_status set_sweeps(algorithm *self, bool scans, const char *type, co
   if (!scans && initial && !self->job.out)
     return TASK_FAIL(self->task, TFCAP_ERROR_INVALID, "an array is NULL");
   TRY(task_blame(self->task, compile(self, type, initial, body, "return x + y;")));
+  const uintptr_t from = (uintptr_t)self->job.items, to = (uintptr_t)self->job.out;
+  if (scans && from != to && MAX(from, to) - MIN(from, to) < self->job.count * self->item_bytes)
+    return TASK_FAIL(self->task, TFCAP_ERROR_INVALID, "its output overlaps a part of its input");
   TRY(tfcap_task_scratch(self->task, MOST_CHUNKS * self->item_bytes, &self->job.totals));
   self->job.chunk = TILE * MAX(divide_up(self->job.count, (uint64_t)TILE * MOST_CHUNKS), 1);
   const uint64_t chunks = divide_up(self->job.count, self->job.chunk);
@@ -146,7 +150,7 @@ tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_
   void *scratch = NULL;
   unsigned merges = 0;
   self.call.result_type = "bool";
-  TRY(task_blame(task, compile(&self, type, NULL, body, "return x < y;")));
+  TRY(task_blame(task, compile(&self, type, NULL, body, "return x < y || (x == x && y != y);")));
   TRY(tfcap_task_scratch(task, count * self.item_bytes, &scratch));
   while ((uint64_t)ITEMS_A_THREAD << merges < count) merges++;
   take_inner_graph(&self);

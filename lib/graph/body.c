@@ -56,18 +56,44 @@ tfcap_status body_call_write(body_call *self, const tfcap_body *body, GString *t
          "\n#line 1 \"arguments\"\n");
   APPEND(text, "__device__ __forceinline__ void tfcap_work(tfcap::ranges::Blocks tfcap_blocks",
          self->params->str, ") {\n");
-  APPEND(text, "tfcap::", self->name, "(tfcap_blocks", self->passed->str, ", [=](",
-         self->body_params->str, ") -> ", self->result_type, " {\n#line 1 \"body\"\n", body->text,
-         "\n;}); }\n");
+  APPEND(text, "auto tfcap_body = [=](", self->body_params->str, ") -> ", self->result_type,
+         " {\n#line 1 \"body\"\n", body->text, "\n;};\n");
+  APPEND(text, "tfcap::", self->name, "(tfcap_blocks", self->passed->str, ", tfcap_body); }\n");
   APPEND(text, "#line 1 \"arguments\"\n__global__ void tfcap_ranged(", self->params->str + 2,
          ") {\n", "tfcap_work(tfcap::ranges::begin()", self->passed->str, names->str, "); }\n");
   return TFCAP_OK;
 }
 
-tfcap_status body_compile(tfcap_device *device, const char *header, const char *text,
-                          const char *const *kernels, tfcap_module **out) {
+static void compiled_body_clear(void *data) {
+  compiled_body *self = data;
+  if (self->list) g_hash_table_remove(self->list, self->text);
+  tfcap_module_unref(self->module);
+  g_free(self->text);
+}
+
+void compiled_body_unref(compiled_body *self) { g_rc_box_release_full(self, compiled_body_clear); }
+
+tfcap_status body_compile(const tfcap_task *task, const char *header, const char *text,
+                          const char *const *kernels, compiled_body **out) {
+  GHashTable *list = task->graph->compiled_bodies;
+  compiled_body *known = task->compiled && g_str_equal(task->compiled->text, text)
+                             ? task->compiled
+                             : g_hash_table_lookup(list, text);
+  if (known) {
+    *out = g_rc_box_acquire(known);
+    return TFCAP_OK;
+  }
+  g_autoptr(compiled_body) made = g_rc_box_new0(compiled_body);
   g_autofree char *whole =
       g_strconcat(embedded_text("graph/integers.cuh"), embedded_text("include/tfcap/ranges.cuh"),
                   embedded_text(header), text, NULL);
-  return tfcap_compile(device, &(tfcap_source){sizeof(tfcap_source), whole, "tfcap", kernels}, out);
+  TRY(tfcap_compile(task->graph->device,
+                    &(tfcap_source){sizeof(tfcap_source), whole, "tfcap", kernels}, &made->module));
+  for (size_t i = 0; kernels[i]; i++)
+    TRY(tfcap_module_function(made->module, kernels[i], &made->kernels[i]));
+  made->text = g_strdup(text);
+  /* A file that it includes may have changed by the time that the next task is set. */
+  if (!strstr(text, "include")) g_hash_table_insert(made->list = list, made->text, made);
+  *out = g_steal_pointer(&made);
+  return TFCAP_OK;
 }

@@ -24,6 +24,16 @@ void body_call_add_element(body_call *self, const char *type, const char *declar
  * calls it. */
 tfcap_status body_call_write(body_call *self, const tfcap_body *body, GString *text);
 
-/* Compiles that text, behind ranges.cuh and another embedded file. */
-tfcap_status body_compile(tfcap_device *device, const char *header, const char *text,
-                          const char *const *kernels, tfcap_module **out);
+/* The tasks of a graph that have the same text share one. That is far quicker than the kernel cache. */
+struct compiled_body {
+  char *text;
+  GHashTable *list; /* The graph's, if it is on that. */
+  tfcap_module *module;
+  tfcap_function *kernels[2];
+};
+void compiled_body_unref(compiled_body *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(compiled_body, compiled_body_unref)
+
+/* Compiles that text, behind ranges.cuh and another embedded file. There are one or two `kernels`. */
+tfcap_status body_compile(const tfcap_task *task, const char *header, const char *text,
+                          const char *const *kernels, compiled_body **out);

@@ -29,6 +29,7 @@ tfcap_graph *tfcap_graph_new(tfcap_device *device) {
                          .tasks = g_ptr_array_new_with_free_func(task_free),
                          .refs = 1,
                          .holders = g_hash_table_new(NULL, NULL),
+                         .compiled_bodies = g_hash_table_new(g_str_hash, g_str_equal),
                          .changes = g_ptr_array_new(),
                          .nested_changes = g_hash_table_new(NULL, NULL),
                          .lane_streams = g_ptr_array_new(),
@@ -74,6 +75,7 @@ void graph_unref(tfcap_graph *graph) {
   g_ptr_array_unref(graph->changes);
   g_hash_table_unref(graph->nested_changes);
   g_hash_table_unref(graph->holders);
+  g_hash_table_unref(graph->compiled_bodies);
   for (guint i = 0; i < graph->awaited->len; i++)
     graph->device->ops->event_free(graph->device, graph->awaited->pdata[i]);
   g_ptr_array_unref(graph->awaited);

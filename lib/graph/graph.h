@@ -18,6 +18,7 @@ typedef struct {
 } hold;
 
 typedef struct native native;
+typedef struct compiled_body compiled_body;
 
 struct tfcap_task {
   tfcap_graph *graph;
@@ -40,7 +41,7 @@ struct tfcap_task {
   tfcap_stream_fn on;
   void *on_data;
   tfcap_module *module;
-  char *ranged_text; /* What `module` was compiled from, for a body given as text. */
+  compiled_body *compiled; /* Of a body that was given as text. */
   char *args;
   size_t args_capacity;
   owned latest_owned; /* Most work has at most one, so that is kept here. */
@@ -56,6 +57,7 @@ struct tfcap_graph {
   GArray *edges;
   GArray *older_edges;  /* By edge: two indices, the next edge on each side. */
   GHashTable *edge_set; /* The oldest edges; filled only when a list is too long to search. */
+  GHashTable *compiled_bodies; /* Of its tasks, by their text. */
   tfcap_optimizer optimizer;
   unsigned streams;
   tfcap_counters counters;

@@ -60,8 +60,7 @@ static tfcap_status add_bodies(item_list *self, site around, uint32_t *place) {
   const uint32_t index = scope_item(around.into, *place);
   const tfcap_task *task = item_at(self, index)->task;
   if (around.depth == TFCAP_MAX_NESTING && !task_body(task, 0)->is_inner)
-    return item_blame(self, index,
-                      FAIL(TFCAP_ERROR_LIMIT, "graphs nest at most %d deep", TFCAP_MAX_NESTING));
+    return TASK_FAIL(task, TFCAP_ERROR_LIMIT, "graphs nest at most %d deep", TFCAP_MAX_NESTING);
   item_at(self, index)->first_child = self->all->len;
   if (!task_is_conditional(task)) {
     TRY(add_body(self, (site){around.into, index, *place, around.depth + 1}, task_body(task, 0),

@@ -26,17 +26,17 @@ static tfcap_status pass_array(body_call *self, const char *type, const void *co
   return TFCAP_OK;
 }
 
-static tfcap_status compile(tfcap_device *device, const char *text, tfcap_module **module,
-                            tfcap_function **alone, tfcap_function **merged) {
-  static const char *const kernels[] = {"tfcap_ranged", "tfcap_merged", NULL};
-  g_autofree char *both = g_strconcat(text,
-                                      "__global__ void tfcap_merged(const "
-                                      "tfcap::ranges::Table<tfcap::ranges::table_words> table) {\n"
-                                      "tfcap::ranges::run_merged<tfcap_work>(table); }\n",
-                                      NULL);
-  TRY(body_compile(device, "include/tfcap/merged.cuh", both, kernels, module));
-  TRY(tfcap_module_function(*module, kernels[0], alone));
-  return tfcap_module_function(*module, kernels[1], merged);
+static bool mentions(const tfcap_body *body, const char *const *words) {
+  for (; *words; words++)
+    if (strstr(body->text, *words) || (body->declarations && strstr(body->declarations, *words)))
+      return true;
+  return false;
+}
+
+/* Whether it asks where it runs, works with its block, or promises that memory stays as it is for the whole launch. */
+static bool needs_its_own_launch(const tfcap_body *body) {
+  return mentions(body, (const char *[]){"blockIdx", "threadIdx", "gridDim", "blockDim", "_sync",
+                                         "__shared__", "__ldg", "__restrict", NULL});
 }
 
 /* Errs on the side of yes. */
@@ -47,24 +47,24 @@ static bool may_take_address(const char *text) {
 }
 
 static tfcap_status set_body(tfcap_task *task, body_call *self, const tfcap_body *given) {
+  static const char *const kernels[] = {"tfcap_ranged", "tfcap_merged", NULL};
   g_autoptr(GString) text = g_string_sized_new(1024);
-  g_autoptr(tfcap_module) module = NULL;
-  tfcap_launch launch = {sizeof launch};
-  tfcap_function *merged = task->merged;
+  g_autoptr(compiled_body) compiled = NULL;
   SIZED_READ(tfcap_body, body, given);
   if (g_str_equal(self->name, "ranges::for_each") && !may_take_address(body.text) &&
       !may_take_address(body.declarations))
     self->name = "ranges::for_each_copy";
   TRY(body_call_write(self, &body, text));
-  if (g_strcmp0(task->ranged_text, text->str) == 0)
-    launch.function = task->node.kernel.function;
-  else
-    TRY(compile(task->graph->device, text->str, &module, &launch.function, &merged));
+  g_string_append(text, "__global__ void tfcap_merged(const __grid_constant__ "
+                        "tfcap::ranges::Table<tfcap::ranges::table_words> table) {\n"
+                        "tfcap::ranges::run_merged<tfcap_work>(table); }\n");
+  TRY(body_compile(task, "include/tfcap/merged.cuh", text->str, kernels, &compiled));
+  tfcap_launch launch = {sizeof launch, compiled->kernels[0]};
   tfcap_size_for_range(&launch, count_of(self), g_str_equal(self->name, "ranges::for_each_index"));
   launch.args = (tfcap_arg *)self->args->data;
   launch.num_args = self->args->len;
-  TRY(task_set_kernel(task, &launch, merged));
-  task->ranged_text = g_string_free(g_steal_pointer(&text), FALSE);
+  TRY(task_set_kernel(task, &launch, needs_its_own_launch(&body) ? NULL : compiled->kernels[1]));
+  task->compiled = g_steal_pointer(&compiled);
   return TFCAP_OK;
 }
 

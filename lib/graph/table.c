@@ -5,6 +5,8 @@
 enum { HEADER_WORDS = 2, WARP = 32, NO_MEMBER = MOST_MEMBERS };
 /* A larger task keeps a good part of a GPU busy, and gains little from sharing its launch. */
 enum { MOST_BLOCKS_TO_MERGE = 64 };
+/* Each thread of a merged launch copies its task's arguments, and more would not fit in registers. */
+enum { MOST_BYTES_TO_MERGE = 256 };
 
 typedef struct {
   unsigned blocks;
@@ -37,7 +39,7 @@ static uint32_t count_entry_words(const tfcap_function *alone) {
 candidate table_candidate(const tfcap_task *task) {
   const unsigned blocks = task->merged ? task->node.kernel.grid[0] : 0;
   if (!task->merged || task->stays_alone || task->signal || task->awaited ||
-      blocks > MOST_BLOCKS_TO_MERGE)
+      blocks > MOST_BLOCKS_TO_MERGE || task->node.kernel.function->args_bytes > MOST_BYTES_TO_MERGE)
     return (candidate){NULL};
   return (candidate){task->merged, 8 * (1 + count_entry_words(task->node.kernel.function)),
                      (uint32_t)task->merged->args_bytes - 8 * HEADER_WORDS, blocks <= 1};

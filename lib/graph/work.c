@@ -1,4 +1,5 @@
 /* The setters. They check and remember; update.c applies. */
+#include "graph/body.h"
 #include "graph/nest.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ void task_replace_work(tfcap_task *task, tfcap_kind kind) {
   task_release_owned(task);
   task_drop_bodies(task);
   g_clear_pointer(&task->module, tfcap_module_unref);
-  g_clear_pointer(&task->ranged_text, g_free);
+  g_clear_pointer(&task->compiled, compiled_body_unref);
   task->kind = kind;
   task->merged = NULL;
   task->node.kind = NODE_EMPTY;

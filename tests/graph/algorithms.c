@@ -1,6 +1,7 @@
 /* Reductions, scans and sorts with bodies as text, against loops on the host. */
 #include "graph/tasks.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Around the sizes of a thread's and of a block's share, and past one share for each of the most blocks. */
@@ -106,6 +107,17 @@ static void without_a_body_they_add_and_ascend(tfcap_device *device) {
   g_assert_cmpmem(items, sizeof expected, expected, sizeof expected);
 }
 
+static void nan_is_sorted_last(tfcap_device *device) {
+  enum { NUMBERS = 1000, COUNT = 1500 };
+  float *items = test_alloc(device, TFCAP_MEMORY_PINNED, COUNT * sizeof *items);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (int i = 0; i < COUNT; i++) items[i * 7 % COUNT] = i < NUMBERS ? (float)i : NAN;
+  assert_ok(tfcap_sort(tfcap_add(graph, NULL), "float", items, COUNT, NULL));
+  run_and_wait(graph);
+  for (int i = 0; i < COUNT; i++)
+    g_assert_true(i < NUMBERS ? items[i] == (float)i : isnan(items[i]));
+}
+
 static void bad_calls_change_nothing(tfcap_device *device) {
   int *items = shared_ints(device, 3);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -114,6 +126,8 @@ static void bad_calls_change_nothing(tfcap_device *device) {
   assert_ok(tfcap_reduce(task, "int", items + 2, items, 2, NULL, NULL));
   assert_fails(tfcap_reduce(task, "int", NULL, items, 2, NULL, NULL), TFCAP_ERROR_INVALID,
                "task 't': an array is NULL");
+  assert_fails(tfcap_scan(task, "int", items + 1, items, 2, NULL, NULL), TFCAP_ERROR_INVALID,
+               "task 't': *overlaps*");
   assert_fails(tfcap_scan(task, NULL, items, items, 2, NULL, NULL), TFCAP_ERROR_INVALID,
                "task 't': *type is NULL");
   assert_fails(tfcap_sort(task, "int", items, 2, PLAIN_BODY("return x < z;")), TFCAP_ERROR_COMPILE,
@@ -130,6 +144,7 @@ int main(int argc, char **argv) {
   add_test("scans-are-inclusive-or-exclusive", scans_are_inclusive_or_exclusive);
   add_test("sorts-are-stable", sorts_are_stable);
   add_test("without-a-body-they-add-and-ascend", without_a_body_they_add_and_ascend);
+  add_test("nan-is-sorted-last", nan_is_sorted_last);
   add_test("bad-calls-change-nothing", bad_calls_change_nothing);
   return g_test_run();
 }

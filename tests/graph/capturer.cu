@@ -1,22 +1,18 @@
-// <tfcap/capturer.cuh>, as a program that was written for Taskflow uses it. This file is compiled with
+// <tfcap/taskflow.cuh>, as a program that was written for Taskflow uses it. This file is compiled with
 // `--default-stream per-thread`.
 #include "support/check.h"
 
-#include <tfcap/capturer.cuh>
+// As Taskflow's CPU headers have them.
+namespace tf {
+class cudaTask;
+class cudaFlowCapturer;
+} // namespace tf
+
+#include <tfcap/taskflow.cuh>
 
 #include <algorithm>
 #include <numeric>
 #include <sstream>
-
-namespace tf {
-using cudaFlowCapturer = tfcap::capturer;
-using cudaTask = tfcap::task;
-using cudaTaskType = tfcap::task_type;
-using cudaStream = tfcap::stream;
-using cudaFlowSequentialOptimizer = tfcap::sequential_optimizer;
-using cudaFlowLinearOptimizer = tfcap::linear_optimizer;
-using cudaFlowRoundRobinOptimizer = tfcap::round_robin_optimizer;
-} // namespace tf
 
 template <class Call> static void assert_throws(const char *pattern, Call call) {
   try {
@@ -51,6 +47,10 @@ static void tasks_know_their_neighbours(tfcap_device *device) {
   g_assert_true(a.num_successors() == 2 && b.num_dependents() == 1 &&
                 a.type() == tf::cudaTaskType::CAPTURE);
 
+  g_assert_cmpstr(tf::to_string(a.type()), ==, "capture");
+  assert_throws("step 2: invalid argument",
+                [] { TF_CHECK_CUDA(cudaErrorInvalidValue, "step ", 2); });
+
   tf::cudaFlowCapturer moved = std::move(flow);
   g_assert_true(flow.empty() && moved.num_tasks() == 3);
   a.unlink(c);
@@ -65,7 +65,9 @@ static void copies_are_updated_and_nested(tfcap_device *device) {
   tfcap::capturer flow(device), part(device), loop(device);
   tfcap::task fill = part.memset(cells, 1, sizeof(int)), copy = flow.copy(cells + 1, cells, 1);
   loop.memcpy(cells + 3, cells + 1, sizeof(int)).precede(loop.memset(left, 0, sizeof(int)));
-  copy.succeed(flow.compose(part)).precede(flow.run_while(left, loop), flow.host([&] { calls++; }));
+  copy.succeed(flow.compose(part))
+      .precede(flow.run_while(left, loop),
+               flow.host([&, one = std::make_unique<int>(1)] { calls += *one; }));
   *left = 1;
   run_and_wait(flow);
   part.memset(fill, cells, 2, sizeof(int));
@@ -103,16 +105,25 @@ static void a_call_that_throws_changes_nothing(tfcap_device *device) {
   g_assert_true(flow.empty());
 }
 
+// Taskflow asks no more of an iterator.
+struct Stepper {
+  int *at;
+  __device__ int &operator*() const { return *at; }
+  __device__ Stepper operator+(ptrdiff_t steps) const { return {at + steps}; }
+  ptrdiff_t operator-(Stepper other) const { return at - other.at; }
+};
+
 static void a_ported_program_runs(tfcap_device *device) {
   const int n = 1001;
-  int *x = pinned<int>(device, n), *y = pinned<int>(device, n), *sum = pinned<int>(device, 1);
+  int *x = tf::cuda_malloc_device<int>(n), *y = tf::cuda_malloc_shared<int>(n),
+      *sum = pinned<int>(device, 1);
   tf::cudaFlowCapturer flow;
   tf::cudaStream stream;
   auto gain = [](int by) { return [by] __device__(int &v) { v *= by; }; };
   tf::cudaTask steps[] = {
       flow.for_each_index(0, n, 1, [=] __device__(int i) { x[i] = i; }),
       flow.for_each_index(1, 0, 1, [=] __device__(int i) { x[i] = -1; }),
-      flow.for_each(x, x + n, gain(2)),
+      flow.for_each(Stepper{x}, Stepper{x + n}, gain(2)),
       flow.transform(x, x + n, y, [] __device__(int v) { return v + 1; }),
       flow.transform(x, x + n, y, y, [] __device__(int a, int b) { return a + b; }),
       flow.single_task([=] __device__() { *sum = y[n - 1]; }),
@@ -128,6 +139,8 @@ static void a_ported_program_runs(tfcap_device *device) {
   stream.synchronize();
   g_assert_cmpint(*sum, ==, 6007);
   g_assert_true(flow.native_graph() && flow.native_executable());
+  tf::cuda_free(x);
+  tf::cuda_free(y);
 }
 
 static void callbacks_see_what_they_hold_by_reference(tfcap_device *device) {

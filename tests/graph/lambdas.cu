@@ -56,6 +56,23 @@ static void references_are_to_the_elements_themselves(tfcap_device *device) {
   for (int i = 0; i < n; i++) g_assert_true(x[i] == i + 1 && y[i] == -i);
 }
 
+struct Tagged {
+  int value, tag;
+  __device__ void operator=(int given) { value = given; }
+};
+
+static void results_are_assigned_to_the_elements_themselves(tfcap_device *device) {
+  const int n = 1001;
+  int *x = pinned<int>(device, n);
+  Tagged *out = pinned<Tagged>(device, n);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (int i = 0; i < n; i++) out[i].tag = x[i] = i;
+  assert_ok(
+      tfcap::transform(tfcap_add(graph, NULL), x, x + n, out, [] __device__(int v) { return -v; }));
+  run_and_wait(graph);
+  for (int i = 0; i < n; i++) g_assert_true(out[i].value == -i && out[i].tag == i);
+}
+
 static tfcap_status set_digit(tfcap_task *task, long long *number, char digit) {
   return tfcap::single_task(task, [=] __device__() { *number = *number * 10 + digit; });
 }
@@ -206,6 +223,8 @@ int main(int argc, char **argv) {
   add_gpu_test("ranged-lambdas", ranged_lambdas);
   add_gpu_test("references-are-to-the-elements-themselves",
                references_are_to_the_elements_themselves);
+  add_gpu_test("results-are-assigned-to-the-elements-themselves",
+               results_are_assigned_to_the_elements_themselves);
   add_gpu_test("merged-lambdas-show-in-the-native-graph", merged_lambdas_show_in_the_native_graph);
   add_cpu_test("a-lambda-needs-a-gpu", a_lambda_needs_a_gpu);
   add_gpu_test("callbacks-in-a-loop", callbacks_in_a_loop);

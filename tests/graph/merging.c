@@ -39,6 +39,22 @@ static void kernels_and_large_tasks_stay_alone(tfcap_device *device) {
   for (int i = 0; i < EACH * (LARGE + 1); i++) g_assert_cmpint(cells[i], ==, 1);
 }
 
+static void bodies_that_depend_on_their_launch_stay_alone(tfcap_device *device) {
+  enum { TASKS = 4 };
+  static const char *const texts[] = {"*cell = gridDim.x + blockIdx.x;",
+                                      "const int *__restrict__ from = cell; *cell = *from | 1;"};
+  for (size_t round = 0; round < G_N_ELEMENTS(texts); round++) {
+    int *cells = shared_ints(device, TASKS);
+    g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+    for (int i = 0; i < TASKS; i++)
+      assert_ok(tfcap_single_task(tfcap_add(graph, NULL),
+                                  BODY(texts[round], TFCAP_ARG(int *, cell, &cells[i]))));
+    run_and_wait(graph);
+    g_assert_cmpuint(count_in_native(graph, "merged"), ==, 0);
+    for (int i = 0; i < TASKS; i++) g_assert_cmpint(cells[i], ==, 1);
+  }
+}
+
 static void no_task_gets_a_slow_one_to_wait_for(tfcap_device *device) {
   int *cells = shared_ints(device, 19);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -180,6 +196,8 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("only-auto-merges", only_auto_merges);
   add_test("kernels-and-large-tasks-stay-alone", kernels_and_large_tasks_stay_alone);
+  add_test("bodies-that-depend-on-their-launch-stay-alone",
+           bodies_that_depend_on_their_launch_stay_alone);
   add_test("no-task-gets-a-slow-one-to-wait-for", no_task_gets_a_slow_one_to_wait_for);
   add_test("a-long-chain-keeps-its-order", a_long_chain_keeps_its_order);
   add_test("tasks-of-many-blocks-wait-for-each-other", tasks_of_many_blocks_wait_for_each_other);

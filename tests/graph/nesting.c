@@ -158,7 +158,7 @@ static void nesting_has_a_limit(tfcap_device *device) {
     graph = tfcap_graph_new(device);
     assert_ok(tfcap_compose(tfcap_add(graph, NULL), body));
   }
-  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_LIMIT, "task 0: *graphs nest at most 64 deep");
+  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_LIMIT, "task 0: graphs nest at most 64 deep");
 }
 
 static void the_picture_has_each_body_once(tfcap_device *device) {

@@ -133,6 +133,19 @@ static void narrow_elements_may_change_in_part(tfcap_device *device) {
   for (int i = 0; i < COUNT + 2; i++) g_assert_cmpint(items[i], ==, i % 11 && i <= COUNT ? -i : i);
 }
 
+static void a_new_task_reads_included_files_again(tfcap_device *device) {
+  int *cells = shared_ints(device, 2);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (int i = 0; i < 2; i++) {
+    g_autofree char *include = g_strdup_printf(
+        "#include \"%s\"", test_file("value.h", i ? "enum { V = 8 };" : "enum { V = 7 };"));
+    const tfcap_body body = {sizeof body, "x = V;", .declarations = include};
+    assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "int", &cells[i], 1, &body));
+  }
+  run_and_wait(graph);
+  g_assert_true(cells[0] == 7 && cells[1] == 8);
+}
+
 static void bad_bodies_change_nothing(tfcap_device *device) {
   int *cell = shared_ints(device, 1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -160,6 +173,7 @@ int main(int argc, char **argv) {
   add_test("parallel-tasks-keep-each-others-fields", parallel_tasks_keep_each_others_fields);
   add_cpu_test("a-body-that-only-reads-stores-nothing", a_body_that_only_reads_stores_nothing);
   add_test("narrow-elements-may-change-in-part", narrow_elements_may_change_in_part);
+  add_test("a-new-task-reads-included-files-again", a_new_task_reads_included_files_again);
   add_test("bad-bodies-change-nothing", bad_bodies_change_nothing);
   return g_test_run();
 }

@@ -18,7 +18,12 @@ struct Plus {
 };
 
 struct Less {
-  template <class T> __device__ bool operator()(const T &x, const T &y) const { return x < y; }
+  template <class T> __device__ bool operator()(const T &x, const T &y) const {
+    if constexpr (std::is_floating_point_v<T>)
+      return x < y || (x == x && y != y); // NaN goes last.
+    else
+      return x < y;
+  }
 };
 
 // CUB asks for the result's type in host code, which a __device__ lambda cannot tell there.

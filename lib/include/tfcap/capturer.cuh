@@ -1,12 +1,6 @@
-// tfcap::capturer has the methods of Taskflow's cudaFlowCapturer, so a port needs only such lines as
+// tfcap::capturer has the methods of Taskflow's cudaFlowCapturer, and <tfcap/taskflow.cuh> gives it that name.
 //
-//   namespace tf {
-//   using cudaFlowCapturer = tfcap::capturer;
-//   using cudaTask = tfcap::task;
-//   using cudaStream = tfcap::stream;
-//   }
-//
-// Compile with `nvcc -std=c++17 --extended-lambda`. A call that fails throws tfcap::error and changes
+// Compile with `nvcc -std=c++17 --extended-lambda`. A method that fails throws tfcap::error and changes
 // nothing. Each method for work comes in two forms: one adds a task, and one takes a task and updates it.
 #ifndef TFCAP_CAPTURER_CUH
 #define TFCAP_CAPTURER_CUH
@@ -142,12 +136,12 @@ public:
 
   // Work that Taskflow's capturer lacks. The arguments are those of the setters of the same names.
 
-#define TFCAP_DETAIL_SETTER(name)                                                     \
-  template <class... Args> void name(task updated, Args... args) {                    \
-    update(updated, [&](tfcap_task *t) { return tfcap::name(t, args...); });          \
-  }                                                                                   \
-  template <class First, class... Args> Adds<First> name(First first, Args... args) { \
-    return add([&](task added) { name(added, first, args...); });                     \
+#define TFCAP_DETAIL_SETTER(name)                                                       \
+  template <class... Args> void name(task updated, Args... args) {                      \
+    update(updated, [&](tfcap_task *t) { return tfcap::name(t, std::move(args)...); }); \
+  }                                                                                     \
+  template <class First, class... Args> Adds<First> name(First first, Args... args) {   \
+    return add([&](task added) { name(added, std::move(first), std::move(args)...); }); \
   }
   TFCAP_DETAIL_SETTER(host)
   TFCAP_DETAIL_SETTER(reduce)

@@ -2,8 +2,8 @@
 // own, but programs are compiled with it, so the table's layout can never change.
 //
 // A block works on one run of tasks, of which each follows only the one before. It first waits for the
-// flags of the tasks that the run depends on. Those are always in blocks with lower numbers, which a
-// device starts earlier, so the wait ends.
+// flags of the tasks that the run depends on. Those are always in blocks with lower numbers. GPUs start
+// those earlier, as CUB's scans also rely on, so the wait ends.
 #ifndef TFCAP_MERGED_CUH
 #define TFCAP_MERGED_CUH
 
@@ -82,6 +82,9 @@ template <class T> union Argument {
   __device__ ~Argument() {}
 };
 
+template <class T> struct Plain { using type = T; };
+template <class T> struct Plain<T &> { using type = T; };
+
 template <auto work> struct Member;
 template <class... Params, void (*work)(Blocks, Params...)> struct Member<work> {
   static constexpr unsigned words = (words_of<Params> + ...);
@@ -91,7 +94,7 @@ template <class... Params, void (*work)(Blocks, Params...)> struct Member<work> 
   template <class T> static __device__ T &value_of(Argument<T> &&held) { return held.value; }
   template <int size>
   static __device__ void run(const Table<size> &table, unsigned at, Blocks blocks) {
-    Member{blocks, value_of(Argument<Params>(table, at))...};
+    Member{blocks, value_of(Argument<typename Plain<Params>::type>(table, at))...};
   }
 };
 

@@ -42,6 +42,10 @@ template <int A, int B, int C = B> struct Least {
   static constexpr int value = A < B && A < C ? A : B < C ? B : C;
 };
 
+// Results are gathered in a group only if assigning one replaces all of the element.
+template <class Out, class Result>
+constexpr int fit_results = __is_trivially_assignable(Out &, Result) ? Fit<Out>::count : 1;
+
 // Whether a parameter of type P gets only the value of an element of type T.
 template <class P, class T> constexpr bool is_value = !__is_class(P) && !__is_union(P);
 template <class P, class T> constexpr bool is_value<P &, T> = false;
@@ -90,7 +94,7 @@ template <int N, class T> struct Source<true, N, T> : decltype(load_group<N>((T 
   __device__ explicit Source(T *first) : Copies(load_group<N>(first)) {}
 };
 
-template <class Body> __device__ void single_task(Blocks blocks, Count count, Body body) {
+template <class Body> __device__ void single_task(Blocks blocks, Count count, Body &body) {
   if (count != 0 && blocks.index == 0 && threadIdx.x == 0) body();
 }
 
@@ -98,7 +102,8 @@ template <class Body> __device__ void single_task(Blocks blocks, Count count, Bo
 // short-lived blocks, each on one run of indices. Eight threads take eight indices and then the next
 // eight: memory gives floats sixteen at a time, so one wait for it serves two calls.
 template <class Index, class Body>
-__device__ void for_each_index(Blocks blocks, Count count, Index first, long long step, Body body) {
+__device__ void for_each_index(Blocks blocks, Count count, Index first, long long step,
+                               Body &body) {
   auto one = [&](Count i) { body(Index(Count(first) + i * Count(step))); };
   const Count run = 4 * blockDim.x;
   if (blockDim.x % 8 != 0 || count <= (blocks.count - 1) * run) return visit(blocks, count, one);
@@ -112,16 +117,24 @@ __device__ void for_each_index(Blocks blocks, Count count, Index first, long lon
   }
 }
 
+// An iterator needs either `[]`, or `+` and `*`.
+template <class Items> __device__ auto element(Items &items, Count i, int) -> decltype(items[i]) {
+  return items[i];
+}
+template <class Items> __device__ decltype(auto) element(Items &items, Count i, long) {
+  return *(items + i);
+}
+
 // Each comes for any random-access iterator, and for pointers.
 
 template <class Items, class Body>
-__device__ void for_each(Blocks blocks, Count count, Items items, Body body) {
-  visit(blocks, count, [&](Count i) { body(items[i]); });
+__device__ void for_each(Blocks blocks, Count count, Items items, Body &body) {
+  visit(blocks, count, [&](Count i) { body(element(items, i, 0)); });
 }
 
 // The compiler joins the accesses to a group's elements, unless those are narrower than four bytes.
 template <class T, class Body>
-__device__ void for_each(Blocks blocks, Count count, T *items, Body body) {
+__device__ void for_each(Blocks blocks, Count count, T *items, Body &body) {
   constexpr bool copies = takes_values<Body, T>;
   constexpr int n = sizeof(T) < 4 && !copies ? 1 : Fit<T>::count;
   auto one = [&](Count i) { body(items[i]); };
@@ -142,7 +155,7 @@ template <class T> constexpr bool is_narrow_number<volatile T> = false;
 // For a body that never takes its element's address, and so can work on a copy. Only what it changed is
 // stored, because the memory may be read-only, and other tasks may write the other elements.
 template <class T, class Body>
-__device__ void for_each_copy(Blocks blocks, Count count, T *items, Body body) {
+__device__ void for_each_copy(Blocks blocks, Count count, T *items, Body &body) {
   if constexpr (is_narrow_number<T>) {
     constexpr int n = 8 / sizeof(T);
     auto one = [&](Count i) { body(items[i]); };
@@ -169,13 +182,13 @@ __device__ void for_each_copy(Blocks blocks, Count count, T *items, Body body) {
 }
 
 template <class Out, class X, class Body>
-__device__ void transform(Blocks blocks, Count count, Out out, X x, Body body) {
-  visit(blocks, count, [&](Count i) { out[i] = body(x[i]); });
+__device__ void transform(Blocks blocks, Count count, Out out, X x, Body &body) {
+  visit(blocks, count, [&](Count i) { element(out, i, 0) = body(element(x, i, 0)); });
 }
 
 template <class Out, class X, class Body>
-__device__ void transform(Blocks blocks, Count count, Out *out, X *x, Body body) {
-  constexpr int n = Least<Fit<Out>::count, Fit<X>::count>::value;
+__device__ void transform(Blocks blocks, Count count, Out *out, X *x, Body &body) {
+  constexpr int n = Least<fit_results<Out, decltype(body(*x))>, Fit<X>::count>::value;
   auto one = [&](Count i) { out[i] = body(x[i]); };
   visit_groups<n>(blocks, count, out, one, [&](Count i) {
     if constexpr (n > 1) {
@@ -189,13 +202,15 @@ __device__ void transform(Blocks blocks, Count count, Out *out, X *x, Body body)
 }
 
 template <class Out, class X, class Y, class Body>
-__device__ void transform2(Blocks blocks, Count count, Out out, X x, Y y, Body body) {
-  visit(blocks, count, [&](Count i) { out[i] = body(x[i], y[i]); });
+__device__ void transform2(Blocks blocks, Count count, Out out, X x, Y y, Body &body) {
+  visit(blocks, count,
+        [&](Count i) { element(out, i, 0) = body(element(x, i, 0), element(y, i, 0)); });
 }
 
 template <class Out, class X, class Y, class Body>
-__device__ void transform2(Blocks blocks, Count count, Out *out, X *x, Y *y, Body body) {
-  constexpr int n = Least<Fit<Out>::count, Fit<X>::count, Fit<Y>::count>::value;
+__device__ void transform2(Blocks blocks, Count count, Out *out, X *x, Y *y, Body &body) {
+  constexpr int n =
+      Least<fit_results<Out, decltype(body(*x, *y))>, Fit<X>::count, Fit<Y>::count>::value;
   auto one = [&](Count i) { out[i] = body(x[i], y[i]); };
   visit_groups<n>(blocks, count, out, one, [&](Count i) {
     if constexpr (n > 1) {

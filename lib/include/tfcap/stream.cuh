@@ -48,6 +48,7 @@ public:
   void reset(Handle handle = nullptr) noexcept {
     if (Handle old = std::exchange(handle_, handle)) destroy(old);
   }
+  void clear() noexcept { reset(); }
 
 protected:
   Handle handle_;
@@ -58,9 +59,13 @@ protected:
 // Taskflow's cudaStream. It is made on the thread's current device, or takes over the one given.
 class stream : public detail::Owner<cudaStream_t> {
 public:
-  stream() : Owner(nullptr) { detail::check(cudaStreamCreate(&handle_), "cudaStreamCreate"); }
+  stream() : Owner(nullptr) { create(); }
   explicit stream(cudaStream_t handle) : Owner(handle) {}
 
+  void create() {
+    clear();
+    detail::check(cudaStreamCreate(&handle_), "cudaStreamCreate");
+  }
   void synchronize() const {
     detail::check(cudaStreamSynchronize(handle_), "cudaStreamSynchronize");
   }
@@ -83,10 +88,13 @@ public:
 // Taskflow's cudaEvent.
 class event : public detail::Owner<cudaEvent_t> {
 public:
-  explicit event(unsigned flags = cudaEventDefault) : Owner(nullptr) {
+  event() : event(unsigned(cudaEventDefault)) {}
+  explicit event(unsigned flags) : Owner(nullptr) {
     detail::check(cudaEventCreateWithFlags(&handle_, flags), "cudaEventCreateWithFlags");
   }
   explicit event(cudaEvent_t handle) : Owner(handle) {}
+
+  void create() { *this = event(); }
 };
 
 } // namespace tfcap

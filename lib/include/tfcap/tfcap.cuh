@@ -57,7 +57,7 @@ tfcap_status set_kernel(tfcap_task *task, tfcap_launch launch, tfcap_function *m
 enum class Range { single_task, for_each_index, for_each, transform, transform2 };
 
 template <Range kind, class... Params>
-__device__ void work(ranges::Blocks blocks, ranges::Count count, Params... params) {
+__device__ void work(ranges::Blocks blocks, ranges::Count count, Params &...params) {
   if constexpr (kind == Range::single_task) ranges::single_task(blocks, count, params...);
   if constexpr (kind == Range::for_each_index) ranges::for_each_index(blocks, count, params...);
   if constexpr (kind == Range::for_each) ranges::for_each(blocks, count, params...);
@@ -70,8 +70,15 @@ __global__ void ranged(ranges::Count count, Params... params) {
   work<kind, Params...>(ranges::begin(), count, params...);
 }
 
+// It spares a debug build a copy of the table for each thread.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define TFCAP_DETAIL_IN_PLACE
+#else
+#define TFCAP_DETAIL_IN_PLACE __grid_constant__
+#endif
+
 template <Range kind, int size, class... Params>
-__global__ void merged(const ranges::Table<size> table) {
+__global__ void merged(const TFCAP_DETAIL_IN_PLACE ranges::Table<size> table) {
   ranges::run_merged<work<kind, Params...>>(table);
 }
 
@@ -121,7 +128,7 @@ tfcap_status hand_over(tfcap_task *task, tfcap_status status, std::unique_ptr<Ca
 // `function<<<grid, block, shared_bytes>>>(args...)`. An empty grid does nothing.
 template <class... Params, class... Args>
 tfcap_status kernel(tfcap_task *task, dim3 grid, dim3 block, size_t shared_bytes,
-                    void (*function)(Params...), const Args &...args) {
+                    void (*function)(Params...), Args &&...args) {
   tfcap_launch launch = {sizeof launch,
                          nullptr,
                          {grid.y && grid.z ? grid.x : 0, grid.y, grid.z},

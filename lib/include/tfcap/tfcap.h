@@ -147,7 +147,7 @@ TFCAP_API tfcap_status tfcap_scan(tfcap_task *task, const char *type, void *out,
                                   uint64_t count, const void *initial, const tfcap_body *body);
 
 /* Sorts in place, and keeps equal elements in their order. The body returns whether `x` belongs before
- * `y`, and a NULL body is `x < y`. */
+ * `y`. It has to be a strict weak ordering, or elements may be lost. A NULL body ascends, with NaN last. */
 TFCAP_API tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_t count,
                                   const tfcap_body *body);
 
@@ -162,7 +162,7 @@ TFCAP_API tfcap_status tfcap_compose(tfcap_task *task, tfcap_graph *body);
 /* Runs `body` if the flag is not 0, and otherwise `other` unless that is NULL. */
 TFCAP_API tfcap_status tfcap_if(tfcap_task *task, const int *flag, tfcap_graph *body,
                                 tfcap_graph *other);
-/* Runs `body` again and again while the flag is not 0, which may be never. */
+/* Runs `body` again and again while the flag is not 0. If it is 0 at first, the body does not run. */
 TFCAP_API tfcap_status tfcap_while(tfcap_task *task, const int *flag, tfcap_graph *body);
 
 /* What <tfcap/tfcap.cuh> shares with the above: how many indices tfcap_for_each_index visits, and
@@ -280,7 +280,7 @@ TFCAP_API tfcap_status tfcap_dump_native(tfcap_graph *graph, char **out);
 
 typedef struct tfcap_timing {
   size_t size;
-  const tfcap_task *task;
+  const tfcap_task *task;         /* Valid until it is removed, or its graph is cleared or freed. */
   uint64_t start_ns, duration_ns; /* The first task starts at 0. */
   bool critical; /* It is on the path of edges whose tasks take longest together. */
 } tfcap_timing;
