@@ -37,12 +37,15 @@ def without_names(prototype: str) -> str:
 
 def declarations() -> Iterator[str]:
     code = code_of(*HEADERS)
-    lambdas = (INCLUDE / "tfcap" / "tfcap.cuh").read_text(encoding="utf-8")
+    setters = (INCLUDE / "tfcap" / name for name in ("tfcap.cuh", "algorithms.cuh"))
+    lambdas = "".join(
+        path.read_text(encoding="utf-8").partition("} // namespace detail")[2] for path in setters
+    )
     templates = r"^template <[^>]*> *\n?(.*?\))(?= \{)"
     for pattern, text in (
         (r"^TFCAP_API (.*?);", code),
         (r"^(typedef [^{;]*);", code),
-        (templates, lambdas.partition("} // namespace detail")[2]),
+        (templates, lambdas),
     ):
         yield from map(without_names, re.findall(pattern, text, re.S | re.M))
     yield from map(on_one_line, re.findall(r"^#define TFCAP_\w+[ (].*", code, re.M))

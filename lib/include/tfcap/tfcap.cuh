@@ -128,7 +128,7 @@ tfcap_status hand_over(tfcap_task *task, tfcap_status status, std::unique_ptr<Ca
 // `function<<<grid, block, shared_bytes>>>(args...)`. An empty grid does nothing.
 template <class... Params, class... Args>
 tfcap_status kernel(tfcap_task *task, dim3 grid, dim3 block, size_t shared_bytes,
-                    void (*function)(Params...), Args &&...args) {
+                    void (*function)(Params...), const Args &...args) {
   tfcap_launch launch = {sizeof launch,
                          nullptr,
                          {grid.y && grid.z ? grid.x : 0, grid.y, grid.z},
