@@ -27,6 +27,16 @@ static tfcap_siting siting_of(GstVideoChromaSite site) {
   return top ? TFCAP_SITING_TOP : TFCAP_SITING_CENTER;
 }
 
+/* GStreamer drops the whole of a colorimetry whose matrix is unknown or does not suit the format. */
+static void keep_stated_colorimetry(GstVideoColorimetry *color, const GstStructure *fields) {
+  const char *text = gst_structure_get_string(fields, "colorimetry");
+  GstVideoColorimetry stated;
+  if (!text || !gst_video_colorimetry_from_string(&stated, text)) return;
+  if (stated.range) color->range = stated.range;
+  if (stated.transfer) color->transfer = stated.transfer;
+  if (stated.primaries) color->primaries = stated.primaries;
+}
+
 static bool is_bayer(const char *name) {
   return gst_video_format_from_string(name) == GST_VIDEO_FORMAT_UNKNOWN;
 }
@@ -82,6 +92,7 @@ static bool format_of_picture(Format *self, const char *side, const GstCaps *cap
                    caps_have_feature(caps, 0, FEATURE_OVERLAY)};
   if (!(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
     return refuse_caps(side, caps, error);
+  keep_stated_colorimetry(&info->colorimetry, fields);
   /* A pixel aspect ratio of 0 means that it is unknown. */
   if (info->par_n <= 0) info->par_n = info->par_d = 1;
   self->media = (tfcap_media){sizeof self->media,

@@ -99,6 +99,32 @@ static void follows_new_caps(tfcap_device *device) {
   for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) check_pixels(harness, inputs[i]);
 }
 
+/* GStreamer itself takes no notice of a colorimetry whose matrix is unknown. */
+static void each_stated_part_of_a_colorimetry_counts(tfcap_device *device) {
+  static const struct {
+    const char *from, *to, *chosen;
+    int grey;
+  } cases[] = {
+      {"1:0:0:0", "format=RGBA", "format=RGBA", 16},
+      {"1:1:0:0", "format=RGBA", "format=RGBA", 16},
+      {"0:3:0:0", "format=RGBA", "format=RGBA", 0},
+      {"2:0:0:0", "format=NV12,colorimetry=(string)1:0:0:0", "format=NV12", 0},
+      {"1:0:7:7", "format=NV12", "colorimetry=(string)1:4:7:7", 16},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *input =
+        g_strconcat(RAW "format=I420,width=8,height=2,colorimetry=(string)", cases[i].from, NULL);
+    g_autofree char *text = g_strdup_printf("tfcap ! video/x-raw,%s ! identity", cases[i].to);
+    g_autofree char *chosen = g_strconcat(RAW, cases[i].chosen, NULL);
+    g_autoptr(GstHarness) harness = harness_new(device, text, input);
+    GstBuffer *in = numbered_buffer(24, 128);
+    gst_buffer_memset(in, 0, 16, 16);
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, in);
+    assert_output_caps(harness, chosen);
+    g_assert_cmpint(first_byte(out), ==, cases[i].grey);
+  }
+}
+
 static void bayer_rows_are_padded(tfcap_device *device) {
   static const guint8 mosaic[] = {200, 100, 9, 9, 100, 50, 9, 9};
   g_autoptr(GstHarness) harness = harness_new(
@@ -228,6 +254,7 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("chooses-the-least-change", chooses_the_least_change);
   add_test("follows-new-caps", follows_new_caps);
+  add_test("each-stated-part-of-a-colorimetry-counts", each_stated_part_of_a_colorimetry_counts);
   add_test("bayer-rows-are-padded", bayer_rows_are_padded);
   add_test("asks-upstream-for-the-output-size", asks_upstream_for_the_output_size);
   add_test("a-scaler-upstream-leaves-the-scaling-to-the-graph",
