@@ -25,7 +25,7 @@ gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
 libm = cc.find_library('m')
 picture_codecs = [
   dependency('libpng', version: '>= 1.6', include_type: 'system'),
-  dependency('libturbojpeg', version: '>= 2.1', include_type: 'system'),
+  dependency('libjpeg', version: '>= 2.1', include_type: 'system'),
 ]
 
 nvcc = find_program('nvcc', required: false)

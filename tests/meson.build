@@ -42,6 +42,7 @@ if has_plugin
   references = files('filter/frame.c', 'filter/image.c')
   gst_audio = dependency('gstreamer-audio-1.0', include_type: 'system')
   gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
+  jpeg_encoder = dependency('libturbojpeg', include_type: 'system')
   suites += {
     'filter': {
       'tests': [
@@ -49,7 +50,7 @@ if has_plugin
         'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
       ],
       'support': [support, references],
-      'needs': [tfcap_internal_dep, gstreamer, cc.find_library('nvrtc', dirs: cuda_libdir)],
+      'needs': [tfcap_internal_dep, gstreamer, jpeg_encoder, cc.find_library('nvrtc', dirs: cuda_libdir)],
     },
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {

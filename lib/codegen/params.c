@@ -41,6 +41,9 @@ static void declare(GString *text, const stage *def, const tfcap_param *param, c
   if (is_constant(def, param))
     g_string_append_printf(text, " static constexpr int %s = %d;", param->name,
                            (int)held->numbers[0]);
+  else if (g_hash_table_contains(def->luts, param))
+    g_string_append_printf(text, " tfcap::Lut<%d, %d> %s;", value_lut(held)->shaper.size != 0,
+                           value_lut(held)->cube.size != 0, param->name);
   else if (param->is_array)
     g_string_append_printf(text, " %s %s[%zu]; static constexpr int %s_count = %zu;",
                            types[param->type], param->name, held->count, param->name, held->count);
@@ -61,16 +64,23 @@ static void put_color(writer *self, const op *user, const value *held) {
   put_numbers(self, color, 4, true);
 }
 
-static void put_cube(writer *self, const value *held, const param_memory *memory) {
+static void put_table(writer *self, const lut_table *table, const float *data) {
   CubeLayout cube;
   memset(&cube, 0, sizeof cube);
-  cube.data = memory ? g_hash_table_lookup(memory->tables, held->table) : NULL;
-  cube.size = (int)held->numbers[0];
+  cube.data = data;
+  cube.size = (int)table->size;
   for (int i = 0; i < 3; i++) {
-    cube.low[i] = (float)held->numbers[1 + i];
-    cube.high[i] = (float)held->numbers[4 + i];
+    cube.low[i] = (float)table->domain.low[i];
+    cube.high[i] = (float)table->domain.high[i];
   }
   put(self, &cube, sizeof cube, G_ALIGNOF(CubeLayout));
+}
+
+static void put_lut(writer *self, const value *held, const param_memory *memory, bool with_shaper) {
+  const lut_tables *tables = value_lut(held);
+  const float *entries = memory ? g_hash_table_lookup(memory->tables, held->table) : NULL;
+  put_table(self, &tables->cube, entries ? entries + 4 * (size_t)tables->shaper.size : NULL);
+  if (with_shaper) put_table(self, &tables->shaper, entries);
 }
 
 static size_t walk(const op *user, const step *of, GString *text, char *args,
@@ -86,7 +96,7 @@ static size_t walk(const op *user, const step *of, GString *text, char *args,
     if (param->type == TFCAP_TYPE_COLOR)
       put_color(&out, user, held);
     else if (param->type == TFCAP_TYPE_CUBE)
-      put_cube(&out, held, memory);
+      put_lut(&out, held, memory, g_hash_table_contains(def->luts, param));
     else if (param->type == TFCAP_TYPE_REGIONS)
       put(&out, memory ? &memory->regions : NULL, sizeof(RegionsLayout), G_ALIGNOF(RegionsLayout));
     else if (!is_constant(def, param))

@@ -38,10 +38,8 @@ static tfcap_status choose_parser(GBytes *start, size_t file_bytes, parser *out)
   if (begins_with(start, NPY_SIGNATURE)) {
     TRY(npy_header_parse(start, file_bytes, &header));
     *out = npy_parse;
-  } else if (begins_with(start, "\x89PNG")) {
-    *out = picture_parse_png;
-  } else if (begins_with(start, "\xff\xd8\xff")) {
-    *out = picture_parse_jpeg;
+  } else if (picture_find_parser(start)) {
+    *out = picture_find_parser(start);
   } else if (begins_with(start, "PK\3\4")) {
     return FAIL(TFCAP_ERROR_INVALID, "this is an .npz or other archive: write one array with "
                                      "numpy.save");

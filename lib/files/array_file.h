@@ -10,15 +10,16 @@ typedef struct {
   const char *type; /* As array_type_find gives it. */
   int rank;         /* At least 1. */
   size_t shape[TFCAP_MAX_RANK];
-  GBytes *data; /* Never empty. In C order and the machine's byte order, aligned for `type`. */
+  GBytes *data;    /* Never empty. In C order and the machine's byte order, aligned for `type`. */
+  int orientation; /* Of a picture, as Exif numbers it from 1 to 8, or 0 if the file has none. */
 } array_file;
 
 /* Tells the format by the content. On success the caller owns `out->data`; on failure `out` is
  * left as it was, and the message names the file.
  *
  * Pictures are uint8 or uint16, of shape [height, width] if grey, [height, width, 3] if in colour,
- * and [height, width, 4] if they have any transparency. Alpha is straight. Gamma, colour profiles
- * and Exif orientation are ignored. */
+ * and [height, width, 4] if they have any transparency. Alpha is straight. Gamma and colour profiles
+ * are ignored, and the pixels are in the order in which the file has them. */
 tfcap_status array_file_load(const char *path, array_file *out);
 
 /* The same for a .npy file in memory. A scalar has shape [1], bool becomes uint8, and complex

@@ -1,5 +1,6 @@
 /* PNG through libpng's full interface: its simplified one applies gamma, and premultiplies 16-bit
  * samples. */
+#include "files/orientation.h"
 #include "files/picture.h"
 
 #include <png.h>
@@ -43,6 +44,7 @@ static tfcap_status decode(png_reader *self, array_file *out) {
   png_set_read_fn(png, self, on_read);
   /* Skips text and profiles, which may be compressed and of any size. */
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (const png_byte *)"eXIf", 1);
   png_read_info(png, self->info);
 
   png_byte type = png_get_color_type(png, self->info);
@@ -65,6 +67,10 @@ static tfcap_status decode(png_reader *self, array_file *out) {
   for (int pass = 0; pass < passes; pass++)
     for (size_t y = 0; y < height; y++) png_read_row(png, self->pixels + y * row_bytes, NULL);
   png_read_end(png, NULL);
+  png_byte *exif = NULL;
+  png_uint_32 exif_bytes = 0;
+  png_get_eXIf_1(png, self->info, &exif_bytes, &exif);
+  array.orientation = orientation_from_exif(exif, exif_bytes);
   *out = array;
   out->data = g_bytes_new_take(g_steal_pointer(&self->pixels), bytes);
   return TFCAP_OK;

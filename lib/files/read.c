@@ -32,12 +32,16 @@ tfcap_status read_file(const char *path, size_t max_mebibytes, GBytes **out) {
   return TFCAP_OK;
 }
 
-tfcap_status read_text(const char *path, size_t max_mebibytes, char **out) {
-  g_autoptr(GBytes) content = NULL;
+tfcap_status text_from_content(GBytes *content, const char *path, char **out) {
   gsize bytes = 0;
-  TRY(read_file(path, max_mebibytes, &content));
   const char *raw = g_bytes_get_size(content) ? g_bytes_get_data(content, &bytes) : "";
   if (memchr(raw, 0, bytes)) return FAIL(TFCAP_ERROR_INVALID, "'%s' is not UTF-8 text", path);
   *out = clean_text(raw, (gssize)bytes);
   return TFCAP_OK;
+}
+
+tfcap_status read_text(const char *path, size_t max_mebibytes, char **out) {
+  g_autoptr(GBytes) content = NULL;
+  TRY(read_file(path, max_mebibytes, &content));
+  return text_from_content(content, path, out);
 }

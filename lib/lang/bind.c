@@ -152,6 +152,12 @@ static tfcap_status bind_values(const binder *self, const arguments *args, node 
       made->values[i] = value_copy(&(value){param->count, (double *)param->defaults});
     else
       return FAIL_AT(made->at, "%s needs its parameter '%s'", made->stage->info.name, param->name);
+    if (param->type == TFCAP_TYPE_CUBE && value_lut(&made->values[i])->shaper.size != 0 &&
+        !g_hash_table_contains(made->stage->luts, param))
+      return FAIL_AT(made->at,
+                     "the file has a 1-D table, which %s would ignore: its parameter '%s' is a "
+                     "cube and not a lut",
+                     made->stage->info.name, param->name);
   }
   return TFCAP_OK;
 }

@@ -1,6 +1,6 @@
 #include "lang/bind_source.h"
 
-#include "files/array_file.h"
+#include "files/orientation.h"
 #include "media/media.h"
 
 #include <string.h>
@@ -34,13 +34,25 @@ tfcap_status array_from_term(const term *given, tfcap_media *out) {
   return blame(given->at, media_init(&(media){0}, out));
 }
 
+static tfcap_status read_orient(const term *given, bool *out) {
+  static const char *const choices[] = {"false", "true", NULL};
+  static const tfcap_param orient = {.name = "orient", .type = TFCAP_TYPE_BOOL, .choices = choices};
+  g_auto(value) parsed = {0};
+  if (given) TRY(value_from_term(&orient, given, &parsed));
+  *out = given && parsed.numbers[0] != 0;
+  return TFCAP_OK;
+}
+
 tfcap_status bind_source(node *made) {
   const term *given = made->values[0].term;
   if (!stage_is(made->stage, STAGE_LOAD)) return array_from_term(given, &made->array);
   g_autofree char *path = NULL;
   array_file file = {0};
+  bool orient = false;
   TRY(path_from_term(given, &path));
+  TRY(read_orient(made->values[1].term, &orient));
   TRY(blame(given->at, array_file_load(path, &file)));
+  if (orient) orientation_apply(&file);
   made->values[0].table = file.data;
   made->array = (tfcap_media){sizeof made->array, file.type, .rank = file.rank};
   memcpy(made->array.shape, file.shape, sizeof file.shape);

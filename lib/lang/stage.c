@@ -32,6 +32,7 @@ static void stage_clear(void *data) {
   stage *self = data;
   g_ptr_array_unref(self->params);
   g_hash_table_unref(self->constants);
+  g_hash_table_unref(self->luts);
   g_array_unref(self->lets);
   g_array_unref(self->rules);
   g_string_free(self->about, TRUE);
@@ -54,6 +55,7 @@ stage *stage_new(const char *origin) {
                   .gate = -1,
                   .params = g_ptr_array_new_null_terminated(1, param_free, TRUE),
                   .constants = g_hash_table_new(NULL, NULL),
+                  .luts = g_hash_table_new(NULL, NULL),
                   .lets = g_array_new(FALSE, FALSE, sizeof(stage_let)),
                   .rules = g_array_new(FALSE, FALSE, sizeof(stage_rule)),
                   .block = {16, 16},

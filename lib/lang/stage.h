@@ -57,6 +57,7 @@ typedef struct {
   int num_inputs, passes;
   GPtrArray *params;     /* Of tfcap_param. */
   GHashTable *constants; /* The parameters that are declared structural. */
+  GHashTable *luts;      /* Those of type `lut`, which unlike a `cube` may have a shaper. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
   /* How far it reads in its first input, across and down, from where `transform` leads. Or NULL. */

@@ -15,6 +15,7 @@ static const struct {
     {"enum", {.type = TFCAP_TYPE_ENUM, .count = 1}},
     {"color", {.type = TFCAP_TYPE_COLOR, .count = 4, .max = 1}},
     {"cube", {.type = TFCAP_TYPE_CUBE, .count = 1}},
+    {"lut", {.type = TFCAP_TYPE_CUBE, .count = 1}},
     {"regions", {.type = TFCAP_TYPE_REGIONS, .count = 1}},
     {"text", {.type = TFCAP_TYPE_TEXT, .count = 1}}, /* For built-in stages alone. */
 };
@@ -49,6 +50,7 @@ static tfcap_status read_type(const stage *self, const term *type, tfcap_param *
     param->size = sizeof *param;
     param->live = param_is_numbers(param);
     if (param->type == TFCAP_TYPE_REGIONS) param->defaults = g_new0(double, 1);
+    if (g_str_equal(type->text, "lut")) g_hash_table_add(self->luts, param);
     if (param->type == TFCAP_TYPE_BOOL)
       param->choices = (const char *const *)g_strsplit("false true", " ", -1);
     return type->kind == TERM_INDEX ? read_length(type, param) : TFCAP_OK;

@@ -1,7 +1,5 @@
 #include "lang/value.h"
 
-#include "files/cube.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -162,11 +160,10 @@ static tfcap_status read_choice(const tfcap_param *param, const term *given, GAr
 static tfcap_status read_cube(const tfcap_param *param, const term *given, value *out) {
   if (given->kind != TERM_STRING) return FAIL_AT(given->at, "%s is a path in quotes", param->name);
   g_autofree char *path = path_from(given->at, given->text);
-  cube_file cube;
-  TRY(blame(given->at, cube_load(path, &cube)));
-  const double header[] = {cube.size,    cube.low[0],  cube.low[1], cube.low[2],
-                           cube.high[0], cube.high[1], cube.high[2]};
-  *out = (value){G_N_ELEMENTS(header), g_memdup2(header, sizeof header), cube.entries};
+  lut_file file;
+  TRY(blame(given->at, lut_load(path, &file)));
+  *out = (value){sizeof file.tables / sizeof(double), g_memdup2(&file.tables, sizeof file.tables),
+                 file.entries};
   return TFCAP_OK;
 }
 

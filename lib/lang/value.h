@@ -1,14 +1,15 @@
 /* Parameters' values. */
 #pragma once
 
+#include "files/lut.h"
 #include "lang/evaluate.h"
 
 #include <tfcap/filter.h>
 
 typedef struct {
   size_t count;
-  double *numbers;  /* Of a .cube file: its size, then the low and high ends of its domain. */
-  GBytes *table;    /* What goes to the device. Of a .cube file: four floats an entry. */
+  double *numbers;  /* Of a lookup table, the numbers of its lut_tables. */
+  GBytes *table;    /* What goes to the device. Of a lookup table, its entries. */
   size_t columns;   /* Of a list that was written as rows; else 0. */
   const term *term; /* Of regions and of text, if they were given. */
   /* For each number, the expression of sizes that gives it, or NULL. Such a number is worked out for
@@ -21,6 +22,10 @@ typedef struct {
 
 static inline void value_note_move(value *self) {
   if (self->has_started && self->numbers[0] != self->started) self->has_moved = true;
+}
+
+static inline const lut_tables *value_lut(const value *self) {
+  return (const lut_tables *)self->numbers;
 }
 
 static inline const term *value_formula(const value *self, size_t index) {

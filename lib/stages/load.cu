@@ -6,3 +6,4 @@
 //!example overlay(in, load('logo.png'), x=8, y=8)
 //!kind load
 //!param text file  # The file's path.
+//!param text orient = false  # `true` turns a picture upright, as its Exif orientation says.

@@ -33,7 +33,7 @@ static char *describe_default(const tfcap_param *param) {
 static char *describe_values(const tfcap_param *param) {
   if (param->choices) return g_strjoinv(", ", (char **)param->choices);
   if (param->type == TFCAP_TYPE_COLOR) return g_strdup("colour");
-  if (param->type == TFCAP_TYPE_CUBE) return g_strdup(".cube file");
+  if (param->type == TFCAP_TYPE_CUBE) return g_strdup("lookup table");
   if (param->type > TFCAP_TYPE_CUBE) return g_strdup("text");
   GString *text = g_string_new(param->type == TFCAP_TYPE_INT ? "int" : "float");
   if (param->is_array) g_string_append_printf(text, "[%.0zu]", param->count);

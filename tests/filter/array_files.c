@@ -1,7 +1,7 @@
 /* Arrays from .npy, PNG and JPEG files. */
-#include "files/array_file.h"
+#include "files/orientation.h"
+#include "filter/frame.h"
 #include "media/media.h"
-#include "support/check.h"
 
 #include <png.h>
 #include <sys/stat.h>
@@ -206,6 +206,8 @@ static void add_png_chunks(png_struct *png, png_info *info, png_kind kind) {
   if (indexed) png_set_PLTE(png, info, palette, 1 << kind.bits);
   if (kind.keyed) png_set_tRNS(png, info, alphas, indexed ? 1 << kind.bits : 0, &key);
   png_set_gAMA(png, info, 0.7);
+  png_byte turned[] = "MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0\6\0\0\0\0\0";
+  png_set_eXIf_1(png, info, sizeof turned, turned);
 }
 
 /* Sample i is noise(i). A picture taller than HEIGHT stops where its pixels would begin. */
@@ -271,6 +273,7 @@ static void png_is_exact(void) {
   for (size_t i = 0; i < 2 * G_N_ELEMENTS(kinds); i++) {
     g_autoptr(GString) file = png_new(kinds[i / 2], WIDTH, HEIGHT, i % 2);
     array_file array = load(save(file->str, file->len), kinds[i / 2].expected);
+    g_assert_cmpint(array.orientation, ==, 6);
     size_t channels = array.rank == 3 ? array.shape[2] : 1;
     for (size_t at = 0; at < channels * WIDTH * HEIGHT; at++)
       g_assert_cmpuint(bits_at(&array, at), ==,
@@ -332,6 +335,80 @@ static void jpeg_is_close(void) {
   }
 }
 
+static gssize find_marker(const GString *file, char marker) {
+  const char *found = memmem(file->str, file->len, (char[]){'\xff', marker}, 2);
+  g_assert_nonnull(found);
+  return found - file->str;
+}
+
+static void jpeg_may_have_stray_bytes(void) {
+  static const char markers[] = "\xdb\xc0\xc4\xda\xd9";
+  g_autoptr(GString) clean = jpeg_new(TJPF_RGB, TJSAMP_420, WIDTH, 0);
+  const array_file expected = load(save(clean->str, clean->len), "uint8 9 13 3");
+  for (const char *marker = markers; *marker; marker++) {
+    g_autoptr(GString) file = g_string_new_len(clean->str, (gssize)clean->len);
+    g_string_insert_len(file, find_marker(file, *marker), "\0\1", 2);
+    g_assert_true(
+        g_bytes_equal(load(save(file->str, file->len), "uint8 9 13 3").data, expected.data));
+    /* A harmless warning does not hide a later one. */
+    assert_refused(save(file->str, file->len - 12), TFCAP_ERROR_INVALID, "*Premature end*");
+  }
+}
+
+/* With another tag before the orientation. */
+static GString *exif_new(int orientation, bool big_endian) {
+  const int fields[][2] = {{42, 2}, {8, 4},           {2, 2}, {0x100, 2}, {3, 2},
+                           {1, 4},  {WIDTH, 2},       {0, 2}, {0x112, 2}, {3, 2},
+                           {1, 4},  {orientation, 2}, {0, 2}, {0, 4}};
+  GString *exif = g_string_new(big_endian ? "MM" : "II");
+  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+    append_number(exif, fields[i][0], fields[i][1], big_endian);
+  return exif;
+}
+
+static const char *save_with_exif(const GString *jpeg, const GString *exif) {
+  g_autoptr(GString) file = g_string_new("\xff\xd8\xff\xe1");
+  append_number(file, 8 + exif->len, 2, true);
+  g_string_append_len(file, "Exif\0", 6);
+  g_string_append_len(file, exif->str, (gssize)exif->len);
+  g_string_append_len(file, jpeg->str + 2, (gssize)jpeg->len - 2);
+  return save(file->str, file->len);
+}
+
+/* Exif names the sides of the upright picture on which the stored row 0 and column 0 lie. */
+static int distance_from(char side, int x, int y, const tfcap_media *upright) {
+  if (side == 't' || side == 'b') return side == 't' ? y : upright->height - 1 - y;
+  return side == 'l' ? x : upright->width - 1 - x;
+}
+
+static void load_turns_upright(tfcap_device *device) {
+  static const char *const sides[] = {"tl", "tl", "tr", "br", "bl", "lt", "rt", "rb", "lb", "tl"};
+  g_autoptr(GString) jpeg = jpeg_new(TJPF_RGB, TJSAMP_444, WIDTH, 0);
+  const frame *in = frame_new(media_of("RGB", 2, 2), 0, 0);
+  for (int i = 0; i < 2 * (int)G_N_ELEMENTS(sides); i++) {
+    g_autoptr(GString) exif = exif_new(i / 2, i & 2);
+    g_autofree char *text =
+        g_strdup_printf("load('%s'%s)", save_with_exif(jpeg, exif), i % 2 ? ", orient=true" : "");
+    const frame *out = run_graph(device, text, in, (tfcap_media){.format = "RGB"}, DEFAULTS);
+    const char *first = sides[i % 2 ? i / 2 : 1];
+    g_assert_cmpint(out->media.width, ==, strchr("tb", *first) ? WIDTH : HEIGHT);
+    FOR_PIXELS(&out->media, x, y) {
+      const size_t pixel = distance_from(first[0], x, y, &out->media) * WIDTH +
+                           distance_from(first[1], x, y, &out->media);
+      for (int c = 0; c < 3; c++)
+        g_assert_cmpint(ABS(frame_code(out, c, x, y) - ramp(3 * pixel + c, 3)), <=, 2);
+    }
+  }
+}
+
+static void exif_that_is_cut_says_nothing(void) {
+  g_autoptr(GString) exif = exif_new(6, true);
+  for (size_t kept = 0; kept <= exif->len; kept++) {
+    g_autofree guint8 *part = g_memdup2(exif->str, kept);
+    g_assert_cmpint(orientation_from_exif(part, kept), ==, kept + 6 < exif->len ? 0 : 6);
+  }
+}
+
 static void jpeg_bad_ones_are_refused(void) {
   g_autoptr(GString) file = jpeg_new(TJPF_RGB, TJSAMP_420, WIDTH, 0);
   assert_refused_when_cut(file->str, file->len);
@@ -367,6 +444,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/png/is-exact", png_is_exact);
   g_test_add_func("/png/bad-ones-are-refused", png_bad_ones_are_refused);
   g_test_add_func("/jpeg/is-close", jpeg_is_close);
+  g_test_add_func("/jpeg/may-have-stray-bytes", jpeg_may_have_stray_bytes);
+  add_test("load-turns-upright", load_turns_upright);
+  g_test_add_func("/exif/that-is-cut-says-nothing", exif_that_is_cut_says_nothing);
   g_test_add_func("/jpeg/bad-ones-are-refused", jpeg_bad_ones_are_refused);
   g_test_add_func("/files/others-are-refused", other_files_are_refused);
   return g_test_run();

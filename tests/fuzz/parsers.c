@@ -2,8 +2,9 @@
  * docs/contributing.md has the commands. */
 #include "codegen/build.h"
 #include "codegen/dot.h"
-#include "files/array_file.h"
-#include "files/cube.h"
+#include "files/lut.h"
+#include "files/orientation.h"
+#include "files/picture.h"
 #include "foreign/device_code.h"
 #include "ir/infer.h"
 #include "kernel_name.h"
@@ -30,6 +31,16 @@ static void parse_npy(const uint8_t *data, size_t bytes) {
   if (npy_parse(content, &array) == TFCAP_OK) g_bytes_unref(array.data);
 }
 
+static void parse_picture(const uint8_t *data, size_t bytes, lut_file *table) {
+  g_autoptr(GBytes) content = g_bytes_new(data, bytes);
+  const picture_parser parse = picture_find_parser(content);
+  array_file picture = {0};
+  if (!parse || parse(content, &picture) != TFCAP_OK) return;
+  orientation_apply(&picture);
+  (void)lut_from_hald(&picture, table);
+  g_bytes_unref(picture.data);
+}
+
 static void parse_cuda(char *text) {
   g_autoptr(GString) notes = g_string_new(NULL);
   g_autofree char *only = NULL, *named = NULL, *copy = g_strdup(text);
@@ -49,17 +60,21 @@ static void parse_stage(const char *text) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
   if (bytes == 0) return 0;
   g_autofree char *text = clean_text((const char *)data + 1, (gssize)bytes - 1);
-  cube_file table = {0};
+  lut_file table = {0};
   if (data[0] == 's')
     parse_stage(text);
   else if (data[0] == 'n')
     parse_npy(data + 1, bytes - 1);
+  else if (data[0] == 'p')
+    parse_picture(data + 1, bytes - 1, &table);
+  else if (data[0] == 'e')
+    (void)orientation_from_exif(data + 1, bytes - 1);
   else if (data[0] == 'k')
     parse_cuda(text);
   else if (data[0] == 'm')
     g_free(kernel_name_of_symbol(text));
   else if (data[0] == 'c')
-    (void)cube_parse(text, "fuzzed.cube", &table);
+    (void)lut_parse_cube(text, "fuzzed.cube", &table);
   else
     parse_graph(text);
   g_bytes_unref(table.entries);

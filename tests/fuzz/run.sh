@@ -19,5 +19,8 @@ for file in emboss fir spectrum; do
   { printf g; cat "$root/docs/examples/$file.graph"; } >corpus/graph-$file
 done
 { printf n; cat lowpass.npy; } >corpus/npy
+printf 'cLUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\nLUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 2\n0 0 0\n1 1 1\n' >corpus/shaper
+{ printf p; cat logo.png; } >corpus/picture
+printf 'eMM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0\6\0\0' >corpus/exif
 printf m_ZN2fx1kI6uchar4Lb1ELin3EEEvPT_ >corpus/symbol
 tests/fuzz-parsers corpus -max_total_time="${1:-60}" -max_len=4096 -timeout=5

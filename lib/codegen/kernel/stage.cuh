@@ -79,6 +79,14 @@ TFCAP_INLINE float luma(Color c) { return 0.2126f * c.r + 0.7152f * c.g + 0.0722
 typedef FrameLayout Frame;
 typedef CubeLayout Cube;
 
+namespace tfcap {
+// A colour goes through the shaper, which is a curve for each channel, and then through the cube.
+template <bool HasShaper, bool HasCube> struct Lut {
+  static constexpr bool has_shaper = HasShaper, has_cube = HasCube;
+  Cube cube, shaper;
+};
+} // namespace tfcap
+
 struct Place : Frame {
   int x, y;
   int pass;

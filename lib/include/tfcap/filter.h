@@ -92,7 +92,7 @@ typedef enum tfcap_param_type {
   TFCAP_TYPE_ENUM = 3,  /* Its value is an index into `choices`. */
   TFCAP_TYPE_COLOR = 4, /* Four values: r, g, b and a, from 0 to 1. */
   /* These three have no values, and only the graph text can set them. Skip a type that you do not know. */
-  TFCAP_TYPE_CUBE = 5,    /* A .cube file. */
+  TFCAP_TYPE_CUBE = 5,    /* A lookup table: a .cube file or a Hald picture. */
   TFCAP_TYPE_REGIONS = 6, /* The label of the frame's regions that the stage is given. */
   TFCAP_TYPE_TEXT = 7,    /* A path, a type or a list that a built-in stage reads for itself. */
 } tfcap_param_type;

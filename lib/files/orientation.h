@@ -1,0 +1,10 @@
+/* Exif's tag for how a picture has to be turned to stand upright. */
+#pragma once
+
+#include "files/array_file.h"
+
+/* From Exif data, which starts with a TIFF header. 0 if the tag is absent or damaged. */
+int orientation_from_exif(const guint8 *data, size_t bytes);
+
+/* Turns the picture as its `orientation` says, and clears that. */
+void orientation_apply(array_file *picture);
