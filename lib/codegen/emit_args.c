@@ -71,7 +71,7 @@ static void declare_format(GString *out, const media *data, int index) {
   for (const struct component *c = format->components; c < format->components + 4; c++)
     g_string_append_printf(out, ", Component<%d, %d, %d>", c->step ? c->plane : -1, c->offset,
                            c->step);
-  g_string_append_printf(out, "> Format%d;\n", index);
+  g_string_append_printf(out, "%s> Format%d;\n", format->big_endian ? ", true" : "", index);
 }
 
 static void add_member(const emitter *self, GString *members, int index) {

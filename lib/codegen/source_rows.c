@@ -17,11 +17,12 @@ static source_rows of_frame(const op *reader) {
   return rows;
 }
 
-/* The colours of Y'CbCr are not its samples, and those of v210 lie across bytes. */
+/* The colours of Y'CbCr are not its samples, those of v210 lie across bytes, and big-endian ones
+ * have theirs swapped. */
 static bool has_plain_samples(const op *reader) {
   if (reader->kind != OP_UNPACK || reader->storage != STORAGE_INLINE) return false;
   const pixel_format *format = reader->step->type.data.format;
-  return !format_is_grouped(format) &&
+  return !format_is_grouped(format) && !format->big_endian &&
          (format->family != FAMILY_YUV || reader->channels != CHANNELS_RGBA);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   struct component {
     int plane, offset, step;
   } components[4];
-  bool alpha;
+  bool alpha, big_endian;
   int mosaic; /* For Bayer, 1 + the place of red in a 2x2 tile. */
 } pixel_format;
 

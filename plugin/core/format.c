@@ -3,6 +3,8 @@
 #include "array_caps.h"
 #include "cuda_interop.h"
 
+#include <string.h>
+
 static tfcap_color_matrix matrix_of(GstVideoColorMatrix matrix) {
   switch (matrix) {
   case GST_VIDEO_COLOR_MATRIX_BT601: return TFCAP_MATRIX_BT601;
@@ -37,8 +39,13 @@ static void keep_stated_colorimetry(GstVideoColorimetry *color, const GstStructu
   if (stated.primaries) color->primaries = stated.primaries;
 }
 
-static bool is_bayer(const char *name) {
-  return gst_video_format_from_string(name) == GST_VIDEO_FORMAT_UNKNOWN;
+static bool is_bayer(const char *name) { return strspn(name, "rgb") == 4; }
+
+/* An older GStreamer lacks some of the library's formats. */
+static bool is_offered(const char *name, bool bayer, bool cuda) {
+  if (bayer) return is_bayer(name);
+  return gst_video_format_from_string(name) != GST_VIDEO_FORMAT_UNKNOWN &&
+         (!cuda || g_strv_contains(cuda_formats, name));
 }
 
 /* Rows of Bayer video are padded to four samples, whatever a sample's size. */
@@ -204,7 +211,7 @@ static GstStructure *picture_structure(bool bayer, bool cuda) {
   g_autoptr(GString) text = g_string_new(bayer ? CAPS_BAYER : CAPS_RAW);
   const char *name = NULL, *separator = ", format = (string) { ";
   for (size_t i = 0; (name = tfcap_format_name(i)); i++) {
-    if (is_bayer(name) != bayer || (cuda && !g_strv_contains(cuda_formats, name))) continue;
+    if (!is_offered(name, bayer, cuda)) continue;
     g_string_append_printf(text, "%s%s", separator, name);
     separator = ", ";
   }

@@ -107,7 +107,7 @@ void mapping_origin(GstBuffer *buffer, const Format *format, int origin[2]) {
   origin[0] = crop ? (int)crop->x : 0;
   origin[1] = crop ? (int)crop->y : 0;
   if (crop && GST_VIDEO_FORMAT_INFO_IS_YUV(layout) && layout->n_planes == 1)
-    origin[0] -= origin[0] % (layout->format == GST_VIDEO_FORMAT_v210 ? 6 : 2);
+    origin[0] -= origin[0] % (layout->format == GST_VIDEO_FORMAT_v210 ? 6 : 1 << layout->w_sub[1]);
 }
 
 /* A start inside a chroma sample, or a packed group, moves back to the start of that. */

@@ -30,9 +30,36 @@ static void every_format_both_ways(tfcap_device *device) {
   }
 }
 
+/* GStreamer's tables of layouts have gaps, so the reference is held against its unpackers too. */
+static void check_layout(const char *name) {
+  enum { WIDTH = 12 };
+  const frame *in = frame_new(media_of(name, WIDTH, 1), 0, 1);
+  const GstVideoFormatInfo *layout = in->layout;
+  const int bits = (int)gst_video_format_get_info(layout->unpack_format)->depth[0];
+  void *planes[GST_VIDEO_MAX_PLANES];
+  guint16 line[4 * WIDTH];
+  for (int i = 0; i < GST_VIDEO_MAX_PLANES; i++) planes[i] = in->planes[i].data;
+  layout->unpack_func(layout, 0, line, planes, (int[GST_VIDEO_MAX_PLANES]){0}, 0, 0, WIDTH);
+  for (int c = 0; c < (int)layout->n_components; c++)
+    for (int x = 0; x < WIDTH; x++) {
+      const int at = 4 * x + (c + 1) % 4, code = bits == 8 ? ((guint8 *)line)[at] : line[at];
+      g_assert_cmpint(frame_code(in, c, x >> layout->w_sub[c], 0), ==, code >> (bits - in->bits));
+    }
+}
+
+static void layouts_are_gstreamers(void) {
+  const char *name = NULL;
+  for (size_t i = 0; (name = tfcap_format_name(i)); i++) {
+    g_test_message("%s", name);
+    if (gst_video_format_from_string(name)) check_layout(name);
+  }
+}
+
 static void between_yuv_formats(tfcap_device *device) {
-  static const char *const pairs[][2] = {{"YUY2", "NV12"}, {"NV12", "UYVY"},      {"I420", "Y444"},
-                                         {"Y444", "NV21"}, {"v210", "P010_10LE"}, {"NV12", "v210"}};
+  static const char *const pairs[][2] = {
+      {"YUY2", "NV12"}, {"NV12", "UYVY"},      {"I420", "Y444"},
+      {"Y444", "NV21"}, {"v210", "P010_10LE"}, {"NV12", "v210"},
+      {"Y210", "NV24"}, {"IYU2", "P012_LE"},   {"Y444_16LE", "v216"}};
   for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) check_sizes(device, pairs[i][0], pairs[i][1]);
 }
 
@@ -64,8 +91,11 @@ static void red_has_its_published_codes(tfcap_device *device) {
 }
 
 static void repacking_is_exact(tfcap_device *device) {
-  static const char *const pairs[][2] = {{"I420", "NV12"}, {"NV21", "YV12"}, {"YUY2", "NV16"},
-                                         {"RGBA", "BGRA"}, {"BGR", "xRGB"},  {"v210", "I422_10LE"}};
+  static const char *const pairs[][2] = {
+      {"I420", "NV12"}, {"NV21", "YV12"}, {"YUY2", "NV16"},
+      {"RGBA", "BGRA"}, {"BGR", "xRGB"},  {"v210", "I422_10LE"},
+      {"Y210", "v210"}, {"GBR", "RGB"},   {"GRAY16_BE", "GRAY16_LE"},
+      {"NV24", "v308"}};
   for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
     const frame *in = frame_new(media_of(pairs[i][0], 131, 77), 3, 1);
     const frame *out = run_graph(device, NULL, in, (tfcap_media){.format = pairs[i][1]}, DEFAULTS);
@@ -109,6 +139,7 @@ static void packing_clamps_and_nan_is_zero(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("every-format-both-ways", every_format_both_ways);
+  g_test_add_func("/formats/layouts-are-gstreamers", layouts_are_gstreamers);
   add_test("between-yuv-formats", between_yuv_formats);
   add_test("matrices-ranges-and-sitings", matrices_ranges_and_sitings);
   add_test("red-has-its-published-codes", red_has_its_published_codes);

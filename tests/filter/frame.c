@@ -78,18 +78,26 @@ static int v210_code(const guint8 *row, int component, int x) {
   return (int)(little_endian(row + 4 * word, 4) >> place[1] & 1023);
 }
 
+/* In bytes. The table swaps VYUY's chroma, has nothing for Y210, and counts samples for P010's Cr. */
+static guint offset_of(const GstVideoFormatInfo *layout, int component) {
+  if (layout->format == GST_VIDEO_FORMAT_VYUY) return (guint[]){1, 2, 0}[(guint)component % 3];
+  if (g_str_has_prefix(layout->name, "Y21")) return (guint[]){0, 2, 6}[(guint)component % 3];
+  return layout->depth[0] > 8 ? GST_ROUND_UP_2(layout->poffset[component])
+                              : layout->poffset[component];
+}
+
 int frame_code(const frame *self, int component, int x, int y) {
   const GstVideoFormatInfo *layout = self->layout;
   const tfcap_plane *plane = &self->planes[layout->plane[component]];
   const guint8 *row = (guint8 *)plane->data + (size_t)y * plane->stride;
   if (layout->format == GST_VIDEO_FORMAT_v210) return v210_code(row, component, x);
-  /* The table gives the offset of P010's Cr in samples, and all others in bytes. */
-  guint offset =
-      self->bits > 8 ? GST_ROUND_UP_2(layout->poffset[component]) : layout->poffset[component];
-  const guint8 *at = row + offset + (ptrdiff_t)x * layout->pixel_stride[component];
-  return self->bits == 8
-             ? *at
-             : (int)little_endian(at, 2) >> layout->shift[component] & ((1 << self->bits) - 1);
+  const guint8 *at =
+      row + offset_of(layout, component) + (ptrdiff_t)x * layout->pixel_stride[component];
+  if (self->bits == 8) return *at;
+  const int word =
+      g_str_has_suffix(layout->name, "BE") ? GST_READ_UINT16_BE(at) : GST_READ_UINT16_LE(at);
+  const guint shift = layout->format == GST_VIDEO_FORMAT_Y210 ? 6 : layout->shift[component];
+  return word >> shift & ((1 << self->bits) - 1);
 }
 
 /* Where a component's samples lie along one axis, in pixels of the frame or of one field. */

@@ -93,6 +93,9 @@ static void formats(void) {
   check_compiles("scale(90, 60)", "v210", "v210");
   check_compiles("scale(9, 9)", "YUY2", "YUY2");
   check_compiles("scale(9, 9, antialias=false)", "NV12", "NV12");
+  check_compiles("scale(9, 9)", "Y210", "Y210");
+  check_compiles("blur(2)", "IYU2", "NV24");
+  check_compiles("blur(2)", "RGBA64_BE", "GBR_10LE");
   check_compiles(NULL, "NV12", "v210");
 }
 

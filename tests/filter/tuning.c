@@ -57,6 +57,21 @@ static void patches_convert(tfcap_device *device) {
   }
 }
 
+/* A filter reads samples straight from memory, in a way of its own for each kind of layout. */
+static void filters_read_each_layout(tfcap_device *device) {
+  static const char *const formats[] = {"NV24", "IYU2",     "VYUY",      "Y210",      "P012_LE",
+                                        "GBR",  "GBR_10LE", "ABGR64_LE", "RGBA64_BE", "GRAY16_BE"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+    for (int round = 0; round < rounds(device, 2, 8); round++) {
+      const frame *in = random_frame(random, random_media(random, formats[i]));
+      tfcap_media smaller = in->media;
+      smaller.width = smaller.width / 3 + 1, smaller.height = smaller.height / 2 + 1;
+      compare(device, random, round % 2 ? "scale(method=bicubic)" : "blur(2)", in,
+              round % 2 ? smaller : in->media);
+    }
+}
+
 static void windows_share_their_taps(tfcap_device *device) {
   static const char *const cases[][3] = {
       {"median", "RGBA", "RGBA"},
@@ -173,6 +188,7 @@ static void pairs_take_any_count_of_taps(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("patches-convert", patches_convert);
+  add_test("filters-read-each-layout", filters_read_each_layout);
   add_test("windows-share-their-taps", windows_share_their_taps);
   add_test("tiles-scale", tiles_scale);
   add_test("tiles-join-their-neighbours", tiles_join_their_neighbours);

@@ -110,7 +110,7 @@ template <class F> struct PatchWriter {
     auto code = [&](int i) { return quantize(row[i], F::most); };
     if (F::grouped) return code(3 * index) | code(3 * index + 1) << 10 | code(3 * index + 2) << 20;
     if (F::sample_bytes == 1) return word_of(row + 4 * index);
-    return (code(2 * index) | code(2 * index + 1) << 16) << F::shift;
+    return F::reordered((code(2 * index) | code(2 * index + 1) << 16) << F::shift);
   }
 
   // The bits of a word of v210 whose samples belong to the first `pixels`. The others are left 0.
@@ -143,8 +143,8 @@ template <class F> struct PatchWriter {
 
   TFCAP_INLINE void flush(const Surface &s, int x, int y) const {
     flush<typename F::C0, 1, 1>(s, x, y);
-    if constexpr (F::C1::plane > 0) flush<typename F::C1, F::sub_x, F::sub_y>(s, x, y);
-    if constexpr (F::C2::plane != F::C1::plane) flush<typename F::C2, F::sub_x, F::sub_y>(s, x, y);
+    if constexpr (F::second_plane) flush<typename F::C1, F::sub_x, F::sub_y>(s, x, y);
+    if constexpr (F::third_plane) flush<typename F::C2, F::sub_x, F::sub_y>(s, x, y);
   }
 };
 
@@ -184,7 +184,7 @@ template <class F> struct PackRgb {
       if (F::sample_bytes == 1)
         *to = (unsigned char)quantize(value, F::most);
       else
-        store<unsigned short>(to, quantize(value, F::most) << F::shift);
+        store<unsigned short>(to, F::reordered(quantize(value, F::most) << F::shift));
     }
   }
 
@@ -353,9 +353,9 @@ template <class F, class Area> TFCAP_INLINE void copy_area(const Surface &to, co
   auto copy = [&](auto word) TFCAP_LAMBDA {
     typedef decltype(word) Word;
     copy_plane<F, typename F::C0, Area, 1, 1, Word>(to, from, 0);
-    if constexpr (F::C1::plane > 0)
+    if constexpr (F::second_plane)
       copy_plane<F, typename F::C1, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 2);
-    if constexpr (F::C2::plane != F::C1::plane)
+    if constexpr (F::third_plane)
       copy_plane<F, typename F::C2, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 4 * 3);
   };
   const int sizes = to.alignment | from.alignment | to.row_bytes[0] | to.row_bytes[1];

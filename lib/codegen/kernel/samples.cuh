@@ -104,7 +104,8 @@ TFCAP_INLINE float share_of(float raised) {
 }
 
 template <int Bits, int Shift, int SubX, int SubY, bool SitedLeft, bool Yuv, bool Alpha,
-          bool FullRgb, class First, class Second, class Third, class Fourth>
+          bool FullRgb, class First, class Second, class Third, class Fourth,
+          bool BigEndian = false>
 struct Format {
   typedef First C0; // Y' or R'
   typedef Second C1;
@@ -115,13 +116,20 @@ struct Format {
   static constexpr bool full_bytes = FullRgb && Bits == 8; // A code is a share of 255.
   static constexpr unsigned most = (1u << Bits) - 1;
   static constexpr float neutral = Yuv ? 1 << (Bits - 1) : 0; // The code of no chroma.
-  // A pixel is one 32-bit word.
-  static constexpr bool one_word = Bits == 8 && C3::present && C3::step == 4;
+  // Whether the second and the third component each start a plane of their own.
+  static constexpr bool second_plane = C1::plane != C0::plane && C1::present;
+  static constexpr bool third_plane = C2::plane != C1::plane;
   // v210: offsets and steps count 10-bit samples, three to a word and twelve to a group.
-  static constexpr bool grouped = Bits == 10 && Yuv && C1::plane == 0;
+  static constexpr bool grouped = Bits == 10 && Yuv && C1::plane == 0 && Shift == 0;
+
+  // A word of two 16-bit samples, from the byte order of memory to the device's, or back.
+  static TFCAP_INLINE unsigned reordered(unsigned word) {
+    return BigEndian ? (word >> 8 & 0x00ff00ff) | (word << 8 & 0xff00ff00) : word;
+  }
 
   template <class As> static TFCAP_INLINE float part_of(unsigned word, int byte) {
-    return Bits > 8 ? As::of(word >> (8 * byte + Shift) & most) : As::of_byte(word, byte);
+    return Bits > 8 ? As::of(reordered(word) >> (8 * byte + Shift) & most)
+                    : As::of_byte(word, byte);
   }
 
   // Components that lie in one word are read with it, so that the compiler loads it once.
