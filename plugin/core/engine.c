@@ -168,6 +168,9 @@ bool engine_start(Engine *self) {
 void engine_stop(Engine *self) {
   self->started = false;
   flight_stop(self->flight);
+  /* Queries still reach a pad that has been deactivated, and one about memory reads the setup. */
+  G_GNUC_UNUSED g_autoptr(GRecMutexLocker) streaming =
+      g_rec_mutex_locker_new(GST_PAD_GET_STREAM_LOCK(self->sink));
   flight_discard(self->flight);
   input_port_reset(self->input);
   output_port_reset(self->output);

@@ -183,7 +183,6 @@ static void deferred_free(void *data) {
 }
 
 void flight_discard(Flight *self) {
-  G_GNUC_UNUSED g_autoptr(GRecMutexLocker) streaming = g_rec_mutex_locker_new(self->stream_lock);
   LOCKED(&self->monitor.lock);
   g_queue_clear_full(&self->deferred, deferred_free);
   while (self->received < self->added) finish_oldest(self, false);

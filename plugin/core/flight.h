@@ -19,8 +19,6 @@ void flight_free(Flight *self);
 bool flight_start(Flight *self, bool with_task);
 /* Ends the task, and wakes whoever waits for it. */
 bool flight_stop(Flight *self);
-/* Drops the frames that a stop has left, once the streaming thread is out. */
-void flight_discard(Flight *self);
 void flight_set_live(Flight *self, bool live);
 /* Frames are dropped instead of pushed, until flight_resume. */
 void flight_flush(Flight *self);
@@ -48,6 +46,8 @@ Drain flight_drain(Flight *self);
 /* After DRAIN_IMPOSSIBLE: takes the event, and pushes it behind the frames that are in flight. */
 void flight_defer(Flight *self, GstEvent *event);
 
+/* Drops the frames that a stop has left. */
+void flight_discard(Flight *self);
 void flight_resume(Flight *self);
 /* The end that downstream saw was that of the segment before. */
 void flight_forget_eos(Flight *self);

@@ -76,6 +76,34 @@ static void changes_of_size_and_format(tfcap_device *device) {
   }
 }
 
+static void *ask_about_memory(void *data) {
+  void **shared = data;
+  g_autoptr(GstCaps) caps = gst_caps_from_string(GREY);
+  while (!g_atomic_pointer_get(&shared[1])) {
+    g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+    if (gst_pad_query(shared[0], query))
+      g_assert_cmpuint(gst_query_get_n_allocation_pools(query), ==, 1);
+    g_thread_yield();
+  }
+  return NULL;
+}
+
+/* Unlike buffers and events, queries still reach a pad that has been deactivated. */
+static void queries_while_it_stops(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "videotestsrc ! " GREY " ! tfcap graph=invert ! fakesink");
+  void *shared[] = {tfcap_in(pipeline)->sinkpads->data, NULL};
+  GThread *other = g_thread_new(NULL, ask_about_memory, shared);
+  for (int i = 0; i < 100; i++) {
+    gst_element_set_state(pipeline, GST_STATE_PAUSED);
+    settle(pipeline);
+    gst_element_set_state(pipeline, GST_STATE_READY);
+  }
+  g_atomic_pointer_set(&shared[1], shared);
+  g_thread_join(other);
+  assert_no_complaint(pipeline);
+}
+
 /* tfcap_run with NULL launches on CUDA's default stream. */
 static void *use_the_default_stream(void *data) {
   void **shared = data;
@@ -128,6 +156,7 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("seeks-pauses-and-state-changes", seeks_pauses_and_state_changes);
   add_test("changes-of-size-and-format", changes_of_size_and_format);
+  add_test("queries-while-it-stops", queries_while_it_stops);
   add_test("64-streams-in-one-pipeline", streams_in_one_pipeline);
   add_test("64-streams-in-many-pipelines", streams_in_many_pipelines);
   return g_test_run();
