@@ -71,9 +71,8 @@ static bool check_pixel_shape(const Format *in, const GstCaps *chosen, Error *er
       in->info.par_n, in->info.par_d, par_n, par_d, TFCAP_MAX_SIDE);
 }
 
-GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
-                            Error *error) {
-  if (!check_input(rules->program, in, error)) return NULL;
+static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
+                             Error *error) {
   g_autoptr(GstCaps) possible = caps_outputs(rules, input);
   g_autoptr(GstCaps) answer = gst_pad_peer_query_caps(pad, possible);
   g_autoptr(GstCaps) offers = gst_caps_intersect_full(answer, possible, GST_CAPS_INTERSECT_FIRST);
@@ -88,10 +87,22 @@ GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input,
   g_autoptr(GstCaps) suited = in_best_memory(pad, offers);
   g_autoptr(GstCaps) chosen = caps_fixate(rules->program, in, input, suited);
   if (!check_pixel_shape(in, chosen, error)) return NULL;
-  if (!gst_pad_peer_query_accept_caps(pad, chosen)) return (void)refuse(pad, chosen, error), NULL;
   GST_INFO_OBJECT(pad, "chose %" GST_PTR_FORMAT ", %s", (void *)chosen,
                   gst_caps_is_subset(chosen, input) ? "because downstream takes the input's caps"
                   : gst_caps_is_fixed(offers)       ? "the only caps that will do"
                                                     : "which changes the input least");
   return g_steal_pointer(&chosen);
+}
+
+/* Downstream refuses what it has just offered if an application changes a capsfilter meanwhile. */
+GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
+                            Error *error) {
+  enum { MOST_TRIES = 4 };
+  if (!check_input(rules->program, in, error)) return NULL;
+  for (int tries = 1;; tries++) {
+    g_autoptr(GstCaps) chosen = choose_offer(pad, rules, input, in, error);
+    if (!chosen || gst_pad_peer_query_accept_caps(pad, chosen)) return g_steal_pointer(&chosen);
+    GST_INFO_OBJECT(pad, "downstream refuses those caps after all");
+    if (tries == MOST_TRIES) return (void)refuse(pad, chosen, error), NULL;
+  }
 }

@@ -143,6 +143,25 @@ static void asks_upstream_for_the_output_size(tfcap_device *device) {
   g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 1);
 }
 
+static GstPadProbeReturn wish_for_rgba(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                       void *wish) {
+  if (GST_QUERY_TYPE(info->data) != GST_QUERY_ACCEPT_CAPS) return GST_PAD_PROBE_OK;
+  g_autoptr(GstCaps) rgba = gst_caps_from_string("video/x-raw,format=RGBA");
+  g_object_set(wish, "caps", rgba, NULL);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+static void downstream_may_change_its_mind(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "videotestsrc num-buffers=2 ! " GREY " ! tfcap ! capsfilter name=wish "
+                           "caps=video/x-raw,format=BGRA ! fakesink");
+  gst_pad_add_probe(tfcap_in(pipeline)->srcpads->data, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+                    wish_for_rgba, child(pipeline, "wish"), NULL);
+  run_to_end(pipeline);
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(tfcap_in(pipeline)->srcpads->data);
+  g_assert_cmpstr(gst_structure_get_string(gst_caps_get_structure(caps, 0), "format"), ==, "RGBA");
+}
+
 static void a_scaler_upstream_leaves_the_scaling_to_the_graph(tfcap_device *device) {
   static const char *const graphs[] = {"scale(fit=letterbox)", "crop(0, 0, 100, 100) | scale"};
   for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) {
@@ -257,6 +276,7 @@ int main(int argc, char **argv) {
   add_test("each-stated-part-of-a-colorimetry-counts", each_stated_part_of_a_colorimetry_counts);
   add_test("bayer-rows-are-padded", bayer_rows_are_padded);
   add_test("asks-upstream-for-the-output-size", asks_upstream_for_the_output_size);
+  add_test("downstream-may-change-its-mind", downstream_may_change_its_mind);
   add_test("a-scaler-upstream-leaves-the-scaling-to-the-graph",
            a_scaler_upstream_leaves_the_scaling_to_the_graph);
   add_test("a-loaded-picture-does-not-fix-the-size", a_loaded_picture_does_not_fix_the_size);

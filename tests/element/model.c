@@ -225,14 +225,27 @@ static void seek(model *self) {
                                         pick(self, 0, 9999) * GST_MSECOND));
 }
 
+/* A capsfilter that is stopped in the middle of renegotiating warns that its own pad refuses caps. */
+static void excuse_stopped_capsfilters(model *self) {
+  GstBus *bus = GST_ELEMENT_BUS(self->pipeline);
+  for (GstMessage *next = NULL;
+       (next = gst_bus_pop_filtered(bus, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR));) {
+    g_autoptr(GstMessage) message = next;
+    g_autofree char *text = text_of(message);
+    g_assert_cmpstr(text, ==, "not negotiated");
+    g_assert_cmpstr(G_OBJECT_TYPE_NAME(message->src), ==, "GstCapsFilter");
+  }
+}
+
 /* A bin forgets to go on to PLAYING if that is called off and asked for again while it prerolls. */
 static void change_state(model *self) {
   const GstState state = (GstState)pick(self, GST_STATE_NULL, GST_STATE_PLAYING);
   assert_no_complaint(self->pipeline);
   if (state == GST_STATE_PAUSED) settle(self->pipeline);
   g_assert_cmpint(gst_element_set_state(self->pipeline, state), !=, GST_STATE_CHANGE_FAILURE);
-  if (state < GST_STATE_PAUSED)
-    g_object_set(self->tfcap, "frames-in-flight", pick(self, 0, 5), NULL);
+  if (state >= GST_STATE_PAUSED) return;
+  excuse_stopped_capsfilters(self);
+  g_object_set(self->tfcap, "frames-in-flight", pick(self, 0, 5), NULL);
 }
 
 static void run_model(tfcap_device *device, guint seed) {
