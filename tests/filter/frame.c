@@ -94,8 +94,7 @@ int frame_code(const frame *self, int component, int x, int y) {
   const guint8 *at =
       row + offset_of(layout, component) + (ptrdiff_t)x * layout->pixel_stride[component];
   if (self->bits == 8) return *at;
-  const int word =
-      g_str_has_suffix(layout->name, "BE") ? GST_READ_UINT16_BE(at) : GST_READ_UINT16_LE(at);
+  const int word = g_str_has_suffix(layout->name, "BE") ? at[0] << 8 | at[1] : at[1] << 8 | at[0];
   const guint shift = layout->format == GST_VIDEO_FORMAT_Y210 ? 6 : layout->shift[component];
   return word >> shift & ((1 << self->bits) - 1);
 }
