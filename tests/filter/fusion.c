@@ -87,8 +87,10 @@ static void run_sequence(tfcap_device *device, const char *text, tfcap_filter_co
     tfcap_frame pair = frame_pair(ins[i], outs[i]);
     pair.flags =
         (i == DISCONT_AT ? TFCAP_FRAME_DISCONT : 0) | (i % 3 ? 0 : TFCAP_FRAME_PROGRESSIVE);
-    while (tfcap_filter_submit(filter, &pair) == TFCAP_AGAIN)
+    tfcap_status submitted = TFCAP_OK;
+    while ((submitted = tfcap_filter_submit(filter, &pair)) == TFCAP_AGAIN)
       assert_ok(tfcap_filter_receive(filter, true, NULL));
+    assert_ok(submitted);
   }
   while (tfcap_filter_receive(filter, true, NULL) == TFCAP_OK) continue;
   g_assert_cmpuint(stats_of(filter).frames, ==, FRAMES);
