@@ -18,9 +18,14 @@ typedef struct {
   char *path;
 } temp_file;
 
+/* No two have the same name, even after the first is removed: the loader would take the second for the
+ * library that it already has under that name. */
 static tfcap_status temp_file_init(temp_file *self) {
+  static int count;
+  g_autofree char *pattern =
+      g_strdup_printf("tfcap-%u-XXXXXX.so", (unsigned)g_atomic_int_add(&count, 1));
   g_autoptr(GError) error = NULL;
-  int descriptor = g_file_open_tmp("tfcap-XXXXXX.so", &self->path, &error);
+  int descriptor = g_file_open_tmp(pattern, &self->path, &error);
   if (descriptor < 0) return FAIL(TFCAP_ERROR_FILE, "%s", error->message);
   g_close(descriptor, NULL);
   return TFCAP_OK;
