@@ -44,14 +44,17 @@ tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary 
   g_autoptr(GPtrArray) options = g_ptr_array_new();
   g_ptr_array_add(options, target_option);
   g_ptr_array_add(options, "--diag-error=940"); /* A function that forgets to return its value. */
-  /* Older GPUs lack this hint, which only saves a copy of a kernel's arguments. */
-  if (target < 70) g_ptr_array_add(options, "-D__grid_constant__=");
   for (const char *const *option = source->options; *option; option++)
     g_ptr_array_add(options, (void *)*option);
   for (char **option = nvrtc.header_options; *option; option++) g_ptr_array_add(options, *option);
 
+  /* Older GPUs lack this hint, which only saves a copy of a kernel's arguments. An option would not do,
+   * because NVRTC's own header comes after those. */
+  g_autofree char *text = g_strconcat(
+      target < 70 ? "#undef __grid_constant__\n#define __grid_constant__\n#line 1\n" : "",
+      source->text, NULL);
   g_auto(nvrtcProgram) program = NULL;
-  nvrtcResult result = nvrtc.CreateProgram(&program, source->text, source->name, 0, NULL, NULL);
+  nvrtcResult result = nvrtc.CreateProgram(&program, text, source->name, 0, NULL, NULL);
   for (const char *const *name = source->kernels; *name && result == NVRTC_SUCCESS; name++)
     result = nvrtc.AddNameExpression(program, *name);
   if (result == NVRTC_SUCCESS)
