@@ -7,8 +7,6 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-typedef tfcap_status (*parser)(GBytes *content, array_file *out);
-
 static tfcap_status measure_file(const char *path, size_t *bytes) {
   GStatBuf info;
   if (g_stat(path, &info) != 0) return FAIL(TFCAP_ERROR_FILE, "%s", g_strerror(errno));
@@ -33,13 +31,14 @@ static tfcap_status read_start(const char *path, size_t most_bytes, GBytes **out
 }
 
 /* Refuses what the start of a file is enough to refuse, which spares reading the rest. */
-static tfcap_status choose_parser(GBytes *start, size_t file_bytes, parser *out) {
+static tfcap_status choose_parser(GBytes *start, size_t file_bytes, array_parser *out) {
+  const array_parser picture = picture_find_parser(start);
   npy_header header;
   if (begins_with(start, NPY_SIGNATURE)) {
     TRY(npy_header_parse(start, file_bytes, &header));
     *out = npy_parse;
-  } else if (picture_find_parser(start)) {
-    *out = picture_find_parser(start);
+  } else if (picture) {
+    *out = picture;
   } else if (begins_with(start, "PK\3\4")) {
     return FAIL(TFCAP_ERROR_INVALID, "this is an .npz or other archive: write one array with "
                                      "numpy.save");
@@ -53,7 +52,7 @@ static tfcap_status load(const char *path, array_file *out) {
   g_autoptr(GBytes) start = NULL;
   g_autoptr(GBytes) content = NULL;
   size_t bytes = 0;
-  parser parse = NULL;
+  array_parser parse = NULL;
   TRY(measure_file(path, &bytes));
   TRY(read_start(path, NPY_MAX_HEADER_BYTES, &start));
   TRY(choose_parser(start, bytes, &parse));

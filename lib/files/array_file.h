@@ -14,6 +14,8 @@ typedef struct {
   int orientation; /* Of a picture, as Exif numbers it from 1 to 8, or 0 if the file has none. */
 } array_file;
 
+typedef tfcap_status (*array_parser)(GBytes *content, array_file *out);
+
 /* Tells the format by the content. On success the caller owns `out->data`; on failure `out` is
  * left as it was, and the message names the file.
  *

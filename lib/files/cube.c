@@ -12,9 +12,9 @@ static const double video_black = 64 / 1023.0, video_white = 940 / 1023.0;
 
 typedef struct {
   position at;
-  /* The cube's domain is the one that it has after a shaper. DOMAIN_MIN and DOMAIN_MAX are about the
-   * file's input, and so about the cube only when it is alone. */
   lut_tables tables;
+  /* The cube's domain if the file turns out to have no shaper. DOMAIN_MIN and DOMAIN_MAX belong to
+   * whichever table comes first, and that is known only at the end. */
   lut_domain of_cube_alone;
   bool takes_video_range, gives_video_range;
   GArray *entries; /* Of four floats. */
@@ -80,8 +80,10 @@ static tfcap_status read_range(cube *self, const char *line, const char *rest, l
 
 static tfcap_status read_end(cube *self, const char *line, const char *rest, bool high) {
   lut_domain *shaper = &self->tables.shaper.domain, *alone = &self->of_cube_alone;
-  TRY(read_numbers(self, line, rest, 3, high ? shaper->high : shaper->low));
-  return read_numbers(self, line, rest, 3, high ? alone->high : alone->low);
+  double *end = high ? shaper->high : shaper->low;
+  TRY(read_numbers(self, line, rest, 3, end));
+  memcpy(high ? alone->high : alone->low, end, sizeof alone->low);
+  return TFCAP_OK;
 }
 
 static tfcap_status read_keyword(cube *self, const char *line, const char *start) {
@@ -108,18 +110,22 @@ static double from_video_range(double value) {
                (double)G_MAXFLOAT);
 }
 
-/* Stages see black at 0 and white at 1. Rescaling the first table's domain and the last one's entries
- * spares each pixel both conversions. */
-static void leave_video_range(cube *self) {
+/* Stages have black at 0 and white at 1. A file in video range is rescaled once here, by these two, so
+ * that no pixel has to be. */
+static void rescale_input(cube *self) {
   lut_tables *tables = &self->tables;
   lut_domain *first = tables->shaper.size != 0 ? &tables->shaper.domain : &tables->cube.domain;
-  for (int c = 0; self->takes_video_range && c < 3; c++)
-    first->low[c] = from_video_range(first->low[c]),
+  for (int c = 0; c < 3; c++) {
+    first->low[c] = from_video_range(first->low[c]);
     first->high[c] = from_video_range(first->high[c]);
+  }
+}
+
+static void rescale_output(cube *self) {
+  const size_t start_of_last = self->tables.cube.size != 0 ? (size_t)self->tables.shaper.size : 0;
   float *numbers = &g_array_index(self->entries, float, 0);
-  const size_t last = tables->cube.size != 0 ? (size_t)tables->shaper.size : 0;
-  for (size_t i = 4 * last; self->gives_video_range && i < 4 * (size_t)self->entries->len; i++)
-    if (i % 4 < 3) numbers[i] = (float)from_video_range(numbers[i]);
+  for (size_t i = start_of_last; i < self->entries->len; i++)
+    for (size_t c = 0; c < 3; c++) numbers[4 * i + c] = (float)from_video_range(numbers[4 * i + c]);
 }
 
 static tfcap_status check_domain(const cube *self, const lut_table *table) {
@@ -145,7 +151,8 @@ tfcap_status lut_parse_cube(char *text, const char *origin, lut_file *out) {
     return FAIL_AT(self.at, "the table ends after %u of its %u entries", entries->len,
                    expected_entries(&self));
   if (self.tables.shaper.size == 0) self.tables.cube.domain = self.of_cube_alone;
-  leave_video_range(&self);
+  if (self.takes_video_range) rescale_input(&self);
+  if (self.gives_video_range) rescale_output(&self);
   TRY(check_domain(&self, &self.tables.shaper));
   TRY(check_domain(&self, &self.tables.cube));
 

@@ -6,7 +6,7 @@
 
 enum { MAX_LUT_MEBIBYTES = 512 };
 
-static tfcap_status parse_picture(picture_parser parse, GBytes *content, lut_file *out) {
+static tfcap_status parse_picture(array_parser parse, GBytes *content, lut_file *out) {
   array_file picture = {0};
   TRY(parse(content, &picture));
   const tfcap_status status = lut_from_hald(&picture, out);
@@ -18,7 +18,7 @@ tfcap_status lut_load(const char *path, lut_file *out) {
   g_autoptr(GBytes) content = NULL;
   g_autofree char *text = NULL;
   TRY(read_file(path, MAX_LUT_MEBIBYTES, &content));
-  const picture_parser parse = picture_find_parser(content);
+  const array_parser parse = picture_find_parser(content);
   if (parse) {
     TRY_AT(parse_picture(parse, content, out), "%s", path);
     return TFCAP_OK;

@@ -3,7 +3,7 @@
 #include "files/read.h"
 #include "media/media.h"
 
-picture_parser picture_find_parser(GBytes *start) {
+array_parser picture_find_parser(GBytes *start) {
   if (begins_with(start, "\x89PNG")) return picture_parse_png;
   return begins_with(start, "\xff\xd8") ? picture_parse_jpeg : NULL;
 }

@@ -3,10 +3,8 @@
 
 #include "files/array_file.h"
 
-typedef tfcap_status (*picture_parser)(GBytes *content, array_file *out);
-
 /* The decoder that a file's first bytes call for, or NULL. */
-picture_parser picture_find_parser(GBytes *start);
+array_parser picture_find_parser(GBytes *start);
 
 tfcap_status picture_parse_png(GBytes *content, array_file *out);
 tfcap_status picture_parse_jpeg(GBytes *content, array_file *out);

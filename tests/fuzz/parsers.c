@@ -33,7 +33,7 @@ static void parse_npy(const uint8_t *data, size_t bytes) {
 
 static void parse_picture(const uint8_t *data, size_t bytes, lut_file *table) {
   g_autoptr(GBytes) content = g_bytes_new(data, bytes);
-  const picture_parser parse = picture_find_parser(content);
+  const array_parser parse = picture_find_parser(content);
   array_file picture = {0};
   if (!parse || parse(content, &picture) != TFCAP_OK) return;
   orientation_apply(&picture);
