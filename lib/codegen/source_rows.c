@@ -17,8 +17,8 @@ static source_rows of_frame(const op *reader) {
   return rows;
 }
 
-/* The colours of Y'CbCr are not its samples, those of v210 lie across bytes, and big-endian ones
- * have theirs swapped. */
+/* Whether a filter can read the samples straight from memory. It cannot for v210, whose samples lie
+ * across bytes, for big-endian formats, or when it needs R'G'B' from Y'CbCr. */
 static bool has_plain_samples(const op *reader) {
   if (reader->kind != OP_UNPACK || reader->storage != STORAGE_INLINE) return false;
   const pixel_format *format = reader->step->type.data.format;

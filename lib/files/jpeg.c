@@ -1,4 +1,4 @@
-/* JPEG through libjpeg's own interface: TurboJPEG does not say which warnings a file has drawn. */
+/* JPEG through libjpeg's own interface: TurboJPEG cannot tell harmless warnings from the others. */
 #include "files/orientation.h"
 #include "files/picture.h"
 
@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include <jpeglib.h>
-/* It needs the header above. */
+/* This has to come after jpeglib.h. */
 #include <jerror.h>
 
-/* A progressive file with more scans is made to keep a decoder busy. */
+/* The limit on scans keeps a crafted progressive file from holding up the decoder. */
 enum { MAX_SCANS = 500, EXIF_MARKER = JPEG_APP0 + 1 };
 
 typedef struct {
@@ -39,8 +39,8 @@ static void on_error(j_common_ptr jpeg) {
   give_up(jpeg->client_data, message);
 }
 
-/* These warnings are about the file's wrapping. After any other, such as for a file that is cut short,
- * the decoder would invent pixels. */
+/* Three warnings leave the pixels intact, and are let through. Any other is an error, because the
+ * decoder would go on and invent pixels, as it does for a file that is cut short. */
 static void on_message(j_common_ptr jpeg, int level) {
   const int code = jpeg->err->msg_code;
   const bool is_warning = level < 0;

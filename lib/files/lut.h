@@ -28,6 +28,6 @@ typedef struct {
 /* Tells the format by the content. */
 tfcap_status lut_load(const char *path, lut_file *out);
 
-/* Writes into `text`. */
+/* Overwrites parts of `text` as it parses. */
 tfcap_status lut_parse_cube(char *text, const char *origin, lut_file *out);
 tfcap_status lut_from_hald(const array_file *picture, lut_file *out);

@@ -1,9 +1,9 @@
 //!tfcap 1
 //!stage lut3d
-//!about Grades through a lookup table: a .cube file with a 3-D table, a 1-D table or a shaper before
-//!about a 3-D table, or a Hald picture. Colours outside a table's domain take its edge. A table that
-//!about says `LUT_IN_VIDEO_RANGE` or `LUT_OUT_VIDEO_RANGE` has black at 64/1023 and white at 940/1023
-//!about on that side.
+//!about Grades through a lookup table, from a .cube file or a Hald picture. A .cube file may hold a 3-D
+//!about table, a 1-D table, or both, and then the 1-D table (the shaper) is applied first. Colours
+//!about outside a table's domain take its edge. With `LUT_IN_VIDEO_RANGE` the file's input has black at
+//!about 64/1023 and white at 940/1023, and with `LUT_OUT_VIDEO_RANGE` its output does.
 //!example lut3d('warm.cube')
 //!param lut file  # The file's path.
 //!param enum method = tetrahedral in [tetrahedral, trilinear] structural  # Between a 3-D table's entries.

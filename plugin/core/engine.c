@@ -168,7 +168,7 @@ bool engine_start(Engine *self) {
 void engine_stop(Engine *self) {
   self->started = false;
   flight_stop(self->flight);
-  /* Queries still reach a pad that has been deactivated, and one about memory reads the setup. */
+  /* An allocation query can still reach a deactivated pad, and it reads the setup that is freed here. */
   G_GNUC_UNUSED g_autoptr(GRecMutexLocker) streaming =
       g_rec_mutex_locker_new(GST_PAD_GET_STREAM_LOCK(self->sink));
   flight_discard(self->flight);

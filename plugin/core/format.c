@@ -39,6 +39,7 @@ static void keep_stated_colorimetry(GstVideoColorimetry *color, const GstStructu
   if (stated.primaries) color->primaries = stated.primaries;
 }
 
+/* A Bayer format's name starts with its pattern, such as "rggb". */
 static bool is_bayer(const char *name) { return strspn(name, "rgb") == 4; }
 
 /* An older GStreamer lacks some of the library's formats. */

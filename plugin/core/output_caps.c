@@ -94,7 +94,8 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   return g_steal_pointer(&chosen);
 }
 
-/* Downstream refuses what it has just offered if an application changes a capsfilter meanwhile. */
+/* It tries again if downstream refuses caps that it has just offered, as happens when an application
+ * changes a capsfilter between the two queries. */
 GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                             Error *error) {
   enum { MOST_TRIES = 4 };

@@ -78,7 +78,8 @@ static int v210_code(const guint8 *row, int component, int x) {
   return (int)(little_endian(row + 4 * word, 4) >> place[1] & 1023);
 }
 
-/* In bytes. The table swaps VYUY's chroma, has nothing for Y210, and counts samples for P010's Cr. */
+/* In bytes. GStreamer's table needs three corrections: it swaps VYUY's chroma, has no offsets for Y210
+ * and Y212, and counts samples for P010's Cr. */
 static guint offset_of(const GstVideoFormatInfo *layout, int component) {
   if (layout->format == GST_VIDEO_FORMAT_VYUY) return (guint[]){1, 2, 0}[(guint)component % 3];
   if (g_str_has_prefix(layout->name, "Y21")) return (guint[]){0, 2, 6}[(guint)component % 3];

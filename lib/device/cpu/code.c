@@ -18,8 +18,8 @@ typedef struct {
   char *path;
 } temp_file;
 
-/* No two have the same name, even after the first is removed: the loader would take the second for the
- * library that it already has under that name. */
+/* The count keeps a name from coming twice in one process. Asked for a name that it has loaded before,
+ * dlopen gives the old module, even if that file has since been removed. */
 static tfcap_status temp_file_init(temp_file *self) {
   static int count;
   g_autofree char *pattern =

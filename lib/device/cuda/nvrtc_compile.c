@@ -48,8 +48,8 @@ tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary 
     g_ptr_array_add(options, (void *)*option);
   for (char **option = nvrtc.header_options; *option; option++) g_ptr_array_add(options, *option);
 
-  /* Older GPUs lack this hint, which only saves a copy of a kernel's arguments. An option would not do,
-   * because NVRTC's own header comes after those. */
+  /* GPUs before sm_70 lack __grid_constant__, which only saves a copy of a kernel's arguments. It is
+   * emptied in the text, because NVRTC's built-in header would override a -D option. */
   g_autofree char *text = g_strconcat(
       target < 70 ? "#undef __grid_constant__\n#define __grid_constant__\n#line 1\n" : "",
       source->text, NULL);
