@@ -1,4 +1,4 @@
-/* Named ranges for Nsight Systems. They cost a test of one pointer unless a profiler is attached. */
+/* Named ranges for Nsight Systems. They cost next to nothing unless a profiler is attached. */
 #pragma once
 
 void nvtx_push(const char *name);
