@@ -22,6 +22,13 @@ void g_mutex_lock(GMutex *mutex) {
   __tsan_acquire(mutex);
 }
 
+gboolean g_mutex_trylock(GMutex *mutex) {
+  REAL(g_mutex_trylock);
+  gboolean locked = real(mutex);
+  if (locked) __tsan_acquire(mutex);
+  return locked;
+}
+
 void g_mutex_unlock(GMutex *mutex) {
   REAL(g_mutex_unlock);
   __tsan_release(mutex);
