@@ -11,6 +11,7 @@
     <file>codegen/kernel/move.cuh</file>
     <file>codegen/kernel/pack.cuh</file>
     <file>codegen/kernel/samples.cuh</file>
+    <file>codegen/kernel/shader.cuh</file>
     <file>codegen/kernel/stage.cuh</file>
     <file>codegen/kernel/stored.cuh</file>
     <file>codegen/kernel/taps.cuh</file>
@@ -28,8 +29,11 @@
     <file>include/tfcap/merged.cuh</file>
     <file>include/tfcap/ranges.cuh</file>
     <file>stages/balance.cu</file>
+    <file>stages/bilateral.cu</file>
     <file>stages/blur.cu</file>
     <file>stages/capture.cu</file>
+    <file>stages/chromakey.cu</file>
+    <file>stages/clamp.cu</file>
     <file>stages/convolve.cu</file>
     <file>stages/crop.cu</file>
     <file>stages/demosaic.cu</file>
@@ -43,9 +47,11 @@
     <file>stages/histogram.cu</file>
     <file>stages/invert.cu</file>
     <file>stages/kernel.cu</file>
+    <file>stages/levels.cu</file>
     <file>stages/load.cu</file>
     <file>stages/lut3d.cu</file>
     <file>stages/mask.cu</file>
+    <file>stages/matrix.cu</file>
     <file>stages/mean.cu</file>
     <file>stages/median.cu</file>
     <file>stages/mix.cu</file>
@@ -64,6 +70,7 @@
     <file>stages/state.cu</file>
     <file>stages/tensor.cu</file>
     <file>stages/threshold.cu</file>
+    <file>stages/undistort.cu</file>
     <file>stages/warp.cu</file>
   </gresource>
 </gresources>

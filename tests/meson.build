@@ -47,7 +47,7 @@ if has_plugin
     'filter': {
       'tests': [
         'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
-        'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
+        'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
       ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer, jpeg_encoder, cc.find_library('nvrtc', dirs: cuda_libdir)],

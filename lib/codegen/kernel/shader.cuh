@@ -1,0 +1,1 @@
+// Vector arithmetic and the helpers of shading languages, for stage code.
