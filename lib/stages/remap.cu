@@ -5,10 +5,15 @@
 //!example remap(in, pixel{ c.r = x + 4 * sinf(y / 5.0f); c.g = y; })
 //!kind sample
 //!inputs in, map
+//!param enum border = edge in [edge, fill]  # What lies outside the input: its edge, or `fill`.
+//!param color fill = 0x000000  # With `border=fill`.
+//!let int inner_height = in.height
 //!size map.width, map.height
-//!opaque
 
-__device__ Color remap(Input in, Input map, Place at, Params) {
+__device__ Color remap(Input in, Input map, Place at, Params p) {
   Color from = map(at.x, at.y);
-  return in.at(from.r + 0.5f, at.in_field(from.g + 0.5f));
+  const float x = from.r + 0.5f, y = from.g + 0.5f;
+  const Color c = in.at(x, at.in_field(y));
+  const bool inside = (x >= 0) & (y >= 0) & (x <= in.width) & (y <= p.inner_height);
+  return inside | (p.border == border_edge) ? c : p.fill;
 }
