@@ -1,6 +1,7 @@
 #include "codegen/emit.h"
 
 #include "codegen/emit_args.h"
+#include "codegen/emit_helpers.h"
 #include "codegen/emit_ops.h"
 #include "codegen/emit_phases.h"
 
@@ -26,6 +27,10 @@ static void emit_includes_of(const emitter *self, const stage *def, GHashTable *
 /* After our own files, which their macros would otherwise reach. */
 static void emit_includes(const emitter *self) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  if (needs_helpers(self)) {
+    emit_file(self, "shader.cuh");
+    emit_helper_names(self);
+  }
   for (int i = 0; i < count_members(self->dispatch); i++) {
     emit_includes_of(self, called_stage(self, i), seen);
     for (int k = 0; k < count_factors(self, i); k++) {

@@ -184,8 +184,10 @@ static tfcap_status fill_node(binder *self, const term *call, int piped, node *m
 static tfcap_status bind_call(binder *self, const term *call, int piped, int *out) {
   node made = {.label = call->label.text, .at = call->at};
   TRY(check_call(self, call));
-  made.stage = call->code.text ? stage_from_code(&call->code)
-                               : stage_ref(g_hash_table_lookup(self->stages, call->text));
+  if (call->code.text)
+    TRY(stage_from_code(call, &made.stage));
+  else
+    made.stage = stage_ref(g_hash_table_lookup(self->stages, call->text));
   made.values = g_new0(value, made.stage->params->len);
   tfcap_status status = fill_node(self, call, piped, &made);
   /* Even after an error, so that the program frees it. */

@@ -1,6 +1,7 @@
 #include "lang/builtins.h"
 
 #include "lang/directives.h"
+#include "lang/pixel_params.h"
 #include "lang/stage_code.h"
 
 #include <string.h>
@@ -26,10 +27,13 @@ static stage *load_builtin(const char *file) {
   return loaded;
 }
 
-stage *stage_from_code(const token *code) {
-  stage *own = load_builtin("pixel.cu");
-  stage_insert_code(own, code);
-  return own;
+tfcap_status stage_from_code(const term *call, stage **out) {
+  static const char path[] = "stages/pixel.cu";
+  g_autoptr(GString) text = g_string_new(embedded_text(path)), locals = g_string_new(NULL);
+  TRY(pixel_declare_params(call, text, locals));
+  TRY(stage_parse(text->str, path, true, out));
+  stage_insert_code(*out, locals->str, &call->code);
+  return TFCAP_OK;
 }
 
 static int by_name(const void *a, const void *b) {

@@ -8,5 +8,5 @@ const GPtrArray *builtin_stages(void);
 /* Whether it is a built-in stage that came after 1.0. Graphs may have used its name for something
  * else, so it gives way to every other meaning of that name. */
 bool stage_gives_way(const stage *self);
-/* The stage of a `pixel{ code }`. */
-stage *stage_from_code(const token *code);
+/* The stage of a `pixel(parameters){ code }`. */
+tfcap_status stage_from_code(const term *call, stage **out);

@@ -1,5 +1,7 @@
 #include "lang/stage_code.h"
 
+#include "lang/code_function.h"
+
 #include <string.h>
 
 static void append_line_marker(GString *out, int line, const char *origin) {
@@ -99,12 +101,56 @@ void stage_take_code(stage *self, const char *text) {
   g_string_append(self->code, undefine->str);
 }
 
-void stage_insert_code(stage *self, const token *code) {
-  g_autoptr(GString) body = g_string_new("\n");
+void stage_insert_code(stage *self, const char *locals, const token *code) {
+  g_autoptr(GString) body = g_string_new(locals);
+  g_string_append_c(body, '\n');
   append_line_marker(body, code->at.line, code->at.origin ? code->at.origin : "graph");
   /* Indented as in the graph text, so that the compiler's columns are right too. */
   g_string_append_printf(body, "%*s%s\n;", MIN(code->at.column, 200), "", code->text);
   g_string_replace(self->code, "STATEMENTS;", body->str, 1);
   self->uses_clock = may_read_clock(code->text);
   self->code_is_ours = false;
+}
+
+/* Appends the function's declaration as the directives have it. Gives its count of arguments. */
+static int append_signature(GString *out, const stage *self, int pictures) {
+  static const struct {
+    const char *result, *picture, *rest;
+    int count; /* Of the arguments in `rest`. */
+  } forms[] = {[STAGE_PIXEL] = {"Color", "Color", "Place", 1},
+               [STAGE_SAMPLE] = {"Color", "Input", "Place", 1},
+               [STAGE_SEPARABLE] = {"Color", "Color", "Place", 1},
+               [STAGE_KERNEL] = {"__global__ void", "Picture", "Frame", 1},
+               [STAGE_STORE] = {"void", "Color", "void *, Place", 2},
+               [STAGE_REDUCE] = {"void", "Color", "Totals &, Place", 2}};
+  const stage_kind kind = self->class->kind;
+  g_string_append_printf(out, "%s %s(", forms[kind].result, self->info.name);
+  for (int i = 0; i < pictures; i++) g_string_append_printf(out, "%s, ", forms[kind].picture);
+  g_string_append_printf(out, "%s, Params)", forms[kind].rest);
+  return pictures + forms[kind].count + 1;
+}
+
+bool stage_explain_misfit(const stage *self) {
+  code_function found;
+  if (!self || self->builtin || !code_find_function(self->code->str, self->info.name, &found))
+    return false;
+  const char *kind = self->class->name;
+  const int pictures = self->num_inputs + self->center + stage_is(self, STAGE_KERNEL);
+  g_autoptr(GString) wanted = g_string_new(NULL);
+  const int arguments = append_signature(wanted, self, pictures);
+  /* A pixel stage is free to have a struct Taps. */
+  const bool has_spare_taps = stage_is(self, STAGE_PIXEL) && g_str_equal(found.kind, "separable") &&
+                              found.arguments == arguments;
+  if (!g_str_equal(found.kind, kind) && !has_spare_taps)
+    error_prefix(
+        "%s, line %d: %s looks like a %s stage, but its kind is %s. Write '//!kind %s', or "
+        "make it %s%s",
+        self->origin, found.line, self->info.name, found.kind, kind, found.kind, wanted->str,
+        stage_is(self, STAGE_SEPARABLE) ? " with a struct Taps" : "");
+  else if (found.arguments != arguments)
+    error_prefix("%s, line %d: %s does not fit its directives, by which it is %s", self->origin,
+                 found.line, self->info.name, wanted->str);
+  else
+    return false;
+  return true;
 }

@@ -5,5 +5,8 @@
 
 /* Fills `code`, `includes` and `uses_clock` from a stage's whole text. */
 void stage_take_code(stage *self, const char *text);
-/* Puts statements from the graph text where the stage's code says STATEMENTS. */
-void stage_insert_code(stage *self, const token *code);
+/* Puts statements from the graph text where the stage's code says STATEMENTS, after `locals`. */
+void stage_insert_code(stage *self, const char *locals, const token *code);
+/* After a failed compile: if the stage's function does not fit its directives, puts that before the
+ * last error and returns true. */
+bool stage_explain_misfit(const stage *self);

@@ -1,6 +1,7 @@
 #include "runtime/code.h"
 
 #include "codegen/emit.h"
+#include "lang/stage_code.h"
 #include "log.h"
 #include "runtime/fill.h"
 
@@ -10,6 +11,7 @@ typedef struct {
   char *text;
   const char *name;
   tfcap_function **function; /* Gets the result. */
+  const dispatch *made_for;  /* NULL for a source that is not generated. */
   bool unaligned;
   tfcap_module *module;
   tfcap_status status;
@@ -38,6 +40,19 @@ static void compilation_clear(void *data) {
   g_free(self->error);
 }
 
+/* What a compiler says of a function that is called with the wrong arguments helps nobody. */
+static void explain_failure(const plan *planned, const dispatch *failed) {
+  for (int i = 0; i < count_members(failed); i++) {
+    const op *each = plan_op(planned, member_at(failed, i)->op);
+    if (!member_at(failed, i)->computed) continue;
+    if (stage_explain_misfit(op_stage(each))) return;
+    for (int k = 0; k < each->num_factors; k++)
+      if (!factor_regrids(&each->factors[k]) &&
+          stage_explain_misfit(step_stage(each->factors[k].step)))
+        return;
+  }
+}
+
 /* Side by side, with the first on this thread. The error is that of the first that fails. */
 static tfcap_status compile_all(plan_code *self, GArray *all) {
   compilation *const first = (compilation *)all->data, *const end = first + all->len;
@@ -48,8 +63,13 @@ static tfcap_status compile_all(plan_code *self, GArray *all) {
   g_thread_pool_free(helpers, FALSE, TRUE);
   for (const compilation *each = first; each < end; each++)
     g_ptr_array_add(self->modules, each->module);
-  for (const compilation *each = first; each < end; each++)
-    if (each->status != TFCAP_OK) return error_set_at(each->found, "%s", each->error), each->status;
+  for (const compilation *each = first; each < end; each++) {
+    if (each->status == TFCAP_OK) continue;
+    error_set_at(each->found, "%s", each->error);
+    if (each->status == TFCAP_ERROR_COMPILE && each->made_for)
+      explain_failure(self->plan, each->made_for);
+    return each->status;
+  }
   return TFCAP_OK;
 }
 
@@ -79,7 +99,7 @@ tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *p
     for (int i = NUM_ENTRIES - 1; i >= 0; i--) {
       const kernel_source *each = &which->kernels[i];
       const compilation own = {device, g_strdup(each->text), each->name,
-                               &self->functions[k][true][i]};
+                               &self->functions[k][true][i], which};
       if (own.text) g_array_append_val(all, own);
     }
   }

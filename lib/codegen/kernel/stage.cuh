@@ -17,14 +17,29 @@
 template <class A, class B> struct TfcapSame { static constexpr bool value = false; };
 template <class A> struct TfcapSame<A, A> { static constexpr bool value = true; };
 
+struct Color {
+  float r, g, b, a;
+};
+
+// The templates below are for numbers, and leave vectors to the overloads in shader.cuh.
+namespace tfcap {
+template <class T> struct NoVector { typedef T type; };
+template <> struct NoVector<float2> {};
+template <> struct NoVector<float3> {};
+template <> struct NoVector<float4> {};
+template <> struct NoVector<Color> {};
+template <class T> using AsFloat = decltype(float(*static_cast<T *>(nullptr)));
+} // namespace tfcap
+
 // NVRTC finds pow(c.r, 2.2), min(c.r, 1) and sin(x) ambiguous. The CPU device has these already.
 #ifdef __CUDACC_RTC__
 #define TFCAP_MIXED_1(name) \
   TFCAP_INLINE float name(int x) { return name(float(x)); }
-#define TFCAP_MIXED_2(name)                                              \
-  template <class X, class Y, class Common = decltype(X() * Y() * 1.0f)> \
-  TFCAP_INLINE Common name(X x, Y y) {                                   \
-    return name(Common(x), Common(y));                                   \
+#define TFCAP_MIXED_2(name)                                                            \
+  template <class X, class Y,                                                          \
+            class Common = typename tfcap::NoVector<decltype(X() * Y() * 1.0f)>::type> \
+  TFCAP_INLINE Common name(X x, Y y) {                                                 \
+    return name(Common(x), Common(y));                                                 \
   }
 // clang-format off
 TFCAP_MIXED_1(sin) TFCAP_MIXED_1(cos) TFCAP_MIXED_1(tan) TFCAP_MIXED_1(atan) TFCAP_MIXED_1(tanh)
@@ -37,13 +52,11 @@ TFCAP_MIXED_2(fmax) TFCAP_MIXED_2(min) TFCAP_MIXED_2(max);
 
 TFCAP_INLINE int clamp(int x, int low, int high) { return min(max(x, low), high); }
 TFCAP_INLINE float clamp(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
-template <class X, class Low, class High> TFCAP_INLINE float clamp(X x, Low low, High high) {
+template <class X, class Low, class High, class = tfcap::AsFloat<X>, class = tfcap::AsFloat<Low>,
+          class = tfcap::AsFloat<High>>
+TFCAP_INLINE float clamp(X x, Low low, High high) {
   return clamp(float(x), float(low), float(high));
 }
-
-struct Color {
-  float r, g, b, a;
-};
 
 #define TFCAP_COLOR_OPERATOR(op)                                                      \
   TFCAP_INLINE Color operator op(Color x, Color y) {                                  \
@@ -68,7 +81,8 @@ TFCAP_INLINE Color max(Color x, Color y) {
 TFCAP_INLINE Color with_alpha(Color c, Color from) { return {c.r, c.g, c.b, from.a}; }
 TFCAP_INLINE Color lerp(Color x, Color y, float t) { return x + (y - x) * t; }
 TFCAP_INLINE float lerp(float x, float y, float t) { return x + (y - x) * t; }
-template <class Low, class High> TFCAP_INLINE Color clamp(Color c, Low low, High high) {
+template <class Low, class High, class = tfcap::AsFloat<Low>, class = tfcap::AsFloat<High>>
+TFCAP_INLINE Color clamp(Color c, Low low, High high) {
   return {clamp(c.r, low, high), clamp(c.g, low, high), clamp(c.b, low, high),
           clamp(c.a, low, high)};
 }

@@ -54,16 +54,19 @@ struct dim3 {
 
 static __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
 
+// The templates take only what they can compute with, which leaves vectors to other overloads.
 #define TFCAP_MATH_1(name)                          \
   extern "C" float name##f(float);                  \
   extern "C" double name(double);                   \
   inline float name(float x) { return name##f(x); } \
-  template <class T> double name(T x) { return name((double)x); }
-#define TFCAP_MATH_2(name)                                      \
-  extern "C" float name##f(float, float);                       \
-  extern "C" double name(double, double);                       \
-  inline float name(float x, float y) { return name##f(x, y); } \
-  template <class T, class U> double name(T x, U y) { return name((double)x, (double)y); }
+  template <class T> auto name(T x)->decltype((double)x) { return name((double)x); }
+#define TFCAP_MATH_2(name)                                                           \
+  extern "C" float name##f(float, float);                                            \
+  extern "C" double name(double, double);                                            \
+  inline float name(float x, float y) { return name##f(x, y); }                      \
+  template <class T, class U> auto name(T x, U y)->decltype((double)x + (double)y) { \
+    return name((double)x, (double)y);                                               \
+  }
 // clang-format off
 TFCAP_MATH_1(sin) TFCAP_MATH_1(cos) TFCAP_MATH_1(tan) TFCAP_MATH_1(asin) TFCAP_MATH_1(acos)
 TFCAP_MATH_1(atan) TFCAP_MATH_1(sinh) TFCAP_MATH_1(cosh) TFCAP_MATH_1(tanh) TFCAP_MATH_1(exp)
@@ -78,14 +81,26 @@ extern "C" void *memcpy(void *, const void *, size_t);
 extern "C" void *memset(void *, int, size_t);
 extern "C" int printf(const char *, ...);
 
+namespace tfcap_cpu {
+template <class T> T &some();
+}
+
 // As CUDA's, these give the other argument for a NaN.
-template <class T, class U> auto min(T a, U b) { return b < a || a != a ? b : a; }
-template <class T, class U> auto max(T a, U b) { return b > a || a != a ? b : a; }
+template <class T, class U, class = decltype(tfcap_cpu::some<U>() < tfcap_cpu::some<T>())>
+auto min(T a, U b) {
+  return b < a || a != a ? b : a;
+}
+template <class T, class U, class = decltype(tfcap_cpu::some<U>() > tfcap_cpu::some<T>())>
+auto max(T a, U b) {
+  return b > a || a != a ? b : a;
+}
 inline float fminf(float a, float b) { return min(a, b); }
 inline float fmaxf(float a, float b) { return max(a, b); }
 template <class T, class U> auto fmin(T a, U b) { return min(a, b); }
 template <class T, class U> auto fmax(T a, U b) { return max(a, b); }
-template <class T> auto abs(T x) { return x < 0 ? -x : +x; }
+template <class T, class = decltype(tfcap_cpu::some<T>() < 0)> auto abs(T x) {
+  return x < 0 ? -x : +x;
+}
 template <class T> bool isnan(T x) { return __builtin_isnan(x); }
 template <class T> bool isinf(T x) { return __builtin_isinf(x); }
 template <class T> bool isfinite(T x) { return __builtin_isfinite(x); }

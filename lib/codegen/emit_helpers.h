@@ -1,0 +1,9 @@
+/* Gives users' code what it uses of kernel/shader.cuh, and takes no name from it. */
+#pragma once
+
+#include "codegen/emitter.h"
+
+/* Whether the source needs shader.cuh. */
+bool needs_helpers(const emitter *self);
+/* Declares the helpers' names. It goes after shader.cuh, and before the stages' headers. */
+void emit_helper_names(const emitter *self);
