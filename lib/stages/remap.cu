@@ -13,7 +13,6 @@
 __device__ Color remap(Input in, Input map, Place at, Params p) {
   Color from = map(at.x, at.y);
   const float x = from.r + 0.5f, y = from.g + 0.5f;
-  const Color c = in.at(x, at.in_field(y));
   const bool inside = (x >= 0) & (y >= 0) & (x <= in.width) & (y <= p.inner_height);
-  return inside | (p.border == border_edge) ? c : p.fill;
+  return inside | (p.border == border_edge) ? in.at(x, at.in_field(y)) : p.fill;
 }

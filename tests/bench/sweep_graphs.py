@@ -45,12 +45,19 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
     most = LARGEST_SIDE * w // WIDTH
     kernel = "kernel('user_kernels.cu', name={}, args=[in, out, i32(width), i32(height){}])"
     weights = [round(1 / (900 + i), 6) for i in range(1023)]
+    camera = [w * 0.7, 0, w / 2, 0, w * 0.7, h / 2, 0, 0, 1]
     return {
         "balance": [
             Graph("balance(0.1, 1.1, 1.2, 10)", "balance"),
             Graph("balance(1, 16, 16, 360)", "balance, the most"),
         ],
+        "bilateral": ["bilateral(2)", "bilateral(4)", "bilateral(5)", "bilateral(8)"],
         "blur": ["blur(2)", "blur(256)"],
+        "chromakey": [
+            Graph("chromakey(0x00b140)", output="BGRA"),
+            Graph("overlay(invert, chromakey(0x00b140))", "chromakey over a picture"),
+        ],
+        "clamp": ["clamp(0.1, 0.9)", "clamp(1e30, -1e30)"],
         "convolve": [
             Graph("convolve([[-2, -1, 0], [-1, 1, 1], [0, 1, 2]])", "convolve 3x3"),
             Graph(f"convolve({weights[: 31 * 31]})", "convolve 31x31"),
@@ -60,7 +67,7 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
             Graph(f"crop({w // 8 * 2}, {h // 8 * 2}, {w // 2}, {h // 2})", "crop the middle"),
             Graph(f"crop(1, 1, {w - 1}, {h - 1})", "crop at 1, 1"),
         ],
-        "demosaic": ["demosaic(rggb)"],
+        "demosaic": ["demosaic(rggb)", "demosaic(rggb, malvar)"],
         "diff": ["diff(in, invert)"],
         "dilate": ["dilate(1)", "dilate(256)"],
         "erode": ["erode(1)", "erode(256)"],
@@ -80,9 +87,14 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
         ],
         "invert": ["invert"],
         "kernel": [Graph(kernel.format("swap_red_and_blue", ""), "kernel on RGBA")],
+        "levels": ["levels(0.1, 0.9)", "levels(0.1, 0.9, 0.1)"],
         "load": [Graph("mix(in, load('frame.npy'))", "load a whole frame")],
         "lut3d": ["lut3d('33.cube')", Graph("lut3d('129.cube', trilinear)", "lut3d('129.cube')")],
         "mask": ["mask(in, invert, gray)"],
+        "matrix": [
+            Graph("matrix([0.39, 0.77, 0.19, 0.35, 0.69, 0.17, 0.27, 0.53, 0.13])", "matrix"),
+            "matrix(1e30, 1e30)",
+        ],
         "mean": [Graph("mean | report; in", "mean")],
         "median": ["median(1)", "median(2)", "median(4)", "median(7)"],
         "mix": ["mix(in, invert, 0.3)", "mix(in, flip, 100)"],
@@ -98,6 +110,11 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
         "pixel": [
             "pixel{ c.r = 1 - c.r; }",
             Graph("pixel{ c.g *= sinf(x * c.r + time) * powf(y, c.b); }", "pixel with sin and pow"),
+            Graph(
+                "pixel(at=[0.5, 0.5], gain=2){ float2 uv = make_float2(x, y) / width;"
+                " c = with_rgb(c, rgb(c) * smoothstep(1, 0, gain * distance(uv, at))); }",
+                "pixel with parameters and vectors",
+            ),
         ],
         "previous": ["diff(in, previous(in))"],
         "regions": [
@@ -107,6 +124,7 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
         "remap": [
             Graph("remap(in, load('sheared.npy'))", "remap, a shear"),
             Graph("remap(in, load('scattered.npy'))", "remap at random"),
+            Graph("remap(in, load('sheared.npy'), fill)", "remap with a fill"),
         ],
         "rotate": ["rotate(90)", "rotate(45)"],
         "scale": [
@@ -121,6 +139,11 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
         "state": [Graph(kernel.format("hold_peak", f", state(uint8[{w * h}])"), "state")],
         "tensor": ["tensor(nchw, float16)", "tensor(nhwc, float32, rgba)"],
         "threshold": ["threshold(0.5)", "threshold(1e30)"],
+        "undistort": [
+            Graph(f"undistort({camera}, [-0.3, 0.1, 0.001, 0.001, 0])", "undistort, pinhole"),
+            Graph(f"undistort({camera}, {[0.01] * 14})", "undistort, 14 coefficients"),
+            Graph(f"undistort({camera}, [0.1, 0.01, 0, 0], fisheye)", "undistort, fisheye"),
+        ],
         "warp": [
             Graph(f"warp({SLIGHT_TURN})", "warp, a slight turn"),
             Graph(

@@ -28,6 +28,20 @@ static void come_from_the_description(tfcap_device *device) {
   }
 }
 
+static void pixel_has_its_own(tfcap_device *device) {
+  g_autoptr(GstHarness) harness =
+      harness_new(device, "tfcap graph=\"pixel(gain=3){ c *= gain; }\" pixel::gain=2", GREY);
+  GstElement *tfcap = tfcap_in(harness->element);
+  g_assert_cmpint(through(harness, 10), ==, 20);
+  g_object_set(stage_of(tfcap, "pixel"), "gain", 0.5, NULL);
+  g_assert_cmpint(through(harness, 12), ==, 6);
+  g_assert_cmpuint(stat_of(tfcap, "rebuilds"), ==, 1);
+  g_object_set(tfcap, "graph", "pixel(lift=0x050505){ c += lift; }", NULL);
+  g_assert_cmpint(through(harness, 14), ==, 19);
+  g_object_set(stage_of(tfcap, "pixel"), "lift", 0x070707, NULL);
+  g_assert_cmpint(through(harness, 16), ==, 23);
+}
+
 static void read_back(void) {
   g_autoptr(GstElement) tfcap = gst_object_ref_sink(gst_element_factory_make("tfcap", NULL));
   g_object_set(tfcap, "graph",
@@ -238,6 +252,7 @@ static void expressions_follow_the_caps(tfcap_device *device) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("come-from-the-description", come_from_the_description);
+  add_test("pixel-has-its-own", pixel_has_its_own);
   g_test_add_func("/parameters/read-back", read_back);
   add_cpu_test("a-wrong-label-gets-a-warning", a_wrong_label_gets_a_warning);
   add_test("follow-each-frames-timestamp", follow_each_frames_timestamp);

@@ -6,7 +6,7 @@
 
 /* Parses as a release would that has more built-in stages, with names that graphs already use. */
 static tfcap_status parse_later(const char *text, tfcap_program **out) {
-  static const char *const names[] = {"levels", "vertical", "abs", "i32", "out", "width"};
+  static const char *const names[] = {"future", "vertical", "abs", "i32", "out", "width"};
   g_autoptr(GPtrArray) stages = g_ptr_array_new_with_free_func(stage_unref);
   for (guint i = 0; i < builtin_stages()->len; i++)
     g_ptr_array_add(stages, stage_ref(builtin_stages()->pdata[i]));
@@ -45,10 +45,10 @@ static void assert_same_meaning(const char *text) {
 
 static void old_graphs_keep_their_meaning(void) {
   static const char *const graphs[] = {
-      "levels = invert; levels",
-      "levels = invert; levels | blur",
-      "levels = invert; same = levels; mix(same, levels)",
-      "levels = invert; mix(b=levels)",
+      "future = invert; future",
+      "future = invert; future | blur",
+      "future = invert; same = future; mix(same, future)",
+      "future = invert; mix(b=future)",
       "vertical = invert; flip(vertical)",
       "vertical = invert; flip(vertical, vertical)",
       "flip(vertical)",
@@ -57,23 +57,23 @@ static void old_graphs_keep_their_meaning(void) {
       "abs = invert; blur(abs, abs(-2))",
   };
   for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) assert_same_meaning(graphs[i]);
-  assert_same_meaning(with_source("levels = invert; kernel(FILE, levels, [in, levels, out, "
-                                  "i32(levels.width)])",
-                                  "__global__ void levels(char *, char *, char *, int) {}"));
-  assert_same_meaning(with_source("use FILE; blur(levels)", "//!tfcap 1\n//!stage levels\n"));
+  assert_same_meaning(with_source("future = invert; kernel(FILE, future, [in, future, out, "
+                                  "i32(future.width)])",
+                                  "__global__ void future(char *, char *, char *, int) {}"));
+  assert_same_meaning(with_source("use FILE; blur(future)", "//!tfcap 1\n//!stage future\n"));
 }
 
 static void they_work_until_the_name_is_taken(void) {
   g_autoptr(tfcap_program) program = NULL, refused = NULL;
-  assert_ok(parse_later("levels = blur(levels, 2) | levels; levels | invert", &program));
+  assert_ok(parse_later("future = blur(future, 2) | future; future | invert", &program));
   g_autofree char *nodes = describe(program);
-  g_assert_cmpstr(nodes, ==, "levels <0; blur <1 2; levels2 <2; invert <3; 4");
-  assert_fails(parse_later("levels = blur; levels | levels", &refused), TFCAP_ERROR_INVALID,
-               "*column 25: 'levels' is a result, not a stage");
-  assert_fails(parse_later("blur = levels", &refused), TFCAP_ERROR_INVALID, "*'blur' is a stage*");
-  assert_fails(parse_later(with_source("use FILE; levels = blur", "//!tfcap 1\n//!stage levels\n"),
+  g_assert_cmpstr(nodes, ==, "future <0; blur <1 2; future2 <2; invert <3; 4");
+  assert_fails(parse_later("future = blur; future | future", &refused), TFCAP_ERROR_INVALID,
+               "*column 25: 'future' is a result, not a stage");
+  assert_fails(parse_later("blur = future", &refused), TFCAP_ERROR_INVALID, "*'blur' is a stage*");
+  assert_fails(parse_later(with_source("use FILE; future = blur", "//!tfcap 1\n//!stage future\n"),
                            &refused),
-               TFCAP_ERROR_INVALID, "*'levels' is a stage*");
+               TFCAP_ERROR_INVALID, "*'future' is a stage*");
 }
 
 int main(int argc, char **argv) {

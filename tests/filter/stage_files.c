@@ -160,6 +160,40 @@ static void compile_errors_point_at_the_file(tfcap_device *device) {
                TFCAP_ERROR_COMPILE, "*.cu?*error*mine*");
 }
 
+static void a_function_of_another_kind_is_explained(tfcap_device *device) {
+  static const char *const cases[][2] = {
+      {HEAD "\nColor mine(Input in, Place at, Params) { return in(0, 0); }",
+       "line 4: mine looks like a sample stage, but its kind is pixel. Write '//!kind sample', or "
+       "make it Color mine(Color, Place, Params): *"},
+      {HEAD "//!kind sample\nColor mine(const Color &c, Place, Params) { return c; }",
+       "line 4: mine looks like a pixel stage*Color mine(Input, Place, Params)*"},
+      {HEAD "//!kind separable\nColor mine(Color c, Place, Params) { return c; }",
+       "line 4: mine looks like a pixel stage*with a struct Taps*"},
+      {HEAD "__global__ void mine(Picture, Picture, Frame, Params) {}", "*like a kernel stage*"},
+      {HEAD "void mine(Color, void *, Place, Params) {}", "*like a store stage*"},
+      {HEAD "void mine(Color, Totals &, Place, Params) {}", "*like a reduce stage*"},
+      {HEAD "Color mine(Color a, Color b, Place, Params) { return a; }",
+       "line 3: mine does not fit its directives, by which it is Color mine(Color, Place, "
+       "Params)*"},
+  };
+  const tfcap_media media = media_of("RGBA", 4, 4);
+  tfcap_filter *filter = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *pattern = g_strconcat("*.cu, ", cases[i][1], NULL);
+    assert_fails(try_filter(device, using(cases[i][0], "mine"),
+                            (tfcap_filter_config){.input = &media}, &filter),
+                 TFCAP_ERROR_COMPILE, pattern);
+  }
+  /* A function that fits is not blamed for another mistake. */
+  assert_fails(
+      try_filter(device,
+                 using(HEAD
+                       "struct Taps {};\nColor mine(Color c, Place, Params, int = 0) { return q; }",
+                       "mine"),
+                 (tfcap_filter_config){.input = &media}, &filter),
+      TFCAP_ERROR_COMPILE, "the kernel does not compile*");
+}
+
 static void bad_directives_are_refused(void) {
   static const char *const cases[][2] = {
       {"", "line 1, column 1: a stage file starts with '//!tfcap 1'"},
@@ -235,6 +269,7 @@ int main(int argc, char **argv) {
   add_test("linear-stages-see-the-picture", linear_stages_see_the_picture);
   add_test("macros-get-loops-as-written", macros_get_loops_as_written);
   add_test("compile-errors-point-at-the-file", compile_errors_point_at_the_file);
+  add_test("a-function-of-another-kind-is-explained", a_function_of_another_kind_is_explained);
   g_test_add_func("/stage-files/bad-directives-are-refused", bad_directives_are_refused);
   g_test_add_func("/stage-files/describe-themselves", describe_themselves);
   return g_test_run();

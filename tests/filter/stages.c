@@ -147,6 +147,126 @@ FORMULA(demosaic) {
   out[3] = 1;
 }
 
+static int mirrored(int place, int size) {
+  return place < size ? abs(place) : 2 * size - 2 - place;
+}
+
+/* The paper's filters in eighths, for the pattern GRBG. Each is given from its centre outwards. */
+FORMULA(malvar) {
+  static const double green[3][3] = {{4, 2, -1}, {2}, {-1}},
+                      in_row[3][3] = {{5, 4, -1}, {0, -1}, {0.5}},
+                      in_column[3][3] = {{5, 0, 0.5}, {4, -1}, {-1}},
+                      opposite[3][3] = {{6, 0, -1.5}, {0, 2}, {-1.5}}, own[3][3] = {{8}};
+  const double(*const filters[4][3])[3] = {{in_row, own, in_column},
+                                           {own, green, opposite},
+                                           {opposite, green, own},
+                                           {in_column, own, in_row}};
+  RGB(c) {
+    out[c] = 0;
+    for (int j = -2; j <= 2; j++)
+      for (int i = -2; i <= 2; i++)
+        out[c] += filters[y % 2 * 2 + x % 2][c][abs(j)][abs(i)] / 8 *
+                  *image_at(in, mirrored(x + i, WIDTH), mirrored(y + j, HEIGHT));
+  }
+  out[3] = 1;
+}
+
+FORMULA(remap_filled) { sample_or_blue(in, 2.6 * y - 1.3 + 0.5, 2.7 * x - 0.2 + 0.5, out); }
+
+/* A screen whose one strong channel is `c`. */
+static void key_out(int c, double level, double lead, const double settings[3], double *out) {
+  const double own_lead = fmax(out[c] - fmax(out[(c + 1) % 3], out[(c + 2) % 3]), 0);
+  const double distance = 1 - own_lead / ((out[c] + level) / 2) / (lead / level);
+  out[3] *= CLAMP((distance - settings[0]) / settings[1], 0, 1);
+  out[c] -= settings[2] * own_lead;
+}
+
+FORMULA(green_screen) {
+  key_out(1, 0xb1 / 255.0, (0xb1 - 0x40) / 255.0, (double[]){0.55, 0.3, 1}, out);
+}
+FORMULA(blue_screen) { key_out(2, 0.8, 0.5, (double[]){0.2, 0.6, 0.4}, out); }
+FORMULA(white_screen) { out[3] *= 1 - fmin(fmin(out[0], out[1]), out[2]) > 0.5; }
+
+static void bilateral(const image *in, int x, int y, int radius, double color, double space,
+                      double *out) {
+  double sum[3] = {0}, total = 0;
+  for (int j = -radius; j <= radius; j++) {
+    for (int i = -radius; i <= radius; i++) {
+      const double *tap = image_at(in, x + i, y + j);
+      double apart = 0;
+      if (hypot(i, j) > radius) continue;
+      RGB(c) apart += fabs(tap[c] - out[c]);
+      const double weight = exp(-pow(apart / color, 2) / 2) * exp(-pow(hypot(i, j) / space, 2) / 2);
+      RGB(c) sum[c] += weight * tap[c];
+      total += weight;
+    }
+  }
+  RGB(c) out[c] = sum[c] / total;
+}
+
+FORMULA(bilateral_2) { bilateral(in, x, y, 2, 0.15, 3, out); }
+FORMULA(bilateral_5) { bilateral(in, x, y, 5, 0.6, 2.5, out); }
+
+FORMULA(levels) {
+  RGB(c) {
+    const double t = (out[c] - 0.1 * c) / (0.9 - 0.1 * c);
+    out[c] = 0.95 + (0.2 - 0.95) * pow(CLAMP(t, 0, 1), 1 / (0.5 + 0.5 * c));
+  }
+}
+FORMULA(stretch) { RGB(c) out[c] = CLAMP((out[c] - 0.2) / 0.5, 0, 1); }
+FORMULA(limits) { RGB(c) out[c] = CLAMP(out[c], 0.1 * c, 0.7); }
+
+FORMULA(matrix) {
+  const double *c = image_at(in, x, y);
+  out[0] = 0.5 * c[0] + 0.2 * c[1] - 0.1 * c[2] + 0.1;
+  out[1] = c[2];
+  out[2] = 0.3 * c[0] + 0.6 * c[1] - 0.2;
+}
+
+#define CAMERA "[20, 0, 11.3, 0, 18, 6.4, 0, 0, 1]"
+static void through_camera(const image *in, double u, double v, double *out) {
+  sample_or_blue(in, 20 * u + 11.3 + 0.5, 18 * v + 6.4 + 0.5, out);
+}
+
+FORMULA(barrel) {
+  const double u = (x - 11.3) / 20, v = (y - 6.4) / 18, scale = 1 + 0.4 * (u * u + v * v);
+  image_sample(in, 20 * u * scale + 11.8, 18 * v * scale + 6.9, out);
+}
+
+static void turn(double *a, double *b, double angle) {
+  const double first = *a * cos(angle) + *b * sin(angle);
+  *b = *b * cos(angle) - *a * sin(angle);
+  *a = first;
+}
+
+FORMULA(pinhole) {
+  const double u = (x - 11.3) / 20, v = (y - 6.4) / 18, r = hypot(u, v);
+  const double radial = (1 + 0.5 * pow(r, 2) - 0.2 * pow(r, 4) + 0.3 * pow(r, 6)) /
+                        (1 + 0.1 * pow(r, 2) + 0.15 * pow(r, 4) - 0.25 * pow(r, 6));
+  /* The ray, and the optical axis, as the tilted sensor sees them. */
+  double rays[2][3] = {
+      {u * radial + 0.02 * u * v - 0.02 * (r * r + 2 * u * u) + 0.03 * r * r + 0.04 * pow(r, 4),
+       v * radial + 0.01 * (r * r + 2 * v * v) - 0.04 * u * v - 0.05 * r * r + 0.06 * pow(r, 4), 1},
+      {0, 0, 1}};
+  for (int i = 0; i < 2; i++)
+    turn(&rays[i][1], &rays[i][2], 0.07), turn(&rays[i][2], &rays[i][0], -0.08);
+  const double depth = rays[1][2] / rays[0][2];
+  through_camera(in, rays[0][0] * depth - rays[1][0], rays[0][1] * depth - rays[1][1], out);
+}
+
+FORMULA(fisheye) {
+  const double u = (x - 9) / 11.0, v = (y - 8) / 12.0, angle = atan(hypot(u, v));
+  const double bent =
+      angle + 0.1 * pow(angle, 3) - 0.2 * pow(angle, 5) + 0.3 * pow(angle, 7) - 0.4 * pow(angle, 9);
+  through_camera(in, bent * cos(atan2(v, u)), bent * sin(atan2(v, u)), out);
+}
+
+FORMULA(with_parameters) {
+  out[0] = out[0] * 0.5 + 0.2;
+  out[1] = 0.25 * (x % 3 + 1);
+  out[2] *= 0.1 * (y % 5);
+}
+
 static const struct {
   const char *text;
   formula *expected;
@@ -192,6 +312,29 @@ static const struct {
     {"m = flip(vertical) | pixel{ c *= 2; }; mask(b=flip, m=m)", mask},
     {"in | overlay(crop(3, 2, 9, 6), 18, -2, 0.7)", overlay},
     {"previous", same},
+    {"demosaic(method=malvar)", malvar, .format = "grbg12le"},
+    {"remap(in, crop(0, 0, 7, 12) | pixel{ c.r = 2.6f * y - 1.3f; c.g = 2.7f * x - 0.2f; }, fill, "
+     "0x0000ff)",
+     remap_filled, 7, 12},
+    {"chromakey(0x00b140)", green_screen},
+    {"chromakey([0.1, 0.3, 0.8], 0.2, 0.6, 0.4)", blue_screen},
+    {"chromakey(0xffffff, 0.5, 0)", white_screen},
+    {"bilateral", bilateral_2},
+    {"bilateral(5, 0.6, 2.5)", bilateral_5},
+    {"levels([0, 0.1, 0.2], 0.9, [0.5, 1, 1.5], 0.95, 0.2)", levels},
+    {"levels(0.2, 0.7)", stretch},
+    {"clamp([0, 0.1, 0.2], 0.7)", limits},
+    {"matrix([[0.5, 0.2, -0.1], [0, 0, 1], [0.3, 0.6, 0]], [0.1, 0, -0.2])", matrix},
+    {"undistort(" CAMERA ", [0.4], border=edge)", barrel},
+    {"undistort(" CAMERA ", [0.5, -0.2, 0.01, -0.02, 0.3, 0.1, 0.15, -0.25, 0.03, 0.04, -0.05, "
+     "0.06, 0.07, -0.08], fill=0x0000ff)",
+     pinhole},
+    {"undistort(" CAMERA
+     ", [0.1, -0.2, 0.3, -0.4], fisheye, [11, 0, 9, 0, 12, 8, 0, 0, 1], 20, 16, fill=0x0000ff)",
+     fisheye, 20, 16},
+    {"pixel(p=height / 28, tint=0x330000, on=true, few=[0.25, 0.5, 0.75], many=[0, 0.1, 0.2, 0.3, "
+     "0.4]){ if (on) c.r = c.r * p + tint.r; c.g = few[x % 3]; c.b *= many[y % many_count]; }",
+     with_parameters},
 };
 
 static image *apply(formula *expected, const image *in, int width, int height) {
@@ -229,6 +372,20 @@ static void none_is_left_out(void) {
       tested = tested || strstr(cases[i].text, stage->name);
     if (!tested) g_error("%s has no case", stage->name);
   }
+}
+
+/* Screens are lit unevenly, and are paler and yellower than their paint. */
+static void the_default_key_takes_a_real_screen(tfcap_device *device) {
+  static const guint8 colors[][4] = {
+      {0, 177, 64, 0},      {0, 255, 0, 0},      {70, 160, 80, 0},     {120, 190, 110, 0},
+      {110, 180, 60, 0},    {20, 80, 35, 0},     {224, 172, 140, 255}, {90, 56, 37, 255},
+      {220, 200, 120, 255}, {250, 230, 20, 255}, {40, 190, 200, 255},  {255, 255, 255, 255},
+      {8, 14, 8, 255},      {190, 205, 190, 255}};
+  const frame *in = frame_new(media_of("RGB", G_N_ELEMENTS(colors), 1), 0, 1);
+  for (size_t i = 0; i < G_N_ELEMENTS(colors); i++) memcpy(in->data + 3 * i, colors[i], 3);
+  const frame *out = run_graph(device, "chromakey(0x00b140)", in, media_of("RGBA", 0, 0), DEFAULTS);
+  for (int i = 0; i < (int)G_N_ELEMENTS(colors); i++)
+    g_assert_cmpint(frame_code(out, 3, i, 0), ==, colors[i][3]);
 }
 
 static void geometry_moves_yuv_planes_exactly(tfcap_device *device) {
@@ -292,6 +449,7 @@ static void sizes_are_checked(tfcap_device *device) {
        "*column 10: cut: the rectangle is not inside the picture (its input is 8x8)"},
       {"convolve([1, 2, 3])", "*convolve: the weights do not fill their rows*"},
       {"convolve([1, 2, 3, 4])", "*convolve: the weights need an odd number*"},
+      {"undistort(" CAMERA ", [0, 0, 0, 0, 0], fisheye)", "*a fisheye lens 4*"},
       {"demosaic", "*the input is not Bayer video*"},
       {"tensor | invert", "*column 10: invert takes a picture, and tensor gives an array"},
       {"mask(in)", "*mask needs its input 'b'"},
@@ -315,6 +473,7 @@ int main(int argc, char **argv) {
   add_test("match-their-formulas", match_their_formulas);
   g_test_add_func("/stages/none-is-left-out", none_is_left_out);
   add_test("geometry-moves-yuv-planes-exactly", geometry_moves_yuv_planes_exactly);
+  add_test("the-default-key-takes-a-real-screen", the_default_key_takes_a_real_screen);
   add_test("tensors-hold-the-picture", tensors_hold_the_picture);
   add_cpu_test("sizes-are-checked", sizes_are_checked);
   return g_test_run();

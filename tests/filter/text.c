@@ -35,6 +35,8 @@ static void accepts(void) {
       {"(blur | blur) | scale(method='lanczos', fit=\"cover\")", "blur blur2 scale"},
       {"pixel@p{ if (x) { c.r = '}'; } /* } */ const char *s = \"\\\"}\"; // }\n } | blur",
        "p blur"},
+      {"pixel(blur, gain=2){} | pixel(a=1){}; ", "blur pixel pixel2"},
+      {"pixel(in=blur){}", "blur pixel"},
       {"\xef\xbb\xbf# caf\xe9\r\na = blur\xc2\xa0|\r\n blur\r\na\r\n", "blur blur2"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -83,6 +85,15 @@ static void refuses(void) {
       {"use 'a.cu", "*column 5: the string is not closed on its line"},
       {"pixel{ c.r = 1;", "*column 6: this '{' is never closed"},
       {"pixel", "*pixel needs statements in braces"},
+      {"pixel(2){}", "*column 7: a parameter of pixel needs a name*"},
+      {"pixel(x=2){}", "*column 7: the code of pixel has 'x' already*"},
+      {"pixel(float=2){}", "*column 7: 'float' is reserved in the code*"},
+      {"pixel(tfcap_params=2){}", "*'tfcap_params' is reserved in the code*"},
+      {"pixel(_a=2){}", "*column 7: a parameter's name starts with a letter"},
+      {"pixel(a=1, a=2){}", "*column 12: 'a' is given twice"},
+      {"pixel(a=[1], a_count=2){}", "*column 14: 'a_count' is the length of the list 'a'*"},
+      {"pixel(a=[]){}", "*column 9: a needs at least one value"},
+      {"pixel(a='red'){}", "*column 9: expected a number*"},
       {"blur{}", "*column 5: only pixel takes code"},
       {"blur; scale", "*column 1: the result of blur is never used"},
       {"a = blur; a = blur", "*column 11: 'a' already names a result"},
@@ -119,6 +130,7 @@ static void has_limits(void) {
                "*nesting is past the limit of 32");
   assert_fails(parse_repeated("blur(", "-", 100000, "1)"), TFCAP_ERROR_LIMIT, "*operators");
   assert_fails(parse_repeated("blur(", "1?1:", 100000, "1)"), TFCAP_ERROR_LIMIT, "*operators");
+  assert_ok(parse_repeated("pixel(a=[", "1, ", 1024, "]){}"));
   assert_ok(parse_repeated("", " ", 1 << 20, ""));
   assert_fails(parse_repeated(" ", " ", 1 << 20, ""), TFCAP_ERROR_LIMIT, "*limit of 1 MiB");
 }
@@ -142,6 +154,23 @@ static void compile_errors_point_into_the_text(tfcap_device *device) {
                TFCAP_ERROR_COMPILE, on_gpu(device) ? "*graph(3)*\"q\"*" : "*graph:3:4*q*");
 }
 
+static void pixel_parameters_are_live(tfcap_device *device) {
+  const frame *in = frame_new(media_of("GRAY8", 2, 2), 0, 1), *out = frame_new(in->media, 0, 2);
+  const tfcap_frame pair = frame_pair(in, out);
+  g_autoptr(tfcap_program) program = NULL;
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(
+      tfcap_program_parse("pixel(gain=2, v=[3, 4]){ c = 0 * c + gain * v.y / 255; }", &program));
+  assert_ok(tfcap_filter_new(
+      device, program, &(tfcap_filter_config){sizeof(tfcap_filter_config), &in->media}, &filter));
+  run_frame(filter, &pair);
+  g_assert_cmpint(*out->data, ==, 8);
+  assert_ok(tfcap_program_set(program, "pixel", "gain", &(double){2.5}, 1));
+  assert_ok(tfcap_program_set(program, "pixel", "v", (double[]){0, 10}, 2));
+  run_frame(filter, &pair);
+  g_assert_cmpint(*out->data, ==, 25);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/text/accepts", accepts);
@@ -150,5 +179,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/text/has-limits", has_limits);
   g_test_add_func("/text/files-are-named-in-errors", files_are_named_in_errors);
   add_test("compile-errors-point-into-the-text", compile_errors_point_into_the_text);
+  add_test("pixel-parameters-are-live", pixel_parameters_are_live);
   return g_test_run();
 }
