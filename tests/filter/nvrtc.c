@@ -134,10 +134,30 @@ static void users_code(void) {
   check_compiles(text, "NV12", NULL);
 }
 
+static void shader_helpers(void) {
+  g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "filter", "shader", NULL);
+  g_autofree char *text = g_strdup_printf(
+      "use '%s/own_names.cu'; use '%s/own_header.cu'; use '%s/new_header.cu'; step | own_header | "
+      "new_header | pixel(v=[3, 4], tint=0x102030){ c += tint * step(v[x & 1], length(v * c.r)); }",
+      folder, folder, folder);
+  g_autofree char *all = g_strdup_printf("use '%s/helpers.cu'; helpers # With sinf.", folder);
+  check_compiles(text, "NV12", NULL);
+  check_compiles(all, "RGBA", NULL);
+}
+
+static void other_methods(void) {
+  check_compiles("demosaic(method=malvar)", "rggb", "NV12");
+  check_compiles("bilateral(8)", "NV12", NULL);
+  check_compiles("undistort(1, [1, 1, 1, 1], fisheye)", "NV12", NULL);
+  check_compiles("undistort(1, [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1])", "NV12", NULL);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/nvrtc/formats", formats);
   g_test_add_func("/nvrtc/users-code", users_code);
+  g_test_add_func("/nvrtc/shader-helpers", shader_helpers);
+  g_test_add_func("/nvrtc/other-methods", other_methods);
   for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
     g_autofree char *name = g_strdup_printf("/nvrtc/stages-for-sm-%d", gpus[i].architecture);
     g_test_add_data_func(name, &gpus[i], stages);
