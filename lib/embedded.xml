@@ -7,6 +7,7 @@
     <file>codegen/kernel/filter.cuh</file>
     <file>codegen/kernel/input.cuh</file>
     <file>codegen/kernel/layout.h</file>
+    <file>codegen/kernel/light.cuh</file>
     <file>codegen/kernel/lines.cuh</file>
     <file>codegen/kernel/move.cuh</file>
     <file>codegen/kernel/pack.cuh</file>
@@ -34,6 +35,7 @@
     <file>stages/capture.cu</file>
     <file>stages/chromakey.cu</file>
     <file>stages/clamp.cu</file>
+    <file>stages/colorspace.cu</file>
     <file>stages/convolve.cu</file>
     <file>stages/crop.cu</file>
     <file>stages/demosaic.cu</file>
@@ -56,6 +58,7 @@
     <file>stages/median.cu</file>
     <file>stages/mix.cu</file>
     <file>stages/normalize.cu</file>
+    <file>stages/orient.cu</file>
     <file>stages/overlay.cu</file>
     <file>stages/pad.cu</file>
     <file>stages/pixel.cu</file>
@@ -70,6 +73,7 @@
     <file>stages/state.cu</file>
     <file>stages/tensor.cu</file>
     <file>stages/threshold.cu</file>
+    <file>stages/tonemap.cu</file>
     <file>stages/undistort.cu</file>
     <file>stages/warp.cu</file>
   </gresource>

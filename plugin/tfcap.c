@@ -93,7 +93,7 @@ static GstFlowReturn generate_output(GstBaseTransform *transform G_GNUC_UNUSED, 
 }
 
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
-  if (engine_take_event(engine_of(transform), event)) {
+  if (engine_take_event(engine_of(transform), &event)) {
     show_passthrough(transform);
     return TRUE;
   }

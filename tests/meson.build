@@ -47,7 +47,7 @@ if has_plugin
     'filter': {
       'tests': [
         'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
-        'kernels', 'later_stages', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
+        'kernels', 'later_stages', 'light', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
       ],
       'support': [support, references],
       'needs': [tfcap_internal_dep, gstreamer, jpeg_encoder, cc.find_library('nvrtc', dirs: cuda_libdir)],
@@ -55,8 +55,8 @@ if has_plugin
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {
       'tests': [
-        'arrays', 'caps', 'changes', 'errors', 'logs', 'manners', 'memory', 'model', 'parameters', 'random_caps', 'relinking', 'results',
-        'stream', 'stress',
+        'arrays', 'caps', 'changes', 'color', 'errors', 'logs', 'manners', 'memory', 'model', 'parameters', 'random_caps', 'relinking', 'results',
+        'shape', 'stream', 'stress',
       ] + (gst_cuda.found() ? ['cuda_memory'] : []),
       'support': [support, references, 'element/support.c'],
       'needs': [tfcap_dep, gstreamer, gst_app, gst_audio, gst_check, gst_controller, gst_analytics, gst_cuda, libm],

@@ -2,24 +2,17 @@
 
 #include "ir/foreign.h"
 #include "ir/formulas.h"
+#include "ir/implicit.h"
 #include "ir/infer_stage.h"
+#include "ir/properties.h"
 #include "ir/transform.h"
-
-/* A source has no input to take after, so it joins the stream of the default one. */
-static void inherit(const ir *self, step *made) {
-  const value_type *from = step_stage(made)->class->is_source
-                               ? &ir_port(self, DEFAULT_INPUT)->step->type
-                               : input_type(self, made, 0);
-  made->type.color = from->color;
-  made->type.interlaced = from->interlaced;
-}
 
 static tfcap_status infer_step(const ir *self, step *made) {
   const stage_class *class = step_stage(made)->class;
-  inherit(self, made);
+  if (class->has_code) return infer_stage(self, made);
+  inherit_properties(self, made);
   if (class->foreign) return infer_foreign(self, made);
   if (class->is_source) return type_set_data(&made->type, &made->node->array);
-  if (class->has_code) return infer_stage(self, made);
   made->result = step_input(self, made, 0)->result;
   if (type_is_array(input_type(self, made, 0))) return TFCAP_OK;
   return FAIL(TFCAP_ERROR_INVALID,
@@ -42,10 +35,8 @@ static tfcap_status infer_output(port *out, tfcap_media wanted) {
     out->output = type->data;
     return TFCAP_OK;
   }
-  if (!wanted.format)
-    wanted.format = type->data.format    ? type->data.info.format
-                    : type->color.format ? type->color.format->name
-                                         : FOREIGN_FORMAT;
+  if (!wanted.format) wanted.format = type_format(type);
+  if (!wanted.format) wanted.format = FOREIGN_FORMAT;
   wanted.width = type->width;
   wanted.height = type->height;
   type_complete_media(type, &wanted);
@@ -60,6 +51,9 @@ static tfcap_status infer_input(value_type *type, const tfcap_media *given) {
     if (!info->shape[i]) return FAIL(TFCAP_ERROR_INVALID, "only its first dimension may be 0");
   type->open = info->rank && !info->shape[0];
   type->color = (color_coding){input.format, info->matrix, info->range, info->siting};
+  type->light = input.format ? light_of(info) : (light){0};
+  type->pixel_aspect = input.format ? info->pixel_aspect : 1;
+  type->orientation = input.format ? info->orientation : TFCAP_ORIENTATION_UPRIGHT;
   type->interlaced = info->interlaced;
   type->mosaic = input.format ? input.format->mosaic : 0;
   return type_set_data(type, info);
@@ -78,6 +72,7 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   }
 
   const step *last = ir_step(self, ir_step(self, program->output)->result);
+  if (!gives_array(last)) TRY_AT(add_implicit_steps(self, &last), "the output");
   port *out = ir_port(self, ir_add_port(self, TFCAP_PORT_OUTPUT, last));
   TRY_AT(infer_output(out, *wanted), "the output");
   self->wanted = out->output.info;

@@ -1,5 +1,6 @@
 #include "ir/infer_stage.h"
 
+#include "ir/properties.h"
 #include "lang/rules.h"
 #include "lang/stage_names.h"
 
@@ -39,7 +40,10 @@ static tfcap_status lookup(const term *name, void *data, double *out) {
   case NAME_WIDTH: *out = input_of(self, i)->width; break;
   case NAME_HEIGHT: *out = input_of(self, i)->height; break;
   case NAME_WANTED: *out = i ? self->ir->wanted.height : self->ir->wanted.width; break;
+  case NAME_WANTED_ASPECT: *out = self->ir->wanted.pixel_aspect; break;
+  case NAME_WANTED_MULTIPLE: *out = MAX(self->ir->wanted.side_multiple, 1); break;
   case NAME_MOSAIC: *out = input_of(self, 0)->mosaic; break;
+  case NAME_PROPERTY: *out = type_property(input_of(self, i), meaning.property); break;
   }
   return TFCAP_OK;
 }
@@ -52,7 +56,7 @@ tfcap_status step_evaluate(const ir *self, const step *of, const term *expressio
   return evaluate(&(inferring){self, (step *)of}, expression, out);
 }
 
-static tfcap_status check_rules(inferring *self, const stage *def) {
+static tfcap_status evaluate_lets(inferring *self, const stage *def) {
   for (guint i = 0; i < def->lets->len; i++) {
     const stage_let *let = &g_array_index(def->lets, stage_let, i);
     double *result = &self->step->lets[i];
@@ -61,6 +65,10 @@ static tfcap_status check_rules(inferring *self, const stage *def) {
     if (!(fabs(*result) <= (let->is_int ? G_MAXINT : (double)G_MAXFLOAT)))
       return FAIL(TFCAP_ERROR_INVALID, "its '%s' is out of range", let->name);
   }
+  return TFCAP_OK;
+}
+
+static tfcap_status check_rules(inferring *self, const stage *def) {
   for (guint i = 0; i < def->rules->len; i++) {
     const stage_rule *rule = &g_array_index(def->rules, stage_rule, i);
     double holds = 0;
@@ -124,6 +132,8 @@ tfcap_status infer_stage(const ir *program, step *made) {
   const step *first = step_input(program, made, 0);
   double skip = 0, linear = 0;
   for (int i = 0; i < def->num_inputs; i++) TRY(step_check_picture(step_input(program, made, i)));
+  inherit_properties(program, made);
+  TRY(evaluate_lets(&self, def));
   TRY(check_rules(&self, def));
   TRY(infer_size(&self, def));
   if (def->array) return infer_array(&self, def);
@@ -134,6 +144,18 @@ tfcap_status infer_stage(const ir *program, step *made) {
   if (skip != 0 && made->type.width == first->type.width &&
       made->type.height == first->type.height && !type_is_array(&first->type))
     made->result = first->result;
-  made->type.mosaic = def->moves && made->result != first->result ? 0 : first->type.mosaic;
-  return TFCAP_OK;
+  return infer_properties(program, made);
+}
+
+void ir_follow_mosaic(ir *self) {
+  bool changed = false;
+  for (int i = 1; ir_step(self, 0)->type.mosaic && i < (int)self->steps->len; i++) {
+    step *each = ir_step(self, i);
+    const stage *def = step_stage(each);
+    if (!def->class->has_code) continue;
+    /* A size has to stay as the kernels were made for. */
+    if (changed && !def->moves) (void)evaluate_lets(&(inferring){self, each}, def);
+    const int moved = each->type.mosaic ? moved_mosaic(self, each) : 0;
+    if (moved && moved != each->type.mosaic) each->type.mosaic = moved, changed = true;
+  }
 }

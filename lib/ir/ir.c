@@ -1,5 +1,7 @@
 #include "ir/ir.h"
 
+#include "lang/builtins.h"
+
 static void step_clear(void *data) {
   step *self = data;
   values_free(self->values, self->node->stage);
@@ -8,8 +10,12 @@ static void step_clear(void *data) {
 }
 
 void ir_init(ir *self, tfcap_program *program) {
-  *self = (ir){tfcap_program_ref(program), g_array_new(FALSE, FALSE, sizeof(step)),
-               g_array_new(FALSE, FALSE, sizeof(op)), g_ptr_array_new_with_free_func(g_free),
+  const guint room = program->nodes->len + MAX_ADDED_STEPS;
+  *self = (ir){tfcap_program_ref(program),
+               g_array_sized_new(FALSE, FALSE, sizeof(step), room),
+               g_array_new(FALSE, FALSE, sizeof(op)),
+               g_ptr_array_new_with_free_func(g_free),
+               g_ptr_array_new_with_free_func(g_free),
                .input_bytes = UNSIZED};
   g_array_set_clear_func(self->steps, step_clear);
   g_mutex_lock(&program->lock);
@@ -26,9 +32,32 @@ void ir_init(ir *self, tfcap_program *program) {
 
 void ir_clear(ir *self) {
   g_clear_pointer(&self->steps, g_array_unref);
+  g_clear_pointer(&self->own_nodes, g_ptr_array_unref);
   g_clear_pointer(&self->ops, g_array_unref);
   g_clear_pointer(&self->ports, g_ptr_array_unref);
   g_clear_pointer(&self->program, tfcap_program_unref);
+}
+
+static stage *find_builtin(const char *name) {
+  stage **each = (stage **)builtin_stages()->pdata;
+  while (!g_str_equal((*each)->info.name, name)) each++;
+  return *each;
+}
+
+/* Nothing else can set its values, so the step shares them with its node. */
+step *ir_add_step(ir *self, const char *stage_name, const step *source) {
+  stage *def = find_builtin(stage_name);
+  node *own = g_new(node, 1);
+  *own = (node){def, .inputs = {source->result}, g_new(value, def->params->len)};
+  for (guint i = 0; i < def->params->len; i++) {
+    const tfcap_param *param = stage_param(def, i);
+    own->values[i] = value_copy(&(value){param->count, (double *)param->defaults});
+  }
+  g_ptr_array_add(self->own_nodes, own);
+  g_assert(self->own_nodes->len <= MAX_ADDED_STEPS);
+  const step made = {own, own->values, g_new0(double, def->lets->len), (int)self->steps->len};
+  g_array_append_val(self->steps, made);
+  return ir_step(self, made.result);
 }
 
 int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner) {

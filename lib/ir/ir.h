@@ -26,7 +26,8 @@ typedef struct {
   tfcap_program *program;
   GArray *steps, *ops; /* Each comes after its inputs. */
   GPtrArray *ports;
-  tfcap_media wanted; /* What stage files know as `wanted`. */
+  GPtrArray *own_nodes; /* Of the steps that the program's text does not name. */
+  tfcap_media wanted;   /* What stage files know as `wanted`. */
   size_t input_bytes; /* That the types are inferred for, if the input leaves that to each frame. */
 } ir;
 
@@ -55,6 +56,11 @@ static inline const media *port_media(const port *self) {
 void ir_init(ir *self, tfcap_program *program);
 void ir_clear(ir *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ir, ir_clear)
+
+/* Adds a step of a built-in stage with its default values, whose input is `source`. There is room
+ * for MAX_ADDED_STEPS, so that pointers to steps stay valid. */
+enum { MAX_ADDED_STEPS = 4 };
+step *ir_add_step(ir *self, const char *stage_name, const step *source);
 
 /* Gives its index. */
 int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner);

@@ -21,6 +21,8 @@ static tfcap_status check_name(const term *name, void *data, double *out) {
   stage_name meaning = {0};
   *out = 1;
   TRY(stage_resolve(self->stage, name, &meaning));
+  if (meaning.kind == NAME_PROPERTY && meaning.property == PROPERTY_ORIENTATION)
+    self->stage->reads_orientation = true;
   if (meaning.kind != NAME_PARAM) return TFCAP_OK;
   tfcap_param *param = self->stage->params->pdata[meaning.index];
   if (param->count != 1 || param->is_array || !param_is_numbers(param))
@@ -71,9 +73,16 @@ static tfcap_status parse_kind(stage *self, scanner *in) {
   return scanner_unexpected(in, "pixel, sample, separable, kernel, store or reduce");
 }
 
+static bool gives_properties(const stage *self) {
+  bool any = false;
+  for (picture_property p = 0; p < NUM_PROPERTIES; p++) any = any || self->gives[p];
+  return any;
+}
+
 static tfcap_status parse_inputs(stage *self, scanner *in) {
-  if (self->params->len || self->lets->len || self->rules->len || self->width || self->skip ||
-      self->array || self->transform || *self->reach || self->linear || self->gate >= 0)
+  if (gives_properties(self) || self->params->len || self->lets->len || self->rules->len ||
+      self->width || self->skip || self->array || self->transform || *self->reach || self->linear ||
+      self->gate >= 0)
     return FAIL_AT(in->token.at, "the inputs must come before parameters and expressions");
   for (self->num_inputs = 0; self->num_inputs == 0 || scanner_sees(in, ","); self->num_inputs++) {
     const char *name = NULL;
@@ -122,6 +131,17 @@ static tfcap_status parse_require(stage *self, scanner *in) {
 
 static tfcap_status parse_skip(stage *self, scanner *in) {
   return parse_expression(self, in, true, &self->skip);
+}
+
+static tfcap_status parse_gives(stage *self, scanner *in) {
+  for (picture_property p = 0; p < NUM_PROPERTIES; p++) {
+    if (!scanner_sees(in, property_name(p))) continue;
+    if (self->gives[p]) return FAIL_AT(in->token.at, "'%s' is given twice", property_name(p));
+    TRY(scanner_advance(in));
+    TRY(scanner_expect(in, "="));
+    return parse_expression(self, in, true, &self->gives[p]);
+  }
+  return scanner_unexpected(in, "transfer, primaries, peak, aspect or orientation");
 }
 
 static tfcap_status parse_reach(stage *self, scanner *in) {
@@ -231,6 +251,8 @@ static const struct {
     {"linear", parse_linear},
     {"combine", parse_combine},
     {"gate", parse_gate},
+    {"gives", parse_gives, true},
+    {"alpha", .flag = offsetof(stage, makes_alpha)},
     {"planes", .flag = offsetof(stage, on_planes)},
     {"opaque", .flag = offsetof(stage, opaque)},
     {"center", .flag = offsetof(stage, center)},
@@ -329,6 +351,12 @@ static tfcap_status check_version(const char *line, position at) {
   return FAIL_AT(at, "this tfcap reads stage files of version 1, not %.16s", words[1]);
 }
 
+/* A built-in stage's header is in the library, where no compiler would look for it. */
+static char *paste_header(const char *text) {
+  g_auto(GStrv) parts = g_regex_split_simple("^#include \"(.+)\"$", text, G_REGEX_MULTILINE, 0);
+  return parts[1] ? g_strconcat(parts[0], embedded_text(parts[1]), parts[2], NULL) : g_strdup(text);
+}
+
 tfcap_status stage_parse(const char *text, const char *origin, bool builtin, stage **out) {
   g_autoptr(stage) self = stage_new(origin);
   self->builtin = self->code_is_ours = builtin;
@@ -352,7 +380,8 @@ tfcap_status stage_parse(const char *text, const char *origin, bool builtin, sta
   }
   self->moves = self->moves || self->width;
   TRY(check_whole(self));
-  stage_take_code(self, text);
+  g_autofree char *pasted = builtin ? paste_header(text) : NULL;
+  stage_take_code(self, builtin ? pasted : text);
   stage_publish(self);
   *out = g_steal_pointer(&self);
   return TFCAP_OK;

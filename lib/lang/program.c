@@ -111,6 +111,12 @@ bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *
   return reached >= index && sized_write(out, &port, sizeof port, "tfcap_port") == TFCAP_OK;
 }
 
+bool tfcap_program_orients(const tfcap_program *program) {
+  for (int i = 1; program && i < (int)program->nodes->len; i++)
+    if (program_node(program, i)->stage->reads_orientation) return true;
+  return false;
+}
+
 bool tfcap_program_keeps_input(const tfcap_program *program) {
   return program && program->output == 0;
 }

@@ -34,6 +34,16 @@ typedef struct {
 /* How a separable stage combines its taps. */
 typedef enum { COMBINE_MEAN, COMBINE_MIN, COMBINE_MAX } combiner;
 
+/* What directives can read of an input besides its size, and can give their result. */
+typedef enum {
+  PROPERTY_TRANSFER,
+  PROPERTY_PRIMARIES,
+  PROPERTY_PEAK,
+  PROPERTY_ASPECT,
+  PROPERTY_ORIENTATION,
+  NUM_PROPERTIES
+} picture_property;
+
 typedef struct {
   const char *name;
   bool is_int, is_constant;
@@ -60,6 +70,7 @@ typedef struct {
   GHashTable *luts;      /* Those of type `lut`, which unlike a `cube` may have a shaper. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
+  const term *gives[NUM_PROPERTIES]; /* NULL for one that follows from its first input's. */
   /* How far it reads in its first input, across and down, from where `transform` leads. Or NULL. */
   const term *reach[2];
   bool reach_is_live;
@@ -74,8 +85,10 @@ typedef struct {
   const term *transform; /* Where: a float[9] parameter's name, a list of 6 expressions, or NULL. */
   foreign *call;         /* Of one use of `kernel` or `capture`. */
   unsigned block[2];
-  bool on_planes;  /* It treats all channels alike, so it can work on Y'CbCr planes. */
-  bool opaque;     /* Opaque inputs give an opaque result. */
+  bool on_planes;   /* It treats all channels alike, so it can work on Y'CbCr planes. */
+  bool opaque;      /* Opaque inputs give an opaque result. */
+  bool makes_alpha; /* It is there to make pixels transparent. */
+  bool reads_orientation;
   bool uses_clock; /* Its code may read `frame` or `time`. */
   GString *about, *example;
   /* Each a line marker and an #include, taken out of `code`, which goes inside a namespace. */

@@ -15,6 +15,13 @@ static bool may_read_clock(const char *code) {
                               G_REGEX_MULTILINE, 0);
 }
 
+/* A guess from the text, which only decides what format an output prefers. */
+static bool may_make_alpha(const char *code) {
+  return g_regex_match_simple(
+      "^(?!\\s*//).*\\.a\\s*[-*/]?=(?!=|\\s*(1(\\.0*f?)?|\\w+\\.a)\\s*[;,])", code,
+      G_REGEX_MULTILINE, 0);
+}
+
 /* NVRTC has none of these headers, and what stages need of them is there without. */
 static bool includes_c_header(const char *line) {
   return g_regex_match_simple(
@@ -82,6 +89,7 @@ void stage_take_code(stage *self, const char *text) {
   g_autoptr(GString) undefine = g_string_new("\n");
   int open_conditions = 0;
   self->uses_clock = may_read_clock(text);
+  self->makes_alpha |= !self->builtin && may_make_alpha(text);
   append_line_marker(self->code, 1, self->origin);
   for (int i = 0; lines[i]; i++) {
     const char *line = g_strchomp(lines[i]), *word = line + strspn(line, " \t");
@@ -109,6 +117,7 @@ void stage_insert_code(stage *self, const char *locals, const token *code) {
   g_string_append_printf(body, "%*s%s\n;", MIN(code->at.column, 200), "", code->text);
   g_string_replace(self->code, "STATEMENTS;", body->str, 1);
   self->uses_clock = may_read_clock(code->text);
+  self->makes_alpha = may_make_alpha(code->text);
   self->code_is_ours = false;
 }
 

@@ -3,6 +3,15 @@
 #include "lang/names.h"
 #include "lang/value.h"
 
+const char *property_name(picture_property which) {
+  static const char *const names[] = {[PROPERTY_TRANSFER] = "transfer",
+                                      [PROPERTY_PRIMARIES] = "primaries",
+                                      [PROPERTY_PEAK] = "peak",
+                                      [PROPERTY_ASPECT] = "aspect",
+                                      [PROPERTY_ORIENTATION] = "orientation"};
+  return names[which];
+}
+
 static void list_plain_names(name_search *search, const stage *self) {
   for (guint i = 0; i < self->params->len; i++)
     name_offer(search, NULL, stage_param(self, i)->name, (name_meaning){NAME_PARAM, (int)i});
@@ -31,6 +40,12 @@ static void list_names(name_search *search, const void *data) {
   name_offer(search, "wanted", "width", (name_meaning){NAME_WANTED, 0});
   name_offer(search, "wanted", "height", (name_meaning){NAME_WANTED, 1});
   name_offer(search, "source", "mosaic", (name_meaning){NAME_MOSAIC, 0});
+  name_offer(search, "wanted", "aspect", (name_meaning){NAME_WANTED_ASPECT, 0});
+  name_offer(search, "wanted", "multiple", (name_meaning){NAME_WANTED_MULTIPLE, 0});
+  for (int i = 0; i < self->num_inputs; i++)
+    for (picture_property p = 0; p < NUM_PROPERTIES; p++)
+      name_offer(search, self->inputs[i], property_name(p),
+                 (name_meaning){NAME_PROPERTY + (int)p, i});
 }
 
 static bool is_ambiguous(const stage *self, const char *choice, int index) {
@@ -44,7 +59,9 @@ static bool is_ambiguous(const stage *self, const char *choice, int index) {
 tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out) {
   name_meaning meaning = {0};
   TRY(name_resolve(name, list_names, self, &meaning));
-  *out = (stage_name){meaning.kind, meaning.index};
+  /* Each property has a kind of its own there, counted on from NAME_PROPERTY. */
+  *out = (stage_name){MIN(meaning.kind, NAME_PROPERTY), meaning.index,
+                      (picture_property)MAX((int)meaning.kind - NAME_PROPERTY, 0)};
   if (out->kind == NAME_CONSTANT && is_ambiguous(self, name->text, out->index))
     return FAIL_AT(name->at, "'%s' has different places among the choices of two parameters",
                    name->text);

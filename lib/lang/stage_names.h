@@ -14,11 +14,17 @@ typedef struct {
     NAME_WIDTH, /* Of input `index`. */
     NAME_HEIGHT,
     NAME_WANTED, /* The output's: 0 is the width, and 1 the height. */
+    NAME_WANTED_ASPECT,
+    NAME_WANTED_MULTIPLE,
     NAME_MOSAIC,
+    NAME_PROPERTY, /* Of input `index`. */
   } kind;
   int index;
+  picture_property property;
 } stage_name;
 tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out);
+
+const char *property_name(picture_property which);
 
 /* Whether the name stands for something already. */
 bool stage_has_name(const stage *self, const char *name);

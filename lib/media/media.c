@@ -1,5 +1,9 @@
 #include "media/media.h"
 
+#include "media/light.h"
+
+#include <math.h>
+
 enum { MAX_ARRAY_GIBIBYTES = 64 };
 
 static size_t divide_up(int size, int by) { return (size_t)((size + by - 1) / by); }
@@ -32,12 +36,20 @@ static tfcap_status init_picture(media *self) {
   if (info->matrix > TFCAP_MATRIX_SMPTE240M || info->range > TFCAP_RANGE_FULL ||
       info->siting > TFCAP_SITING_TOP_LEFT)
     return FAIL(TFCAP_ERROR_INVALID, "the matrix, range or siting is unknown");
+  if (info->orientation > TFCAP_ORIENTATION_TRANSVERSE)
+    return FAIL(TFCAP_ERROR_INVALID, "the orientation is unknown");
+  if (!(info->pixel_aspect >= 0 && isfinite(info->pixel_aspect)))
+    return FAIL(TFCAP_ERROR_INVALID, "%g is no pixel aspect", info->pixel_aspect);
+  TRY(light_check(light_of(info)));
 
   bool yuv = self->format->family == FAMILY_YUV, high = yuv && info->height > 576;
   info->format = self->format->name;
   if (!info->matrix) info->matrix = high ? TFCAP_MATRIX_BT709 : TFCAP_MATRIX_BT601;
   if (!info->range) info->range = yuv ? TFCAP_RANGE_LIMITED : TFCAP_RANGE_FULL;
   if (!info->siting) info->siting = high ? TFCAP_SITING_LEFT : TFCAP_SITING_CENTER;
+  if (info->pixel_aspect == 0) info->pixel_aspect = 1;
+  const light whole = light_complete(light_of(info), yuv);
+  info->transfer = whole.transfer, info->primaries = whole.primaries, info->peak = whole.peak;
   lay_out_picture(self);
   return TFCAP_OK;
 }
@@ -98,6 +110,13 @@ tfcap_status tfcap_media_planes(const tfcap_media *info, void *data, tfcap_memor
   TRY(media_init(&self, info));
   media_planes(&self, data, memory, out);
   return TFCAP_OK;
+}
+
+bool tfcap_media_colors_match(const tfcap_media *a, const tfcap_media *b) {
+  tfcap_media x, y;
+  return sized_read(&x, sizeof x, a, "tfcap_media") == TFCAP_OK &&
+         sized_read(&y, sizeof y, b, "tfcap_media") == TFCAP_OK &&
+         light_matches(light_of(&x), light_of(&y));
 }
 
 size_t media_count(const media *self) {

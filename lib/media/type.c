@@ -11,11 +11,26 @@ tfcap_status type_set_data(value_type *self, const tfcap_media *data) {
   return TFCAP_OK;
 }
 
+const char *type_format(const value_type *self) {
+  static const char *const patterns[] = {NULL, "rggb", "grbg", "gbrg", "bggr"};
+  const pixel_format *source = self->color.format;
+  if (self->data.format) return self->data.info.format;
+  if (!source || !self->mosaic) return source ? source->name : NULL;
+  g_autofree char *moved = g_strconcat(patterns[self->mosaic], source->name + 4, NULL);
+  return format_find(moved)->name;
+}
+
 void type_complete_media(const value_type *self, tfcap_media *picture) {
   const color_coding *own = &self->color;
   const pixel_format *from = own->format, *to = format_find(picture->format);
   picture->interlaced = self->interlaced;
   picture->rank = 0;
+  picture->orientation = self->orientation;
+  picture->makes_alpha = self->makes_alpha;
+  picture->peak = self->light.peak;
+  if (!picture->transfer) picture->transfer = self->light.transfer;
+  if (!picture->primaries) picture->primaries = self->light.primaries;
+  if (picture->pixel_aspect == 0) picture->pixel_aspect = self->pixel_aspect;
   if (!from || !to) return;
   if (!picture->matrix &&
       (to->family == from->family || (to->family == FAMILY_GRAY && from->family == FAMILY_YUV)))

@@ -1,6 +1,7 @@
 /* The type of a value: all that is known, before any frame, of what one stage hands to another. */
 #pragma once
 
+#include "media/light.h"
 #include "media/media.h"
 
 /* How the frames that a value comes from were coded. A picture that is packed again gets the same,
@@ -25,8 +26,12 @@ typedef struct {
   media data;        /* Of an array, or a picture in a pixel format. Zeros for mere colours. */
   unsigned open;     /* A bit for each dimension of `data` that follows the frame's size. */
   color_coding color;
+  light light;
+  double pixel_aspect;
+  tfcap_orientation orientation;
   bool interlaced;
-  int mosaic; /* The input's Bayer pattern, as long as no stage has moved it. */
+  bool makes_alpha; /* A stage, and not the input, may have made pixels transparent. */
+  int mosaic;       /* Its Bayer pattern, as long as the stages have only moved whole pixels. */
   pixel_origin origin;
 } value_type;
 
@@ -34,5 +39,7 @@ static inline bool type_is_array(const value_type *self) { return self->data.inf
 
 /* Completes `data`, and finds the picture that an array can be seen as. */
 tfcap_status type_set_data(value_type *self, const tfcap_media *data);
+/* The pixel format that suits it best, or NULL if it comes from arrays. */
+const char *type_format(const value_type *self);
 /* Gives what a picture's media leaves open the type's colorimetry, and gives it the type's fields. */
 void type_complete_media(const value_type *self, tfcap_media *picture);

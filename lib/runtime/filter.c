@@ -4,6 +4,7 @@
 #include "codegen/storage.h"
 #include "device/device.h"
 #include "ir/infer.h"
+#include "ir/infer_stage.h"
 #include "runtime/planning.h"
 #include "runtime/policy.h"
 #include "runtime/results.h"
@@ -229,7 +230,10 @@ static tfcap_status prepare(tfcap_filter *self, slot *next, const tfcap_frame *f
       input->interlaced && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) && input->height > 1;
   self->given[DEFAULT_INPUT] = frame->in;
   self->given[DEFAULT_OUTPUT] = frame->out;
-  if (ir_take_live_values(&self->plan.ir)) plan_follow_values(&self->plan);
+  if (ir_take_live_values(&self->plan.ir)) {
+    ir_follow_mosaic(&self->plan.ir);
+    plan_follow_values(&self->plan);
+  }
   TRY(resize(&self->plan, frame->in[0].bytes));
   if (number == 0)
     TRY(policy_arrange_copies(self->slots, self->depth, self->code.copy, self->given));

@@ -12,6 +12,7 @@
 //!param float tolerance = 0.55 in [0, 1]  # Colours up to this distance become transparent.
 //!param float softness = 0.3 in [0, 1]  # Over this further distance they become opaque.
 //!param float despill = 1 in [0, 1]  # This share of a positive lead is taken off the strong channels.
+//!alpha
 
 __device__ Color chromakey(Color c, Place, Params p) {
   const Color key = p.key;

@@ -3,6 +3,8 @@
 //!about Resizes. With antialias it equals Pillow's resize on floats, borders included; without,
 //!about OpenCV's resize (INTER_NEAREST_EXACT, INTER_LINEAR, INTER_CUBIC, INTER_LANCZOS4). A side
 //!about left at 0 keeps the picture's shape. With both at 0, the size is what the output asks for.
+//!about Pixels that are not square get an aspect that keeps the shape on screen; `letterbox` and
+//!about `cover` make them square, or as the output asks.
 //!about Where `nearest` falls exactly between two pixels, it takes the later one.
 //!example scale(90, 90, fit=letterbox, fill=0x727272)
 //!kind separable
@@ -13,12 +15,16 @@
 //!param bool antialias = true structural  # Widens the filter when the picture shrinks.
 //!param enum fit = stretch in [stretch, letterbox, cover]  # Letterbox keeps the shape and adds bars; cover keeps it and cuts.
 //!param color fill = 0x000000  # Of the bars.
-//!let int asked_width = width || height ? width : wanted.width
-//!let int asked_height = width || height ? height : wanted.height
-//!let int full_width = asked_width ? asked_width : asked_height ? max(round(in.width * asked_height / in.height), 1) : in.width
-//!let int full_height = asked_height ? asked_height : max(round(in.height * full_width / in.width), 1)
-//!let float zoom = fit == cover ? max(full_width / in.width, full_height / in.height) : min(full_width / in.width, full_height / in.height)
-//!let int inner_width = fit == stretch ? full_width : max(round(in.width * zoom), 1)
+//!param int multiple = 1 in [1, 1024]  # Rounds each side to the nearest multiple of this, unless the output asks for it.
+//!let float aspect = fit == stretch ? 0 : width || height || !wanted.aspect ? 1 : wanted.aspect
+//!let float shown_width = fit == stretch ? in.width : in.width * in.aspect / aspect
+//!let int unit = multiple > 1 ? multiple : wanted.multiple
+//!let int asked_width = !width && !height ? wanted.width : width && multiple > 1 ? max(round(width / unit), 1) * unit : width
+//!let int asked_height = !width && !height ? wanted.height : height && multiple > 1 ? max(round(height / unit), 1) * unit : height
+//!let int full_width = asked_width ? asked_width : max(round((asked_height ? shown_width * asked_height / in.height : shown_width) / unit), 1) * unit
+//!let int full_height = asked_height ? asked_height : max(round((asked_width ? in.height * asked_width / shown_width : in.height) / unit), 1) * unit
+//!let float zoom = fit == cover ? max(full_width / shown_width, full_height / in.height) : min(full_width / shown_width, full_height / in.height)
+//!let int inner_width = fit == stretch ? full_width : max(round(shown_width * zoom), 1)
 //!let int inner_height = fit == stretch ? full_height : max(round(in.height * zoom), 1)
 //!let int left = (full_width - inner_width) / 2
 //!let int top = (full_height - inner_height) / 2
@@ -27,6 +33,7 @@
 //!let int widens = antialias && method != nearest
 //!let int lobes = method == lanczos ? 4 - antialias : method == bicubic ? 2 : 1
 //!size full_width, full_height
+//!gives aspect = aspect
 //!moves [inner_width / in.width, 0, left, 0, inner_height / in.height, top]
 //!reach lobes * (widens ? max(in.width / inner_width, 1) : 1), lobes * (widens ? max(in.height / inner_height, 1) : 1)
 //!linear inner_width >= full_width && inner_height >= full_height

@@ -1,5 +1,6 @@
 #include "caps_fixate.h"
 
+#include "colorimetry.h"
 #include "tensor_caps.h"
 
 /* How much of a picture in `from` is lost in `to`, with a little for any change at all. */
@@ -16,11 +17,13 @@ static int loss(const GstVideoFormatInfo *from, const GstVideoFormatInfo *to) {
 }
 
 /* What the program gives. Bayer video is most likely demosaiced, so it counts as RGB. */
-static const GstVideoFormatInfo *natural_format(const Format *in, const tfcap_media *own) {
+static GstVideoFormatInfo natural_format(const Format *in, const tfcap_media *own) {
   GstVideoFormat format = gst_video_format_from_string(own->format);
   if (format == GST_VIDEO_FORMAT_UNKNOWN)
     format = in->info.finfo->depth[0] > 8 ? GST_VIDEO_FORMAT_RGBA64_LE : GST_VIDEO_FORMAT_RGBx;
-  return gst_video_format_get_info(format);
+  GstVideoFormatInfo natural = *gst_video_format_get_info(format);
+  if (own->makes_alpha) natural.flags |= GST_VIDEO_FORMAT_FLAG_ALPHA;
+  return natural;
 }
 
 static int format_loss(const GstVideoFormatInfo *from, const char *name) {
@@ -56,34 +59,42 @@ static int fixate_side(GstStructure *out, const char *name, double wanted) {
   return side;
 }
 
-/* As near to the size that the graph would give as downstream allows, and in that shape. */
-static void choose_size(const Format *in, tfcap_media own, GstStructure *out) {
-  int par_n = in->info.par_n, par_d = in->info.par_d;
+/* 0 unless the caps fix it. */
+static double fixed_pixel_aspect(const GstStructure *caps) {
+  int par_n = 0, par_d = 1;
+  if (!gst_structure_get_fraction(caps, "pixel-aspect-ratio", &par_n, &par_d)) return 0;
+  return par_n > 0 ? (double)par_n / par_d : 1;
+}
 
-  gst_structure_get_fraction(out, "pixel-aspect-ratio", &par_n, &par_d);
-  if (par_n <= 0) par_n = par_d = 1;
-  double shape =
-      (double)own.width * in->info.par_n * par_d / ((double)own.height * in->info.par_d * par_n);
+/* As near to the size that the graph would give as downstream allows, and in that shape. */
+static void choose_size(const tfcap_media *own, GstStructure *out) {
+  const double fixed = fixed_pixel_aspect(out);
+  const double shape = (fixed != 0 ? own->pixel_aspect / fixed : 1) * own->width / own->height;
   g_autoptr(GstStructure) trial = gst_structure_copy(out);
-  int height = fixate_side(trial, "height", own.height),
+  int height = fixate_side(trial, "height", own->height),
       width = fixate_side(out, "width", height * shape);
   fixate_side(out, "height", ABS(width - height * shape) <= 0.5 ? height : width / shape);
 }
 
-/* Without a graph the picture keeps its shape on screen, as videoscale's does. A graph decides the
- * shape itself, so there the pixels keep theirs. */
-static void choose_pixel_shape(const GstVideoInfo *in, bool keep_picture, GstStructure *out) {
-  int width = 0, height = 0, par_n = in->par_n, par_d = in->par_d;
-  gst_structure_get(out, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
-  bool only_rounded =
-      ABS(width * in->height - height * in->width) <= MAX(in->width, in->height) / 2;
-  if (keep_picture && !only_rounded)
-    gst_util_fraction_multiply(par_n, par_d, in->width * height, in->height * width, &par_n,
-                               &par_d);
+static void prefer_pixel_aspect(GstStructure *out, int par_n, int par_d) {
   if (gst_structure_has_field(out, "pixel-aspect-ratio"))
     gst_structure_fixate_field_nearest_fraction(out, "pixel-aspect-ratio", par_n, par_d);
   else
     gst_structure_set(out, "pixel-aspect-ratio", GST_TYPE_FRACTION, par_n, par_d, NULL);
+}
+
+/* The program says what shape its pixels have at the chosen size. */
+static void choose_pixel_aspect(tfcap_program *program, const Format *in, const tfcap_media *own,
+                                GstStructure *out) {
+  int width = 0, height = 0, par_n = in->info.par_n, par_d = in->info.par_d;
+  gst_structure_get(out, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  tfcap_media sized = {sizeof sized, .width = width, height};
+  if (tfcap_program_output(program, &in->media, &sized) != TFCAP_OK || sized.width != width ||
+      sized.height != height)
+    sized = *own;
+  if (sized.pixel_aspect != in->media.pixel_aspect)
+    gst_util_double_to_fraction(sized.pixel_aspect, &par_n, &par_d);
+  prefer_pixel_aspect(out, par_n, par_d);
 }
 
 /* Takes `text`. */
@@ -95,9 +106,10 @@ static void prefer(GstStructure *out, const char *field, char *text) {
   g_free(text);
 }
 
-/* Spelt out, because GStreamer's defaults change with the size. Transfer and primaries are never
- * converted, so they stay the input's. */
-static void choose_colorimetry(const GstVideoInfo *in, GstStructure *out) {
+/* Spelt out, because GStreamer's defaults change with the size. Transfer and primaries are those of
+ * the graph's result. */
+static void choose_colorimetry(const Format *given, const tfcap_media *own, GstStructure *out) {
+  const GstVideoInfo *in = &given->info;
   GstVideoInfo usual;
   int width = 0, height = 0;
   gst_structure_get(out, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
@@ -107,12 +119,13 @@ static void choose_colorimetry(const GstVideoInfo *in, GstStructure *out) {
   bool same_family = GST_VIDEO_INFO_IS_YUV(in) == GST_VIDEO_INFO_IS_YUV(&usual) &&
                      GST_VIDEO_INFO_IS_GRAY(in) == GST_VIDEO_INFO_IS_GRAY(&usual);
   GstVideoColorimetry color = same_family ? in->colorimetry : usual.colorimetry;
-  if (!GST_VIDEO_INFO_IS_GRAY(in)) {
+  if (!GST_VIDEO_INFO_IS_GRAY(in) || given->media.transfer >= TFCAP_TRANSFER_LINEAR) {
     color.transfer = in->colorimetry.transfer;
     color.primaries = in->colorimetry.primaries;
   }
   if (GST_VIDEO_INFO_IS_GRAY(&usual) && GST_VIDEO_INFO_IS_YUV(in))
     color.matrix = in->colorimetry.matrix;
+  colorimetry_follow(&color, &given->media, own);
   prefer(out, "colorimetry", gst_video_colorimetry_to_string(&color));
   if (GST_VIDEO_INFO_IS_YUV(&usual) && same_family)
     prefer(out, "chroma-site", gst_video_chroma_site_to_string(in->chroma_site));
@@ -124,21 +137,23 @@ static GstCaps *keep_input(const Format *in, const GstCaps *input, const GstCaps
       gst_caps_intersect_full((GstCaps *)input, (GstCaps *)offers, GST_CAPS_INTERSECT_FIRST));
   chosen = gst_caps_make_writable(chosen);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
-  if (gst_structure_has_field(out, "pixel-aspect-ratio")) choose_pixel_shape(&in->info, false, out);
+  if (gst_structure_has_field(out, "pixel-aspect-ratio"))
+    prefer_pixel_aspect(out, in->info.par_n, in->info.par_d);
   if (in->is_raw && (gst_structure_has_field(out, "colorimetry") !=
                      gst_structure_has_field(gst_caps_get_structure(input, 0), "colorimetry")))
-    choose_colorimetry(&in->info, out);
+    choose_colorimetry(in, &in->media, out);
   return chosen;
 }
 
 static GstCaps *convert_input(tfcap_program *program, const Format *in, const tfcap_media *own,
                               const GstCaps *offers) {
-  GstCaps *chosen = choose_format(natural_format(in, own), offers);
+  const GstVideoFormatInfo natural = natural_format(in, own);
+  GstCaps *chosen = choose_format(&natural, offers);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
   if (!gst_structure_has_field(out, "width")) return chosen;
-  choose_size(in, *own, out);
-  choose_pixel_shape(&in->info, program_is_empty(program), out);
-  if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(&in->info, out);
+  choose_size(own, out);
+  choose_pixel_aspect(program, in, own, out);
+  if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(in, own, out);
   return chosen;
 }
 
@@ -169,7 +184,9 @@ GstCaps *caps_fixate(tfcap_program *program, const Format *given, const GstCaps 
   if (given->info.width && in.media.rank && !tfcap_program_input_format(program))
     own.format = format_of_channels(&in.media);
   bool same = !in.media.rank && own.width == in.media.width && own.height == in.media.height &&
-              g_str_equal(own.format, in.media.format);
+              g_str_equal(own.format, in.media.format) &&
+              own.pixel_aspect == in.media.pixel_aspect && colorimetry_is_kept(&in.media, &own) &&
+              (!own.makes_alpha || GST_VIDEO_INFO_HAS_ALPHA(&in.info));
   bool keeps = same &&
                (in.is_raw || program_is_empty(program) || tfcap_program_keeps_input(program)) &&
                gst_caps_can_intersect(input, offers);
@@ -179,5 +196,8 @@ GstCaps *caps_fixate(tfcap_program *program, const Format *given, const GstCaps 
   if (gst_structure_has_field(out, "interlace-mode"))
     gst_structure_fixate_field_string(out, "interlace-mode",
                                       gst_video_interlace_mode_to_string(in.info.interlace_mode));
-  return gst_caps_fixate(chosen);
+  chosen = gst_caps_fixate(chosen);
+  out = gst_caps_get_structure(chosen, 0);
+  colorimetry_carry_hdr(gst_caps_get_structure(input, 0), &in.media, &own, out);
+  return chosen;
 }

@@ -1,6 +1,7 @@
 #include "caps_transform.h"
 
 #include "array_caps.h"
+#include "colorimetry.h"
 #include "cuda_interop.h"
 
 static const char *const side_fields[] = {"width", "height"};
@@ -22,7 +23,7 @@ static bool both_sides_are(const tfcap_sizing *sizing, tfcap_side_rule rule) {
 
 /* Every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
-  static const char *const coding[] = {"format", "colorimetry", "chroma-site", NULL};
+  static const char *const coding[] = {"format", "colorimetry", "chroma-site", HDR_FIELDS, NULL};
   static const char *const size[] = {"width", "height", "pixel-aspect-ratio", NULL};
   GstCaps *pictures = format_picture_caps(bayer_too);
   for (guint i = 0; i < gst_caps_get_size(pictures); i++) {
@@ -56,25 +57,68 @@ static void set_sides(GstCaps *caps, const tfcap_sizing *sizing, const GstStruct
   }
 }
 
+static void append_size(GValue *sizes, int size) {
+  for (guint i = 0; i < gst_value_list_get_size(sizes); i++)
+    if (g_value_get_int(gst_value_list_get_value(sizes, i)) == size) return;
+  g_auto(GValue) added = G_VALUE_INIT;
+  g_value_set_int(g_value_init(&added, G_TYPE_INT), size);
+  gst_value_list_append_value(sizes, &added);
+}
+
+/* A side that a `scale` works out can also be rounded, as for an encoder that takes only even ones. */
+static void offer_rounded_sides(GstCaps *caps, tfcap_program *program, const tfcap_sizing *sizing,
+                                const tfcap_media *in) {
+  if (both_sides_are(sizing, TFCAP_SIDE_INPUT) || sizing->width.uses_wanted ||
+      sizing->height.uses_wanted)
+    return;
+  GValue sizes[2] = {G_VALUE_INIT, G_VALUE_INIT};
+  for (int axis = 0; axis < 2; axis++) g_value_init(&sizes[axis], GST_TYPE_LIST);
+  for (int multiple = 1; multiple <= MOST_SIDE_MULTIPLE; multiple *= 2) {
+    tfcap_media out = {sizeof out, .side_multiple = multiple};
+    if (tfcap_program_output(program, in, &out) != TFCAP_OK) continue;
+    append_size(&sizes[0], out.width);
+    append_size(&sizes[1], out.height);
+  }
+  for (int axis = 0; axis < 2; axis++) {
+    if (gst_value_list_get_size(&sizes[axis]) > 1)
+      gst_caps_set_value(caps, side_fields[axis], &sizes[axis]);
+    g_value_unset(&sizes[axis]);
+  }
+}
+
 /* No size depends on the pixel format, so one that is still open does not matter. */
 static bool read_size(const GstStructure *from, tfcap_media *in) {
-  *in = (tfcap_media){sizeof *in, gst_structure_has_name(from, CAPS_BAYER) ? "rggb" : "RGBA"};
+  const char *format = gst_structure_get_string(from, "format");
+  int par_n = 0, par_d = 1;
+  gst_structure_get_fraction(from, "pixel-aspect-ratio", &par_n, &par_d);
+  in->format = !gst_structure_has_name(from, CAPS_BAYER) ? "RGBA" : format ? format : "rggb";
+  in->pixel_aspect = (double)MAX(par_n, 0) / par_d;
   return gst_structure_get_int(from, "width", &in->width) &&
          gst_structure_get_int(from, "height", &in->height);
 }
 
 /* A program that fails on this input leaves the size open, so that its own error gets to be told. */
-static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *sizing,
-                                    const GstStructure *from) {
+static GstCaps *outputs_when_turned(const CapsRules *rules, const tfcap_sizing *sizing,
+                                    const GstStructure *from, tfcap_orientation orientation) {
   const bool bayer = gst_structure_has_name(from, CAPS_BAYER);
-  tfcap_media in, out = {sizeof out};
+  tfcap_media in = {sizeof in, .orientation = orientation}, out = {sizeof out};
   const bool known =
       read_size(from, &in) && tfcap_program_output(rules->program, &in, &out) == TFCAP_OK;
   if (sizing->is_array) return array_outputs(from, &in, known ? &out : NULL, rules->described);
   GstCaps *caps = pictures_like(from, both_sides_are(sizing, TFCAP_SIDE_INPUT), bayer);
   set_sides(caps, sizing, from, known ? &out : NULL);
-  if (bayer) copy_field(gst_caps_get_structure(caps, 1), from, "format");
+  if (known) offer_rounded_sides(caps, rules->program, sizing, &in);
+  /* Stages that move pixels change the pattern. */
+  if (bayer && known && gst_structure_get_string(from, "format") && format_is_bayer(out.format))
+    gst_structure_set(gst_caps_get_structure(caps, 1), "format", G_TYPE_STRING, out.format, NULL);
   return caps;
+}
+
+static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *sizing,
+                                    const GstStructure *from) {
+  GstCaps *caps = outputs_when_turned(rules, sizing, from, rules->orientation);
+  if (!rules->may_turn) return caps;
+  return gst_caps_merge(caps, outputs_when_turned(rules, sizing, from, TFCAP_ORIENTATION_TURN_90));
 }
 
 /* Until the input is settled, and for one that the program fails on, anything may come out. */

@@ -8,6 +8,8 @@ typedef struct {
   tfcap_program *program; /* NULL for a graph that is bad. */
   GstCaps *described;     /* The output-caps property, or NULL. */
   bool cuda;              /* CUDA memory can be used. */
+  tfcap_orientation orientation;
+  bool may_turn; /* The orientation is not known yet, so the sides may still be swapped. */
 } CapsRules;
 
 void caps_rules_clear(CapsRules *self);

@@ -3,6 +3,7 @@
 #include "device.h"
 #include "flight.h"
 #include "log.h"
+#include "orientation.h"
 #include "output_caps.h"
 #include "qos.h"
 #include "setups.h"
@@ -25,9 +26,10 @@ struct Engine {
   /* The stream lock guards these. */
   bool must_negotiate;
   guint frame_number;
-  bool new_setup; /* No frame has run on it yet. */
-  bool discont;   /* The next frame does not follow the last. */
-  bool dropped;   /* The next output has to say so. */
+  bool clears_orientation; /* In the tags that have gone out. */
+  bool new_setup;          /* No frame has run on it yet. */
+  bool discont;            /* The next frame does not follow the last. */
+  bool dropped;            /* The next output has to say so. */
 };
 
 /* Negotiation */
@@ -38,25 +40,38 @@ static Settings copy_settings(const Engine *self) {
 
 /* Takes `program`. */
 static CapsRules rules_for(Engine *self, const Settings *settings, tfcap_program *program) {
-  return (CapsRules){program, settings->output_caps ? gst_caps_ref(settings->output_caps) : NULL,
+  CapsRules rules = {program, settings->output_caps ? gst_caps_ref(settings->output_caps) : NULL,
                      device_may_use_cuda(self->device, settings)};
+  if (tfcap_program_orients(program))
+    rules.may_turn = !input_port_orientation(self->input, &rules.orientation);
+  return rules;
 }
 
 typedef bool (*SetupUser)(Setups *, const SetupKey *, const Settings *, Error *);
 
-/* Chooses the output's caps for this program, and hands the result on. Without an input yet, there is
- * nothing to choose. */
-static bool with_key(Engine *self, tfcap_program *program, SetupUser use, Error *error) {
-  g_auto(Settings) settings = copy_settings(self);
-  g_auto(CapsRules) rules = rules_for(self, &settings, tfcap_program_ref(program));
+static bool use_key(Engine *self, const CapsRules *rules, const Settings *settings, SetupUser use,
+                    Error *error) {
   g_auto(Target) target = device_copy_target(self->device);
   g_autoptr(GstCaps) input = input_port_ref_caps(self->input);
   Format in;
   if (!input || !target.device) return true;
-  if (!format_of_input(&in, program, input, error)) return false;
-  g_autoptr(GstCaps) output = output_caps_choose(self->source, &rules, input, &in, error);
-  return output &&
-         use(self->setups, &(SetupKey){program, &target, input, output}, &settings, error);
+  if (!format_of_input(&in, rules->program, input, error)) return false;
+  in.media.orientation = rules->orientation;
+  g_autoptr(GstCaps) output = output_caps_choose(self->source, rules, input, &in, error);
+  const SetupKey key = {rules->program, &target, input, output, rules->orientation};
+  return output && use(self->setups, &key, settings, error);
+}
+
+/* Chooses the output's caps for this program, and hands the result on. Without an input yet, there is
+ * nothing to choose. An orientation tag comes after the caps, so until then either way up will do. */
+static bool with_key(Engine *self, tfcap_program *program, SetupUser use, Error *error) {
+  g_auto(Settings) settings = copy_settings(self);
+  g_auto(CapsRules) rules = rules_for(self, &settings, tfcap_program_ref(program));
+  const bool may_turn = rules.may_turn;
+  rules.may_turn = false;
+  if (may_turn && use_key(self, &rules, &settings, use, NULL)) return true;
+  if (may_turn) rules.orientation = TFCAP_ORIENTATION_TURN_90;
+  return use_key(self, &rules, &settings, use, error);
 }
 
 static bool try_program(void *data, tfcap_program *program, Error *error) {
@@ -78,6 +93,8 @@ static GstFlowReturn negotiate(Engine *self) {
   if (!setup || !output_port_configure(self->output, &setup->out, &error))
     return flight_fail(self->flight, &error);
   input_port_configure(self->input, &setup->in);
+  if (self->clears_orientation != setup->orients)
+    orientation_send_again(self->sink, self->source, self->clears_orientation = setup->orients);
   return GST_FLOW_OK;
 }
 
@@ -90,9 +107,18 @@ static bool follows_context(Engine *self, const Setup *setup, GstBuffer *buffer)
   return device_follow_buffer(self->device, &settings, buffer);
 }
 
+static bool has_turned(Engine *self, const Setup *setup) {
+  tfcap_orientation now = TFCAP_ORIENTATION_UPRIGHT;
+  if (!setup->orients) return false;
+  input_port_orientation(self->input, &now);
+  return now != setup->in.format.media.orientation;
+}
+
 static GstFlowReturn negotiate_for(Engine *self, GstBuffer *buffer) {
   const Setup *setup = setups_current(self->setups);
+  input_port_settle_orientation(self->input);
   self->must_negotiate = self->must_negotiate || !setup || follows_context(self, setup, buffer) ||
+                         has_turned(self, setup) ||
                          !graph_has_program(self->graph, setup->program) ||
                          gst_pad_needs_reconfigure(self->source);
   if (!self->must_negotiate) return GST_FLOW_OK;
@@ -232,6 +258,8 @@ GstFlowReturn engine_push(Engine *self, GstBuffer *given, bool drops_late_frames
     graph_sync(self->graph, times.stream_time, self->new_setup);
     self->new_setup = false;
   }
+  self->must_negotiate = setup_has_wrong_pattern(setups_current(self->setups));
+  if (self->must_negotiate && (flow = negotiate_for(self, buffer)) != GST_FLOW_OK) return flow;
   return launch(self, g_steal_pointer(&buffer), times);
 }
 
@@ -265,7 +293,8 @@ static void end_flush(Engine *self) {
   self->dropped = false;
 }
 
-bool engine_take_event(Engine *self, GstEvent *event) {
+bool engine_take_event(Engine *self, GstEvent **taken) {
+  GstEvent *event = *taken;
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_FLUSH_START) flight_flush(self->flight);
   if (!GST_EVENT_IS_SERIALIZED(event)) return false;
@@ -277,6 +306,9 @@ bool engine_take_event(Engine *self, GstEvent *event) {
   case GST_EVENT_SEGMENT:
     flight_forget_eos(self->flight);
     assume_bytes(self);
+    break;
+  case GST_EVENT_TAG:
+    if (self->clears_orientation) *taken = event = orientation_clear(event);
     break;
   case GST_EVENT_EOS: flight_report_last_flow(self->flight); break;
   case GST_EVENT_CAPS:

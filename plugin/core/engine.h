@@ -28,8 +28,9 @@ bool engine_activate_source(Engine *self, bool active);
 
 /* Takes the buffer. */
 GstFlowReturn engine_push(Engine *self, GstBuffer *buffer, bool drops_late_frames);
-/* Follows an event from upstream. Returns true if it has taken it; else the caller sends it on. */
-bool engine_take_event(Engine *self, GstEvent *event);
+/* Follows an event from upstream. Returns true if it has taken it; else the caller sends it on.
+ * It may put another in its place. */
+bool engine_take_event(Engine *self, GstEvent **taken);
 /* Whether the input's own buffers go out. */
 bool engine_passes_buffers(const Engine *self);
 

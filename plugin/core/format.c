@@ -1,50 +1,18 @@
 #include "format.h"
 
 #include "array_caps.h"
+#include "colorimetry.h"
 #include "cuda_interop.h"
 
+#include <math.h>
 #include <string.h>
 
-static tfcap_color_matrix matrix_of(GstVideoColorMatrix matrix) {
-  switch (matrix) {
-  case GST_VIDEO_COLOR_MATRIX_BT601: return TFCAP_MATRIX_BT601;
-  case GST_VIDEO_COLOR_MATRIX_BT709: return TFCAP_MATRIX_BT709;
-  case GST_VIDEO_COLOR_MATRIX_BT2020: return TFCAP_MATRIX_BT2020;
-  case GST_VIDEO_COLOR_MATRIX_FCC: return TFCAP_MATRIX_FCC;
-  case GST_VIDEO_COLOR_MATRIX_SMPTE240M: return TFCAP_MATRIX_SMPTE240M;
-  default: return TFCAP_MATRIX_DEFAULT;
-  }
-}
-
-static tfcap_color_range range_of(GstVideoColorRange range) {
-  return range == GST_VIDEO_COLOR_RANGE_0_255    ? TFCAP_RANGE_FULL
-         : range == GST_VIDEO_COLOR_RANGE_16_235 ? TFCAP_RANGE_LIMITED
-                                                 : TFCAP_RANGE_DEFAULT;
-}
-
-static tfcap_siting siting_of(GstVideoChromaSite site) {
-  bool left = site & GST_VIDEO_CHROMA_SITE_H_COSITED, top = site & GST_VIDEO_CHROMA_SITE_V_COSITED;
-  if (site == GST_VIDEO_CHROMA_SITE_UNKNOWN) return TFCAP_SITING_DEFAULT;
-  if (left) return top ? TFCAP_SITING_TOP_LEFT : TFCAP_SITING_LEFT;
-  return top ? TFCAP_SITING_TOP : TFCAP_SITING_CENTER;
-}
-
-/* GStreamer drops the whole of a colorimetry whose matrix is unknown or does not suit the format. */
-static void keep_stated_colorimetry(GstVideoColorimetry *color, const GstStructure *fields) {
-  const char *text = gst_structure_get_string(fields, "colorimetry");
-  GstVideoColorimetry stated;
-  if (!text || !gst_video_colorimetry_from_string(&stated, text)) return;
-  if (stated.range) color->range = stated.range;
-  if (stated.transfer) color->transfer = stated.transfer;
-  if (stated.primaries) color->primaries = stated.primaries;
-}
-
 /* A Bayer format's name starts with its pattern, such as "rggb". */
-static bool is_bayer(const char *name) { return strspn(name, "rgb") == 4; }
+bool format_is_bayer(const char *name) { return strspn(name, "rgb") == 4; }
 
 /* An older GStreamer lacks some of the library's formats. */
 static bool is_offered(const char *name, bool bayer, bool cuda) {
-  if (bayer) return is_bayer(name);
+  if (bayer) return format_is_bayer(name);
   return gst_video_format_from_string(name) != GST_VIDEO_FORMAT_UNKNOWN &&
          (!cuda || g_strv_contains(cuda_formats, name));
 }
@@ -85,7 +53,8 @@ static bool refuse_caps(const char *side, const GstCaps *caps, Error *error) {
               text);
 }
 
-static bool format_of_picture(Format *self, const char *side, const GstCaps *caps, Error *error) {
+static bool format_of_picture(Format *self, bool is_output, const GstCaps *caps, Error *error) {
+  const char *side = is_output ? "gives" : "takes";
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
   if (!caps_are_pictures(fields)) return refuse_caps(side, caps, error);
   g_autofree char *obstacle = find_obstacle(caps),
@@ -100,17 +69,15 @@ static bool format_of_picture(Format *self, const char *side, const GstCaps *cap
                    caps_have_feature(caps, 0, FEATURE_OVERLAY)};
   if (!(self->is_raw ? gst_video_info_from_caps(info, caps) : bayer_info(info, caps, name)))
     return refuse_caps(side, caps, error);
-  keep_stated_colorimetry(&info->colorimetry, fields);
   /* A pixel aspect ratio of 0 means that it is unknown. */
   if (info->par_n <= 0) info->par_n = info->par_d = 1;
   self->media = (tfcap_media){sizeof self->media,
                               g_intern_string(name),
                               info->width,
                               info->height,
-                              matrix_of(info->colorimetry.matrix),
-                              range_of(info->colorimetry.range),
-                              siting_of(info->chroma_site),
-                              GST_VIDEO_INFO_IS_INTERLACED(info)};
+                              .interlaced = GST_VIDEO_INFO_IS_INTERLACED(info),
+                              .pixel_aspect = (double)info->par_n / info->par_d};
+  colorimetry_read(fields, is_output, info, &self->media);
   return true;
 }
 
@@ -162,7 +129,7 @@ bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, 
   if (type)
     return array_from_caps(&array, type, fields, error) && set_array(self, &array, caps, error);
   return caps_are_tensors(fields) ? format_of_tensor_picture(self, caps, error)
-                                  : format_of_picture(self, "takes", caps, error);
+                                  : format_of_picture(self, false, caps, error);
 }
 
 /* The length that `tensor` has where an array of this rank has the dimension `axis`. */
@@ -186,6 +153,19 @@ tfcap_status format_ask_output(tfcap_program *program, const Format *in, const G
   return tfcap_program_output(program, &in->media, out);
 }
 
+/* The least that makes the program give this output's size, or 0. */
+static int find_side_multiple(tfcap_program *program, const tfcap_media *in,
+                              const tfcap_media *out) {
+  for (int multiple = 1; multiple <= MOST_SIDE_MULTIPLE; multiple *= 2) {
+    tfcap_media made = *out;
+    made.side_multiple = multiple;
+    if (tfcap_program_output(program, in, &made) == TFCAP_OK && made.width == out->width &&
+        made.height == out->height)
+      return multiple;
+  }
+  return 0;
+}
+
 bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
                       bool described, Error *error) {
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
@@ -194,8 +174,18 @@ bool format_of_output(Format *self, tfcap_program *program, const Format *in, co
   if (status == TFCAP_OK && own.rank)
     return array_fits_caps(&own, caps, described, error) && set_array(self, &own, caps, error);
   /* The program may fail only for want of the size that a picture's caps have. */
-  return (caps_are_pictures(fields) || succeeded(status, error)) &&
-         format_of_picture(self, "gives", caps, error);
+  if (!(caps_are_pictures(fields) || succeeded(status, error)) ||
+      !format_of_picture(self, true, caps, error))
+    return false;
+  if (!gst_structure_has_field(fields, "pixel-aspect-ratio")) self->media.pixel_aspect = 0;
+  self->media.side_multiple = find_side_multiple(program, &in->media, &self->media);
+  return true;
+}
+
+/* Of two pictures of one size: whether bars would be less than a pixel wide. */
+static bool same_shape_on_screen(const tfcap_media *a, const tfcap_media *b) {
+  const double stretch = a->pixel_aspect / b->pixel_aspect;
+  return fabs(stretch - 1) * a->width < 1 || fabs(1 / stretch - 1) * a->height < 1;
 }
 
 bool format_is_kept(tfcap_program *program, const Format *in, const Format *out) {
@@ -204,8 +194,12 @@ bool format_is_kept(tfcap_program *program, const Format *in, const Format *out)
       in->in_cuda != out->in_cuda)
     return false;
   if (x->rank) return y->rank;
+  tfcap_media made = *y;
+  const bool same_shape =
+      !program_is_empty(program) || y->pixel_aspect == 0 || same_shape_on_screen(x, y);
   return x->format == y->format && x->width == y->width && x->height == y->height &&
-         x->matrix == y->matrix && x->range == y->range && x->siting == y->siting;
+         x->matrix == y->matrix && x->range == y->range && x->siting == y->siting && same_shape &&
+         tfcap_program_output(program, x, &made) == TFCAP_OK && tfcap_media_colors_match(x, &made);
 }
 
 static GstStructure *picture_structure(bool bayer, bool cuda) {

@@ -16,6 +16,9 @@ typedef struct {
   size_t video_bytes; /* Of an array whose caps are raw video: the size of a frame. */
 } Format;
 
+/* A side that a `scale` works out may be rounded to a power of two up to this, to suit downstream. */
+enum { MOST_SIDE_MULTIPLE = 16 };
+
 /* Fails for an array that is too small for the frames that its caps promise. */
 bool format_check_size(const Format *self, const tfcap_media *made, Error *error);
 
@@ -26,6 +29,8 @@ const char *array_input_type(const tfcap_program *program);
 static inline bool program_is_empty(const tfcap_program *program) {
   return !tfcap_program_label(program, 0);
 }
+
+bool format_is_bayer(const char *name);
 
 /* Every picture that the element takes, at any size: raw video, Bayer, and raw video in CUDA memory. */
 GstCaps *format_picture_caps(bool bayer);

@@ -1,6 +1,7 @@
 #include "input_port.h"
 
 #include "log.h"
+#include "orientation.h"
 #include "pinned.h"
 #include "pools.h"
 #include "tensor_caps.h"
@@ -9,8 +10,10 @@
 
 struct InputPort {
   GstPad *pad;
-  GMutex lock; /* Guards the next two. */
+  GMutex lock; /* Guards the next four. */
   GstCaps *caps;
+  tfcap_orientation orientation;
+  bool knows_orientation; /* The stream has brought a tag for it, or a buffer without one. */
   char *last_warning;
 
   GstSegment segment;
@@ -39,8 +42,30 @@ void input_port_reset(InputPort *self) {
   gst_clear_caps(&self->caps);
   g_clear_pointer(&self->last_warning, g_free);
   gst_segment_init(&self->segment, GST_FORMAT_UNDEFINED);
-  self->has_offered = false;
+  self->has_offered = self->knows_orientation = false;
+  self->orientation = TFCAP_ORIENTATION_UPRIGHT;
   self->memory_path = NULL;
+}
+
+bool input_port_orientation(InputPort *self, tfcap_orientation *out) {
+  LOCKED(&self->lock);
+  *out = self->orientation;
+  return self->knows_orientation;
+}
+
+void input_port_settle_orientation(InputPort *self) {
+  LOCKED(&self->lock);
+  self->knows_orientation = true;
+}
+
+static void follow_orientation(InputPort *self, GstEvent *event) {
+  LOCKED(&self->lock);
+  if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
+    self->knows_orientation |= orientation_of_tags(event, &self->orientation);
+  } else if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) {
+    self->orientation = TFCAP_ORIENTATION_UPRIGHT;
+    self->knows_orientation = false;
+  }
 }
 
 GstCaps *input_port_ref_caps(InputPort *self) {
@@ -103,6 +128,7 @@ void input_port_answer_accept(const CapsRules *rules, GstQuery *query) {
 void input_port_follow_event(InputPort *self, GstEvent *event) {
   GstCaps *caps = NULL;
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) gst_event_copy_segment(event, &self->segment);
+  follow_orientation(self, event);
   if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return;
   gst_event_parse_caps(event, &caps);
   LOCKED(&self->lock);

@@ -11,10 +11,12 @@ InputPort *input_port_new(GstPad *pad);
 void input_port_free(InputPort *self);
 void input_port_reset(InputPort *self);
 
-/* Any thread may call these three. */
+/* Any thread may call these four. */
 
 /* The latest that upstream has sent, or NULL. */
 GstCaps *input_port_ref_caps(InputPort *self);
+/* False, with an upright picture, as long as a tag may still come. */
+bool input_port_orientation(InputPort *self, tfcap_orientation *out);
 /* `source` is the pad whose peer has the say. */
 void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *source,
                             GstQuery *query);
@@ -22,7 +24,9 @@ void input_port_answer_accept(const CapsRules *rules, GstQuery *query);
 
 /* The rest is for the streaming thread. */
 
-/* Takes note of caps and segments. */
+/* Takes note that a buffer has come, so that a stream without an orientation tag is upright. */
+void input_port_settle_orientation(InputPort *self);
+/* Takes note of caps, segments and tags. */
 void input_port_follow_event(InputPort *self, GstEvent *event);
 /* Asks upstream to choose its memory again, if what the port would offer has changed. */
 void input_port_configure(InputPort *self, const PortConfig *config);

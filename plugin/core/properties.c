@@ -13,6 +13,7 @@ enum {
   PROP_POST_MESSAGES,
   PROP_STATS,
   PROP_REGISTER_MEMORY,
+  PROP_ADD_BORDERS,
   PROP_COUNT,
 };
 
@@ -51,6 +52,7 @@ static void set_setting(Settings *settings, guint id, const GValue *value) {
     break;
   case PROP_FUSE: config->unfused = !g_value_get_boolean(value); break;
   case PROP_REGISTER_MEMORY: settings->registers_memory = g_value_get_boolean(value); break;
+  case PROP_ADD_BORDERS: settings->adds_borders = g_value_get_boolean(value); break;
   default: g_warn_if_reached();
   }
 }
@@ -84,6 +86,7 @@ void properties_get(GstElement *element, const Settings *settings, Engine *engin
   case PROP_POST_MESSAGES: g_value_set_boolean(value, now.posts_messages); break;
   case PROP_STATS: g_value_take_boxed(value, engine_stats(engine)); break;
   case PROP_REGISTER_MEMORY: g_value_set_boolean(value, now.registers_memory); break;
+  case PROP_ADD_BORDERS: g_value_set_boolean(value, now.adds_borders); break;
   default: g_warn_if_reached();
   }
 }
@@ -145,6 +148,11 @@ void properties_install(GObjectClass *klass) {
       "register-memory", "Register memory",
       "Pins other elements' memory that keeps coming back, which saves a CPU copy of each frame. "
       "Turn it off if the application gives that memory to CUDA itself",
+      TRUE, ready);
+  specs[PROP_ADD_BORDERS] = g_param_spec_boolean(
+      "add-borders", "Add borders",
+      "Without a graph, keeps the picture's shape with black bars where the caps fix another. If "
+      "false, it is stretched",
       TRUE, ready);
   g_object_class_install_properties(klass, PROP_COUNT, specs);
 }

@@ -28,11 +28,14 @@ Setup *setup_new(const SetupKey *key, const Settings *settings, Error *error) {
                   target_copy(key->target),
                   {gst_caps_ref(key->input), .target = &self->target},
                   {gst_caps_ref(key->output), .target = &self->target},
-                  .takes_regions = program_find_port(program, TFCAP_PORT_REGIONS)};
+                  .takes_regions = program_find_port(program, TFCAP_PORT_REGIONS),
+                  .orients = tfcap_program_orients(program)};
   const Format *in = &self->in.format, *out = &self->out.format;
-  if (!format_of_input(&self->in.format, program, key->input, error) ||
-      !format_of_output(&self->out.format, program, in, key->output, settings->output_caps, error))
+  if (!format_of_input(&self->in.format, program, key->input, error)) return NULL;
+  self->in.format.media.orientation = key->orientation;
+  if (!format_of_output(&self->out.format, program, in, key->output, settings->output_caps, error))
     return NULL;
+  if (program_is_empty(program) && !settings->adds_borders) self->out.format.media.pixel_aspect = 0;
   self->in.passes = self->out.passes = format_is_kept(program, in, out);
   const bool idle = self->in.passes && program_is_empty(program);
   return idle || make_filter(self, settings->config, error) ? g_steal_pointer(&self) : NULL;
@@ -58,10 +61,19 @@ bool setup_check(const Setup *self, bool pageable, Error *error) {
   return !self->filter || succeeded(tfcap_filter_check(self->filter, input, output), error);
 }
 
+bool setup_has_wrong_pattern(const Setup *self) {
+  const tfcap_media *in = &self->in.format.media, *out = &self->out.format.media;
+  if (!self->filter || self->out.format.is_raw || out->rank) return false;
+  tfcap_media made = {sizeof made, .width = out->width, out->height};
+  return tfcap_program_output(self->program, in, &made) == TFCAP_OK &&
+         format_is_bayer(made.format) && !g_str_equal(made.format, out->format);
+}
+
 const char *setup_difference(const Setup *self, const SetupKey *key) {
   if (!self) return "these are its first caps";
   if (self->program != key->program) return "the graph or a structural parameter has changed";
   if (!gst_caps_is_equal(self->in.caps, key->input)) return "the input's caps have changed";
+  if (self->in.format.media.orientation != key->orientation) return "the orientation has changed";
   if (!gst_caps_is_equal(self->out.caps, key->output)) return "downstream wants other caps";
   return self->target.device != key->target->device ? "buffers come from another CUDA context"
                                                     : NULL;

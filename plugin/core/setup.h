@@ -9,6 +9,7 @@ typedef struct {
   tfcap_program *program;
   const Target *target;
   GstCaps *input, *output;
+  tfcap_orientation orientation; /* Upright for a program that takes no notice of it. */
 } SetupKey;
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
   Target target;
   PortConfig in, out;
   tfcap_filter *filter; /* NULL if there is nothing to do. */
-  bool takes_regions;
+  bool takes_regions, orients;
 } Setup;
 
 /* Compiles the kernels. NULL on failure. */
@@ -29,6 +30,9 @@ bool setup_check(const Setup *self, bool pageable, Error *error);
 
 /* NULL if the setup was made from such a key. Otherwise the first difference, for the log. */
 const char *setup_difference(const Setup *self, const SetupKey *key);
+
+/* Whether live values have moved a Bayer picture so that the output's caps name the wrong pattern. */
+bool setup_has_wrong_pattern(const Setup *self);
 
 /* The name of the program's first port of this kind, or NULL. */
 const char *program_find_port(const tfcap_program *program, tfcap_port_kind kind);

@@ -33,6 +33,7 @@ def regions(count: int, side: int, width: int, height: int) -> str:
 # These stages have no graphs of their own, for these reasons.
 UNMEASURED = {
     "capture": "its time is that of the library that it calls",
+    "orient": "it reads as `rotate(90)` does, and frames here have no orientation",
     "report": "it has no pixels of its own, and is in the rows of `histogram` and `mean`",
 }
 
@@ -58,6 +59,7 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
             Graph("overlay(invert, chromakey(0x00b140))", "chromakey over a picture"),
         ],
         "clamp": ["clamp(0.1, 0.9)", "clamp(1e30, -1e30)"],
+        "colorspace": ["colorspace(linear)", "colorspace(hlg, bt2020)", "colorspace(pq, bt2020)"],
         "convolve": [
             Graph("convolve([[-2, -1, 0], [-1, 1, 1], [0, 1, 2]])", "convolve 3x3"),
             Graph(f"convolve({weights[: 31 * 31]})", "convolve 31x31"),
@@ -139,6 +141,10 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
         "state": [Graph(kernel.format("hold_peak", f", state(uint8[{w * h}])"), "state")],
         "tensor": ["tensor(nchw, float16)", "tensor(nhwc, float32, rgba)"],
         "threshold": ["threshold(0.5)", "threshold(1e30)"],
+        "tonemap": [
+            Graph(f"colorspace({transfer}, bt2020) | tonemap(peak=1000)", f"to {transfer} | tonemap")
+            for transfer in ("pq", "hlg")
+        ],
         "undistort": [
             Graph(f"undistort({camera}, [-0.3, 0.1, 0.001, 0.001, 0])", "undistort, pinhole"),
             Graph(f"undistort({camera}, {[0.01] * 14})", "undistort, 14 coefficients"),

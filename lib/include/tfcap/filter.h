@@ -45,6 +45,45 @@ typedef enum tfcap_siting {
   TFCAP_SITING_TOP_LEFT = 4,
 } tfcap_siting;
 
+/* How values become light. The default is BT709 for Y'CbCr, and SRGB for the rest. */
+typedef enum tfcap_transfer {
+  TFCAP_TRANSFER_DEFAULT = 0,
+  TFCAP_TRANSFER_BT709 = 1, /* Also that of BT.601 and BT.2020: a display's gamma of 2.4. */
+  TFCAP_TRANSFER_SRGB = 2,
+  TFCAP_TRANSFER_GAMMA18 = 3,
+  TFCAP_TRANSFER_GAMMA20 = 4,
+  TFCAP_TRANSFER_GAMMA22 = 5,
+  TFCAP_TRANSFER_GAMMA28 = 6,
+  TFCAP_TRANSFER_LINEAR = 7, /* 1 is the white of SDR video, which is 203 nits in HDR. */
+  TFCAP_TRANSFER_PQ = 8,
+  TFCAP_TRANSFER_HLG = 9,
+} tfcap_transfer;
+
+/* The default is BT709. */
+typedef enum tfcap_primaries {
+  TFCAP_PRIMARIES_DEFAULT = 0,
+  TFCAP_PRIMARIES_BT709 = 1,
+  TFCAP_PRIMARIES_SMPTE170M = 2, /* BT.601 with 525 lines. */
+  TFCAP_PRIMARIES_BT470BG = 3,   /* BT.601 with 625 lines. */
+  TFCAP_PRIMARIES_BT470M = 4,
+  TFCAP_PRIMARIES_BT2020 = 5,
+  TFCAP_PRIMARIES_DISPLAY_P3 = 6,
+  TFCAP_PRIMARIES_DCI_P3 = 7,
+  TFCAP_PRIMARIES_ADOBE_RGB = 8,
+} tfcap_primaries;
+
+/* What has to be done to a picture to make it upright. Turns are clockwise. */
+typedef enum tfcap_orientation {
+  TFCAP_ORIENTATION_UPRIGHT = 0,
+  TFCAP_ORIENTATION_TURN_90 = 1,
+  TFCAP_ORIENTATION_TURN_180 = 2,
+  TFCAP_ORIENTATION_TURN_270 = 3,
+  TFCAP_ORIENTATION_FLIP_HORIZONTAL = 4,
+  TFCAP_ORIENTATION_FLIP_VERTICAL = 5,
+  TFCAP_ORIENTATION_TRANSPOSE = 6,  /* A flip that keeps the top left corner. */
+  TFCAP_ORIENTATION_TRANSVERSE = 7, /* One that keeps the top right corner. */
+} tfcap_orientation;
+
 typedef struct tfcap_media {
   size_t size;
   /* A pixel format as GStreamer spells it ("NV12", "rggb"), or an array's type ("float32").
@@ -61,7 +100,22 @@ typedef struct tfcap_media {
   int rank; /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
   /* A 0 leaves a dimension to each frame; of an input, only the first. Audio is {0, channels}. */
   size_t shape[TFCAP_MAX_RANK];
+  /* An output that leaves these open gets those of the graph's result. One that states others gets
+   * a conversion, unless tfcap_media_colors_match. */
+  tfcap_transfer transfer;
+  tfcap_primaries primaries;
+  double peak; /* The brightest light in nits. 0 means 1000 for PQ. HLG has 1000, and SDR 203. */
+  /* A pixel's width over its height. 0 is square in an input, and open in an output. Without a
+   * graph, an output of another shape that states it gets bars. */
+  double pixel_aspect;
+  tfcap_orientation orientation; /* For `orient`. That of an output is filled in. */
+  int side_multiple; /* Of an output: `scale` rounds a side that it works out to this, unless 0. */
+  bool makes_alpha;  /* Filled in for an output: the graph can make pixels transparent. */
 } tfcap_media;
+
+/* Whether values are left unconverted between the transfers and primaries of these two. They are
+ * between any two SDR curves, and between the primaries of BT.709 and of BT.601. */
+TFCAP_API bool tfcap_media_colors_match(const tfcap_media *a, const tfcap_media *b);
 
 /* The pixel formats, one by one. NULL past the last. */
 TFCAP_API const char *tfcap_format_name(size_t index);
@@ -200,7 +254,7 @@ typedef struct tfcap_sizing {
  * name, or NULL for the main one. Set `out->size` first.
  *
  * The answer holds wherever tfcap_program_output succeeds with a wanted width and height that are
- * not 0. The input is taken to be a picture, unless tfcap_program_input_format asks for an array. */
+ * not 0, and no `side_multiple`. The input is taken to be a picture, unless tfcap_program_input_format asks for an array. */
 TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output,
                                             tfcap_sizing *out);
 
@@ -227,6 +281,9 @@ typedef struct tfcap_port {
 
 /* Describes the program's ports, one by one. False past the last. Set `out->size` first. */
 TFCAP_API bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *out);
+
+/* Whether the picture that it gives may depend on the input's orientation. */
+TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
 
 /* Whether its last statement is a bare `in`. */
 TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);

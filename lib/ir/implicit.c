@@ -1,0 +1,63 @@
+#include "ir/implicit.h"
+
+#include "ir/infer_stage.h"
+
+#include <math.h>
+
+static void set_number(step *added, const char *param, double number) {
+  *added->values[stage_find_param(step_stage(added), param)].numbers = number;
+}
+
+static void set_choice(step *added, const char *param, const char *choice) {
+  const stage *def = step_stage(added);
+  set_number(added, param,
+             param_find_choice(stage_param(def, (guint)stage_find_param(def, param)), choice));
+}
+
+static tfcap_status follow(const ir *self, step *added, const step **last) {
+  TRY(infer_stage(self, added));
+  *last = ir_step(self, added->result);
+  return TFCAP_OK;
+}
+
+/* A picture that misses the wanted shape by less than a pixel has only been rounded. */
+static bool needs_bars(const value_type *picture, const tfcap_media *wanted) {
+  if (!wanted->width || !wanted->height || !(wanted->pixel_aspect > 0)) return false;
+  const double shape =
+      picture->width * picture->pixel_aspect / (picture->height * wanted->pixel_aspect);
+  return fmin(fabs(wanted->width - wanted->height * shape),
+              fabs(wanted->height - wanted->width / shape)) >= 1;
+}
+
+/* An empty text is one plain `scale`, which is replaced where that will not do. */
+static tfcap_status convert_without_graph(ir *self, const step **last) {
+  const step *input = ir_step(self, 0);
+  const pixel_format *format = self->wanted.format ? format_find(self->wanted.format) : NULL;
+  const bool demosaics = input->type.mosaic && format && format->family != FAMILY_GRAY;
+  const bool bars = needs_bars(&input->type, &self->wanted);
+  if (!demosaics && !bars) return TFCAP_OK;
+  if (demosaics) TRY(follow(self, ir_add_step(self, "demosaic", input), &input));
+  step *scaled = ir_add_step(self, "scale", input);
+  if (bars) set_choice(scaled, "fit", "letterbox");
+  return follow(self, scaled, last);
+}
+
+static tfcap_status convert_light(ir *self, const step **last) {
+  const light own = light_complete((*last)->type.light, false);
+  light wanted = {self->wanted.transfer, self->wanted.primaries};
+  TRY(light_check(wanted));
+  if (!wanted.transfer) wanted.transfer = own.transfer;
+  if (!wanted.primaries) wanted.primaries = own.primaries;
+  if (light_matches(own, wanted)) return TFCAP_OK;
+  step *mapped = ir_add_step(self, "tonemap", *last);
+  set_number(mapped, "target", transfer_peak(wanted.transfer));
+  set_number(mapped, "transfer", wanted.transfer);
+  set_number(mapped, "primaries", wanted.primaries);
+  return follow(self, mapped, last);
+}
+
+tfcap_status add_implicit_steps(ir *self, const step **last) {
+  if (!tfcap_program_label(self->program, 0) && !tfcap_program_keeps_input(self->program))
+    TRY(convert_without_graph(self, last));
+  return convert_light(self, last);
+}

@@ -1,0 +1,7 @@
+/* The steps that an output needs, and that no graph text names. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Adds and infers those that lead from the picture `*last` to what is wanted, and moves `*last` on. */
+tfcap_status add_implicit_steps(ir *self, const step **last);

@@ -1,0 +1,26 @@
+/* The light that a picture's values stand for: transfer function, primaries and peak. */
+#pragma once
+
+#include "base.h"
+
+#include <tfcap/filter.h>
+
+enum { SDR_WHITE_NITS = 203, HLG_PEAK_NITS = 1000, PQ_PEAK_NITS = 10000 };
+
+/* Zeros for a picture that no stream has described, such as a file's. */
+typedef struct {
+  tfcap_transfer transfer;
+  tfcap_primaries primaries;
+  double peak; /* In nits. */
+} light;
+
+static inline light light_of(const tfcap_media *picture) {
+  return (light){picture->transfer, picture->primaries, picture->peak};
+}
+
+tfcap_status light_check(light self);
+/* With defaults for what is open, and with a peak that the transfer function can carry. */
+light light_complete(light self, bool is_yuv);
+bool light_matches(light a, light b);
+/* The most nits that values with this transfer function are meant to stand for. */
+double transfer_peak(tfcap_transfer transfer);

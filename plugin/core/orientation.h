@@ -1,0 +1,15 @@
+/* A stream's orientation tag, for a program that applies it. */
+#pragma once
+
+#include <gst/gst.h>
+#include <stdbool.h>
+#include <tfcap/filter.h>
+
+/* False if the tag event says nothing of it. */
+bool orientation_of_tags(GstEvent *event, tfcap_orientation *out);
+
+/* The tag event as it is true of pictures that have been turned upright. Takes `event`. */
+GstEvent *orientation_clear(GstEvent *event);
+
+/* Sends the orientation that has come in on `sink` out of `source` again, cleared or as it was. */
+void orientation_send_again(GstPad *sink, GstPad *source, bool cleared);
