@@ -25,8 +25,10 @@ static void append_name(GString *text, const op *which) {
 }
 
 static char *describe_op(const op *which) {
-  static const char *const planes[] = {
-      [CHANNELS_RGBA] = "", [CHANNELS_LUMA] = ", luma", [CHANNELS_CHROMA] = ", chroma"};
+  static const char *const planes[] = {[CHANNELS_RGBA] = "",
+                                       [CHANNELS_LUMA] = ", luma",
+                                       [CHANNELS_CHROMA] = ", chroma",
+                                       [CHANNELS_ALPHA] = ", alpha"};
   GString *text = g_string_new(NULL);
   append_name(text, which);
   if (which->data) {

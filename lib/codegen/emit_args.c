@@ -68,10 +68,13 @@ static void declare_format(GString *out, const media *data, int index) {
       out, "  typedef Format<%d, %d, %d, %d, %d, %d, %d, %d", format->bits, format->shift,
       format->sub_x, format->sub_y, chroma_grid_of(data).cosited[0], format->family == FAMILY_YUV,
       format->alpha, format->family == FAMILY_RGB && data->info.range == TFCAP_RANGE_FULL);
-  for (const struct component *c = format->components; c < format->components + 4; c++)
-    g_string_append_printf(out, ", Component<%d, %d, %d>", c->step ? c->plane : -1, c->offset,
-                           c->step);
-  g_string_append_printf(out, "%s> Format%d;\n", format->big_endian ? ", true" : "", index);
+  for (int i = 0; i < 4; i++) {
+    const struct component *c = &format->components[i];
+    g_string_append_printf(out, ", Component<%d, %d, %d, %d>", c->step ? c->plane : -1, c->offset,
+                           c->step, format_component_bits(format, i));
+  }
+  g_string_append_printf(out, ", Packing(%d), %d> Format%d;\n", format->packing, format->big_endian,
+                         index);
 }
 
 static void add_member(const emitter *self, GString *members, int index) {

@@ -89,10 +89,11 @@ static void emit_yuv_pack(const emitter *self, int root) {
        "return YuvCodes<Args::Format%d>::",
        root, root, root, root);
   if (pack->kind == OP_PACK_PLANES) {
-    EMIT(self, "of_planes(a.surface%d, at, ", root);
-    emit_lambda(self, inputs[0], VALUES_IN_AREA);
-    EMIT(self, ", ");
-    emit_lambda(self, inputs[1], VALUES_IN_AREA);
+    EMIT(self, "of_planes(a.surface%d, at", root);
+    for (int i = 0; i < pack->num_inputs; i++) {
+      EMIT(self, ", ");
+      emit_lambda(self, inputs[i], VALUES_IN_AREA);
+    }
   } else {
     const margins around = chroma_margins(pack);
     EMIT(self, "of_colors<tile%d, %d, %d>(a.surface%d, at", inputs[0], around.top, around.bottom,
@@ -102,7 +103,7 @@ static void emit_yuv_pack(const emitter *self, int root) {
     const int source = inputs[op_find_edge(pack, EDGE_MEMORY)];
     EMIT(self,
          ").keeping(a.surface%d, at, [&](auto at) TFCAP_LAMBDA { "
-         "return UnpackPlanes<Args::Format%d, true>::read(a.surface%d, at); }, ",
+         "return UnpackPlanes<Args::Format%d, 1>::read(a.surface%d, at); }, ",
          root, source, source);
     emit_lambda(self, inputs[op_find_edge(pack, EDGE_GATE)], VALUES_IN_AREA);
   }

@@ -159,6 +159,7 @@ typedef struct {
 static inline channel_range channels_of(const plan *self, const op *which) {
   if (class_of(which)->is_gate || which->channels == CHANNELS_LUMA) return (channel_range){0, 1};
   if (which->channels == CHANNELS_CHROMA) return (channel_range){1, 2};
+  if (which->channels == CHANNELS_ALPHA) return (channel_range){3, 1};
   return (channel_range){0, placement_of(self, which)->opaque ? 3 : 4};
 }
 

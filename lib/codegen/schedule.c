@@ -41,7 +41,7 @@ bool packs_colors_as_yuv(const op *self) {
 margins chroma_margins(const op *pack) {
   const chroma_grid grid = chroma_grid_of(pack->data);
   const bool fields = grid.sub[1] > 1 && pack->step->type.interlaced;
-  return (margins){.left = grid.sub[0] > 1 && grid.cosited[0],
+  return (margins){.left = grid.cosited[0] ? grid.sub[0] / 2 : 0,
                    .top = fields || (grid.sub[1] > 1 && grid.cosited[1]),
                    .bottom = fields};
 }

@@ -1,8 +1,8 @@
 #include "codegen/source_rows.h"
 
-static source_rows of_frame(const op *reader) {
+static source_rows of_frame(const plan *self, const op *reader) {
   const pixel_format *format = reader->step->type.data.format;
-  const struct component *first = &format->components[reader->channels == CHANNELS_CHROMA];
+  const struct component *first = &format->components[channels_of(self, reader).first];
   source_rows rows = {true, .sample_bytes = format->bits > 8 ? 2 : 1,
                       .mask = ((1U << format->bits) - 1) << format->shift};
   rows.channels = reader->channels == CHANNELS_CHROMA ? 2
@@ -17,18 +17,18 @@ static source_rows of_frame(const op *reader) {
   return rows;
 }
 
-/* Whether a filter can read the samples straight from memory. It cannot for v210, whose samples lie
+/* Whether a filter can read the samples straight from memory. It cannot for samples that lie
  * across bytes, for big-endian formats, or when it needs R'G'B' from Y'CbCr. */
 static bool has_plain_samples(const op *reader) {
   if (reader->kind != OP_UNPACK || reader->storage != STORAGE_INLINE) return false;
   const pixel_format *format = reader->step->type.data.format;
-  return !format_is_grouped(format) && !format->big_endian &&
+  return format->packing == PACKING_BYTES && !format->big_endian &&
          (format->family != FAMILY_YUV || reader->channels != CHANNELS_RGBA);
 }
 
 source_rows source_rows_of(const plan *self, const op *filter) {
   const op *input = op_input(&self->ir, filter, 0);
-  if (has_plain_samples(input)) return of_frame(input);
+  if (has_plain_samples(input)) return of_frame(self, input);
   const channel_range used = channels_of(self, input);
   source_rows rows = {op_is_picture(input), used.count, 1, .sample_bytes = sizeof(float)};
   if (rows.stored && !placement_of(self, op_writer(self, input))->interleaved) {

@@ -51,7 +51,7 @@ op filter_product(const ir *self, int input, factor taps) {
 static int regrid(ir *self, int input, chroma_grid to, bool rewrites, int *done) {
   op moved = *ir_op(self, input);
   if (done[input]) return done[input];
-  if (rewrites && moved.kind == OP_PIXEL && moved.step->linear) {
+  if (rewrites && moved.kind == OP_PIXEL && moved.step->linear && stages_run_on(to)) {
     for (int i = 0; i < moved.num_inputs; i++)
       moved.inputs[i].op = regrid(self, moved.inputs[i].op, to, true, done);
     moved.grid = to;

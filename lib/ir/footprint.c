@@ -19,7 +19,7 @@ static footprint factor_footprint(const ir *self, const factor *each) {
   if (factor_regrids(each)) {
     for (int axis = 0; axis < 2; axis++) {
       own.ratio[axis] = (double)each->to.sub[axis] / each->from.sub[axis];
-      own.reach[axis] = 1;
+      own.reach[axis] = MAX(own.ratio[axis] / 2, 1);
     }
     return own;
   }

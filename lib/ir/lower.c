@@ -14,6 +14,8 @@ typedef enum {
   FORM_CHROMA,
   /* Chroma on the input's own grid, for a graph whose stages all declare `planes`. */
   FORM_OWN_CHROMA,
+  /* Goes with each of those three if a frame with alpha is among what the step is made from. */
+  FORM_ALPHA,
   FORM_GATE,
   FORM_REGIONS,
   NUM_FORMS
@@ -23,10 +25,15 @@ typedef struct {
   ir *ir;
   bool rewrites;
   int (*ops)[NUM_FORMS]; /* By step, with NONE for a form that it lacks. */
+  bool *opaque;          /* By step, for those with luma: its alpha is known to be 1. */
 } lowering;
 
 static int *forms_of(const lowering *self, const step *of) {
   return self->ops[of - ir_step(self->ir, 0)];
+}
+
+static bool *opacity_of(const lowering *self, const step *of) {
+  return &self->opaque[of - ir_step(self->ir, 0)];
 }
 
 static int input_form(const lowering *self, const step *user, int index, form which) {
@@ -80,6 +87,9 @@ static void add_readers(const lowering *self, const step *source) {
   if (!format || format->family != FAMILY_YUV) return;
   forms[FORM_LUMA] = add_reader(self->ir, source, forms[FORM_DATA], CHANNELS_LUMA);
   const int chroma = add_reader(self->ir, source, forms[FORM_DATA], CHANNELS_CHROMA);
+  if (format->alpha)
+    forms[FORM_ALPHA] = add_reader(self->ir, source, forms[FORM_DATA], CHANNELS_ALPHA);
+  *opacity_of(self, source) = !format->alpha;
   if (!step_stage(source)) forms[FORM_OWN_CHROMA] = chroma;
   if (self->rewrites) forms[FORM_CHROMA] = regrid_chroma(self->ir, chroma, FULL_GRID, false);
 }
@@ -102,6 +112,7 @@ static int add_mean(const lowering *self, const step *lowered, int input) {
   const stage *def = step_stage(lowered);
   const int luma = input_form(self, lowered, 0, FORM_LUMA);
   const int chroma = input_form(self, lowered, 0, FORM_CHROMA);
+  const int alpha = input_form(self, lowered, 0, FORM_ALPHA);
   const int plain = add_filter(self, lowered, input);
   const op *source = ir_op(self->ir, input);
   if (source->channels != CHANNELS_RGBA || chroma == NONE || def->combine != COMBINE_MEAN ||
@@ -111,6 +122,7 @@ static int add_mean(const lowering *self, const step *lowered, int input) {
   op merged = {OP_MERGE, lowered, .matrix = ir_op(self->ir, luma)->matrix};
   op_add_edge(&merged, add_filter(self, lowered, luma), EDGE_OWN);
   op_add_edge(&merged, add_filter(self, lowered, chroma), EDGE_OWN);
+  if (alpha != NONE) op_add_edge(&merged, add_filter(self, lowered, alpha), EDGE_OWN);
   return ir_add_op(self->ir, merged);
 }
 
@@ -172,17 +184,49 @@ static bool inputs_have(const lowering *self, const step *user, form which) {
   return true;
 }
 
+static int count_inputs_with_alpha(const lowering *self, const step *user) {
+  int count = 0;
+  for (int i = 0; i < step_stage(user)->num_inputs; i++)
+    count += input_form(self, user, i, FORM_ALPHA) != NONE;
+  return count;
+}
+
+/* Whether the step's result is just the mean that its taps give. */
+static bool is_plain_mean(const step *self) {
+  return self->linear && stage_is(step_stage(self), STAGE_SEPARABLE) && !step_stage(self)->center;
+}
+
+/* `linear` promises nothing about alpha, which a user's function may make from the colours. */
+static bool can_run_on_alpha(const lowering *self, const step *user) {
+  const stage *def = step_stage(user);
+  return count_inputs_with_alpha(self, user) == def->num_inputs &&
+         (def->on_planes || def->builtin || is_plain_mean(user));
+}
+
+static bool stays_opaque(const lowering *self, const step *user) {
+  for (int i = 0; i < step_stage(user)->num_inputs; i++)
+    if (!*opacity_of(self, step_input(self->ir, user, i))) return false;
+  return step_stage(user)->opaque || is_plain_mean(user);
+}
+
 static void lower_code(const lowering *self, const step *lowered) {
   const stage *def = step_stage(lowered);
   int *forms = forms_of(self, lowered);
   if (stage_find_regions(def) >= 0)
     forms[FORM_REGIONS] = add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
   forms[def->array ? FORM_DATA : FORM_COLORS] = lower_stage(self, lowered, FORM_COLORS);
+  const bool has_alpha = count_inputs_with_alpha(self, lowered) > 0;
+  if (has_alpha && !can_run_on_alpha(self, lowered)) return;
   const bool linear = lowered->linear && inputs_have(self, lowered, FORM_CHROMA);
-  const bool own = def->on_planes && !def->array && inputs_have(self, lowered, FORM_OWN_CHROMA);
-  if (linear || own) forms[FORM_LUMA] = lower_stage(self, lowered, FORM_LUMA);
+  const bool own =
+      def->on_planes && !def->array && inputs_have(self, lowered, FORM_OWN_CHROMA) &&
+      stages_run_on(ir_op(self->ir, input_form(self, lowered, 0, FORM_OWN_CHROMA))->grid);
+  if (!linear && !own) return;
+  forms[FORM_LUMA] = lower_stage(self, lowered, FORM_LUMA);
   if (linear) forms[FORM_CHROMA] = lower_stage(self, lowered, FORM_CHROMA);
   if (own) forms[FORM_OWN_CHROMA] = lower_stage(self, lowered, FORM_OWN_CHROMA);
+  if (has_alpha) forms[FORM_ALPHA] = lower_stage(self, lowered, FORM_ALPHA);
+  *opacity_of(self, lowered) = stays_opaque(self, lowered);
 }
 
 /* A kernel that is told only some pitches may well use one for all of its pictures. */
@@ -283,6 +327,9 @@ static op pack_output(const lowering *self, const port *out) {
     op_add_edge(&made, forms[FORM_LUMA], EDGE_OWN);
     op_add_edge(&made, regrid_chroma(self->ir, chroma, chroma_grid_of(made.data), self->rewrites),
                 EDGE_OWN);
+    /* A stage can make alpha where its inputs have none, as the border of `pad` does. */
+    if (out->output.format->alpha && !*opacity_of(self, out->step))
+      op_add_edge(&made, forms[forms[FORM_ALPHA] != NONE ? FORM_ALPHA : FORM_COLORS], EDGE_OWN);
     return made;
   }
   op_add_edge(&made, as_colors(self, out->step), EDGE_OWN);
@@ -336,7 +383,8 @@ static bool *needed_steps(const ir *self) {
 void ir_lower(ir *self, bool rewrites) {
   g_autofree bool *needed = needed_steps(self);
   g_autofree int(*ops)[NUM_FORMS] = g_malloc_n(self->steps->len, sizeof *ops);
-  const lowering walk = {self, rewrites, ops};
+  g_autofree bool *opaque = g_new0(bool, self->steps->len);
+  const lowering walk = {self, rewrites, ops, opaque};
   for (int i = 0; i < (int)self->steps->len; i++) {
     for (int which = 0; which < NUM_FORMS; which++) ops[i][which] = NONE;
     if (needed[i]) lower_step(&walk, ir_step(self, i));

@@ -16,7 +16,7 @@ typedef enum {
   OP_VIEW,     /* Reads an array as a picture. */
   OP_PREVIOUS, /* Reads what its input was in the frame before. */
   OP_COPY,     /* Its input, so that what is only read can be stored as a picture. */
-  OP_MERGE,    /* R'G'B' from luma and chroma of one size. */
+  OP_MERGE,    /* R'G'B' from luma, chroma and perhaps alpha, all of one size. */
   OP_PIXEL,    /* A stage's function of colours. */
   OP_SAMPLE,   /* One pass of a sample stage. */
   OP_FILTER,   /* The taps of separable stages, applied. */
@@ -26,7 +26,7 @@ typedef enum {
   OP_STORE,
   OP_REDUCE,
   OP_PACK,        /* A picture in a pixel format, from colours. */
-  OP_PACK_PLANES, /* The same from luma, and from chroma on the picture's own grid. */
+  OP_PACK_PLANES, /* The same from luma, chroma on the picture's own grid and perhaps alpha. */
   OP_PACK_KEPT,   /* The same from colours, but from other data where a gate is 0. */
   OP_MOVE,        /* Its input, laid out anew. */
   OP_FOREIGN,
@@ -46,7 +46,7 @@ typedef struct {
   enum { ALPHA_UNKNOWN, ALPHA_OF_FORMAT, ALPHA_OF_INPUTS, ALPHA_OF_STAGE } alpha;
 } op_class;
 
-typedef enum { CHANNELS_RGBA, CHANNELS_LUMA, CHANNELS_CHROMA } channels;
+typedef enum { CHANNELS_RGBA, CHANNELS_LUMA, CHANNELS_CHROMA, CHANNELS_ALPHA } channels;
 
 /* Where a result is kept. */
 typedef enum {
@@ -108,6 +108,9 @@ static inline const stage *op_stage(const op *self) {
 static inline bool factor_regrids(const factor *self) {
   return !chroma_grid_equal(self->from, self->to);
 }
+
+/* Stage files are promised steps of 1 or 2, so no stage runs on the chroma of 4:1:1. */
+static inline bool stages_run_on(chroma_grid grid) { return grid.sub[0] <= 2; }
 
 combiner filter_combiner(const op *filter);
 

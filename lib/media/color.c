@@ -36,7 +36,7 @@ void color_rgb_to_yuv(tfcap_color_matrix matrix, double color[3]) {
 static void code_range(const media *self, int component, double *zero, double *span) {
   bool chroma = self->format->family == FAMILY_YUV && component > 0;
   bool full = self->info.range == TFCAP_RANGE_FULL;
-  double unit = 1 << (self->format->bits - 8);
+  double unit = (1 << format_component_bits(self->format, component)) / 256.0;
   *zero = (chroma ? 128 : full ? 0 : 16) * unit;
   *span = full ? 256 * unit - 1 : (chroma ? 224 : 219) * unit;
 }
@@ -85,5 +85,6 @@ float chroma_site(chroma_grid grid, int axis, field which) {
   /* Chroma rows keep their place in the frame, which in a field is off its centre. */
   static const float sites[2][3] = {
       {[FIELD_TOP] = 0.25F, [FIELD_BOTTOM] = 0.75F, [FIELD_NONE] = 0.5F}, {[FIELD_BOTTOM] = 0.5F}};
+  if (grid.sub[axis] == 4) return grid.cosited[axis] ? 0 : 1.5F;
   return grid.sub[axis] == 1 ? 0 : sites[grid.cosited[axis]][axis ? which : FIELD_NONE];
 }

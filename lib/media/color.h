@@ -16,7 +16,7 @@ void color_rgb_to_yuv(tfcap_color_matrix matrix, double color[3]);
 
 /* Where a picture's samples lie among the frame's pixels, across and down. */
 typedef struct {
-  int sub[2];      /* Pixels for each sample. */
+  int sub[2];      /* Pixels for each sample: 1 or 2, or across also 4. */
   bool cosited[2]; /* A sample lies on the first of its pixels, and not in their middle. */
 } chroma_grid;
 

@@ -7,22 +7,34 @@
 
 typedef enum { FAMILY_RGB, FAMILY_YUV, FAMILY_GRAY } format_family;
 
+/* How samples lie in a row. Kernels are given these numbers, so samples.cuh has the same order. */
+typedef enum {
+  PACKING_BYTES,  /* Each has one or two bytes of its own. Offsets and steps count bytes. */
+  PACKING_GROUPS, /* As in v210: three to a 32-bit word. Offsets and steps count samples. */
+  PACKING_FIELDS, /* A pixel is one word. Offsets count its bits, and steps its 2 or 4 bytes. */
+} format_packing;
+
 typedef struct {
   const char *name;
+  unsigned cuda_since; /* GStreamer's CUDA memory holds it from version 1.N on, or with 0 never. */
   format_family family;
   int bits, shift;
   int sub_x, sub_y;
-  /* R'G'B' or Y'CbCr, then alpha or padding. In bytes; a step of 0 means that there is none. */
+  /* R'G'B' or Y'CbCr, then alpha or padding. A step of 0 means that there is none. */
   struct component {
     int plane, offset, step;
+    int bits; /* 0 if it has as many as the format. */
   } components[4];
   bool alpha, big_endian;
+  format_packing packing;
   int mosaic; /* For Bayer, 1 + the place of red in a 2x2 tile. */
 } pixel_format;
 
 const pixel_format *format_find(const char *name);
-/* v210, whose offsets and steps count samples. */
 bool format_is_grouped(const pixel_format *format);
+int format_component_bits(const pixel_format *format, int component);
+/* The picture's rows for each row of a plane. */
+int format_plane_sub_y(const pixel_format *format, int plane);
 /* Whether each pixel has a fourth sample that means nothing. */
 bool format_has_padding(const pixel_format *format);
 

@@ -52,7 +52,7 @@ static void write_surface(const writing *self, void *at) {
   locate_surface(self, self->op, self->member->computed, out);
   color_matrix(self->op->data, self->member->computed, out->matrix);
   color_levels(self->op->data, self->member->computed, out->levels);
-  out->opaque = (float)((1 << self->op->data->format->bits) - 1);
+  out->opaque = (float)((1 << format_component_bits(self->op->data->format, 3)) - 1);
 }
 
 static void write_array(const writing *self, void *at) {

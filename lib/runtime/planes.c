@@ -8,8 +8,9 @@ static size_t full_extent(const media *described, int index, const tfcap_plane *
 /* The row is missing if it lies past the memory, or in the next plane. */
 static bool lacks_last_row(const media *described, const tfcap_plane *planes, int index) {
   const tfcap_plane *own = &planes[index];
-  if (!described->format || !described->info.interlaced || described->format->sub_y == 1 ||
-      described->rows[index] != (size_t)(described->info.height + 1) / 2 + 1 || index == 0)
+  if (!described->format || !described->info.interlaced ||
+      format_plane_sub_y(described->format, index) == 1 ||
+      described->rows[index] != (size_t)(described->info.height + 1) / 2 + 1)
     return false;
   const size_t last_row = (described->rows[index] - 1) * own->stride;
   for (int i = 0; i < described->num_planes; i++)

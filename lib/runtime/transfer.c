@@ -151,7 +151,7 @@ bool transfer_cuts(const media *described, const row_range *rows) {
 }
 
 static void cut(span *whole, const media *described, int index, size_t stride, row_range rows) {
-  size_t sub_y = index ? (size_t)described->format->sub_y : 1;
+  size_t sub_y = (size_t)format_plane_sub_y(described->format, index);
   whole->room = whole->bytes;
   whole->skipped = (size_t)rows.first / sub_y * stride;
   whole->given += whole->skipped;

@@ -25,6 +25,12 @@ static bool holds_rows(const tfcap_plane *plane, size_t rows, size_t row_bytes) 
          plane->bytes >= (rows - 1) * plane->stride + row_bytes;
 }
 
+static bool has_fewer_rows(const Format *format, int plane) {
+  int components[GST_VIDEO_MAX_COMPONENTS];
+  gst_video_format_info_component(format->info.finfo, (guint)plane, components);
+  return format->info.finfo->h_sub[*components];
+}
+
 bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Error *error) {
   g_auto(Mapping) reading = {0}, writing = {0};
   tfcap_plane in[TFCAP_MAX_PLANES] = {{0}}, out[TFCAP_MAX_PLANES] = {{0}}, tight[TFCAP_MAX_PLANES];
@@ -44,8 +50,7 @@ bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Err
       memcpy((char *)out[i].data + y * out[i].stride, (char *)in[i].data + y * in[i].stride,
              row_bytes);
     /* Where the bottom field has a row of chroma more, it repeats its last. */
-    if (i > 0 && rows % 2 && format->media.interlaced && !format->in_cuda &&
-        format->info.finfo->h_sub[1])
+    if (rows % 2 && format->media.interlaced && !format->in_cuda && has_fewer_rows(format, i))
       memcpy((char *)out[i].data + rows * out[i].stride,
              (char *)in[i].data + (rows > 1 ? rows - 2 : 0) * in[i].stride, row_bytes);
   }

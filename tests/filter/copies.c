@@ -105,6 +105,15 @@ static void a_crop_by_both(tfcap_device *device) {
   g_assert_cmpuint(stats_of(filter).instantiations, ==, 1);
 }
 
+/* Alpha has as many rows as luma, though its plane comes after those of chroma. */
+static void a_crop_takes_its_rows_of_alpha(tfcap_device *device) {
+  enum { SIDE = 512, TOP = 300, ROWS = 64 };
+  const frame *in = frame_new(media_of("A420", SIDE, SIDE), 0, 1);
+  const frame *out = run_graph(device, "crop(0, 300, 512, 64)", in, (tfcap_media){0}, DEFAULTS);
+  g_assert_cmpmem(out->planes[3].data, SIDE * ROWS,
+                  (guint8 *)in->planes[3].data + (size_t)TOP * SIDE, SIDE * ROWS);
+}
+
 static void addresses_for_kernels(tfcap_device *device) {
   enum { PAGE = 4096, BYTES = 4 * PAGE };
   char *pinned = test_alloc(device, TFCAP_MEMORY_PINNED, BYTES);
@@ -127,6 +136,7 @@ int main(int argc, char **argv) {
   add_test("memory-that-is-not-pinned-after-all", memory_that_is_not_pinned_after_all);
   add_test("a-refused-first-frame", a_refused_first_frame);
   add_test("a-crop-by-both", a_crop_by_both);
+  add_test("a-crop-takes-its-rows-of-alpha", a_crop_takes_its_rows_of_alpha);
   add_test("addresses-for-kernels", addresses_for_kernels);
   return g_test_run();
 }

@@ -2,9 +2,40 @@
 
 #include <math.h>
 
+static bool is_bayer(const char *name) { return strspn(name, "rgb") == 4; }
+
+bool has_reference(const char *format) {
+  return is_bayer(format) || gst_video_format_from_string(format);
+}
+
+static bool lie_alike(const GstVideoFormatInfo *a, const GstVideoFormatInfo *b) {
+  const guint ignored = a->n_planes > 1 ? GST_VIDEO_FORMAT_FLAG_LE : 0;
+  bool alike = (a->flags | ignored) == (b->flags | ignored) && a->n_components == b->n_components &&
+               a->bits == b->bits;
+  for (guint c = 0; c < a->n_components; c++)
+    alike = alike && a->plane[c] == b->plane[c] && a->poffset[c] == b->poffset[c] &&
+            a->pixel_stride[c] == b->pixel_stride[c] && a->w_sub[c] == b->w_sub[c] &&
+            a->h_sub[c] == b->h_sub[c];
+  return alike;
+}
+
+GPtrArray *distinct_formats(void) {
+  GPtrArray *names = g_ptr_array_new();
+  for (size_t i = 0; tfcap_format_name(i); i++) {
+    const GstVideoFormat own = gst_video_format_from_string(tfcap_format_name(i));
+    bool is_new = own != GST_VIDEO_FORMAT_UNKNOWN;
+    for (guint k = 0; is_new && k < names->len; k++)
+      is_new = !lie_alike(gst_video_format_get_info(own),
+                          gst_video_format_get_info(gst_video_format_from_string(names->pdata[k])));
+    if (is_new) g_ptr_array_add(names, (void *)tfcap_format_name(i));
+  }
+  return names;
+}
+
 static const GstVideoFormatInfo *layout_of(const char *name, int *bits) {
   GstVideoFormat format = gst_video_format_from_string(name);
-  bool bayer = format == GST_VIDEO_FORMAT_UNKNOWN;
+  bool bayer = is_bayer(name);
+  g_assert_true(has_reference(name));
   if (bayer) format = name[4] ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8;
   const GstVideoFormatInfo *layout = gst_video_format_get_info(format);
   *bits = bayer && name[4] ? (int)g_ascii_strtoll(name + 4, NULL, 10) : (int)layout->depth[0];
@@ -78,11 +109,30 @@ static int v210_code(const guint8 *row, int component, int x) {
   return (int)(little_endian(row + 4 * word, 4) >> place[1] & 1023);
 }
 
-/* In bytes. GStreamer's table needs three corrections: it swaps VYUY's chroma, has no offsets for Y210
- * and Y212, and counts samples for P010's Cr. */
+/* Where a pixel is one word: the lowest bit of a component. -1 for the other formats. */
+static int first_bit(const GstVideoFormatInfo *layout, int component) {
+  static const struct {
+    const char *prefix;
+    int bits[4];
+  } words[] = {{"Y410", {10, 0, 20, 30}}, {"RGB10", {0, 10, 20, 30}}, {"BGR10", {20, 10, 0, 30}},
+               {"r210", {20, 10, 0}},     {"RGB16", {11, 5, 0}},      {"BGR16", {0, 5, 11}},
+               {"RGB15", {10, 5, 0}},     {"BGR15", {0, 5, 10}}};
+  for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+    if (g_str_has_prefix(layout->name, words[i].prefix)) return words[i].bits[component];
+  return -1;
+}
+
+int frame_bits(const frame *self, int component) {
+  return component ? (int)self->layout->depth[component] : self->bits;
+}
+
+/* In bytes. GStreamer's table needs three corrections: it swaps VYUY's chroma, has no offsets for the
+ * formats like Y210 and Y412, and counts samples for P010's Cr. */
 static guint offset_of(const GstVideoFormatInfo *layout, int component) {
   if (layout->format == GST_VIDEO_FORMAT_VYUY) return (guint[]){1, 2, 0}[(guint)component % 3];
   if (g_str_has_prefix(layout->name, "Y21")) return (guint[]){0, 2, 6}[(guint)component % 3];
+  if (g_str_has_prefix(layout->name, "Y41") && layout->n_planes == 1)
+    return (guint[]){2, 0, 4, 6}[(guint)component % 4];
   return layout->depth[0] > 8 ? GST_ROUND_UP_2(layout->poffset[component])
                               : layout->poffset[component];
 }
@@ -92,6 +142,12 @@ int frame_code(const frame *self, int component, int x, int y) {
   const tfcap_plane *plane = &self->planes[layout->plane[component]];
   const guint8 *row = (guint8 *)plane->data + (size_t)y * plane->stride;
   if (layout->format == GST_VIDEO_FORMAT_v210) return v210_code(row, component, x);
+  if (first_bit(layout, component) >= 0) {
+    const int bytes = layout->pixel_stride[0];
+    guint32 pixel = little_endian(row + (ptrdiff_t)x * bytes, bytes);
+    if (layout->format == GST_VIDEO_FORMAT_r210) pixel = GUINT32_SWAP_LE_BE(pixel);
+    return (int)(pixel >> first_bit(layout, component)) & ((1 << frame_bits(self, component)) - 1);
+  }
   const guint8 *at =
       row + offset_of(layout, component) + (ptrdiff_t)x * layout->pixel_stride[component];
   if (self->bits == 8) return *at;
@@ -112,7 +168,7 @@ static grid grid_of(const frame *self, int component, bool vertical, int field) 
                  siting == (vertical ? TFCAP_SITING_TOP : TFCAP_SITING_LEFT);
   int sub = 1 << (vertical ? self->layout->h_sub : self->layout->w_sub)[component];
   int size = vertical ? self->media.height : self->media.width;
-  double first = sub == 1 || cosited ? 0 : 0.5;
+  double first = cosited ? 0 : (sub - 1) / 2.0;
   if (vertical && field >= 0) {
     size = (size + 1 - field) / 2;
     first = (field * sub + first - field) / 2;
@@ -124,10 +180,11 @@ static image *regrid_rows(const image *in, grid from, grid to) {
   image *out = image_new(to.count, in->height);
   FOR_PIXELS(out, x, y) {
     double at = (x * to.sub + to.first - from.first) / from.sub;
-    for (int i = (int)at - 2; i <= at + 2; i++) {
-      double overlap = fmin(at + 1, i + 0.5) - fmax(at - 1, i - 0.5);
+    double width = (double)to.sub / from.sub;
+    for (int i = (int)at - 3; i <= at + 3; i++) {
+      double overlap = fmin(at + width / 2, i + 0.5) - fmax(at - width / 2, i - 0.5);
       *image_at(out, x, y) +=
-          *image_at(in, i, y) * fmax(0, to.sub > from.sub ? overlap / 2 : 1 - fabs(at - i));
+          *image_at(in, i, y) * fmax(0, to.sub > from.sub ? overlap / width : 1 - fabs(at - i));
     }
   }
   return image_transposed(out);
@@ -161,9 +218,9 @@ image *frame_component(const frame *self, int component) {
 
 /* The code value for `value`: 0 to 1, or -0.5 to 0.5 for chroma. */
 static double to_code(const frame *self, int component, double value) {
-  double most = pow(2, self->bits) - 1, unit = pow(2, self->bits - 8);
+  double most = pow(2, frame_bits(self, component)) - 1, unit = (most + 1) / 256;
   bool full = self->media.range == TFCAP_RANGE_FULL || component == 3;
-  if (is_yuv(self) && component > 0)
+  if (is_yuv(self) && (component == 1 || component == 2))
     return full ? value * most + 128 * unit : (224 * value + 128) * unit;
   return full ? value * most : (219 * value + 16) * unit;
 }
@@ -237,7 +294,8 @@ void assert_component(const frame *actual, int component, const image *expected,
   g_assert_cmpint(codes->width, ==, expected->width);
   g_assert_cmpint(codes->height, ==, expected->height);
   FOR_PIXELS(codes, x, y) {
-    double exact = fmin(fmax(*image_at(expected, x, y), 0), pow(2, actual->bits) - 1);
+    double exact =
+        fmin(fmax(*image_at(expected, x, y), 0), pow(2, frame_bits(actual, component)) - 1);
     if (!(fabs(*image_at(codes, x, y) - exact) <= tolerance))
       g_error("%s %dx%d, component %d at (%d, %d): %g instead of %g", actual->media.format,
               actual->media.width, actual->media.height, component, x, y, *image_at(codes, x, y),

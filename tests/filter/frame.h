@@ -9,11 +9,17 @@
 typedef struct {
   tfcap_media media;
   const GstVideoFormatInfo *layout; /* NULL for an array. */
-  int bits;
+  int bits;                         /* Of the first component. */
   guint8 *data;
   size_t bytes;
   tfcap_plane planes[TFCAP_MAX_PLANES];
 } frame;
+
+/* Whether the format is Bayer, or one that this GStreamer has. Tests leave the others out. */
+bool has_reference(const char *format);
+/* The library's formats that GStreamer has, less those that differ from an earlier one only in their
+ * depth, or as planes in their byte order. */
+GPtrArray *distinct_formats(void);
 
 /* BT.709 with left siting, in the format's usual range. */
 tfcap_media media_of(const char *format, int width, int height);
@@ -23,6 +29,7 @@ frame *frame_new(tfcap_media media, int padding, guint seed);
 /* A view of memory in GStreamer's layout. */
 frame frame_wrap(tfcap_media media, const GstVideoInfo *info, void *data);
 
+int frame_bits(const frame *self, int component);
 int frame_code(const frame *self, int component, int x, int y);
 
 /* A component's code values, as the first value of each pixel. */

@@ -34,7 +34,7 @@ static void check_boxes(const frame *in, const frame *out, const image *changed,
 }
 
 static void overlay_keeps_the_rest(tfcap_device *device) {
-  static const char *const formats[] = {"NV12", "YUY2", "v210", "Y210"};
+  static const char *const formats[] = {"NV12", "YUY2", "v210", "Y210", "A420", "Y41B"};
   const image *blue =
       reference_place(image_new(1, 1), WIDTH, HEIGHT, -1, -1, (double[]){0, 0, 1, 1});
   for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {

@@ -86,9 +86,9 @@ static void check_compiles(const char *text, const char *from, const char *to) {
 }
 
 static void formats(void) {
-  for (size_t i = 0; tfcap_format_name(i + 1); i++)
-    if (!format_find(tfcap_format_name(i))->mosaic)
-      check_compiles("pixel{}", tfcap_format_name(i), tfcap_format_name(i + 1));
+  g_autoptr(GPtrArray) names = distinct_formats();
+  for (guint i = 0; i < names->len; i++)
+    check_compiles("pixel{}", names->pdata[i], names->pdata[(i + 1) % names->len]);
   check_compiles("scale(9, 9)", "v210", "NV12");
   check_compiles("scale(90, 60)", "v210", "v210");
   check_compiles("scale(9, 9)", "YUY2", "YUY2");
@@ -97,6 +97,10 @@ static void formats(void) {
   check_compiles("blur(2)", "IYU2", "NV24");
   check_compiles("blur(2)", "RGBA64_BE", "GBR_10LE");
   check_compiles(NULL, "NV12", "v210");
+  check_compiles("scale(90, 60)", "A420", "A420");
+  check_compiles("blur(2)", "A444_10LE", "GBRA");
+  check_compiles("scale(90, 60)", "Y41B", "Y41B");
+  check_compiles("scale(90, 60)", "Y410", "RGB10A2_LE");
 }
 
 static void stages(const void *target) {

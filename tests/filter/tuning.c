@@ -39,13 +39,10 @@ static const frame *compare(tfcap_device *device, GRand *random, const char *tex
   return outs[1];
 }
 
-/* Each format is read once, and written once. */
+/* Each layout is read once, and written once. */
 static void patches_convert(tfcap_device *device) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  g_autoptr(GPtrArray) formats = g_ptr_array_new();
-  for (size_t i = 0; tfcap_format_name(i); i++)
-    if (gst_video_format_from_string(tfcap_format_name(i)))
-      g_ptr_array_add(formats, (void *)tfcap_format_name(i));
+  g_autoptr(GPtrArray) formats = distinct_formats();
   for (guint i = 0; i < formats->len; i++) {
     for (int round = 0; round < rounds(device, 5, 20); round++) {
       tfcap_media from = random_media(random, formats->pdata[i]),
@@ -60,7 +57,8 @@ static void patches_convert(tfcap_device *device) {
 /* A filter reads samples straight from memory, in a way of its own for each kind of layout. */
 static void filters_read_each_layout(tfcap_device *device) {
   static const char *const formats[] = {"NV24", "IYU2",     "VYUY",      "Y210",      "P012_LE",
-                                        "GBR",  "GBR_10LE", "ABGR64_LE", "RGBA64_BE", "GRAY16_BE"};
+                                        "GBR",  "GBR_10LE", "ABGR64_LE", "RGBA64_BE", "GRAY16_BE",
+                                        "A420", "AYUV64",   "GBRA",      "Y410",      "Y41B"};
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
     for (int round = 0; round < rounds(device, 2, 8); round++) {

@@ -4,15 +4,15 @@
 
 /* A frame, or one field of it, in its own pixel format. */
 typedef struct {
-  unsigned char *plane[3];
-  unsigned stride[3];
-  int row_bytes[3];
+  unsigned char *plane[4];
+  unsigned stride[4];
+  int row_bytes[4];
   int alignment; /* 16, 4 or 1: each row starts at a multiple of so many bytes. */
   int width, height;
   float site_y;       /* Of the first chroma row, in pixels below the first pixel's centre. */
   float matrix[3][4]; /* From code values to R'G'B', or for an output the other way. */
   float levels[3][2]; /* Likewise a factor and an offset, for Y'CbCr that stays Y'CbCr. */
-  float opaque;       /* The highest code. A constant would take longer to pack with a colour. */
+  float opaque; /* Alpha's highest code. A constant would take longer to pack with a colour. */
 } SurfaceLayout;
 
 /* What Cb and Cr add to Y' to make R'G'B'. */
@@ -86,7 +86,7 @@ typedef struct {
 } RowsLayout;
 
 typedef struct {
-  RowsLayout planes[3];
+  RowsLayout planes[4];
 } MoveLayout;
 
 typedef struct {

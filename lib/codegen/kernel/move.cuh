@@ -1,4 +1,4 @@
-// Copies or clears up to three planes. Unlike CUDA's own pitched copies and memsets, a kernel's node
+// Copies or clears up to four planes. Unlike CUDA's own pitched copies and memsets, a kernel's node
 // can be given any new size, or be disabled.
 
 __global__ void tfcap_move(const __grid_constant__ MoveLayout move) {

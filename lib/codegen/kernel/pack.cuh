@@ -59,7 +59,9 @@ inline bool store_with_warp(unsigned char *, uint4) { return false; }
 template <int Bytes>
 TFCAP_INLINE void store_run(unsigned char *to, int alignment, int room, const unsigned *words) {
   constexpr int count = (Bytes + 3) / 4;
-  if (room < Bytes || (!aligned && Bytes <= 4)) {
+  if constexpr (Bytes == 1) {
+    *to = (unsigned char)*words;
+  } else if (room < Bytes || (!aligned && Bytes <= 4)) {
     unsigned rest[count + 1] = {};
 #pragma unroll
     for (int i = 0; i < count; i++) rest[i] = words[i];
@@ -98,15 +100,23 @@ TFCAP_INLINE void store_run(unsigned char *to, int alignment, int room, const un
 // Gathers the codes of the patches that one thread writes, so that no two threads share a word.
 template <class F> struct PatchWriter {
   static constexpr int width = F::grouped ? 12 : WholePatch::width;
-  float codes[3][WholePatch::height][4 * width]; // By plane and row, in the order of memory.
+  float codes[4][WholePatch::height][4 * width]; // By plane and row, in the order of memory.
+  unsigned pixels[WholePatch::height][width];    // In their place, for a format of bit fields.
 
   template <class C> TFCAP_INLINE void put(int column, int row, float code) {
-    if constexpr (C::present)
+    if constexpr (C::present && F::bit_fields)
+      pixels[row][column] |= quantize(code, C::most) << C::offset;
+    else if constexpr (C::present)
       codes[C::plane][row][(C::offset + column * C::step) / (F::grouped ? 1 : F::sample_bytes)] =
           code;
   }
 
-  static TFCAP_INLINE unsigned word(const float *row, int index) {
+  // Word number `index` in row `j` of a plane.
+  TFCAP_INLINE unsigned word(int plane, int j, int index) const {
+    if constexpr (F::bit_fields)
+      return F::reordered(F::C0::step == 4 ? pixels[j][index]
+                                           : pixels[j][2 * index] | pixels[j][2 * index + 1] << 16);
+    const float *row = codes[plane][j];
     auto code = [&](int i) { return quantize(row[i], F::most); };
     if (F::grouped) return code(3 * index) | code(3 * index + 1) << 10 | code(3 * index + 2) << 20;
     if (F::sample_bytes == 1) return word_of(row + 4 * index);
@@ -131,7 +141,7 @@ template <class F> struct PatchWriter {
     for (int row = 0; row < WholePatch::height / SubY; row++) {
       unsigned words[(bytes + 3) / 4];
 #pragma unroll
-      for (int i = 0; 4 * i < bytes; i++) words[i] = word(codes[C::plane][row], i);
+      for (int i = 0; 4 * i < bytes; i++) words[i] = word(C::plane, row, i);
       if (F::grouped && x + width > s.width)
 #pragma unroll
         for (int i = 0; 4 * i < bytes; i++) words[i] &= used_bits(i, s.width - x);
@@ -145,6 +155,7 @@ template <class F> struct PatchWriter {
     flush<typename F::C0, 1, 1>(s, x, y);
     if constexpr (F::second_plane) flush<typename F::C1, F::sub_x, F::sub_y>(s, x, y);
     if constexpr (F::third_plane) flush<typename F::C2, F::sub_x, F::sub_y>(s, x, y);
+    if constexpr (F::fourth_plane) flush<typename F::C3, 1, 1>(s, x, y);
   }
 };
 
@@ -193,11 +204,14 @@ template <class F> struct PackRgb {
       const PatchWriter<F> writer = gather<Pixel>(colors);
 #pragma unroll
       for (int i = 0; i < C0::step / 4; i++)
-        store<unsigned>(C0::at(s, at.x * C0::step, at.y()) + 4 * i,
-                        writer.word(writer.codes[0][0], i));
+        store<unsigned>(C0::at(s, at.x * C0::step, at.y()) + 4 * i, writer.word(0, 0, i));
+    } else if constexpr (F::bit_fields) {
+      store<unsigned short>(C0::at(s, at.x * C0::step, at.y()),
+                            gather<Pixel>(colors).word(0, 0, 0));
     } else {
       const Color codes = codes_of(colors[0]);
       write<C0>(at, codes.r), write<C1>(at, codes.g), write<C2>(at, codes.b);
+      write<C3>(at, codes.a);
     }
   }
 };
@@ -206,16 +220,19 @@ template <class F> struct PackRgb {
 template <class F> struct YuvCodes {
   typedef Patch<WholePatch::width / F::sub_x, WholePatch::height / F::sub_y> Chroma;
   float luma[WholePatch::count], cb[Chroma::count], cr[Chroma::count];
+  float alpha[F::alpha ? WholePatch::count : 1];
+  // The pixels to the left of a patch that have a share in its chroma.
+  static constexpr int before = F::sub_x == 4 ? 2 : 1;
 
   static TFCAP_INLINE Chroma chroma_of(WholePatch at) {
-    return {at.x >> (F::sub_x - 1), at.y() >> (F::sub_y - 1), 0, at.tiled};
+    return {sample_of(at.x, F::sub_x), sample_of(at.y(), F::sub_y), 0, at.tiled};
   }
 
   TFCAP_INLINE void set_chroma(const Surface &s, int k, Color c) {
     cb[k] = s.levels[1][0] * c.g + s.levels[1][1], cr[k] = s.levels[2][0] * c.b + s.levels[2][1];
   }
 
-  // From Y'CbCr as it is, with chroma on the output's grid.
+  // From Y'CbCr as it is, with chroma on the output's grid. It is opaque.
   template <class Luma, class MakeChroma>
   static TFCAP_INLINE YuvCodes of_planes(const Surface &s, WholePatch at, Luma make_luma,
                                          MakeChroma make_chroma) {
@@ -227,6 +244,18 @@ template <class F> struct YuvCodes {
       codes.luma[k] = s.levels[0][0] * luma[k].r + s.levels[0][1];
 #pragma unroll
     for (int k = 0; k < Chroma::count; k++) codes.set_chroma(s, k, chroma[k]);
+#pragma unroll
+    for (float &each : codes.alpha) each = s.opaque;
+    return codes;
+  }
+
+  template <class Luma, class MakeChroma, class Alpha>
+  static TFCAP_INLINE YuvCodes of_planes(const Surface &s, WholePatch at, Luma make_luma,
+                                         MakeChroma make_chroma, Alpha make_alpha) {
+    YuvCodes codes = of_planes(s, at, make_luma, make_chroma);
+    const auto alpha = make_alpha(at);
+#pragma unroll
+    for (int k = 0; k < WholePatch::count; k++) codes.alpha[k] = alpha[k].a * s.opaque;
     return codes;
   }
 
@@ -238,16 +267,25 @@ template <class F> struct YuvCodes {
                                 : fmaxf(site - 0.5f, 0.0f));
   }
 
-  // A row of the patch, after the pixel on its left.
+  // The mean over four pixels' width around the site of a sample of 4:1:1, whose pixels start at `own`.
+  static TFCAP_INLINE Color mean_of_four(const Color *own) {
+    if (F::sited_left) return (own[-1] + own[0] + own[1] + (own[-2] + own[2]) * 0.5f) * 0.25f;
+    return (own[0] + own[1] + own[2] + own[3]) * 0.25f;
+  }
+
+  // A row of the patch, after the pixels on its left.
   template <class Tile>
-  static TFCAP_INLINE Colors<5> read_row(WholePatch at, int row, bool has_nan) {
+  static TFCAP_INLINE Colors<before + 4> read_row(WholePatch at, int row, bool has_nan) {
     const Colors<4> own = Tile::read(Patch<4, 1>{at.x, at.top}, 0, row);
-    Colors<5> all = {{Color{}, own[0], own[1], own[2], own[3]}};
+    Colors<before + 4> all = {};
+#pragma unroll
+    for (int i = 0; i < 4; i++) all[before + i] = own[i];
     if constexpr (F::sub_x > 1 && F::sited_left)
-      all[0] = Tile::read(Pixel{at.x, at.top}, -1, row)[0];
+#pragma unroll
+      for (int i = 0; i < before; i++) all[i] = Tile::read(Pixel{at.x, at.top}, i - before, row)[0];
 #pragma unroll
     for (Color &c : all.values)
-      if (has_nan) c = {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, 1};
+      if (has_nan) c = {isnan(c.r) ? 0 : c.r, isnan(c.g) ? 0 : c.g, isnan(c.b) ? 0 : c.b, c.a};
     return all;
   }
 
@@ -268,18 +306,22 @@ template <class F> struct YuvCodes {
     Color sums[Chroma::count] = {};
 #pragma unroll
     for (int j = -Above; j < WholePatch::height + Below; j++) {
-      const Colors<5> row = read_row<Tile>(at, j, has_nan);
+      const auto row = read_row<Tile>(at, j, has_nan);
       const float down = F::sub_y == 1 ? 1 : Above || Below ? weight(j, s.site_y) : 0.5f;
 #pragma unroll
       for (int i = 0; i < WholePatch::width; i++)
-        if (j >= 0 && j < WholePatch::height)
-          codes.luma[4 * j + i] = apply(s.matrix[0], row[1 + i]);
+        if (j >= 0 && j < WholePatch::height) {
+          codes.luma[4 * j + i] = apply(s.matrix[0], row[before + i]);
+          if constexpr (F::alpha) codes.alpha[4 * j + i] = row[before + i].a * s.opaque;
+        }
       if (down == 0) continue;
 #pragma unroll
       for (int i = 0; i < Chroma::width; i++) {
-        const Color *own = &row[1 + i * F::sub_x];
+        const Color *own = &row[before + i * F::sub_x];
         Color &sum = sums[F::sub_y == 1 ? j * Chroma::width + i : i];
-        if (F::sub_x == 1)
+        if constexpr (F::sub_x == 4)
+          sum += mean_of_four(own);
+        else if (F::sub_x == 1)
           sum += own[0] * down;
         else if (F::sited_left)
           sum += (own[0] * 2 + own[-1] + own[1]) * (0.25f * down);
@@ -303,7 +345,8 @@ template <class F> struct YuvCodes {
       const int corner = k / Chroma::width * 4 + k % Chroma::width * F::sub_x;
       float any = 0;
 #pragma unroll
-      for (int i = 0; i < F::sub_x * F::sub_y; i++) any += open[corner + i / 2 * 4 + i % 2].r;
+      for (int i = 0; i < F::sub_x * F::sub_y; i++)
+        any += open[corner + i / F::sub_x * 4 + i % F::sub_x].r;
       if (any == 0) set_chroma(s, k, kept[k]);
     }
     return *this;
@@ -320,8 +363,11 @@ template <class F, class Area, class Make> TFCAP_INLINE void pack_yuv(const Surf
     for (int x = 0; x < width; x += WholePatch::width) {
       const YuvCodes<F> codes = make(WholePatch{at.x + x, at.top, 0, true});
 #pragma unroll
-      for (int k = 0; k < WholePatch::count; k++)
+      for (int k = 0; k < WholePatch::count; k++) {
         writer.template put<typename F::C0>(x + k % 4, k / 4, codes.luma[k]);
+        if constexpr (F::alpha)
+          writer.template put<typename F::C3>(x + k % 4, k / 4, codes.alpha[k]);
+      }
 #pragma unroll
       for (int k = 0; k < Chroma::count; k++) {
         const int i = x / F::sub_x + k % Chroma::width, j = k / Chroma::width;
@@ -357,9 +403,13 @@ template <class F, class Area> TFCAP_INLINE void copy_area(const Surface &to, co
       copy_plane<F, typename F::C1, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 2);
     if constexpr (F::third_plane)
       copy_plane<F, typename F::C2, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 4 * 3);
+    if constexpr (F::fourth_plane) copy_plane<F, typename F::C3, Area, 1, 1, Word>(to, from, 0);
   };
   const int sizes = to.alignment | from.alignment | to.row_bytes[0] | to.row_bytes[1];
-  sizes % 16 == 0 ? copy(uint4{}) : sizes % 4 == 0 ? copy(0u) : copy((unsigned char)0);
+  // A narrow block has only 8 bytes of a row of chroma in 4:1:1.
+  if constexpr (Area::width / F::sub_x % 16 == 0 || F::sub_x < 4)
+    if (sizes % 16 == 0) return copy(uint4{});
+  sizes % 4 == 0 ? copy(0u) : copy((unsigned char)0);
 }
 
 } // namespace tfcap

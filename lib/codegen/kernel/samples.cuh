@@ -8,9 +8,10 @@ typedef SurfaceLayout Surface;
 constexpr bool aligned = TFCAP_ALIGNED;
 
 // A plane of -1 means that the format lacks the component.
-template <int Plane, int Offset, int Step> struct Component {
+template <int Plane, int Offset, int Step, int Bits> struct Component {
   static constexpr int plane = Plane, offset = Offset, step = Step;
   static constexpr bool present = Plane >= 0;
+  static constexpr unsigned most = (1u << Bits) - 1;
 
   // The address of a byte in row `y` of its plane.
   static TFCAP_INLINE unsigned char *at(const Surface &s, unsigned byte, int y) {
@@ -48,7 +49,9 @@ TFCAP_INLINE unsigned funnel(unsigned low, unsigned high, unsigned skipped) {
 template <int Bytes>
 TFCAP_INLINE void load_run(const unsigned char *from, int room, unsigned *out) {
   constexpr int count = (Bytes + 3) / 4;
-  if constexpr (aligned) {
+  if constexpr (Bytes == 1) {
+    out[0] = *from;
+  } else if constexpr (aligned) {
     out[0] = Bytes == 2 ? load<unsigned short>(from) : load<unsigned>(from);
 #pragma unroll
     for (int i = 1; i < count; i++) out[i] = load<unsigned>(from + min(4 * i, (room - 1) & ~3));
@@ -103,9 +106,12 @@ TFCAP_INLINE float share_of(float raised) {
 #endif
 }
 
+// As format_packing in media/format.h.
+enum class Packing { bytes, groups, fields };
+
 template <int Bits, int Shift, int SubX, int SubY, bool SitedLeft, bool Yuv, bool Alpha,
-          bool FullRgb, class First, class Second, class Third, class Fourth,
-          bool BigEndian = false>
+          bool FullRgb, class First, class Second, class Third, class Fourth, Packing Packed,
+          bool BigEndian>
 struct Format {
   typedef First C0; // Y' or R'
   typedef Second C1;
@@ -116,14 +122,19 @@ struct Format {
   static constexpr bool full_bytes = FullRgb && Bits == 8; // A code is a share of 255.
   static constexpr unsigned most = (1u << Bits) - 1;
   static constexpr float neutral = Yuv ? 1 << (Bits - 1) : 0; // The code of no chroma.
-  // Whether the second and the third component each start a plane of their own.
+  // Whether the later components each start a plane of their own.
   static constexpr bool second_plane = C1::plane != C0::plane && C1::present;
   static constexpr bool third_plane = C2::plane != C1::plane;
+  static constexpr bool fourth_plane = C3::plane != C0::plane && C3::present;
   // v210: offsets and steps count 10-bit samples, three to a word and twelve to a group.
-  static constexpr bool grouped = Bits == 10 && Yuv && C1::plane == 0 && Shift == 0;
+  static constexpr bool grouped = Packed == Packing::groups;
+  // A pixel is one word of `step` bytes, and offsets count its bits.
+  static constexpr bool bit_fields = Packed == Packing::fields;
 
-  // A word of two 16-bit samples, from the byte order of memory to the device's, or back.
+  // A word of two 16-bit samples or of one pixel, from the byte order of memory to the device's, or
+  // back.
   static TFCAP_INLINE unsigned reordered(unsigned word) {
+    if (BigEndian && bit_fields && C0::step == 4) word = word >> 16 | word << 16;
     return BigEndian ? (word >> 8 & 0x00ff00ff) | (word << 8 & 0xff00ff00) : word;
   }
 
@@ -132,12 +143,18 @@ struct Format {
                     : As::of_byte(word, byte);
   }
 
+  template <class C, class As> static TFCAP_INLINE float field_of(unsigned word, int byte) {
+    return As::of(reordered(word) >> (8 * byte + C::offset) & C::most);
+  }
+
   // Components that lie in one word are read with it, so that the compiler loads it once.
   template <class C, class As> static TFCAP_INLINE float read(const Surface &s, int x, int y) {
     const unsigned sample = unsigned(x) * C::step + C::offset;
     if constexpr (grouped)
       return As::of(load<unsigned>(C::at(s, sample / 3 * 4, y)) >> sample % 3 * 10 & most);
     const unsigned char *pixel = C::at(s, unsigned(x) * C::step, y);
+    if constexpr (bit_fields)
+      return field_of<C, As>(C::step == 4 ? load<unsigned>(pixel) : load<unsigned short>(pixel), 0);
     if (aligned && C::step % 4 == 0)
       return part_of<As>(load<unsigned>(pixel + C::offset / 4 * 4), C::offset % 4);
     if (C::step == 2 && (aligned || Bits > 8))
@@ -168,11 +185,14 @@ struct Format {
         const unsigned word = place < 3 ? words[at / 3] : words[at / 3 + 1];
         return Raised::of(word >> 10 * (place < 3 ? place : place - 3) & most);
       }
+      if constexpr (bit_fields) return field_of<C, Raised>(words[i * C::step / 4], i * C::step % 4);
       return part_of<Raised>(words[at / 4], at % 4);
     }
   };
 };
 
-TFCAP_INLINE int subsampled(int size, int sub) { return (size + sub - 1) >> (sub - 1); }
+// `sub` is 1, 2 or 4.
+TFCAP_INLINE int sample_of(int pixel, int sub) { return pixel >> sub / 2; }
+TFCAP_INLINE int subsampled(int size, int sub) { return sample_of(size + sub - 1, sub); }
 
 } // namespace tfcap

@@ -25,26 +25,26 @@ template <class Combine> TFCAP_INLINE float take(float so_far, float tap, float 
 }
 
 // The taps that move chroma from one grid to another. Going to a finer grid interpolates; going to a
-// coarser one averages the two pixels' width around the sample.
+// coarser one averages the width of one of its samples around that sample.
 struct Regrid {
   int first, last;
   float fraction;
-  bool averages;
+  int inner; // The taps after the first that an average covers whole.
 
   TFCAP_INLINE Regrid(int axis, int, Place at, const GridsLayout &grids) {
     const int to = grids.to_sub[axis], from = grids.from_sub[axis];
-    averages = to > from;
+    inner = to > 2 * from ? 3 : to > from;
     const float place =
         (float((axis ? at.y : at.x) * to) + grids.to_site[axis] - grids.from_site[axis]) /
             float(from) -
-        (averages ? 0.5f : 0);
+        0.5f * float(inner);
     first = int(floorf(place));
     fraction = place - floorf(place);
-    last = first + averages + (fraction > 0);
+    last = first + inner + (fraction > 0);
   }
 
   TFCAP_INLINE float weight(int tap) const {
-    return tap == first ? 1 - fraction : averages && tap == first + 1 ? 1 : fraction;
+    return tap == first ? 1 - fraction : tap <= first + inner ? 1 : fraction;
   }
 };
 

@@ -5,7 +5,7 @@ namespace tfcap {
 template <class F> TFCAP_INLINE Color decode(const Surface &s, Color codes) {
   const auto &m = s.matrix;
   const float first = m[0][0] * codes.r + m[0][3];
-  const float alpha = F::alpha ? codes.a * (1.0f / F::most) : 1;
+  const float alpha = F::alpha ? codes.a * (1.0f / F::C3::most) : 1;
   if (F::full_bytes) return with_alpha(codes * (1.0f / 255), {0, 0, 0, alpha});
   if (F::yuv)
     return {first + m[0][2] * codes.b, first + m[1][1] * codes.g + m[1][2] * codes.b,
@@ -26,6 +26,16 @@ struct ChromaTaps {
     const float start = on_even_pixels ? (odd ? 0.5f : 0) : (odd ? 0.5f : 1) - 0.5f * site;
     weights[2] = on_even_pixels ? 0 : pixels.share * fmaxf(start - 0.5f, 0.0f);
     weights[1] = start + 0.5f * pixels.share - 2 * weights[2];
+    weights[0] = 1 - weights[1] - weights[2];
+    at[0] = max(first, 0), at[1] = min(first + 1, last), at[2] = min(first + 2, last);
+  }
+
+  // Likewise across 4:1:1, whose first sample is `site` pixels from the first pixel's centre.
+  TFCAP_INLINE ChromaTaps(Pair pixels, int width, float site) {
+    const float place = 0.25f * (float(pixels.first) - site), start = place - floorf(place);
+    const int first = int(floorf(place)), last = (width - 1) >> 2;
+    weights[2] = pixels.share * fmaxf(start - 0.75f, 0.0f);
+    weights[1] = start + 0.25f * pixels.share - 2 * weights[2];
     weights[0] = 1 - weights[1] - weights[2];
     at[0] = max(first, 0), at[1] = min(first + 1, last), at[2] = min(first + 2, last);
   }
@@ -92,6 +102,10 @@ template <class F> struct UnpackColors {
     return F::sub_y == 1 ? centered : centered + (other - own) * neighbours_share(s.site_y, odd);
   }
 
+  // Across 4:1:1: how far the first sample is from the first pixel, and pixel `x` from its own sample.
+  static constexpr float quarter_site = F::sited_left ? 0 : 1.5f;
+  static TFCAP_INLINE float samples_away(int x) { return 0.25f * (float(x & 3) - quarter_site); }
+
   // Raised, or if it is subsampled, interpolated and without the neutral code.
   template <class C> static TFCAP_INLINE float chroma_of(const Surface &s, Pixel at) {
     const int x = at.x, y = at.y();
@@ -102,6 +116,12 @@ template <class F> struct UnpackColors {
     auto in_column = [&](int i) {
       return interpolate_down(s, code(i, row), code(i, other), y & 1);
     };
+    if constexpr (F::sub_x == 4) {
+      const float away = samples_away(x);
+      return lerp(in_column(x >> 2),
+                  in_column(clamp((x >> 2) + (away < 0 ? -1 : 1), 0, (s.width - 1) >> 2)),
+                  fabsf(away));
+    }
     return lerp(
         in_column(x >> 1),
         in_column(clamp((x >> 1) + (F::sited_left || x & 1 ? 1 : -1), 0, (s.width - 1) >> 1)),
@@ -155,6 +175,23 @@ template <class F> struct UnpackColors {
     }
   };
 
+  // In 4:1:1 a row of a patch has one sample of chroma.
+  template <class C> struct Samples<C, 4, 1> {
+    float codes[WholePatch::height][3]; // Raised: the one before, its own and the one after.
+
+    TFCAP_INLINE void load(const Surface &s, int x, int y) {
+#pragma unroll
+      for (int k = 0; k < 3 * WholePatch::height; k++)
+        codes[k / 3][k % 3] = F::template read<C, Raised>(
+            s, clamp((x >> 2) + k % 3 - 1, 0, (s.width - 1) >> 2), min(y + k / 3, s.height - 1));
+    }
+
+    TFCAP_INLINE float of(const Surface &, int i, int j) const {
+      const float away = samples_away(i), own = codes[j][1];
+      return own - (RAISED_ZERO + F::neutral) + (codes[j][away < 0 ? 0 : 2] - own) * fabsf(away);
+    }
+  };
+
   static TFCAP_INLINE Colors<WholePatch::count> read(const Surface &s, WholePatch at) {
     Samples<C0, 1, 1> first;
     Samples<C1, F::sub_x, F::sub_y> second;
@@ -180,8 +217,9 @@ template <class F> struct UnpackColors {
     Color codes = {sum_codes<F, C0, 2, 2>(s, columns, rows)};
     if constexpr (C1::present) {
       constexpr int wide = F::sub_x == 1 || F::sited_left ? 2 : 3, high = 1 + F::sub_y;
-      const ChromaTaps x =
-          F::sub_x == 1 ? columns : ChromaTaps(across, s.width, 0.5f, F::sited_left);
+      const ChromaTaps x = F::sub_x == 1   ? columns
+                           : F::sub_x == 4 ? ChromaTaps(across, s.width, quarter_site)
+                                           : ChromaTaps(across, s.width, 0.5f, F::sited_left);
       const ChromaTaps y = F::sub_y == 1 ? rows : ChromaTaps(down, s.height, s.site_y, false);
       codes.g = sum_codes<F, C1, wide, high>(s, x, y) - F::neutral;
       codes.b = sum_codes<F, C2, wide, high>(s, x, y) - F::neutral;
@@ -191,16 +229,18 @@ template <class F> struct UnpackColors {
   }
 };
 
-// Y'CbCr as it is: luma in r, from 0 to 1, or `Chroma` in g and b, from -0.5 to 0.5.
-template <class F, bool Chroma> struct UnpackPlanes {
-  static constexpr int sub_x = Chroma ? F::sub_x : 1, sub_y = Chroma ? F::sub_y : 1;
+// Y'CbCr as it is, by the `First` of the channels that it fills: luma in r, from 0 to 1; chroma in g
+// and b, from -0.5 to 0.5; or alpha in a.
+template <class F, int First> struct UnpackPlanes {
+  static constexpr bool chroma = First == 1;
+  static constexpr int sub_x = chroma ? F::sub_x : 1, sub_y = chroma ? F::sub_y : 1;
   typedef typename F::C0 C0;
   typedef typename F::C1 C1;
   typedef typename F::C2 C2;
 
   static TFCAP_INLINE Color decode(const Surface &s, Color codes) {
     const auto &l = s.levels;
-    if (!Chroma) return {l[0][0] * codes.r + l[0][1], 0, 0, 1};
+    if (!chroma) return {l[0][0] * codes.r + l[0][1], 0, 0, 1};
     return {0, l[1][0] * codes.g + l[1][1], l[2][0] * codes.b + l[2][1], 1};
   }
 
@@ -218,7 +258,7 @@ template <class F, bool Chroma> struct UnpackPlanes {
 #pragma unroll
     for (int j = 0; j < At::height; j++) {
       const int y = min(at.y() + j, subsampled(s.height, sub_y) - 1);
-      if constexpr (Chroma)
+      if constexpr (chroma)
         cb[j].load(s, at.x, y), cr[j].load(s, at.x, y);
       else
         luma[j].load(s, at.x, y);
@@ -243,10 +283,45 @@ template <class F, bool Chroma> struct UnpackPlanes {
   }
 };
 
-// R'G'B' from the two, once they have the same size.
+template <class F> struct UnpackPlanes<F, 3> {
+  typedef typename F::C3 C3;
+
+  static TFCAP_INLINE Color decode(const Surface &, Color codes) {
+    return {0, 0, 0, codes.a * (1.0f / C3::most)};
+  }
+
+  static TFCAP_INLINE Color from_raised(const Surface &s, float code) {
+    return decode(s, {0, 0, 0, code - RAISED_ZERO});
+  }
+
+  static TFCAP_INLINE Colors<1> read(const Surface &s, Pixel at) {
+    return {from_raised(s, F::template read<C3, Raised>(s, at.x, at.y()))};
+  }
+
+  static TFCAP_INLINE Colors<WholePatch::count> read(const Surface &s, WholePatch at) {
+    typename UnpackColors<F>::template Samples<C3, 1, 1> samples;
+    samples.load(s, at.x, at.y());
+    Colors<WholePatch::count> colors;
+#pragma unroll
+    for (int k = 0; k < WholePatch::count; k++)
+      colors[k] = from_raised(s, samples.of(s, k % 4, k / 4));
+    return colors;
+  }
+
+  static TFCAP_INLINE Color blend(const Surface &s, Pair across, Pair down) {
+    const ChromaTaps x(across, s.width), y(down, s.height);
+    return decode(s, {0, 0, 0, sum_codes<F, C3, 2, 2>(s, x, y)});
+  }
+};
+
+// R'G'B' from luma and chroma, once they have the same size.
 TFCAP_INLINE Color merge(const MatrixLayout &m, Color luma, Color chroma) {
   return {luma.r + m.red_cr * chroma.b, luma.r + m.green_cb * chroma.g + m.green_cr * chroma.b,
           luma.r + m.blue_cb * chroma.g, luma.a};
+}
+
+TFCAP_INLINE Color merge(const MatrixLayout &m, Color luma, Color chroma, Color alpha) {
+  return with_alpha(merge(m, luma, chroma), alpha);
 }
 
 } // namespace tfcap
