@@ -1,7 +1,7 @@
 /* For a GStreamer without its CUDA library: no context is ever found, and no buffer is CUDA's. */
 #include "cuda_interop.h"
 
-const char *const cuda_formats[] = {NULL};
+const bool cuda_memory_exists = false;
 
 CudaContext *cuda_context_from(GstContext *context G_GNUC_UNUSED, int device_id G_GNUC_UNUSED) {
   return NULL;

@@ -2,12 +2,7 @@
 
 #include <gst/cuda/gstcuda.h>
 
-const char *const cuda_formats[] = {
-    "NV12",      "NV21",      "I420",      "YV12",      "Y42B",    "Y444",    "YUY2",
-    "UYVY",      "P010_10LE", "I420_10LE", "I422_10LE", "RGBA",    "BGRA",    "ARGB",
-    "ABGR",      "RGBx",      "BGRx",      "RGB",       "BGR",     "RGBP",    "BGRP",
-    "GBR",       "GBR_10LE",  "GBR_12LE",  "GBR_16LE",  "P012_LE", "P016_LE", "I420_12LE",
-    "I422_12LE", "Y444_10LE", "Y444_12LE", "Y444_16LE", NULL};
+const bool cuda_memory_exists = true;
 
 /* On a context of ours: the device that keeps its handle alive. */
 #define PRIMARY_DEVICE "tfcap-device"

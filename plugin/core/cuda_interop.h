@@ -7,8 +7,7 @@
 /* A GstCudaContext. */
 typedef GstObject CudaContext;
 
-/* The formats that CUDA memory comes in, ended by NULL. */
-extern const char *const cuda_formats[];
+extern const bool cuda_memory_exists;
 
 /* Each gives a reference, or NULL. A `device_id` of -1 takes any GPU. */
 CudaContext *cuda_context_from(GstContext *context, int device_id);

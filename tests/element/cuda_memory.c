@@ -61,6 +61,26 @@ static void every_format_goes_there_and_back(tfcap_device *device) {
   }
 }
 
+static const GValue *formats_in_cuda(const GstCaps *caps) {
+  for (guint i = 0; i < gst_caps_get_size(caps); i++) {
+    const GstStructure *fields = gst_caps_get_structure(caps, i);
+    if (gst_structure_has_name(fields, "video/x-raw") &&
+        gst_caps_features_contains(gst_caps_get_features(caps, i),
+                                   GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY))
+      return gst_structure_get_value(fields, "format");
+  }
+  g_error("the caps have no video in CUDA memory");
+}
+
+static void formats_are_those_of_cudaupload(tfcap_device *device G_GNUC_UNUSED) {
+  g_autoptr(GstElement) ours = gst_object_ref_sink(gst_element_factory_make("tfcap", NULL)),
+                        theirs = gst_object_ref_sink(gst_element_factory_make("cudaupload", NULL));
+  g_autoptr(GstCaps) taken = gst_pad_get_pad_template_caps(ours->sinkpads->data),
+                     given = gst_pad_get_pad_template_caps(theirs->srcpads->data);
+  g_assert_cmpint(gst_value_compare(formats_in_cuda(taken), formats_in_cuda(given)), ==,
+                  GST_VALUE_EQUAL);
+}
+
 static void tensors_stay_on_the_device(tfcap_device *device) {
   const char *text = with_source(
       "tfcap graph=\"crop(0, 0, 7, 5) | tensor(nhwc, uint8)\" ! other/tensors(memory:CUDAMemory) "
@@ -259,6 +279,7 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_gpu_test("passes-between-cuda-elements", passes_between_cuda_elements);
   add_gpu_test("feeds-another-elements-kernel", feeds_another_elements_kernel);
+  add_gpu_test("formats-are-those-of-cudaupload", formats_are_those_of_cudaupload);
   add_gpu_test("every-format-goes-there-and-back", every_format_goes_there_and_back);
   add_gpu_test("waits-for-slow-producers-in-other-contexts",
                waits_for_slow_producers_in_other_contexts);
