@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 WIDTH, HEIGHT = 3840, 2160
-YCBCR = {"NV12", "P010_10LE", "v210"}
+YCBCR = {"NV12", "P010_10LE", "v210", "A420", "A444_10LE", "VUYA", "Y41B", "Y410"}
 SLIGHT_TURN = [0.9986, -0.0523, 59.2, 0.0523, 0.9986, -99.0, 0, 0, 1]  # 3° about the centre.
 
 
@@ -27,6 +27,8 @@ class Ordinary:
         return f"{self.name}, {self.input}" + (f" to {self.output}" if self.output else "")
 
 
+# One of each further way to lay out samples: four planes, packed alpha, 4:1:1 and bit fields.
+OTHER_LAYOUTS = ["A420", "A444_10LE", "GBRA", "VUYA", "Y41B", "Y410", "RGB10A2_LE", "RGB16"]
 BLURRED_REGIONS = "mask(in, blur(12), regions)"
 ORDINARY = [
     Ordinary(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import sweep_graphs
-from ordinary import ORDINARY, YCBCR, Ordinary
+from ordinary import ORDINARY, OTHER_LAYOUTS, YCBCR, Ordinary
 from sweep_graphs import Graph
 
 FORMATS = ["NV12", "P010_10LE", "RGBA"]
@@ -53,6 +53,8 @@ class Sweep:
         }
         self.chains = sweep_graphs.chains(width, height)
         self.shrinking = sweep_graphs.shrinking_graphs(width, height)
+        layout_graphs = ["invert", "blur(2)", f"scale({width // 2}, {height // 2})"]
+        self.layouts = [Case(Graph(text), each) for text in layout_graphs for each in OTHER_LAYOUTS]
         self.unaligned = [
             Case(graph, format, unaligned=True)
             for graph in sweep_graphs.unaligned_graphs(width, height)
@@ -81,6 +83,8 @@ class Sweep:
             yield from (Case(graph, format) for graph in self.graphs() for format in FORMATS)
             for stage in self.stages:
                 yield from self.cases_of_stage(stage)
+            for case in self.layouts:
+                yield from (replace(case, format="RGBA"), case)
             for graphs in zip(*self.shrinking.values(), strict=True):
                 yield from (Case(graph, "NV12") for graph in graphs)
             for case in self.unaligned:
