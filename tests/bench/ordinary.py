@@ -28,7 +28,7 @@ class Ordinary:
 
 
 # One of each further way to lay out samples: four planes, packed alpha, 4:1:1 and bit fields.
-OTHER_LAYOUTS = ["A420", "A444_10LE", "GBRA", "VUYA", "Y41B", "Y410", "RGB10A2_LE", "RGB16"]
+OTHER_LAYOUTS = ["A420", "A444_10LE", "GBRA", "VUYA", "Y41B", "Y410", "RGB10A2_LE", "BGR16"]
 BLURRED_REGIONS = "mask(in, blur(12), regions)"
 ORDINARY = [
     Ordinary(
