@@ -170,7 +170,8 @@ static void call_view(const emitter *self, int index) {
 static void call_copy(const emitter *self, int index G_GNUC_UNUSED) { EMIT(self, "return in0;"); }
 
 static void call_merge(const emitter *self, int index) {
-  EMIT(self, "return merge(a.matrix%d, in0, in1);", index);
+  EMIT(self, "return merge(a.matrix%d, in0, in1%s);", index,
+       op_at(self, index)->num_inputs > 2 ? ", in2" : "");
 }
 
 static void call_either(const emitter *self, int index G_GNUC_UNUSED) {
@@ -224,8 +225,8 @@ static void emit_reader_types(const emitter *self, int index) {
   if (each->computed && made->kind == OP_UNPACK && made->channels == CHANNELS_RGBA)
     EMIT(self, "typedef UnpackColors<Args::Format%d> unpack%d;\n", *each->inputs, index);
   else if (each->computed && made->kind == OP_UNPACK)
-    EMIT(self, "typedef UnpackPlanes<Args::Format%d, %d> unpack%d;\n", *each->inputs,
-         made->channels == CHANNELS_CHROMA, index);
+    EMIT(self, "typedef UnpackPlanes<Args::Format%d, %d> unpack%d;\n", *each->inputs, used.first,
+         index);
   if (op_is_picture(made) && placement_of(self->plan, op_writer(self->plan, made))->interleaved)
     EMIT(self, "typedef Interleaved layout%d;\n", index);
   else if (op_is_picture(made))

@@ -141,6 +141,6 @@ GstCaps *array_outputs(const GstStructure *from, const tfcap_media *in, const tf
   for (guint i = 0; caps && i < gst_caps_get_size(caps); i++)
     complete(gst_caps_get_structure(caps, i), from, out);
   if (caps) return caps;
-  return !out || tfcap_media_bytes(out) ? tensor_caps(from, out, cuda_formats[0])
+  return !out || tfcap_media_bytes(out) ? tensor_caps(from, out, cuda_memory_exists)
                                         : gst_caps_new_empty_simple(CAPS_BYTES);
 }

@@ -236,7 +236,7 @@ static GstCaps *picture_inputs(tfcap_program *program, const GstCaps *caps) {
   for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
     const GstStructure *each = gst_caps_get_structure(outputs, i);
     pictures = gst_caps_merge(pictures, inputs_for(program, &sizing, each));
-    tensors = gst_caps_merge(tensors, tensor_caps(each, NULL, cuda_formats[0]));
+    tensors = gst_caps_merge(tensors, tensor_caps(each, NULL, cuda_memory_exists));
   }
   for (guint i = 0; tfcap_program_keeps_input(program) && i < gst_caps_get_size(caps); i++)
     if (caps_are_tensors(gst_caps_get_structure(caps, i)))

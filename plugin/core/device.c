@@ -79,7 +79,7 @@ static gboolean ask_neighbour(GstElement *element, GstPad *pad, void *data) {
 void device_find_context(Device *self, const Settings *settings) {
   GstElement *element = self->element;
   const bool may_use_gpu = settings->backend != TFCAP_BACKEND_CPU;
-  if (may_use_gpu && cuda_formats[0]) {
+  if (may_use_gpu && cuda_memory_exists) {
     gst_element_foreach_src_pad(element, ask_neighbour, &(Search){self, settings});
     gst_element_foreach_sink_pad(element, ask_neighbour, &(Search){self, settings});
     if (!has_context(self, settings))

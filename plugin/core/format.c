@@ -12,9 +12,11 @@ bool format_is_bayer(const char *name) { return strspn(name, "rgb") == 4; }
 
 /* An older GStreamer lacks some of the library's formats. */
 static bool is_offered(const char *name, bool bayer, bool cuda) {
+  guint major = 0, minor = 0, micro = 0, nano = 0;
   if (bayer) return format_is_bayer(name);
+  gst_version(&major, &minor, &micro, &nano);
   return gst_video_format_from_string(name) != GST_VIDEO_FORMAT_UNKNOWN &&
-         (!cuda || g_strv_contains(cuda_formats, name));
+         (!cuda || tfcap_format_in_gst_cuda(name, minor));
 }
 
 /* Rows of Bayer video are padded to four samples, whatever a sample's size. */
@@ -219,7 +221,7 @@ static GstStructure *picture_structure(bool bayer, bool cuda) {
 static void *make_picture_caps(void *bayer) {
   GstCaps *caps = gst_caps_new_full(picture_structure(false, false),
                                     bayer ? picture_structure(true, false) : NULL, NULL);
-  if (cuda_formats[0])
+  if (cuda_memory_exists)
     gst_caps_append_structure_full(caps, picture_structure(false, true),
                                    gst_caps_features_from_string(FEATURE_CUDA));
   GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);

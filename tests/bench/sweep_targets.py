@@ -47,6 +47,11 @@ def unaligned_beside_aligned(sweep: Sweep, results: Results) -> Iterator[Row]:
         yield from at_most_twice(results, case, replace(case, unaligned=False), "aligned")
 
 
+def layouts_beside_rgba(sweep: Sweep, results: Results) -> Iterator[Row]:
+    for case in sweep.layouts:
+        yield from at_most_twice(results, case, replace(case, format="RGBA"), "RGBA")
+
+
 def shrinking(sweep: Sweep, results: Results) -> Iterator[Row]:
     for graphs in sweep.shrinking.values():
         for case in (Case(graph, "NV12") for graph in graphs):
@@ -92,6 +97,7 @@ def judge(sweep: Sweep, results: Results, cold_cache: bool) -> dict[str, list[Ro
     rules = {
         "ordinary graphs": list(ordinary_times(sweep, results)),
         "NV12 within twice RGBA": list(nv12_beside_rgba(sweep, results)),
+        "other layouts within twice RGBA": list(layouts_beside_rgba(sweep, results)),
         "unaligned within twice aligned": list(unaligned_beside_aligned(sweep, results)),
         "scaling down in 100 µs": list(shrinking(sweep, results)),
         "each stage in 25 ms": list(stage_times(sweep, results)),

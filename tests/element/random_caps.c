@@ -10,7 +10,7 @@ typedef struct {
 
 /* Each pair of formats is a compile, so there are few that tfcap has. */
 static const field input_fields[] = {
-    {"format", 100, {"NV12", "NV12", "NV12", "RGBA", "RGBA", "GRAY8", "YUV9", "RGB16"}},
+    {"format", 100, {"NV12", "NV12", "NV12", "RGBA", "RGBA", "GRAY8", "YUV9", "UYVP"}},
     {"width", 100, {"1", "2", "17", "64", "64", "64", "720", "16384", "16386"}},
     {"height", 100, {"1", "2", "6", "15", "48", "48"}},
     {"framerate", 60, {"0/1", "30/1", "30000/1001", "1/2147483647", "2147483647/1"}},
@@ -30,7 +30,7 @@ static const field input_fields[] = {
     {NULL}};
 
 static const field output_fields[] = {
-    {"format", 40, {"NV12", "RGBA", "{RGB16,RGBA}", "YUV9"}},
+    {"format", 40, {"NV12", "RGBA", "{UYVP,RGBA}", "YUV9"}},
     {"width", 30, {"1", "33", "64", "[16,32]", "[8,4096,8]", "{20,40}", "20000"}},
     {"height", 30, {"1", "24", "48", "[100,200]", "[2,4096,2]"}},
     {"framerate", 10, {"30/1", "[0/1,60/1]"}},

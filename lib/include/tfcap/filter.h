@@ -119,6 +119,8 @@ TFCAP_API bool tfcap_media_colors_match(const tfcap_media *a, const tfcap_media 
 
 /* The pixel formats, one by one. NULL past the last. */
 TFCAP_API const char *tfcap_format_name(size_t index);
+/* Whether the CUDA memory of GStreamer 1.`minor` can hold a pixel format. Filters take any. */
+TFCAP_API bool tfcap_format_in_gst_cuda(const char *name, unsigned minor);
 
 /* One plane of a frame; a part of tfcap_frame that never grows. An array is one plane. */
 typedef struct tfcap_plane {
