@@ -38,6 +38,7 @@
     <file>stages/colorspace.cu</file>
     <file>stages/convolve.cu</file>
     <file>stages/crop.cu</file>
+    <file>stages/deinterlace.cu</file>
     <file>stages/demosaic.cu</file>
     <file>stages/diff.cu</file>
     <file>stages/dilate.cu</file>

@@ -46,7 +46,7 @@ if has_plugin
   suites += {
     'filter': {
       'tests': [
-        'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
+        'array_files', 'arrays', 'capture', 'convert', 'copies', 'cube', 'deinterlace', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
         'kernels', 'later_stages', 'light', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
       ],
       'support': [support, references],
@@ -55,7 +55,7 @@ if has_plugin
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {
       'tests': [
-        'arrays', 'caps', 'changes', 'color', 'errors', 'logs', 'manners', 'memory', 'model', 'parameters', 'random_caps', 'relinking', 'results',
+        'arrays', 'caps', 'changes', 'color', 'errors', 'fields', 'logs', 'manners', 'memory', 'model', 'parameters', 'random_caps', 'relinking', 'results',
         'shape', 'stream', 'stress',
       ] + (gst_cuda.found() ? ['cuda_memory'] : []),
       'support': [support, references, 'element/support.c'],

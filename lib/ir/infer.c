@@ -1,5 +1,6 @@
 #include "ir/infer.h"
 
+#include "ir/fields.h"
 #include "ir/foreign.h"
 #include "ir/formulas.h"
 #include "ir/implicit.h"
@@ -55,6 +56,7 @@ static tfcap_status infer_input(value_type *type, const tfcap_media *given) {
   type->pixel_aspect = input.format ? info->pixel_aspect : 1;
   type->orientation = input.format ? info->orientation : TFCAP_ORIENTATION_UPRIGHT;
   type->interlaced = info->interlaced;
+  type->alternate = info->alternate;
   type->mosaic = input.format ? input.format->mosaic : 0;
   return type_set_data(type, info);
 }
@@ -66,6 +68,7 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   self->wanted = *wanted;
   ir_add_port(self, TFCAP_PORT_INPUT, ir_step(self, 0));
   TRY_AT(infer_input(&ir_step(self, 0)->type, input), "the input");
+  TRY(ir_find_fields(self));
   for (int i = 1; i < (int)self->steps->len; i++) {
     TRY(infer_formulas(self, ir_step(self, i)));
     TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
@@ -75,6 +78,8 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   if (!gives_array(last)) TRY_AT(add_implicit_steps(self, &last), "the output");
   port *out = ir_port(self, ir_add_port(self, TFCAP_PORT_OUTPUT, last));
   TRY_AT(infer_output(out, *wanted), "the output");
+  out->output.info.bottom_field_first =
+      out->output.info.interlaced && ir_step(self, 0)->type.data.info.bottom_field_first;
   self->wanted = out->output.info;
   ir_trace_origins(self);
   for (int i = 1; i < (int)self->steps->len; i++)

@@ -138,6 +138,7 @@ tfcap_status infer_stage(const ir *program, step *made) {
   TRY(infer_size(&self, def));
   if (def->array) return infer_array(&self, def);
   if (def->skip) TRY(evaluate(&self, def->skip, &skip));
+  if (def->deinterlaces) skip = !first->type.interlaced;
   if (def->linear) TRY(evaluate(&self, def->linear, &linear));
   made->linear = linear != 0;
   /* An array that is passed on would no longer be seen as a picture. */

@@ -55,7 +55,11 @@ step *ir_add_step(ir *self, const char *stage_name, const step *source) {
   }
   g_ptr_array_add(self->own_nodes, own);
   g_assert(self->own_nodes->len <= MAX_ADDED_STEPS);
-  const step made = {own, own->values, g_new0(double, def->lets->len), (int)self->steps->len};
+  const step made = {own,
+                     own->values,
+                     g_new0(double, def->lets->len),
+                     (int)self->steps->len,
+                     {.interlaced = source->type.interlaced, .alternate = source->type.alternate}};
   g_array_append_val(self->steps, made);
   return ir_step(self, made.result);
 }

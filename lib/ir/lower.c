@@ -137,6 +137,7 @@ static int lower_separable(const lowering *self, const step *lowered, int input)
 static int stage_input(const lowering *self, const step *user, int index, form which) {
   int input = which == FORM_COLORS ? as_colors(self, step_input(self->ir, user, index))
                                    : input_form(self, user, index, which);
+  if (step_stage(user)->deinterlaces) return as_picture(self->ir, input, STORAGE_RING);
   if (step_stage(user)->delayed[index]) input = as_previous(self->ir, input);
   if (stage_is(step_stage(user), STAGE_KERNEL))
     input = as_picture(self->ir, input, STORAGE_SCRATCH);
@@ -161,6 +162,7 @@ static int lower_stage(const lowering *self, const step *lowered, form which) {
   op made = op_after(self->ir, ops[kind].kind, lowered, first, ops[kind].reads);
   made.storage = ops[kind].storage;
   made.data = def->array ? &lowered->type.data : NULL;
+  if (def->deinterlaces) op_add_edge(&made, as_previous(self->ir, first), EDGE_SAMPLED);
   for (int i = 1; i < def->num_inputs; i++)
     op_add_edge(&made, stage_input(self, lowered, i, which), ops[kind].reads);
   if (def->gate != NONE) {
@@ -209,6 +211,19 @@ static bool stays_opaque(const lowering *self, const step *user) {
   return step_stage(user)->opaque || is_plain_mean(user);
 }
 
+/* Takes the step's other forms from its planes. Chroma is then interpolated between the rows of a whole
+ * frame, and not of a field, and less has to be stored. */
+static void merge_planes(const lowering *self, const step *lowered) {
+  int *forms = forms_of(self, lowered);
+  const int chroma = regrid_chroma(self->ir, forms[FORM_OWN_CHROMA], FULL_GRID, false);
+  op merged = {OP_MERGE, lowered, .matrix = ir_op(self->ir, chroma)->matrix};
+  op_add_edge(&merged, forms[FORM_LUMA], EDGE_OWN);
+  op_add_edge(&merged, chroma, EDGE_OWN);
+  if (forms[FORM_ALPHA] != NONE) op_add_edge(&merged, forms[FORM_ALPHA], EDGE_OWN);
+  forms[FORM_COLORS] = ir_add_op(self->ir, merged);
+  if (self->rewrites) forms[FORM_CHROMA] = chroma;
+}
+
 static void lower_code(const lowering *self, const step *lowered) {
   const stage *def = step_stage(lowered);
   int *forms = forms_of(self, lowered);
@@ -227,6 +242,7 @@ static void lower_code(const lowering *self, const step *lowered) {
   if (own) forms[FORM_OWN_CHROMA] = lower_stage(self, lowered, FORM_OWN_CHROMA);
   if (has_alpha) forms[FORM_ALPHA] = lower_stage(self, lowered, FORM_ALPHA);
   *opacity_of(self, lowered) = stays_opaque(self, lowered);
+  if (def->deinterlaces) merge_planes(self, lowered);
 }
 
 /* A kernel that is told only some pitches may well use one for all of its pictures. */

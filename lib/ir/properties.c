@@ -24,7 +24,6 @@ void inherit_properties(const ir *self, step *made) {
       def->class->is_source ? &ir_port(self, DEFAULT_INPUT)->step->type : input_type(self, made, 0);
   value_type *own = &made->type;
   own->color = from->color;
-  own->interlaced = from->interlaced;
   own->pixel_aspect = def->class->is_source ? 1 : from->pixel_aspect;
   own->orientation = from->orientation;
   for (int i = 0; i < def->num_inputs; i++) {

@@ -231,7 +231,8 @@ static const struct {
   const char *name;
   tfcap_status (*parse)(stage *, scanner *); /* NULL for a flag, and for plain text. */
   bool repeats;
-  size_t flag; /* The offset of the bool that it sets, or 0. */
+  size_t flag;  /* The offset of the bool that it sets, or 0. */
+  bool is_ours; /* Only built-in stages have it. */
 } directives[] = {
     {"stage", parse_name},
     {"about", NULL, true},
@@ -253,6 +254,7 @@ static const struct {
     {"gate", parse_gate},
     {"gives", parse_gives, true},
     {"alpha", .flag = offsetof(stage, makes_alpha)},
+    {"deinterlaces", .flag = offsetof(stage, deinterlaces), .is_ours = true},
     {"planes", .flag = offsetof(stage, on_planes)},
     {"opaque", .flag = offsetof(stage, opaque)},
     {"center", .flag = offsetof(stage, center)},
@@ -266,6 +268,7 @@ static tfcap_status parse_directive(stage *self, const char *line, position at, 
   g_autofree char *name = g_strndup(line, length);
   g_autoptr(GPtrArray) known = g_ptr_array_new();
   for (size_t i = 0; i < G_N_ELEMENTS(directives); i++) {
+    if (directives[i].is_ours && !self->builtin) continue;
     g_ptr_array_add(known, (void *)directives[i].name);
     if (!g_str_equal(directives[i].name, name)) continue;
     if (*seen >> i & 1 && !directives[i].repeats) return FAIL_AT(at, "'%s' is given twice", name);

@@ -89,7 +89,8 @@ typedef struct {
   bool opaque;      /* Opaque inputs give an opaque result. */
   bool makes_alpha; /* It is there to make pixels transparent. */
   bool reads_orientation;
-  bool uses_clock; /* Its code may read `frame` or `time`. */
+  bool deinterlaces; /* Its function also gets its input's frame before, and sees both whole. */
+  bool uses_clock;   /* Its code may read `frame` or `time`. */
   GString *about, *example;
   /* Each a line marker and an #include, taken out of `code`, which goes inside a namespace. */
   GPtrArray *includes;

@@ -14,11 +14,13 @@ static void lay_out_picture(media *self) {
     const struct component *c = &format->components[i];
     int sub_x = i == 1 || i == 2 ? format->sub_x : 1, sub_y = i == 1 || i == 2 ? format->sub_y : 1;
     size_t rows = divide_up(self->info.height, sub_y);
+    if (self->info.alternate) rows = divide_up(field_rows(self->info.height, FIELD_TOP), sub_y);
     self->num_planes = MAX(self->num_planes, c->plane + 1);
     self->row_bytes[c->plane] =
         MAX(self->row_bytes[c->plane], divide_up(self->info.width, sub_x) * (size_t)c->step);
     /* Each field has chroma rows of its own. */
-    self->rows[c->plane] = self->info.interlaced && sub_y > 1 ? rows + rows % 2 : rows;
+    self->rows[c->plane] =
+        self->info.interlaced && !self->info.alternate && sub_y > 1 ? rows + rows % 2 : rows;
   }
   if (format_is_grouped(format)) self->row_bytes[0] = divide_up(self->info.width, 6) * 16;
 }
@@ -41,6 +43,8 @@ static tfcap_status init_picture(media *self) {
   if (!(info->pixel_aspect >= 0 && isfinite(info->pixel_aspect)))
     return FAIL(TFCAP_ERROR_INVALID, "%g is no pixel aspect", info->pixel_aspect);
   TRY(light_check(light_of(info)));
+  if (info->alternate && (!info->interlaced || info->height < 2))
+    return FAIL(TFCAP_ERROR_INVALID, "alternate media is interlaced, and has at least 2 rows");
 
   bool yuv = self->format->family == FAMILY_YUV, high = yuv && info->height > 576;
   info->format = self->format->name;
@@ -66,7 +70,7 @@ static tfcap_status init_array(media *self) {
                                                                           << 30)
       return FAIL(TFCAP_ERROR_LIMIT, "the array is past the limit of %d GiB", MAX_ARRAY_GIBIBYTES);
   info->format = type;
-  info->interlaced = false;
+  info->interlaced = info->alternate = false;
   self->num_planes = 1;
   self->row_bytes[0] = bytes;
   self->rows[0] = 1;

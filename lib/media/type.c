@@ -24,6 +24,7 @@ void type_complete_media(const value_type *self, tfcap_media *picture) {
   const color_coding *own = &self->color;
   const pixel_format *from = own->format, *to = format_find(picture->format);
   picture->interlaced = self->interlaced;
+  picture->alternate = self->alternate;
   picture->rank = 0;
   picture->orientation = self->orientation;
   picture->makes_alpha = self->makes_alpha;

@@ -30,6 +30,7 @@ typedef struct {
   double pixel_aspect;
   tfcap_orientation orientation;
   bool interlaced;
+  bool alternate;   /* Each launch has only one of its fields. */
   bool makes_alpha; /* A stage, and not the input, may have made pixels transparent. */
   int mosaic;       /* Its Bayer pattern, as long as the stages have only moved whole pixels. */
   pixel_origin origin;

@@ -27,12 +27,14 @@ static void locate_surface(const writing *self, const op *which, bool output, Su
   const media *data = which->data;
   /* A picture of one row is read whole by both fields. */
   const field part = !output && data->info.height == 1 ? FIELD_NONE : self->part;
+  const field rows =
+      data->info.alternate ? FIELD_NONE : part; /* Those that it takes of the memory. */
   tfcap_plane planes[TFCAP_MAX_PLANES];
   uintptr_t starts = 0;
   locate_planes(self->memory, which, planes);
   for (int i = 0; i < data->num_planes; i++) {
-    out->plane[i] = (unsigned char *)planes[i].data + first_row(part) * planes[i].stride;
-    out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(part);
+    out->plane[i] = (unsigned char *)planes[i].data + first_row(rows) * planes[i].stride;
+    out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(rows);
     out->row_bytes[i] = (int)data->row_bytes[i];
     starts |= (uintptr_t)planes[i].data | planes[i].stride;
     /* Its last word may be read whole. */
@@ -65,8 +67,8 @@ static PictureLayout picture_of(const writing *self, const op *which) {
   const plan *planned = self->memory->plan;
   const op *writer = op_writer(planned, which);
   const extent size = op_extent(which, self->part);
-  float *data = which == writer ? locate_memory(self->memory, which)
-                                : self->memory->rings_before[placement_of(planned, writer)->buffer];
+  float *data =
+      which == writer ? locate_memory(self->memory, which) : locate_previous(self->memory, writer);
   return (PictureLayout){data + first_row(self->part) * picture_row_floats(planned, writer),
                          round_up(size.width, 4) * row_step(self->part), size.width, size.height};
 }

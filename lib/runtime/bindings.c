@@ -22,12 +22,17 @@ void *locate_memory(const bindings *self, const op *which) {
   const int buffer = placement_of(self->plan, which)->buffer;
   switch (which->storage) {
   case STORAGE_SCRATCH: return self->scratch[buffer];
-  case STORAGE_RING: return self->rings_now[buffer];
+  case STORAGE_RING: return self->rings[which->step->type.interlaced].now[buffer];
   case STORAGE_STATE: return self->states[buffer];
   case STORAGE_TABLE: return g_hash_table_lookup(self->tables, which->step->values[0].table);
   case STORAGE_PORT: return self->ports[which->port]->data;
   default: return NULL;
   }
+}
+
+void *locate_previous(const bindings *self, const op *writer) {
+  return self->rings[writer->step->type.interlaced]
+      .before[placement_of(self->plan, writer)->buffer];
 }
 
 void locate_planes(const bindings *self, const op *which, tfcap_plane *out) {

@@ -34,7 +34,7 @@ tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *wh
   tfcap_launch launch = {sizeof launch, task->launch.function, {0, 1, (unsigned)data->num_planes},
                          {MOVE_BLOCK},  .args = &arg,          1};
   /* A node that is made without work cannot be given any later, so a state's keeps one idle block. */
-  const bool lasts = which->kind == OP_STATE && !memory->afresh;
+  const bool lasts = which->kind == OP_STATE && !memory->cadence.afresh;
   launch.grid[0] = lasts;
   for (int i = 0; !lasts && to[0].data != from[0].data && i < data->num_planes; i++) {
     const size_t per_block = (size_t)MOVE_BLOCK * TFCAP_MOVE_BYTES_A_THREAD;

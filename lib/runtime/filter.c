@@ -23,6 +23,7 @@ struct tfcap_filter {
   /* For `previous`. One more than the slots, so that none is written while a frame reads it. */
   arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
   arena states;
+  cadence cadence; /* Of the latest launch. */
   results latest;
   waiter waiter;
   const tfcap_plane **given;  /* By port: the planes of the frame that is being submitted. */
@@ -53,15 +54,20 @@ static tfcap_status upload_tables(tfcap_filter *self) {
   return tfcap_wait(graph);
 }
 
-/* The filter's own memory, for the frame of this number. */
-static bindings shared_memory(const tfcap_filter *self, uint64_t number, bool afresh) {
-  uint64_t before = afresh ? number : number - 1;
-  return (bindings){&self->plan,
-                    .rings_now = self->rings[number % (self->depth + 1)].buffers,
-                    .rings_before = self->rings[before % (self->depth + 1)].buffers,
-                    .states = self->states.buffers,
-                    .tables = self->tables,
-                    .afresh = afresh};
+/* The filter's own memory, for this launch. */
+static bindings shared_memory(const tfcap_filter *self, cadence launch) {
+  const uint64_t counts[] = {launch.launches, launch.inputs};
+  const bool afresh[] = {launch.afresh, launch.input_afresh};
+  bindings memory = {&self->plan, .states = self->states.buffers, .tables = self->tables, launch};
+  for (int i = 0; i < 2; i++) {
+    memory.rings[i].now = self->rings[counts[i] % (self->depth + 1)].buffers;
+    memory.rings[i].before = self->rings[(counts[i] - !afresh[i]) % (self->depth + 1)].buffers;
+  }
+  return memory;
+}
+
+static cadence next_launch(const tfcap_filter *self, unsigned flags) {
+  return cadence_next(&self->cadence, port_media(ir_port(&self->plan.ir, DEFAULT_INPUT)), flags);
 }
 
 static tfcap_status make_slots(tfcap_filter *self) {
@@ -72,7 +78,7 @@ static tfcap_status make_slots(tfcap_filter *self) {
     slot *each = &self->slots[i];
     TRY(slot_init(each, self->device, &self->plan, &self->code));
     TRY(tfcap_set_optimizer(each->graph, self->optimizer, self->streams));
-    TRY(slot_dry_run(each, shared_memory(self, 0, true)));
+    TRY(slot_dry_run(each, shared_memory(self, next_launch(self, 0))));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
     TRY(slot_follow(&self->slots[(i + 1) % self->depth], &self->slots[i]));
@@ -223,17 +229,16 @@ static void count_time(tfcap_filter *self, tfcap_counters now) {
 /* Takes a frame through the door: its `in` and `out` are the default ports. */
 static tfcap_status prepare(tfcap_filter *self, slot *next, const tfcap_frame *frame,
                             uint64_t number) {
-  const value_type *input = &ir_port(&self->plan.ir, DEFAULT_INPUT)->step->type;
-  bindings memory = shared_memory(self, number, number == 0 || frame->flags & TFCAP_FRAME_DISCONT);
+  bindings memory = shared_memory(self, next_launch(self, frame->flags));
   memory.frame = frame;
-  memory.by_field =
-      input->interlaced && !(frame->flags & TFCAP_FRAME_PROGRESSIVE) && input->height > 1;
   self->given[DEFAULT_INPUT] = frame->in;
   self->given[DEFAULT_OUTPUT] = frame->out;
   if (ir_take_live_values(&self->plan.ir)) {
     ir_follow_mosaic(&self->plan.ir);
     plan_follow_values(&self->plan);
   }
+  if (ir_step(&self->plan.ir, 0)->type.interlaced)
+    ir_set_phase(&self->plan.ir, memory.cadence.phase);
   TRY(resize(&self->plan, frame->in[0].bytes));
   if (number == 0)
     TRY(policy_arrange_copies(self->slots, self->depth, self->code.copy, self->given));
@@ -248,7 +253,8 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
     return FAIL(TFCAP_ERROR_INVALID, "the frame has %zu streams to wait for, and wait_for is NULL",
                 frame.num_wait_for);
   if (frame.flags &
-      ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT | TFCAP_FRAME_PROFILE))
+      ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT | TFCAP_FRAME_PROFILE |
+                  TFCAP_FRAME_SECOND_FIELD | TFCAP_FRAME_OTHER_FIELD_FIRST))
     return FAIL(TFCAP_ERROR_INVALID, "0x%x holds an unknown flag", frame.flags);
   tfcap_filter_stats so_far = read_stats(filter);
   uint64_t number = so_far.launches;
@@ -264,6 +270,7 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   tfcap_status status = slot_launch(next, &frame, profiles ? filter->kernel_ns : NULL);
   g_atomic_int_set(&filter->waiter.launching, false);
   TRY(status);
+  filter->cadence = next_launch(filter, frame.flags);
   tfcap_counters now = counters_of(next);
 
   g_mutex_lock(&filter->lock);

@@ -17,6 +17,10 @@ const foreign_class *job_foreign_class(const job *self) {
   return root_of(self)->kind == OP_FOREIGN ? step_stage(root_of(self)->step)->class->foreign : NULL;
 }
 
+bool job_keeps_fields(const job *self) {
+  return root_of(self)->storage == STORAGE_RING && root_of(self)->step->type.interlaced;
+}
+
 /* A fused kernel takes all of its arguments as one struct, and other code takes them one by one. */
 static void list_args(job *self, bool apart) {
   const dispatch *which = self->dispatch;
@@ -63,6 +67,9 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
   unsigned(*grids)[3] = needs.grids;
   if (!weighed || !same_weights(self->plan, self->dispatch, weighed, self->fresh_args))
     updated->weights_are_due = true;
+  /* The launch before has stored the same. */
+  if (memory->cadence.repeats && job_keeps_fields(self) && updated->kernels[ENTRY_MAIN].args)
+    grids[ENTRY_MAIN][0] = 0;
   if (!updated->weights_are_due) grids[ENTRY_WEIGH][0] = 0;
   /* A node that is made without work cannot be given any later, so at first it gets one idle block. */
   if (!updated->kernels[ENTRY_DOWN].args) grids[ENTRY_DOWN][0] = MAX(grids[ENTRY_DOWN][0], 1);
@@ -83,8 +90,14 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
 }
 
 static tfcap_status update_generated(job *self, const bindings *memory) {
-  TRY(update_chain(self, self->chains, memory, memory->by_field ? FIELD_TOP : FIELD_NONE));
-  if (memory->by_field) return update_chain(self, &self->chains[1], memory, FIELD_BOTTOM);
+  const cadence *launch = &memory->cadence;
+  const bool by_field = launch->by_field && root_of(self)->step->type.interlaced;
+  const bool both = by_field && launch->only == FIELD_NONE;
+  TRY(update_chain(self, self->chains, memory,
+                   both       ? FIELD_TOP
+                   : by_field ? launch->only
+                              : FIELD_NONE));
+  if (both) return update_chain(self, &self->chains[1], memory, FIELD_BOTTOM);
   for (kernel_task *each = self->chains[1].kernels; each < self->chains[1].kernels + NUM_ENTRIES;
        each++) {
     if (!each->args) continue;

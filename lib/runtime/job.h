@@ -46,3 +46,5 @@ void job_launched(job *self, tfcap_status status);
 
 /* NULL unless it runs foreign code. */
 const foreign_class *job_foreign_class(const job *self);
+/* Whether it fills a ring whose entry may serve two launches, one for each field. */
+bool job_keeps_fields(const job *self);

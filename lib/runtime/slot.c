@@ -105,7 +105,8 @@ tfcap_status slot_follow(slot *self, const slot *earlier) {
   for (int k = 0; k < count_jobs(self); k++) {
     const dispatch *which = plan_dispatch(self->plan, k);
     const foreign_class *class = job_foreign_class(&self->jobs[k]);
-    if (class && class->never_overlaps) TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
+    if ((class && class->never_overlaps) || job_keeps_fields(&self->jobs[k]))
+      TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
     for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
       const op *read = plan_op(self->plan, each->op);
       const placement *written = placement_of(self->plan, op_writer(self->plan, read));

@@ -145,7 +145,7 @@ size_t transfer_room(const media *described) {
 
 bool transfer_cuts(const media *described, const row_range *rows) {
   int height = described->info.height;
-  return rows && described->format &&
+  return rows && described->format && !described->info.alternate &&
          media_bytes(described) / (size_t)height * (size_t)(height - rows->end + rows->first) >=
              LEAST_CUT_BYTES;
 }

@@ -184,7 +184,7 @@ GstCaps *caps_fixate(tfcap_program *program, const Format *given, const GstCaps 
   if (given->info.width && in.media.rank && !tfcap_program_input_format(program))
     own.format = format_of_channels(&in.media);
   bool same = !in.media.rank && own.width == in.media.width && own.height == in.media.height &&
-              g_str_equal(own.format, in.media.format) &&
+              g_str_equal(own.format, in.media.format) && own.interlaced == in.media.interlaced &&
               own.pixel_aspect == in.media.pixel_aspect && colorimetry_is_kept(&in.media, &own) &&
               (!own.makes_alpha || GST_VIDEO_INFO_HAS_ALPHA(&in.info));
   bool keeps = same &&

@@ -27,12 +27,15 @@ GstCaps *caps_by_memory(const GstCaps *caps, bool cuda) {
   return part;
 }
 
-GstCaps *caps_without_overlay(const GstCaps *caps) {
+GstCaps *caps_plain(const GstCaps *caps) {
   GstCaps *plain = gst_caps_copy(caps);
   for (guint i = 0; i < gst_caps_get_size(plain); i++) {
-    if (!caps_have_feature(plain, i, FEATURE_OVERLAY)) continue;
+    if (!caps_have_feature(plain, i, FEATURE_OVERLAY) &&
+        !caps_have_feature(plain, i, FEATURE_FIELDS))
+      continue;
     GstCapsFeatures *features = gst_caps_get_features(plain, i);
     gst_caps_features_remove(features, FEATURE_OVERLAY);
+    gst_caps_features_remove(features, FEATURE_FIELDS);
     if (gst_caps_features_get_size(features) == 0) gst_caps_set_features(plain, i, NULL);
   }
   return plain;

@@ -10,6 +10,7 @@
 #define CAPS_BYTES "application/octet-stream"
 #define FEATURE_CUDA "memory:CUDAMemory"
 #define FEATURE_OVERLAY "meta:GstVideoOverlayComposition"
+#define FEATURE_FIELDS "format:Interlaced" /* Each buffer is one field. */
 
 bool caps_are_pictures(const GstStructure *caps);
 bool caps_have_feature(const GstCaps *caps, guint index, const char *feature);
@@ -19,7 +20,8 @@ void copy_field(GstStructure *to, const GstStructure *from, const char *name);
 /* The part of `caps` that is in CUDA memory, or the part that is not. */
 GstCaps *caps_by_memory(const GstCaps *caps, bool cuda);
 
-GstCaps *caps_without_overlay(const GstCaps *caps);
+/* Without the features for overlays and single fields. */
+GstCaps *caps_plain(const GstCaps *caps);
 /* The raw video among `caps`, with the overlay feature in each of its spellings. */
 GstCaps *caps_with_overlay(const GstCaps *caps);
 

@@ -1,6 +1,7 @@
 #include "caps_transform.h"
 
 #include "array_caps.h"
+#include "caps_scan.h"
 #include "colorimetry.h"
 #include "cuda_interop.h"
 
@@ -39,7 +40,7 @@ static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bay
 }
 
 static GstCaps *pictures_among(const GstCaps *caps) {
-  g_autoptr(GstCaps) pictures = format_picture_caps(true), plain = caps_without_overlay(caps);
+  g_autoptr(GstCaps) pictures = format_picture_caps(true), plain = caps_plain(caps);
   return gst_caps_intersect_full(plain, pictures, GST_CAPS_INTERSECT_FIRST);
 }
 
@@ -154,7 +155,11 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
   const tfcap_sizing sizing = sizing_of(rules->program);
   g_autoptr(GstCaps) all =
       gst_caps_is_any(given) ? format_picture_caps(true) : gst_caps_copy(given);
-  if (gst_caps_is_any(given)) gst_caps_append(all, caps_with_overlay(all));
+  const unsigned frames = tfcap_program_deinterlaces(rules->program);
+  if (gst_caps_is_any(given)) {
+    gst_caps_append(all, caps_with_overlay(all));
+    all = caps_scan_inputs(all, given, 0);
+  }
   GstCaps *result = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(all); i++) {
     g_autoptr(GstCaps) one = gst_caps_copy_nth(all, i), pictures = pictures_among(one);
@@ -163,8 +168,8 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
     for (guint k = 0; k < gst_caps_get_size(pictures); k++) {
       GstCaps *made = outputs_for_picture(rules, &sizing, gst_caps_get_structure(pictures, k));
       if (caps_have_feature(one, 0, FEATURE_OVERLAY) && !sizing.is_array)
-        result = gst_caps_merge(result, caps_with_overlay(made));
-      result = gst_caps_merge(result, made);
+        made = gst_caps_merge(caps_with_overlay(made), made);
+      result = gst_caps_merge(result, caps_scan_outputs(made, one, frames));
     }
   }
   return result;
@@ -243,6 +248,7 @@ static GstCaps *picture_inputs(tfcap_program *program, const GstCaps *caps) {
       tensors = gst_caps_merge(tensors, gst_caps_copy_nth(caps, i));
   pictures = with_format_first(pictures, tfcap_program_input_format(program));
   gst_caps_append(pictures, caps_with_overlay(pictures));
+  pictures = caps_scan_inputs(pictures, caps, tfcap_program_deinterlaces(program));
   gst_caps_append(pictures, tensors);
   return pictures;
 }

@@ -212,12 +212,12 @@ bool engine_activate_source(Engine *self, bool active) {
 
 /* Buffers */
 
-static GstFlowReturn launch(Engine *self, GstBuffer *buffer, Times times) {
+static GstFlowReturn launch(Engine *self, GstBuffer *buffer, const FieldLaunch *field) {
   g_auto(Error) error = {0};
   Frame *frame = flight_next(self->flight);
   *frame = (Frame){setups_current(self->setups),
                    buffer,
-                   times,
+                   *field,
                    (int)(self->frame_number & G_MAXINT),
                    self->discont,
                    self->dropped,
@@ -232,6 +232,34 @@ static GstFlowReturn launch(Engine *self, GstBuffer *buffer, Times times) {
   self->frame_number += frame->setup->filter != NULL;
   self->discont = self->dropped = false;
   return flight_add(self->flight);
+}
+
+/* Reads the controlled parameters, which may call for other caps. */
+static GstFlowReturn follow_values(Engine *self, GstBuffer *buffer, GstClockTime stream_time) {
+  if (GST_CLOCK_TIME_IS_VALID(stream_time)) {
+    graph_sync(self->graph, stream_time, self->new_setup);
+    self->new_setup = false;
+  }
+  if (!setup_has_wrong_pattern(setups_current(self->setups))) return GST_FLOW_OK;
+  self->must_negotiate = true;
+  return negotiate_for(self, buffer);
+}
+
+/* Takes the buffer, for which there is room. */
+static GstFlowReturn launch_fields(Engine *self, GstBuffer *given, Times times) {
+  g_autoptr(GstBuffer) buffer = given;
+  g_auto(Error) error = {0};
+  FieldLaunch fields[2];
+  const guint count = fields_plan(setups_current(self->setups), buffer, times, fields, &error);
+  GstFlowReturn flow = count ? GST_FLOW_OK : flight_fail(self->flight, &error);
+  for (guint i = 0; flow == GST_FLOW_OK && i < count; i++) {
+    if (i > 0) flow = flight_wait_for_room(self->flight, setups_depth(self->setups));
+    if (flow == GST_FLOW_OK) flow = follow_values(self, buffer, fields[i].times.stream_time);
+    if (flow == GST_FLOW_OK)
+      flow = launch(self, i + 1 < count ? gst_buffer_ref(buffer) : g_steal_pointer(&buffer),
+                    &fields[i]);
+  }
+  return flow;
 }
 
 /* An empty buffer that only marks time has no picture to filter. */
@@ -254,13 +282,7 @@ GstFlowReturn engine_push(Engine *self, GstBuffer *given, bool drops_late_frames
   self->dropped = self->dropped || late;
   self->discont = self->discont || late || GST_BUFFER_IS_DISCONT(buffer);
   if (late) return GST_FLOW_OK;
-  if (GST_CLOCK_TIME_IS_VALID(times.stream_time)) {
-    graph_sync(self->graph, times.stream_time, self->new_setup);
-    self->new_setup = false;
-  }
-  self->must_negotiate = setup_has_wrong_pattern(setups_current(self->setups));
-  if (self->must_negotiate && (flow = negotiate_for(self, buffer)) != GST_FLOW_OK) return flow;
-  return launch(self, g_steal_pointer(&buffer), times);
+  return launch_fields(self, g_steal_pointer(&buffer), times);
 }
 
 bool engine_passes_buffers(const Engine *self) {
@@ -363,9 +385,12 @@ static bool answer_latency(Engine *self, GstQuery *query) {
   flight_set_live(self->flight, live);
   if (caps)
     gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
+  g_autoptr(tfcap_program) program = graph_ref_program(self->graph);
+  /* It may hold each frame twice. */
+  const GstClockTime span = tfcap_program_deinterlaces(program) ? held / 2 : held;
   if (frames > 0 && GST_CLOCK_TIME_IS_VALID(most))
     gst_query_set_latency(query, live, least,
-                          most + gst_util_uint64_scale_int(held, seconds, frames));
+                          most + gst_util_uint64_scale_int(span, seconds, frames));
   return true;
 }
 

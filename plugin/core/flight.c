@@ -103,7 +103,7 @@ static GstFlowReturn push_oldest(Flight *self, Frame *oldest, gint64 spin_until)
   self->received++;
   announce(self);
   g_mutex_unlock(&self->monitor.lock);
-  if (!wanted) return GST_FLOW_OK;
+  if (!wanted || !out) return GST_FLOW_OK;
   if (message) gst_element_post_message(self->element, g_steal_pointer(&message));
   return output_port_push(self->output, g_steal_pointer(&out), to_input, was_on_device);
 }

@@ -27,7 +27,7 @@ static bool bayer_info(GstVideoInfo *info, const GstCaps *caps, const char *name
   gst_caps_set_simple(grey, "format", G_TYPE_STRING, wide ? "GRAY16_LE" : "GRAY8", NULL);
   if (!gst_video_info_from_caps(info, grey)) return false;
   info->stride[0] = GST_ROUND_UP_4(info->width) * (wide ? 2 : 1);
-  info->size = (gsize)info->stride[0] * (gsize)info->height;
+  info->size = (gsize)info->stride[0] * (gsize)GST_VIDEO_INFO_FIELD_HEIGHT(info);
   return true;
 }
 
@@ -42,8 +42,7 @@ const char *array_input_type(const tfcap_program *program) {
 static char *find_obstacle(const GstCaps *caps) {
   static const char *const needed[] = {"format", "width", "height"};
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
-  g_autoptr(GstCaps) plain = caps_without_overlay(caps), taken = format_picture_caps(true);
-  if (field_is(fields, "interlace-mode", "alternate")) return g_strdup("interlace-mode=alternate");
+  g_autoptr(GstCaps) plain = caps_plain(caps), taken = format_picture_caps(true);
   for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
     if (!gst_structure_has_field(fields, needed[i])) return g_strconcat("no ", needed[i], NULL);
   return caps_find_conflict(plain, taken);
@@ -79,6 +78,9 @@ static bool format_of_picture(Format *self, bool is_output, const GstCaps *caps,
                               info->height,
                               .interlaced = GST_VIDEO_INFO_IS_INTERLACED(info),
                               .pixel_aspect = (double)info->par_n / info->par_d};
+  self->media.alternate = info->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+  self->media.bottom_field_first =
+      GST_VIDEO_INFO_FIELD_ORDER(info) == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
   colorimetry_read(fields, is_output, info, &self->media);
   return true;
 }

@@ -10,14 +10,11 @@
 static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
 
 static tfcap_frame describe(const Frame *self) {
-  tfcap_frame frame = {sizeof frame, .number = self->number};
-  if (GST_CLOCK_TIME_IS_VALID(self->times.stream_time))
-    frame.time = (double)self->times.stream_time / GST_SECOND;
+  tfcap_frame frame = {sizeof frame, .number = self->number, .flags = self->field.flags};
+  if (GST_CLOCK_TIME_IS_VALID(self->field.times.stream_time))
+    frame.time = (double)self->field.times.stream_time / GST_SECOND;
   if (self->is_profiled) frame.flags |= TFCAP_FRAME_PROFILE;
   if (self->starts_afresh) frame.flags |= TFCAP_FRAME_DISCONT;
-  if (self->setup->in.format.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-      !GST_BUFFER_FLAG_IS_SET(self->in, GST_VIDEO_BUFFER_FLAG_INTERLACED))
-    frame.flags |= TFCAP_FRAME_PROGRESSIVE;
   return frame;
 }
 
@@ -54,6 +51,7 @@ static GstFlowReturn make_output(Frame *self, OutputPort *output, Error *error) 
   if (flow != GST_FLOW_OK) return flow;
   gst_buffer_copy_into(self->out, self->in, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0,
                        G_MAXSIZE);
+  fields_stamp(&self->field, self->setup, self->out);
   if (!config->passes) GST_BUFFER_FLAG_UNSET(self->out, (guint)GST_BUFFER_FLAG_GAP);
   return !config->passes || host_copy_picture(self->out, self->in, &config->format, error)
              ? GST_FLOW_OK
@@ -92,7 +90,8 @@ static void carry_metas_over(Frame *self, const double *to_source) {
   if (setup->in.format.media.rate && self->made.rank != setup->in.format.media.rank)
     self->out->offset = self->out->offset_end = GST_BUFFER_OFFSET_NONE;
   metas_carry_over(&(Derivation){self->in, self->out, &setup->in.format, self->made.width,
-                                 self->made.height, to_source, setup->out.passes, same_audio});
+                                 self->made.height, to_source, setup->out.passes, same_audio,
+                                 self->field.is_repeat});
   self->lost_regions = !to_source && !self->made.rank && metas_have_regions(self->in);
 }
 
@@ -114,6 +113,10 @@ bool frame_receive(Frame *self, GstElement *element, gint64 spin_until, Error *e
   mapping_close(&self->in_map);
   mapping_close(&self->out_map);
 
+  if (self->field.is_silent) {
+    gst_clear_buffer(&self->out);
+    return true;
+  }
   if (self->out)
     carry_metas_over(self, results->to_source);
   else
@@ -125,8 +128,8 @@ bool frame_receive(Frame *self, GstElement *element, gint64 spin_until, Error *e
                                        !setup->out.passes && source->width ? source : NULL});
   find_way_back(self, results->to_source);
   if (self->posts_reports && *results->reports)
-    self->message = results_message(GST_OBJECT(element), self->out, self->times.stream_time,
-                                    self->times.running_time, results);
+    self->message = results_message(GST_OBJECT(element), self->out, self->field.times.stream_time,
+                                    self->field.times.running_time, results);
   return true;
 }
 

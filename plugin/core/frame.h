@@ -1,15 +1,14 @@
 /* One buffer's way through a setup: its launch, and what its output gets afterwards. */
 #pragma once
 
-#include "input_port.h"
+#include "fields.h"
 #include "output_port.h"
-#include "setup.h"
 
 typedef struct {
   /* Whoever launches it fills these in. */
   const Setup *setup;
   GstBuffer *in;
-  Times times;
+  FieldLaunch field;
   int number;
   bool starts_afresh; /* It does not follow the frame before. */
   bool follows_drop;  /* Its output has to say so. */
@@ -30,7 +29,7 @@ typedef struct {
 GstFlowReturn frame_launch(Frame *self, InputPort *input, OutputPort *output, Error *error);
 
 /* Waits for the frame, by polling until the monotonic time `spin_until`. Then it completes `out`,
- * gives the input back, and fills in the last three fields. */
+ * or drops it if it is not to be pushed, gives the input back, and fills in the last three fields. */
 bool frame_receive(Frame *self, GstElement *element, gint64 spin_until, Error *error);
 
 void frame_clear(Frame *self);

@@ -35,7 +35,7 @@ bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Err
   g_auto(Mapping) reading = {0}, writing = {0};
   tfcap_plane in[TFCAP_MAX_PLANES] = {{0}}, out[TFCAP_MAX_PLANES] = {{0}}, tight[TFCAP_MAX_PLANES];
   tfcap_media progressive = format->media;
-  progressive.interlaced = false;
+  progressive.interlaced = progressive.alternate;
   if (!mapping_open(&reading, from, GST_MAP_READ, format, NULL, in, error) ||
       !mapping_open(&writing, to, GST_MAP_WRITE, format, NULL, out, error) ||
       !succeeded(tfcap_media_planes(&progressive, out->data, TFCAP_MEMORY_PAGEABLE, tight), error))
@@ -50,7 +50,8 @@ bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Err
       memcpy((char *)out[i].data + y * out[i].stride, (char *)in[i].data + y * in[i].stride,
              row_bytes);
     /* Where the bottom field has a row of chroma more, it repeats its last. */
-    if (rows % 2 && format->media.interlaced && !format->in_cuda && has_fewer_rows(format, i))
+    if (rows % 2 && format->media.interlaced && !format->media.alternate && !format->in_cuda &&
+        has_fewer_rows(format, i))
       memcpy((char *)out[i].data + rows * out[i].stride,
              (char *)in[i].data + (rows > 1 ? rows - 2 : 0) * in[i].stride, row_bytes);
   }

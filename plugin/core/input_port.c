@@ -199,9 +199,10 @@ bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
 
 Times input_port_times(const InputPort *self, GstBuffer *buffer) {
   const GstClockTime time = GST_BUFFER_PTS(buffer);
-  if (self->segment.format != GST_FORMAT_TIME) return (Times){time, GST_CLOCK_TIME_NONE};
+  if (self->segment.format != GST_FORMAT_TIME) return (Times){time, GST_CLOCK_TIME_NONE, 1};
   return (Times){gst_segment_to_stream_time(&self->segment, GST_FORMAT_TIME, time),
-                 gst_segment_to_running_time(&self->segment, GST_FORMAT_TIME, time)};
+                 gst_segment_to_running_time(&self->segment, GST_FORMAT_TIME, time),
+                 self->segment.rate};
 }
 
 bool input_port_map(InputPort *self, const PortConfig *config, GstBuffer *buffer, Mapping *mapping,

@@ -36,6 +36,7 @@ bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
 
 typedef struct {
   GstClockTime stream_time, running_time;
+  double rate; /* Of the segment. */
 } Times;
 Times input_port_times(const InputPort *self, GstBuffer *buffer);
 

@@ -136,8 +136,9 @@ bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const For
   if (gst_buffer_get_size(buffer) == 0)
     return format->info.size == 0 ||
            FAIL(error, STREAM, FORMAT, "the buffer is too small: it is empty");
-  if (meta && (meta->width < (crop ? crop->x : 0) + (guint64)format->info.width ||
-               meta->height < (crop ? crop->y : 0) + (guint64)format->info.height))
+  if (meta &&
+      (meta->width < (crop ? crop->x : 0) + (guint64)format->info.width ||
+       meta->height < (crop ? crop->y : 0) + (guint64)GST_VIDEO_INFO_FIELD_HEIGHT(&format->info)))
     return FAIL(error, STREAM, FORMAT,
                 "the buffer is too small: its video meta has fewer pixels than the caps");
   *self = (Mapping){buffer, .on_device =

@@ -11,6 +11,7 @@ typedef struct {
   const double *to_source; /* As in tfcap_results. Without it, metas about places are dropped. */
   bool same_pixels;        /* Only their layout is another. */
   bool same_audio;         /* The caps and the number of samples are the same. */
+  bool is_repeat; /* An earlier output has come from the same input, and has its captions. */
 } Derivation;
 
 void metas_carry_over(const Derivation *how);

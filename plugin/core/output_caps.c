@@ -73,7 +73,12 @@ static bool check_pixel_shape(const Format *in, const GstCaps *chosen, Error *er
 
 static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                              Error *error) {
-  g_autoptr(GstCaps) possible = caps_outputs(rules, input);
+  /* Caps that are settled and name no mode are progressive, whereas in a query it would be open. */
+  const bool deinterlaces = tfcap_program_deinterlaces(rules->program);
+  g_autoptr(GstCaps) settled = gst_caps_copy(input);
+  if (deinterlaces && !in->media.rank && !in->media.interlaced)
+    gst_caps_set_simple(settled, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
+  g_autoptr(GstCaps) possible = caps_outputs(rules, settled);
   g_autoptr(GstCaps) answer = gst_pad_peer_query_caps(pad, possible);
   g_autoptr(GstCaps) offers = gst_caps_intersect_full(answer, possible, GST_CAPS_INTERSECT_FIRST);
   GST_DEBUG_OBJECT(pad, "of the input %" GST_PTR_FORMAT " the graph can make %" GST_PTR_FORMAT,
@@ -82,6 +87,8 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   if (gst_caps_get_size(offers) == 0) {
     refuse(pad, possible, error);
     explain_sizing(rules->program, error);
+    if (error && in->media.alternate && !deinterlaces)
+      g_prefix_error(&error->cause, "without `deinterlace` the output is single fields too: ");
     return NULL;
   }
   g_autoptr(GstCaps) suited = in_best_memory(pad, offers);

@@ -18,6 +18,7 @@ typedef struct {
   PortConfig in, out;
   tfcap_filter *filter; /* NULL if there is nothing to do. */
   bool takes_regions, orients;
+  unsigned frames_out; /* For each interlaced frame, if they are deinterlaced. Otherwise 0. */
 } Setup;
 
 /* Compiles the kernels. NULL on failure. */

@@ -111,6 +111,9 @@ typedef struct tfcap_media {
   tfcap_orientation orientation; /* For `orient`. That of an output is filled in. */
   int side_multiple; /* Of an output: `scale` rounds a side that it works out to this, unless 0. */
   bool makes_alpha;  /* Filled in for an output: the graph can make pixels transparent. */
+  /* These two are for interlaced media. With `alternate`, a frame's planes hold just one field, and
+   * `height` still counts the rows of both. */
+  bool bottom_field_first, alternate;
 } tfcap_media;
 
 /* Whether values are left unconverted between the transfers and primaries of these two. They are
@@ -287,6 +290,10 @@ TFCAP_API bool tfcap_program_port(const tfcap_program *program, size_t index, tf
 /* Whether the picture that it gives may depend on the input's orientation. */
 TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
 
+/* How many frames its output has for each interlaced frame: 1 or 2 if that is deinterlaced, and 0 if
+ * it stays interlaced. For the second, submit the same input again with TFCAP_FRAME_SECOND_FIELD. */
+TFCAP_API unsigned tfcap_program_deinterlaces(tfcap_program *program);
+
 /* Whether its last statement is a bare `in`. */
 TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);
 
@@ -346,6 +353,10 @@ typedef enum tfcap_frame_flags {
   TFCAP_FRAME_DISCONT = 2,     /* `previous` and `state` start afresh. */
   /* Times each kernel as tfcap_profile does, for tfcap_filter_dump. Submitting waits for the frame. */
   TFCAP_FRAME_PROFILE = 4,
+  /* It is for the later field of the frame that was submitted last. Of alternate media, its planes
+   * hold that field. */
+  TFCAP_FRAME_SECOND_FIELD = 8,
+  TFCAP_FRAME_OTHER_FIELD_FIRST = 16, /* Its fields have the opposite order to the media's. */
 } tfcap_frame_flags;
 
 typedef struct tfcap_frame {

@@ -1,0 +1,24 @@
+#include "runtime/cadence.h"
+
+cadence cadence_next(const cadence *last, const media *input, unsigned flags) {
+  const tfcap_media *info = &input->info;
+  cadence next = {last->launches + 1, last->inputs};
+  next.afresh = last->launches == 0 || flags & TFCAP_FRAME_DISCONT;
+  next.by_field = info->alternate ||
+                  (info->interlaced && info->height > 1 && !(flags & TFCAP_FRAME_PROGRESSIVE));
+  const bool is_second = next.by_field && flags & TFCAP_FRAME_SECOND_FIELD;
+  const bool is_bottom =
+      info->bottom_field_first ^ !!(flags & TFCAP_FRAME_OTHER_FIELD_FIRST) ^ is_second;
+  /* A second field that has lost its first starts a frame of its own, which has none before it. */
+  const bool continues = is_second && last->awaits_second && !next.afresh;
+
+  next.inputs += !continues;
+  next.input_afresh = continues ? last->input_afresh : next.afresh || is_second || !last->is_whole;
+  next.repeats = continues && !info->alternate;
+  next.awaits_second = next.by_field && !is_second;
+  next.is_whole = continues || !info->alternate;
+  next.only = !info->alternate ? FIELD_NONE : is_bottom ? FIELD_BOTTOM : FIELD_TOP;
+  next.phase = (field_phase){next.by_field ? is_bottom : -1, is_second,
+                             !is_second && !info->alternate, !next.input_afresh};
+  return next;
+}

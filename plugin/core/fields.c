@@ -1,0 +1,90 @@
+#include "fields.h"
+
+static GstClockTime later_by(GstClockTime time, GstClockTime span) {
+  return GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(span) ? time + span
+                                                                        : GST_CLOCK_TIME_NONE;
+}
+
+static GstClockTime frame_period(const GstVideoInfo *info) {
+  return info->fps_n > 0 ? gst_util_uint64_scale_int(GST_SECOND, info->fps_d, info->fps_n)
+                         : GST_CLOCK_TIME_NONE;
+}
+
+/* Halves a frame's time between its fields. Played backwards, the later field is launched first. */
+static void split(const GstVideoInfo *info, FieldLaunch launches[2]) {
+  const GstClockTime whole =
+      GST_CLOCK_TIME_IS_VALID(launches->duration) ? launches->duration : frame_period(info);
+  const GstClockTime half = GST_CLOCK_TIME_IS_VALID(whole) ? whole / 2 : whole;
+  launches[1] = launches[0];
+  launches[1].flags |= TFCAP_FRAME_SECOND_FIELD;
+  launches[1].is_repeat = true;
+
+  const bool backwards = launches->times.rate < 0;
+  FieldLaunch *earlier = &launches[backwards], *later = &launches[!backwards];
+  earlier->duration = half;
+  later->duration = GST_CLOCK_TIME_IS_VALID(whole) ? whole - half : whole;
+  later->pts = later_by(later->pts, half);
+  later->times.stream_time = later_by(later->times.stream_time, half);
+  if (GST_CLOCK_TIME_IS_VALID(half) && !backwards)
+    later->times.running_time =
+        later_by(later->times.running_time, (GstClockTime)((double)half / later->times.rate));
+}
+
+static guint plan_single_field(const Setup *setup, GstBuffer *buffer, bool top_first,
+                               FieldLaunch out[2], Error *error) {
+  if (!GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_ONEFIELD))
+    return FAIL(error, STREAM, FORMAT,
+                "the caps have interlace-mode=alternate, and a buffer's flags do not say which "
+                "field it is");
+  const bool is_second = GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF) != top_first;
+  const GstVideoInfo *info = &setup->in.format.info;
+  /* Some sources give both fields the times of their frame. */
+  if (GST_BUFFER_DURATION_IS_VALID(buffer) && buffer->duration > frame_period(info) / 4 * 3) {
+    split(info, out);
+    *out = out[is_second];
+    out->is_repeat = false;
+  }
+  if (is_second) out->flags |= TFCAP_FRAME_SECOND_FIELD;
+  if (setup->frames_out != 1) return 1;
+  out->is_silent = is_second;
+  out->duration = later_by(out->duration, out->duration);
+  return 1;
+}
+
+guint fields_plan(const Setup *setup, GstBuffer *buffer, Times times, FieldLaunch out[2],
+                  Error *error) {
+  const Format *format = &setup->in.format;
+  const GstVideoInfo *info = &format->info;
+  *out = (FieldLaunch){0, buffer->pts, buffer->duration, times};
+  if (!format->media.interlaced) return 1;
+  if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+      !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)) {
+    out->flags = TFCAP_FRAME_PROGRESSIVE;
+    return 1;
+  }
+  /* As in GStreamer's own frames, a whole one has its bottom field first unless something says not. */
+  bool top_first =
+      format->media.alternate
+          ? !format->media.bottom_field_first
+          : GST_VIDEO_INFO_FIELD_ORDER(info) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ||
+                GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
+  top_first ^= times.rate < 0;
+  if (top_first == format->media.bottom_field_first) out->flags = TFCAP_FRAME_OTHER_FIELD_FIRST;
+  if (format->media.alternate) return plan_single_field(setup, buffer, top_first, out, error);
+  if (setup->frames_out != 2 || GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_ONEFIELD))
+    return 1;
+  split(info, out);
+  return 2;
+}
+
+void fields_stamp(const FieldLaunch *self, const Setup *setup, GstBuffer *out) {
+  if (!setup->frames_out) return;
+  GST_BUFFER_FLAG_UNSET(out, (guint)(GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF |
+                                     GST_VIDEO_BUFFER_FLAG_RFF | GST_VIDEO_BUFFER_FLAG_ONEFIELD));
+  if (self->is_repeat) GST_BUFFER_FLAG_UNSET(out, (guint)GST_BUFFER_FLAG_DISCONT);
+  out->pts = self->pts, out->duration = self->duration;
+  out->dts = GST_CLOCK_TIME_NONE;
+  /* They count frames. */
+  if (setup->frames_out == 2 || setup->in.format.media.alternate)
+    out->offset = out->offset_end = GST_BUFFER_OFFSET_NONE;
+}

@@ -1,0 +1,20 @@
+/* The launches that a buffer of interlaced video takes, and the times of their outputs. */
+#pragma once
+
+#include "input_port.h"
+#include "setup.h"
+
+typedef struct {
+  unsigned flags; /* Of tfcap_frame_flags. */
+  GstClockTime pts, duration;
+  Times times;
+  bool is_repeat; /* Another launch has had the same buffer. */
+  bool is_silent; /* Its output is not pushed. */
+} FieldLaunch;
+
+/* Gives how many there are: 1 or 2, or after an error 0. */
+guint fields_plan(const Setup *setup, GstBuffer *buffer, Times times, FieldLaunch out[2],
+                  Error *error);
+
+/* Corrects the flags and times that a deinterlaced output has got from its input. */
+void fields_stamp(const FieldLaunch *self, const Setup *setup, GstBuffer *out);
