@@ -10,6 +10,7 @@
     <file>codegen/kernel/light.cuh</file>
     <file>codegen/kernel/lines.cuh</file>
     <file>codegen/kernel/move.cuh</file>
+    <file>codegen/kernel/overlays.cu</file>
     <file>codegen/kernel/pack.cuh</file>
     <file>codegen/kernel/samples.cuh</file>
     <file>codegen/kernel/shader.cuh</file>

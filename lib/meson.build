@@ -137,6 +137,7 @@ sources = files(
   'runtime/filter.c',
   'runtime/job.c',
   'runtime/kernel_task.c',
+  'runtime/overlays.c',
   'runtime/planes.c',
   'runtime/planning.c',
   'runtime/policy.c',

@@ -1,6 +1,7 @@
 #include "ir/implicit.h"
 
 #include "ir/infer_stage.h"
+#include "lang/builtins.h"
 
 #include <math.h>
 
@@ -36,8 +37,8 @@ static tfcap_status convert_without_graph(ir *self, const step **last) {
   const bool demosaics = input->type.mosaic && format && format->family != FAMILY_GRAY;
   const bool bars = needs_bars(&input->type, &self->wanted);
   if (!demosaics && !bars) return TFCAP_OK;
-  if (demosaics) TRY(follow(self, ir_add_step(self, "demosaic", input), &input));
-  step *scaled = ir_add_step(self, "scale", input);
+  if (demosaics) TRY(follow(self, ir_add_step(self, builtin_stage("demosaic"), input), &input));
+  step *scaled = ir_add_step(self, builtin_stage("scale"), input);
   if (bars) set_choice(scaled, "fit", "letterbox");
   return follow(self, scaled, last);
 }
@@ -49,7 +50,7 @@ static tfcap_status convert_light(ir *self, const step **last) {
   if (!wanted.transfer) wanted.transfer = own.transfer;
   if (!wanted.primaries) wanted.primaries = own.primaries;
   if (light_matches(own, wanted)) return TFCAP_OK;
-  step *mapped = ir_add_step(self, "tonemap", *last);
+  step *mapped = ir_add_step(self, builtin_stage("tonemap"), *last);
   set_number(mapped, "target", transfer_peak(wanted.transfer));
   set_number(mapped, "transfer", wanted.transfer);
   set_number(mapped, "primaries", wanted.primaries);
@@ -60,4 +61,14 @@ tfcap_status add_implicit_steps(ir *self, const step **last) {
   if (!tfcap_program_label(self->program, 0) && !tfcap_program_keeps_input(self->program))
     TRY(convert_without_graph(self, last));
   return convert_light(self, last);
+}
+
+tfcap_status add_overlays_step(ir *self, const step **last) {
+  const step *input = ir_step(self, 0);
+  if (!input->type.data.info.has_overlays) return TFCAP_OK;
+  if (!input->type.data.format || input->type.mosaic)
+    return FAIL(TFCAP_ERROR_INVALID, "overlays cannot be drawn into an array or a Bayer picture");
+  TRY(follow(self, ir_add_step(self, overlays_stage(), input), &self->overlays));
+  if (*last == input) *last = self->overlays;
+  return TFCAP_OK;
 }

@@ -76,6 +76,7 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
 
   const step *last = ir_step(self, ir_step(self, program->output)->result);
   if (!gives_array(last)) TRY_AT(add_implicit_steps(self, &last), "the output");
+  TRY_AT(add_overlays_step(self, &last), "the input");
   port *out = ir_port(self, ir_add_port(self, TFCAP_PORT_OUTPUT, last));
   TRY_AT(infer_output(out, *wanted), "the output");
   out->output.info.bottom_field_first =

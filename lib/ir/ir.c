@@ -1,7 +1,5 @@
 #include "ir/ir.h"
 
-#include "lang/builtins.h"
-
 static void step_clear(void *data) {
   step *self = data;
   values_free(self->values, self->node->stage);
@@ -38,15 +36,8 @@ void ir_clear(ir *self) {
   g_clear_pointer(&self->program, tfcap_program_unref);
 }
 
-static stage *find_builtin(const char *name) {
-  stage **each = (stage **)builtin_stages()->pdata;
-  while (!g_str_equal((*each)->info.name, name)) each++;
-  return *each;
-}
-
 /* Nothing else can set its values, so the step shares them with its node. */
-step *ir_add_step(ir *self, const char *stage_name, const step *source) {
-  stage *def = find_builtin(stage_name);
+step *ir_add_step(ir *self, stage *def, const step *source) {
   node *own = g_new(node, 1);
   *own = (node){def, .inputs = {source->result}, g_new(value, def->params->len)};
   for (guint i = 0; i < def->params->len; i++) {

@@ -27,7 +27,9 @@ typedef struct {
   GArray *steps, *ops; /* Each comes after its inputs. */
   GPtrArray *ports;
   GPtrArray *own_nodes; /* Of the steps that the program's text does not name. */
-  tfcap_media wanted;   /* What stage files know as `wanted`. */
+  /* Draws into the input, so all other steps see its result in place of that. NULL for none. */
+  const step *overlays;
+  tfcap_media wanted; /* What stage files know as `wanted`. */
   size_t input_bytes; /* That the types are inferred for, if the input leaves that to each frame. */
 } ir;
 
@@ -60,7 +62,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ir, ir_clear)
 /* Adds a step of a built-in stage with its default values, whose input is `source`. There is room
  * for MAX_ADDED_STEPS, so that pointers to steps stay valid. */
 enum { MAX_ADDED_STEPS = 4 };
-step *ir_add_step(ir *self, const char *stage_name, const step *source);
+step *ir_add_step(ir *self, stage *def, const step *source);
 
 /* Gives its index. */
 int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner);

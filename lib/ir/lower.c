@@ -396,15 +396,33 @@ static bool *needed_steps(const ir *self) {
   return needed;
 }
 
+/* Other steps read the input from a copy in its own format, so that they are lowered as without overlays. */
+static void lower_overlays(const lowering *self, const bool *needed) {
+  const step *input = ir_step(self->ir, 0), *drawn = self->ir->overlays;
+  bool is_read = false;
+  lower_step(self, drawn);
+  for (const step *each = input + 1; each < drawn; each++)
+    for (int k = 0; needed[each - input] && k < step_stage(each)->num_inputs; k++)
+      is_read = is_read || step_input(self->ir, each, k) == input;
+  if (!is_read) return;
+  op copy = {OP_PACK, drawn, .data = &input->type.data, .storage = STORAGE_SCRATCH};
+  op_add_edge(&copy, as_colors(self, drawn), EDGE_OWN);
+  keep_samples(self, &copy);
+  forms_of(self, input)[FORM_DATA] = ir_add_op(self->ir, copy);
+  add_readers(self, input);
+}
+
 void ir_lower(ir *self, bool rewrites) {
   g_autofree bool *needed = needed_steps(self);
   g_autofree int(*ops)[NUM_FORMS] = g_malloc_n(self->steps->len, sizeof *ops);
   g_autofree bool *opaque = g_new0(bool, self->steps->len);
   const lowering walk = {self, rewrites, ops, opaque};
-  for (int i = 0; i < (int)self->steps->len; i++) {
+  for (int i = 0; i < (int)self->steps->len; i++)
     for (int which = 0; which < NUM_FORMS; which++) ops[i][which] = NONE;
-    if (needed[i]) lower_step(&walk, ir_step(self, i));
-  }
+  lower_step(&walk, ir_step(self, 0));
+  if (self->overlays) lower_overlays(&walk, needed);
+  for (int i = 1; i < (int)self->steps->len; i++)
+    if (needed[i] && ir_step(self, i) != self->overlays) lower_step(&walk, ir_step(self, i));
   for (int i = 0; i < (int)self->ports->len; i++)
     if (ir_port(self, i)->kind == TFCAP_PORT_OUTPUT && !ir_port(self, i)->unused)
       lower_output(&walk, i);

@@ -18,8 +18,7 @@ bool stage_gives_way(const stage *self) {
   return self->builtin && !g_strv_contains(reserved, self->info.name);
 }
 
-static stage *load_builtin(const char *file) {
-  g_autofree char *path = g_strconcat("stages/", file, NULL);
+static void *load_builtin(void *path) {
   stage *loaded = NULL;
   /* The tests parse every one, so only a broken build gets here. */
   if (stage_parse(embedded_text(path), path, true, &loaded) != TFCAP_OK)
@@ -43,7 +42,10 @@ static int by_name(const void *a, const void *b) {
 static void *load_builtins(void *unused G_GNUC_UNUSED) {
   g_auto(GStrv) files = embedded_list("stages/");
   GPtrArray *stages = g_ptr_array_new();
-  for (GStrv file = files; *file; file++) g_ptr_array_add(stages, load_builtin(*file));
+  for (GStrv file = files; *file; file++) {
+    g_autofree char *path = g_strconcat("stages/", *file, NULL);
+    g_ptr_array_add(stages, load_builtin(path));
+  }
   g_ptr_array_sort(stages, by_name);
   return stages;
 }
@@ -51,6 +53,17 @@ static void *load_builtins(void *unused G_GNUC_UNUSED) {
 const GPtrArray *builtin_stages(void) {
   static GOnce once = G_ONCE_INIT;
   return g_once(&once, load_builtins, NULL);
+}
+
+stage *builtin_stage(const char *name) {
+  stage **each = (stage **)builtin_stages()->pdata;
+  while (!g_str_equal((*each)->info.name, name)) each++;
+  return *each;
+}
+
+stage *overlays_stage(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, load_builtin, "codegen/kernel/overlays.cu");
 }
 
 const tfcap_stage *tfcap_builtin_stage(size_t index) {

@@ -5,6 +5,10 @@
 
 /* Sorted by name. */
 const GPtrArray *builtin_stages(void);
+/* One of those, which has to exist. */
+stage *builtin_stage(const char *name);
+/* The stage that draws a frame's overlays, which is not among them. */
+stage *overlays_stage(void);
 /* Whether it is a built-in stage that came after 1.0. Graphs may have used its name for something
  * else, so it gives way to every other meaning of that name. */
 bool stage_gives_way(const stage *self);

@@ -26,6 +26,7 @@ void type_complete_media(const value_type *self, tfcap_media *picture) {
   picture->interlaced = self->interlaced;
   picture->alternate = self->alternate;
   picture->rank = 0;
+  picture->has_overlays = false;
   picture->orientation = self->orientation;
   picture->makes_alpha = self->makes_alpha;
   picture->peak = self->light.peak;

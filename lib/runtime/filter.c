@@ -256,6 +256,9 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
       ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT | TFCAP_FRAME_PROFILE |
                   TFCAP_FRAME_SECOND_FIELD | TFCAP_FRAME_OTHER_FIELD_FIRST))
     return FAIL(TFCAP_ERROR_INVALID, "0x%x holds an unknown flag", frame.flags);
+  if (frame.num_overlays && !filter->plan.ir.overlays)
+    return FAIL(TFCAP_ERROR_INVALID,
+                "the frame has overlays, and the input's media lacks has_overlays");
   tfcap_filter_stats so_far = read_stats(filter);
   uint64_t number = so_far.launches;
   if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;

@@ -204,6 +204,7 @@ tfcap_status job_update(job *self, const bindings *memory) {
 }
 
 void job_launched(job *self, tfcap_status status) {
+  self->side.has_launched = status == TFCAP_OK;
   if (status == TFCAP_OK)
     self->chains[0].weights_are_due = self->chains[1].weights_are_due = false;
   else if (self->instance && job_foreign_class(self)->explain)

@@ -1,6 +1,7 @@
 #include "runtime/side_data.h"
 
 #include "codegen/kernel/layout.h"
+#include "runtime/overlays.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +11,7 @@ enum { MAX_REGIONS = 65536, LEAST_CAPACITY = 4096 };
 void side_data_clear(side_data *self, tfcap_device *device) {
   tfcap_free(device, TFCAP_MEMORY_PINNED, self->on_host.data);
   tfcap_free(device, TFCAP_MEMORY_DEVICE, self->on_device.data);
+  g_clear_pointer(&self->overlays, g_array_unref);
 }
 
 static tfcap_status reserve(tfcap_task *task, buffer *memory, tfcap_memory kind, size_t bytes) {
@@ -110,9 +112,28 @@ static tfcap_status gather_regions(side_data *self, tfcap_task *task, const ir *
   return TFCAP_OK;
 }
 
+/* A subtitle stays for many frames, so only a change is uploaded. Otherwise the copy has no work. */
+static tfcap_status upload_overlays(side_data *self, tfcap_task *task, const bindings *memory,
+                                    const op *upload) {
+  g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(tfcap_overlay));
+  TRY(overlays_list(memory->frame, port_media(ir_port(&memory->plan->ir, DEFAULT_INPUT)), list));
+  const bool is_there = self->has_launched && overlays_equal(self->overlays, list);
+  self->has_launched = false;
+  self->bytes = is_there ? 0 : MAX(overlays_bytes(list), sizeof(OverlayLayout));
+  TRY(reserve(task, &self->on_host, TFCAP_MEMORY_PINNED, self->bytes));
+  TRY(reserve(task, &self->on_device, TFCAP_MEMORY_DEVICE, self->bytes));
+  if (!is_there) overlays_write(list, self->on_host.data);
+  *memory->ports[upload->port] = (tfcap_plane){
+      self->on_device.data, .bytes = list->len * sizeof(OverlayLayout), TFCAP_MEMORY_DEVICE};
+  g_clear_pointer(&self->overlays, g_array_unref);
+  self->overlays = g_steal_pointer(&list);
+  return set_copy(self, task, self->on_device.data, self->on_host.data, self->bytes);
+}
+
 tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings *memory,
                               const op *upload) {
   const ir *program = &memory->plan->ir;
+  if (upload->step == program->overlays) return upload_overlays(self, task, memory, upload);
   TRY(ir_port(program, upload->port)->kind == TFCAP_PORT_EXTRA
           ? gather_extra(self, task, upload->step, memory->frame)
           : gather_regions(self, task, program, upload->step, memory->frame));

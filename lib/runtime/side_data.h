@@ -1,4 +1,4 @@
-/* The small arrays that travel with a frame: regions and `extra` to the device, and reports back. */
+/* The small arrays that travel with a frame: regions, overlays and `extra` to the device, and reports back. */
 #pragma once
 
 #include "runtime/bindings.h"
@@ -9,6 +9,8 @@ typedef struct {
   buffer on_host, on_device;
   size_t bytes;
   tfcap_media media; /* Of a report. */
+  GArray *overlays;  /* The latest that it was given, or NULL. */
+  bool has_launched; /* With those, so they are on the device. */
   struct {
     const void *to, *from;
     size_t bytes;

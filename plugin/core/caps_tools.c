@@ -18,11 +18,11 @@ void copy_field(GstStructure *to, const GstStructure *from, const char *name) {
   if (value) gst_structure_set_value(to, name, value);
 }
 
-GstCaps *caps_by_memory(const GstCaps *caps, bool cuda) {
-  if (gst_caps_is_any(caps) && !cuda) return gst_caps_new_any();
+GstCaps *caps_by_feature(const GstCaps *caps, const char *feature, bool with) {
+  if (gst_caps_is_any(caps) && !with) return gst_caps_new_any();
   GstCaps *part = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(caps); i++)
-    if (caps_have_feature(caps, i, FEATURE_CUDA) == cuda)
+    if (caps_have_feature(caps, i, feature) == with)
       gst_caps_append(part, gst_caps_copy_nth(caps, i));
   return part;
 }

@@ -17,8 +17,8 @@ bool caps_have_feature(const GstCaps *caps, guint index, const char *feature);
 bool field_is(const GstStructure *caps, const char *name, const char *value);
 void copy_field(GstStructure *to, const GstStructure *from, const char *name);
 
-/* The part of `caps` that is in CUDA memory, or the part that is not. */
-GstCaps *caps_by_memory(const GstCaps *caps, bool cuda);
+/* The part of `caps` that has the feature, or the part that lacks it. */
+GstCaps *caps_by_feature(const GstCaps *caps, const char *feature, bool with);
 
 /* Without the features for overlays and single fields. */
 GstCaps *caps_plain(const GstCaps *caps);

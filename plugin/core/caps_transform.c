@@ -179,7 +179,7 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
 static GstCaps *in_usable_memory(const CapsRules *rules, GstCaps *caps) {
   if (rules->cuda) return caps;
   g_autoptr(GstCaps) all = caps;
-  return caps_by_memory(all, false);
+  return caps_by_feature(all, FEATURE_CUDA, false);
 }
 
 /* A bad graph links with anything, so that the start gets to say what is wrong with it. */

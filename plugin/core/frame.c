@@ -2,6 +2,7 @@
 
 #include "host_copy.h"
 #include "metas.h"
+#include "overlays.h"
 #include "regions.h"
 #include "results.h"
 
@@ -31,6 +32,12 @@ static bool submit(Frame *self, InputPort *input, Error *error) {
     return false;
   frame.arrays = regions ? (const tfcap_array *)regions->data : NULL;
   frame.num_arrays = regions ? regions->len : 0;
+  g_auto(Overlays) overlays = {0};
+  if (setup->in.format.media.has_overlays) {
+    if (!overlays_open(&overlays, self->in, &setup->in.format, error)) return false;
+    frame.overlays = (const tfcap_overlay *)overlays.list->data;
+    frame.num_overlays = overlays.list->len;
+  }
   const tfcap_plane *result = passes ? frame.in : frame.out;
   self->device_pointer = result->memory == TFCAP_MEMORY_DEVICE ? result->data : NULL;
 
@@ -61,9 +68,6 @@ static GstFlowReturn make_output(Frame *self, OutputPort *output, Error *error) 
 GstFlowReturn frame_launch(Frame *self, InputPort *input, OutputPort *output, Error *error) {
   const Setup *setup = self->setup;
   self->made = setup->out.format.media;
-  if (setup->in.format.has_overlay && !setup->out.format.has_overlay &&
-      !host_blend_overlays(&self->in, &setup->in.format, error))
-    return GST_FLOW_ERROR;
   if (setup->filter &&
       !succeeded(tfcap_filter_output(setup->filter, gst_buffer_get_size(self->in), &self->made),
                  error))

@@ -57,20 +57,3 @@ bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Err
   }
   return true;
 }
-
-bool host_blend_overlays(GstBuffer **buffer, const Format *format, Error *error) {
-  while (gst_buffer_get_video_overlay_composition_meta(*buffer)) {
-    GstVideoFrame picture;
-    *buffer = gst_buffer_make_writable(*buffer);
-    GstVideoOverlayCompositionMeta *meta = gst_buffer_get_video_overlay_composition_meta(*buffer);
-    if (!gst_video_frame_map(&picture, &format->info, *buffer,
-                             GST_MAP_READWRITE | (GstMapFlags)GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
-      return FAIL(error, STREAM, FORMAT, "the buffer cannot be mapped");
-    const bool drawn = gst_video_overlay_composition_blend(meta->overlay, &picture);
-    gst_video_frame_unmap(&picture);
-    if (!drawn || !gst_buffer_remove_video_overlay_composition_meta(*buffer, meta))
-      return FAIL(error, STREAM, FORMAT, "the buffer's overlay cannot be drawn into %s",
-                  format->media.format);
-  }
-  return true;
-}

@@ -9,6 +9,3 @@ bool needs_video_meta(GstBuffer *buffer, const Format *format);
 
 /* Copies the picture from one layout to another. */
 bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Error *error);
-
-/* Draws the buffer's overlay compositions into its picture, and takes them off it. */
-bool host_blend_overlays(GstBuffer **buffer, const Format *format, Error *error);

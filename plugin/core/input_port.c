@@ -193,6 +193,8 @@ bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
     offer_pool(self, &asked, wants_pool, min, query);
   if (config->passes || asked.format.media.rank) return true;
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  if (asked.format.has_overlay)
+    gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   if (asked.format.is_raw) gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   return true;
 }

@@ -101,6 +101,9 @@ static bool still_holds(const Derivation *how, const GstMeta *meta) {
   if (!meta->info->transform_func || has_tag(meta, GST_META_TAG_MEMORY_STR) ||
       has_tag(meta, GST_META_TAG_MEMORY_REFERENCE_STR))
     return false;
+  if (how->from->media.has_overlays &&
+      meta->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)
+    return false;
   if (how->is_repeat && meta->info->api == GST_VIDEO_CAPTION_META_API_TYPE) return false;
   return (how->same_pixels || !has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR)) &&
          (how->same_audio || !has_tag(meta, "audio"));

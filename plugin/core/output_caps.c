@@ -5,16 +5,17 @@
 
 #define GST_CAT_DEFAULT log_caps
 
-/* CUDA memory goes only to an element that names it, not to one that takes anything. */
-static GstCaps *in_best_memory(GstPad *pad, const GstCaps *offers) {
-  g_autoptr(GstCaps) cuda = caps_by_memory(offers, true), system = caps_by_memory(offers, false);
-  if (gst_caps_is_empty(cuda) || gst_caps_is_empty(system)) return gst_caps_copy(offers);
+/* CUDA memory and overlays go only to an element that names them, not to one that takes anything. */
+static GstCaps *with_feature_if_named(GstPad *pad, const GstCaps *offers, const char *feature) {
+  g_autoptr(GstCaps) with = caps_by_feature(offers, feature, true),
+                     without = caps_by_feature(offers, feature, false);
+  if (gst_caps_is_empty(with) || gst_caps_is_empty(without)) return gst_caps_copy(offers);
   g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL),
-                     named = caps_by_memory(taken, true);
-  const bool names_cuda = !gst_caps_is_empty(named);
-  GST_DEBUG_OBJECT(pad, "either memory would do, and downstream %s CUDA memory",
-                   names_cuda ? "names" : "does not name");
-  return gst_caps_ref(names_cuda ? cuda : system);
+                     named = caps_by_feature(taken, feature, true);
+  const bool names_it = !gst_caps_is_empty(named);
+  GST_DEBUG_OBJECT(pad, "caps with or without %s would do, and downstream %s it", feature,
+                   names_it ? "names" : "does not name");
+  return gst_caps_ref(names_it ? with : without);
 }
 
 static char *describe_size(const GstCaps *caps) {
@@ -91,7 +92,8 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
       g_prefix_error(&error->cause, "without `deinterlace` the output is single fields too: ");
     return NULL;
   }
-  g_autoptr(GstCaps) suited = in_best_memory(pad, offers);
+  g_autoptr(GstCaps) in_memory = with_feature_if_named(pad, offers, FEATURE_CUDA),
+                     suited = with_feature_if_named(pad, in_memory, FEATURE_OVERLAY);
   g_autoptr(GstCaps) chosen = caps_fixate(rules->program, in, input, suited);
   if (!check_pixel_shape(in, chosen, error)) return NULL;
   GST_INFO_OBJECT(pad, "chose %" GST_PTR_FORMAT ", %s", (void *)chosen,

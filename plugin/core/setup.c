@@ -37,7 +37,8 @@ Setup *setup_new(const SetupKey *key, const Settings *settings, Error *error) {
     return NULL;
   if (program_is_empty(program) && !settings->adds_borders) self->out.format.media.pixel_aspect = 0;
   if (in->media.interlaced) self->frames_out = tfcap_program_deinterlaces(program);
-  self->in.passes = self->out.passes = format_is_kept(program, in, out);
+  self->in.format.media.has_overlays = in->has_overlay && !out->has_overlay;
+  self->in.passes = self->out.passes = !in->media.has_overlays && format_is_kept(program, in, out);
   const bool idle = self->in.passes && program_is_empty(program);
   return idle || make_filter(self, settings->config, error) ? g_steal_pointer(&self) : NULL;
 }

@@ -78,6 +78,13 @@ typedef struct {
   long long count;
 } RegionsLayout;
 
+/* The overlays of a frame start with one of these for each, and their pixels follow. */
+typedef struct {
+  short x, y;
+  unsigned short width, height;
+  unsigned long long offset; /* Of its first pixel, in words from the start of the list. */
+} OverlayLayout;
+
 /* A copy of rows. Without `from` they become zeros. */
 typedef struct {
   unsigned char *to;

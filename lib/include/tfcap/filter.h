@@ -114,6 +114,7 @@ typedef struct tfcap_media {
   /* These two are for interlaced media. With `alternate`, a frame's planes hold just one field, and
    * `height` still counts the rows of both. */
   bool bottom_field_first, alternate;
+  bool has_overlays; /* Of an input: its frames may bring pictures to be drawn into it. */
 } tfcap_media;
 
 /* Whether values are left unconverted between the transfers and primaries of these two. They are
@@ -348,6 +349,17 @@ typedef struct tfcap_array {
  * input's pixels. "regions/face" gives them the label 'face'. A frame may have many of a name. */
 #define TFCAP_REGIONS "regions"
 
+/* A picture such as a subtitle, which is laid over the input before the graph sees that. */
+typedef struct tfcap_overlay {
+  size_t size;
+  const void *data; /* In host memory: bytes of B, G, R and A, in sRGB and with straight alpha. */
+  size_t stride;
+  int x, y, width, height; /* In the input's pixels. It may reach past the edges. */
+  /* Unless it is 0, it promises the same pixels as in any other overlay of this id and size, which
+   * are then not uploaded again. */
+  uint64_t id;
+} tfcap_overlay;
+
 typedef enum tfcap_frame_flags {
   TFCAP_FRAME_PROGRESSIVE = 1, /* This frame of interlaced media is not two fields. */
   TFCAP_FRAME_DISCONT = 2,     /* `previous` and `state` start afresh. */
@@ -374,6 +386,9 @@ typedef struct tfcap_frame {
   /* For `regions`, and for `extra` by its label. They are copied when the frame is submitted. */
   const tfcap_array *arrays;
   size_t num_arrays;
+  /* For an input with `has_overlays`, the lowest first. They are copied likewise. */
+  const tfcap_overlay *overlays;
+  size_t num_overlays;
 } tfcap_frame;
 
 /* One thread at a time may submit, while one at a time receives. */
