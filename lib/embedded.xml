@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/tfcap">
+    <file>codegen/kernel/alpha.cuh</file>
     <file>codegen/kernel/arrays.cuh</file>
     <file>codegen/kernel/block.cuh</file>
     <file>codegen/kernel/copy.cuh</file>

@@ -60,13 +60,14 @@ static void emit_whole(const emitter *self) {
 /* Each file adds to the compiler's time, so a source has only those that it may need. */
 static void emit_library(const emitter *self) {
   bool tiles = false, samples = false, filters = false, tables = false, arrays = false,
-       lines = false;
+       lines = false, weighs_alpha = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     const member *each = member_of(self, i);
     const op_kind kind = op_at(self, i)->kind;
     tiles = tiles || each->tile.floats || each->near_boxes.floats;
     samples = samples || each->is_source || kind == OP_SAMPLE;
     filters = filters || count_factors(self, i) || stage_is(called_stage(self, i), STAGE_SEPARABLE);
+    weighs_alpha = weighs_alpha || (each->computed && op_weighs_alpha(op_at(self, i)));
     lines = lines || each->lines.floats;
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
@@ -78,8 +79,9 @@ static void emit_library(const emitter *self) {
                {"unpack.cuh", true},          {"pack.cuh", true},
                {"stored.cuh", true},          {"arrays.cuh", arrays},
                {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
-               {"taps.cuh", filters},         {"lines.cuh", lines},
-               {"weights.cuh", tables},       {"filter.cuh", tables}};
+               {"alpha.cuh", weighs_alpha},   {"taps.cuh", filters},
+               {"lines.cuh", lines},          {"weights.cuh", tables},
+               {"filter.cuh", tables}};
   EMIT(self, "namespace tfcap { constexpr int block_threads = %d, shared_floats = %d; }\n",
        self->dispatch->threads, self->dispatch->shared_floats);
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)

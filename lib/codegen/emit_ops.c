@@ -36,6 +36,21 @@ static const char *combiner_type(const op *filter) {
   return types[filter_combiner(filter)];
 }
 
+static bool is_quick_to_fetch(const emitter *self, int index) {
+  return !member_of(self, index)->computed || class_of(op_at(self, index))->is_reader;
+}
+
+/* The source that a filter's taps read, unless they read memory as it is. */
+static void emit_taps_source(const emitter *self, int index) {
+  const int input = *member_of(self, index)->inputs;
+  if (!member_of(self, input)->is_source) return;
+  if (op_weighs_alpha(op_at(self, index)))
+    EMIT(self, "typedef Premultiplied<source%d, %d> taps%d;\n", input,
+         is_quick_to_fetch(self, input), index);
+  else
+    EMIT(self, "typedef source%d taps%d;\n", input, index);
+}
+
 static void emit_filter_types(const emitter *self, int index) {
   const member *each = member_of(self, index);
   const op *filter = op_at(self, index);
@@ -46,8 +61,7 @@ static void emit_filter_types(const emitter *self, int index) {
   if (rows.stored)
     EMIT(self, "typedef StoredRows<%d, 0x%x, ", rows.sample_bytes, MAX(rows.mask, 1));
   else
-    EMIT(self, "typedef ComputedRows<source%d, Channels<%d, %d>, ", *each->inputs, first,
-         rows.channels);
+    EMIT(self, "typedef ComputedRows<taps%d, Channels<%d, %d>, ", index, first, rows.channels);
   EMIT(self, "Rows<%d, %d, 0x%x>> rows%d;\n", rows.num_planes, rows.step, offsets, index);
   EMIT(self, "typedef Filter<rows%d, %s, Tile<%d, Channels<%d, %d>, ", index, combiner_type(filter),
        each->filter.result.offset, first, rows.channels);
@@ -65,7 +79,10 @@ static void emit_input_type(const emitter *self, int index) {
   for (int i = 0; i < sampler->num_inputs && sampler->inputs[i].kind == EDGE_SAMPLED; i++) {
     const int input = each->inputs[i];
     EMIT(self, "%s", i ? ", " : "");
-    if (i > 0 || halo == NONE)
+    if (i == 0 && op_weighs_alpha(sampler))
+      EMIT(self, "tfcap::Direct<tfcap::AlphaBlending<tfcap::source%d, %d>>", input,
+           is_quick_to_fetch(self, input));
+    else if (i > 0 || halo == NONE)
       EMIT(self, "tfcap::Direct<tfcap::source%d>", input);
     else if (member_of(self, input)->is_source)
       EMIT(self, "tfcap::Window<tfcap::source%d, tfcap::tile%d, %d, %d>", input, input, halo,
@@ -113,8 +130,9 @@ static void emit_factors(const emitter *self, int index) {
 }
 
 static void call_filter(const emitter *self, int index) {
-  EMIT(self, "return filter_pixel<%s, source%d>(a, factors%d(a), at);",
-       combiner_type(op_at(self, index)), *member_of(self, index)->inputs, index);
+  EMIT(self, "return %s(filter_pixel<%s, taps%d>(a, factors%d(a), at));",
+       op_weighs_alpha(op_at(self, index)) ? "straight" : "", combiner_type(op_at(self, index)),
+       index, index);
 }
 
 /* The arguments of a stage's function, or of the one that its gate has. */
@@ -204,9 +222,7 @@ static void emit_source(const emitter *self, int index) {
   const op *made = op_at(self, index);
   const bool unpacks = member_of(self, index)->computed && made->kind == OP_UNPACK;
   EMIT(self, "struct source%d", index);
-  if (!unpacks)
-    EMIT(self, " : Fetching<source%d, %d>", index,
-         !member_of(self, index)->computed || class_of(made)->is_reader);
+  if (!unpacks) EMIT(self, " : Fetching<source%d, %d>", index, is_quick_to_fetch(self, index));
   EMIT(self, " {\nstatic TFCAP_INLINE Color fetch(const Args &a, Pixel at) {\n");
   emit_values(self, index, VALUES_ANYWHERE);
   EMIT(self, "return v%d[0];\n}\n", index);
@@ -245,7 +261,10 @@ void emit_member(const emitter *self, int index) {
   EMIT(self, "namespace tfcap {\n");
   emit_reader_types(self, index);
   emit_tile_types(self, index);
-  if (count_factors(self, index)) emit_factors(self, index);
+  if (count_factors(self, index)) {
+    emit_factors(self, index);
+    emit_taps_source(self, index);
+  }
   if (each->has_tables) emit_filter_types(self, index);
   if (each->computed && bodies[made->kind] &&
       (!(each->has_tables || each->direct_taps) || each->anywhere))

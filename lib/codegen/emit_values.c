@@ -37,14 +37,15 @@ static void emit_filtered(const emitter *self, int index) {
   if (input->computed && source_rows_of(self->plan, filter).stored)
     EMIT(self, "unpack%d::decode(a.surface%d, c); })", *each->inputs, *input->inputs);
   else
-    EMIT(self, "c; })");
+    EMIT(self, "%s(c); })", op_weighs_alpha(filter) ? "straight" : "");
 }
 
 static void emit_direct(const emitter *self, int index) {
   if (member_of(self, index)->is_source)
     EMIT(self, "needs%d.more_taps ? each_pixel<fetch_rarely<source%d>>(a, a.frame%d, at) : ", index,
          index, index);
-  EMIT(self, "lines%d::read<source%d, %d>(a, at, needs%d)", index, *member_of(self, index)->inputs,
+  EMIT(self, "%s(lines%d::read<taps%d, %d>(a, at, needs%d))",
+       op_weighs_alpha(op_at(self, index)) ? "straight" : "", index, index,
        !filter_is_total(op_at(self, index)), index);
 }
 

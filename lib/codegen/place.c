@@ -73,6 +73,7 @@ static bool repeats_too_much(const plan *self, const op *filter, weight input) {
     return false;
   /* These are planes whose samples lie across bytes, which take long to read and to compile. */
   if (filter->channels != CHANNELS_RGBA && input.stages == 0) return true;
+  if (input.cost <= COST_READ) return false;
   const footprint span = filter_footprint(&self->ir, filter);
   const double repeats = (2 * span.reach[1] + 3 * span.ratio[1] + 1) / (4 * span.ratio[1]);
   return (repeats - 1) * input.cost > COST_STORE;

@@ -28,9 +28,11 @@ static bool has_plain_samples(const op *reader) {
 
 source_rows source_rows_of(const plan *self, const op *filter) {
   const op *input = op_input(&self->ir, filter, 0);
-  if (has_plain_samples(input)) return of_frame(self, input);
+  const bool as_they_are = !op_weighs_alpha(filter);
+  if (as_they_are && has_plain_samples(input)) return of_frame(self, input);
   const channel_range used = channels_of(self, input);
-  source_rows rows = {op_is_picture(input), used.count, 1, .sample_bytes = sizeof(float)};
+  source_rows rows = {as_they_are && op_is_picture(input), used.count, 1,
+                      .sample_bytes = sizeof(float)};
   if (rows.stored && !placement_of(self, op_writer(self, input))->interleaved) {
     rows.num_planes = used.count, rows.step = 1;
     return rows;

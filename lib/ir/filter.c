@@ -27,6 +27,16 @@ static double count_taps(const op *filter, footprint span) {
   return count_pixels(filter) * (down * span.ratio[0] + across);
 }
 
+/* The built-in stages that say nothing of alpha only move pixels, which comes to the same either way. */
+static bool must_ignore_alpha(const op *filter) {
+  for (int i = 0; i < filter->num_factors; i++) {
+    const step *each = filter->factors[i].step;
+    if (!each->weighs_alpha && (!step_stage(each)->builtin || step_stage(each)->weighs_alpha))
+      return true;
+  }
+  return false;
+}
+
 op filter_product(const ir *self, int input, factor taps) {
   const op *earlier = ir_op(self, input), later = filter_op(self, input, taps);
   if (earlier->kind != OP_FILTER || earlier->num_factors == MAX_FACTORS ||
@@ -36,6 +46,7 @@ op filter_product(const ir *self, int input, factor taps) {
   for (both.num_factors = 0; both.num_factors < earlier->num_factors; both.num_factors++)
     both.factors[both.num_factors] = earlier->factors[both.num_factors];
   both.factors[both.num_factors++] = taps;
+  if (op_weighs_alpha(&both) && must_ignore_alpha(&both)) return later;
 
   const footprint first = filter_footprint(self, earlier), second = filter_footprint(self, &later);
   const double apart = count_taps(earlier, first) + count_taps(&later, second) +

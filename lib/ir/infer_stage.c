@@ -130,7 +130,7 @@ tfcap_status infer_stage(const ir *program, step *made) {
   inferring self = {program, made};
   const stage *def = step_stage(made);
   const step *first = step_input(program, made, 0);
-  double skip = 0, linear = 0;
+  double skip = 0, linear = 0, weighs = 0;
   for (int i = 0; i < def->num_inputs; i++) TRY(step_check_picture(step_input(program, made, i)));
   inherit_properties(program, made);
   TRY(evaluate_lets(&self, def));
@@ -140,7 +140,9 @@ tfcap_status infer_stage(const ir *program, step *made) {
   if (def->skip) TRY(evaluate(&self, def->skip, &skip));
   if (def->deinterlaces) skip = !first->type.interlaced;
   if (def->linear) TRY(evaluate(&self, def->linear, &linear));
+  if (def->weighs_alpha) TRY(evaluate(&self, def->weighs_alpha, &weighs));
   made->linear = linear != 0;
+  made->weighs_alpha = weighs != 0 && first->type.has_alpha;
   /* An array that is passed on would no longer be seen as a picture. */
   if (skip != 0 && made->type.width == first->type.width &&
       made->type.height == first->type.height && !type_is_array(&first->type))

@@ -116,7 +116,7 @@ static int add_mean(const lowering *self, const step *lowered, int input) {
   const int plain = add_filter(self, lowered, input);
   const op *source = ir_op(self->ir, input);
   if (source->channels != CHANNELS_RGBA || chroma == NONE || def->combine != COMBINE_MEAN ||
-      *def->delayed ||
+      *def->delayed || lowered->weighs_alpha ||
       (source->kind == OP_UNPACK && filter_direct_taps(self->ir, ir_op(self->ir, plain)) == 2))
     return plain;
   op merged = {OP_MERGE, lowered, .matrix = ir_op(self->ir, luma)->matrix};
@@ -231,7 +231,7 @@ static void lower_code(const lowering *self, const step *lowered) {
     forms[FORM_REGIONS] = add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
   forms[def->array ? FORM_DATA : FORM_COLORS] = lower_stage(self, lowered, FORM_COLORS);
   const bool has_alpha = count_inputs_with_alpha(self, lowered) > 0;
-  if (has_alpha && !can_run_on_alpha(self, lowered)) return;
+  if (lowered->weighs_alpha || (has_alpha && !can_run_on_alpha(self, lowered))) return;
   const bool linear = lowered->linear && inputs_have(self, lowered, FORM_CHROMA);
   const bool own =
       def->on_planes && !def->array && inputs_have(self, lowered, FORM_OWN_CHROMA) &&

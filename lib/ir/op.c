@@ -33,6 +33,12 @@ combiner filter_combiner(const op *filter) {
   return factor_regrids(first) ? COMBINE_MEAN : step_stage(first->step)->combine;
 }
 
+bool op_weighs_alpha(const op *self) {
+  bool any = self->kind == OP_SAMPLE && self->step->weighs_alpha;
+  for (int i = 0; i < self->num_factors; i++) any = any || self->factors[i].step->weighs_alpha;
+  return any && self->channels == CHANNELS_RGBA;
+}
+
 int op_find_edge(const op *self, enum edge_kind kind) {
   for (int i = 0; i < self->num_inputs; i++)
     if (self->inputs[i].kind == kind) return i;

@@ -113,6 +113,8 @@ static inline bool factor_regrids(const factor *self) {
 static inline bool stages_run_on(chroma_grid grid) { return grid.sub[0] <= 2; }
 
 combiner filter_combiner(const op *filter);
+/* Whether its taps, or the bilinear reads of its first input, weigh colours by their alpha. */
+bool op_weighs_alpha(const op *self);
 
 /* The index of its first input that is read in this way, or NONE. */
 int op_find_edge(const op *self, enum edge_kind kind);

@@ -29,7 +29,9 @@ void inherit_properties(const ir *self, step *made) {
   for (int i = 0; i < def->num_inputs; i++) {
     const value_type *input = input_type(self, made, i);
     if (!own->light.transfer) own->light = input->light;
-    own->makes_alpha |= input->makes_alpha && (i == 0 || stage_is(def, STAGE_PIXEL));
+    if (i > 0 && !stage_is(def, STAGE_PIXEL)) continue;
+    own->has_alpha |= input->has_alpha;
+    own->makes_alpha |= input->makes_alpha;
   }
 }
 
@@ -124,6 +126,7 @@ tfcap_status infer_properties(const ir *self, step *made) {
       given[PROPERTY_ASPECT] != 0 ? given[PROPERTY_ASPECT] : moved_aspect(self, made);
   own->orientation = (tfcap_orientation)given[PROPERTY_ORIENTATION];
   own->makes_alpha |= def->makes_alpha || has_clear_color(made);
+  own->has_alpha |= own->makes_alpha;
   own->mosaic = moved_mosaic(self, made);
   return TFCAP_OK;
 }

@@ -11,8 +11,9 @@ typedef struct {
   double *lets;
   int result; /* Its own index; for a skipped stage, that of the step whose picture it passes on. */
   value_type type;
-  bool linear;  /* With these values, its function only takes a weighted mean. */
-  media *taken; /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
+  bool linear;       /* With these values, its function only takes a weighted mean. */
+  bool weighs_alpha; /* Its input may have alpha, and its means go by that. */
+  media *taken;      /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
 } step;
 
 /* NULL for an input. */

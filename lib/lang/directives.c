@@ -80,9 +80,9 @@ static bool gives_properties(const stage *self) {
 }
 
 static tfcap_status parse_inputs(stage *self, scanner *in) {
-  if (gives_properties(self) || self->params->len || self->lets->len || self->rules->len ||
-      self->width || self->skip || self->array || self->transform || *self->reach || self->linear ||
-      self->gate >= 0)
+  if (gives_properties(self) || self->weighs_alpha || self->params->len || self->lets->len ||
+      self->rules->len || self->width || self->skip || self->array || self->transform ||
+      *self->reach || self->linear || self->gate >= 0)
     return FAIL_AT(in->token.at, "the inputs must come before parameters and expressions");
   for (self->num_inputs = 0; self->num_inputs == 0 || scanner_sees(in, ","); self->num_inputs++) {
     const char *name = NULL;
@@ -170,10 +170,19 @@ static tfcap_status parse_block(stage *self, scanner *in) {
   return TFCAP_OK;
 }
 
-static tfcap_status parse_linear(stage *self, scanner *in) {
+/* An expression that may be left out, and then always holds. */
+static tfcap_status parse_condition(stage *self, scanner *in, const term **out) {
   static const term always = {TERM_NUMBER, .number = 1};
-  self->linear = &always;
-  return in->token.kind == TOKEN_END ? TFCAP_OK : parse_expression(self, in, true, &self->linear);
+  *out = &always;
+  return in->token.kind == TOKEN_END ? TFCAP_OK : parse_expression(self, in, true, out);
+}
+
+static tfcap_status parse_linear(stage *self, scanner *in) {
+  return parse_condition(self, in, &self->linear);
+}
+
+static tfcap_status parse_weigh_alpha(stage *self, scanner *in) {
+  return parse_condition(self, in, &self->weighs_alpha);
 }
 
 static tfcap_status parse_combine(stage *self, scanner *in) {
@@ -250,6 +259,7 @@ static const struct {
     {"array", parse_array},
     {"reach", parse_reach},
     {"linear", parse_linear},
+    {"weigh_alpha", parse_weigh_alpha},
     {"combine", parse_combine},
     {"gate", parse_gate},
     {"gives", parse_gives, true},
@@ -319,6 +329,11 @@ static tfcap_status check_promises(const stage *self) {
                           self->passes > 1 || self->on_planes))
     return FAIL_AT(start, "'//!gate' is for pixel and sample stages of one pass that move "
                           "nothing and do not work on planes");
+  if (self->weighs_alpha &&
+      !(separable ? self->combine == COMBINE_MEAN : stage_is(self, STAGE_SAMPLE) && self->moves))
+    return FAIL_AT(start,
+                   "'//!weigh_alpha' is for separable stages that take a mean, and for sample "
+                   "stages that move pixels");
   if (self->near && !(pixel && has_regions))
     return FAIL_AT(start, "'//!near' is for pixel stages with a parameter of regions");
   if (self->average &&

@@ -75,6 +75,7 @@ typedef struct {
   const term *reach[2];
   bool reach_is_live;
   const term *linear; /* Where it is not 0, the function only takes a weighted mean. Or NULL. */
+  const term *weighs_alpha; /* Where it is not 0, colours count by their alpha in means. Or NULL. */
   combiner combine;
   bool center;           /* The function of a separable stage also gets the input's own pixel. */
   int gate;              /* The input that says where it leaves its first one as it is, or -1. */

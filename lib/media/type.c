@@ -6,6 +6,7 @@ tfcap_status type_set_data(value_type *self, const tfcap_media *data) {
   int rank = self->data.info.rank;
   bool seen = (rank == 2 || (rank == 3 && shape[2] <= 4)) && !self->open &&
               MAX(shape[0], shape[1]) <= TFCAP_MAX_SIDE && media_count(&self->data) > 0;
+  self->has_alpha = rank ? rank == 3 && shape[2] == 4 : self->data.format->alpha;
   self->width = !rank ? data->width : seen ? (int)shape[1] : 0;
   self->height = !rank ? data->height : seen ? (int)shape[0] : 0;
   return TFCAP_OK;

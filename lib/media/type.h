@@ -31,7 +31,8 @@ typedef struct {
   tfcap_orientation orientation;
   bool interlaced;
   bool alternate;   /* Each launch has only one of its fields. */
-  bool makes_alpha; /* A stage, and not the input, may have made pixels transparent. */
+  bool has_alpha;   /* Pixels may be transparent, */
+  bool makes_alpha; /* and a stage may have made them so. */
   int mosaic;       /* Its Bayer pattern, as long as the stages have only moved whole pixels. */
   pixel_origin origin;
 } value_type;

@@ -6,8 +6,10 @@
 //!kind separable
 //!linear
 //!param float sigma = 1 in [0, 256]  # The standard deviation, in pixels.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!reach ceil(3 * sigma)
 //!opaque
+//!weigh_alpha weigh_alpha
 
 struct Taps : tfcap::GaussianTaps {
   __device__ Taps(int axis, int, Place at, const Params &p)

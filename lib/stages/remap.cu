@@ -7,8 +7,10 @@
 //!inputs in, map
 //!param enum border = edge in [edge, fill]  # What lies outside the input: its edge, or `fill`.
 //!param color fill = 0x000000  # With `border=fill`.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!let int inner_height = in.height
 //!size map.width, map.height
+//!weigh_alpha weigh_alpha
 
 __device__ Color remap(Input in, Input map, Place at, Params p) {
   Color from = map(at.x, at.y);

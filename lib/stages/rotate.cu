@@ -8,6 +8,7 @@
 //!planes
 //!param float angle = 90 in [-360, 360]  # In degrees, clockwise.
 //!param color fill = 0x000000  # Of the corners.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!let float cosine = cos(angle)
 //!let float sine = sin(angle)
 //!let float aspect = cosine * sine == 0 ? 1 : in.aspect
@@ -19,6 +20,7 @@
 //!let int height = ceil(abs(sine_y) * in.width + abs(cosine) * in.height - 1e-6)
 //!size width, height
 //!moves [cosine, -sine_x, (width - cosine * in.width + sine_x * in.height) / 2, sine_y, cosine, (height - sine_y * in.width - cosine * in.height) / 2]
+//!weigh_alpha weigh_alpha && cosine * sine != 0
 
 __device__ Color rotate(Input in, Place at, const Params &p) {
   float dx = (at.x + 0.5f) * at.step_x - 0.5f * p.width;

@@ -16,6 +16,7 @@
 //!param enum fit = stretch in [stretch, letterbox, cover]  # Letterbox keeps the shape and adds bars; cover keeps it and cuts.
 //!param color fill = 0x000000  # Of the bars.
 //!param int multiple = 1 in [1, 1024]  # Rounds each side to the nearest multiple of this, unless the output asks for it.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!let float aspect = fit == stretch ? 0 : width || height || !wanted.aspect ? 1 : wanted.aspect
 //!let float shown_width = fit == stretch ? in.width : in.width * in.aspect / aspect
 //!let int unit = multiple > 1 ? multiple : wanted.multiple
@@ -38,6 +39,7 @@
 //!reach lobes * (widens ? max(in.width / inner_width, 1) : 1), lobes * (widens ? max(in.height / inner_height, 1) : 1)
 //!linear inner_width >= full_width && inner_height >= full_height
 //!skip inner_width == in.width && inner_height == in.height
+//!weigh_alpha weigh_alpha && method != nearest
 
 constexpr bool antialias = Params::antialias;
 constexpr float reach = Params::method == method_bilinear  ? 1

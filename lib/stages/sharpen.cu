@@ -8,8 +8,10 @@
 //!linear
 //!param float amount = 1 in [0, 100]  # 0 leaves the picture as it is.
 //!param float sigma = 1 in [0, 4]  # As for `blur`.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!reach ceil(3 * sigma)
 //!opaque
+//!weigh_alpha weigh_alpha
 
 struct Taps : tfcap::GaussianTaps {
   __device__ Taps(int axis, int, Place at, const Params &p)

@@ -13,9 +13,11 @@
 //!param int height = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
 //!param enum border = fill in [edge, fill]  # What lies outside the input: its edge, or `fill`.
 //!param color fill = 0x000000  # With `border=fill`.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!let int inner_height = in.height
 //!require coefficients.count <= (model == fisheye ? 4 : 14), 'a pinhole lens has at most 14 coefficients, and a fisheye lens 4'
 //!size width ? width : in.width, height ? height : in.height
+//!weigh_alpha weigh_alpha
 
 constexpr int count = Params::coefficients_count;
 

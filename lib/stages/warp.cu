@@ -9,9 +9,11 @@
 //!param int height = 0 in [0, 16384]  # Of the result; 0 keeps the input's.
 //!param enum border = edge in [edge, fill]  # What lies outside the input: its edge, or `fill`.
 //!param color fill = 0x000000  # With `border=fill`.
+//!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
 //!let int inner_height = in.height
 //!size width ? width : in.width, height ? height : in.height
 //!moves matrix
+//!weigh_alpha weigh_alpha
 
 // Row `i` of the adjugate, which is the inverse up to a factor that the division removes.
 __device__ float inverse_row(const float (&m)[9], int i, float x, float y) {

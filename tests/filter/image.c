@@ -39,11 +39,33 @@ image *image_weave(const image *top, const image *bottom) {
   return out;
 }
 
+/* A mean in which each colour counts by its alpha, from the plain mean and that of the colours times
+ * their alpha. Where all are transparent, they count alike. */
+static void weigh_pixel(double *plain, const double *premultiplied) {
+  for (int c = 0; plain[3] != 0 && c < 3; c++) plain[c] = premultiplied[c] / plain[3];
+}
+
+static image *premultiply(const image *in) {
+  image *out = image_new(in->width, in->height);
+  FOR_PIXELS(in, x, y) add_pixel(image_at(out, x, y), image_at(in, x, y), image_at(in, x, y)[3]);
+  return out;
+}
+
+static image *weigh(image *plain, const image *premultiplied) {
+  FOR_PIXELS(plain, x, y) weigh_pixel(image_at(plain, x, y), image_at(premultiplied, x, y));
+  return plain;
+}
+
 void image_sample(const image *self, double x, double y, double out[4]) {
+  double premultiplied[4] = {0};
   memset(out, 0, 4 * sizeof *out);
   for (int j = (int)floor(y - 0.5); j <= floor(y + 0.5); j++)
-    for (int i = (int)floor(x - 0.5); i <= floor(x + 0.5); i++)
-      add_pixel(out, image_at(self, i, j), (1 - fabs(i + 0.5 - x)) * (1 - fabs(j + 0.5 - y)));
+    for (int i = (int)floor(x - 0.5); i <= floor(x + 0.5); i++) {
+      const double weight = (1 - fabs(i + 0.5 - x)) * (1 - fabs(j + 0.5 - y));
+      add_pixel(out, image_at(self, i, j), weight);
+      add_pixel(premultiplied, image_at(self, i, j), weight * image_at(self, i, j)[3]);
+    }
+  weigh_pixel(out, premultiplied);
 }
 
 static image *blur_rows(const image *in, double sigma) {
@@ -59,8 +81,12 @@ static image *blur_rows(const image *in, double sigma) {
   return image_transposed(out);
 }
 
-image *reference_blur(const image *in, double sigma) {
+image *reference_plain_blur(const image *in, double sigma) {
   return blur_rows(blur_rows(in, sigma), sigma);
+}
+
+image *reference_blur(const image *in, double sigma) {
+  return weigh(reference_plain_blur(in, sigma), reference_plain_blur(premultiply(in), sigma));
 }
 
 static double sinc(double x) { return x == 0 ? 1 : sin(G_PI * x) / (G_PI * x); }
@@ -95,7 +121,11 @@ static image *resize_rows(const image *in, int width, const char *method, bool p
 
 image *reference_resize(const image *in, int width, int height, const char *method,
                         bool antialias) {
-  return resize_rows(resize_rows(in, width, method, antialias), height, method, antialias);
+  image *both[2];
+  for (int i = 0; i < 2; i++)
+    both[i] = resize_rows(resize_rows(i ? premultiply(in) : in, width, method, antialias), height,
+                          method, antialias);
+  return weigh(both[0], both[1]);
 }
 
 image *reference_place(const image *inner, int width, int height, int left, int top,

@@ -23,10 +23,13 @@ image *image_transposed(const image *self);
 image *image_field(const image *self, int first);
 image *image_weave(const image *top, const image *bottom);
 
+/* In these means each colour counts by its alpha, except in the plain one. */
+
 /* Bilinear, with pixel centres at half integers. */
 void image_sample(const image *self, double x, double y, double out[4]);
 
 image *reference_blur(const image *in, double sigma);
+image *reference_plain_blur(const image *in, double sigma);
 /* `method` as in the graph text. With antialias Pillow's resize, and without it OpenCV's. */
 image *reference_resize(const image *in, int width, int height, const char *method, bool antialias);
 /* `inner` with its corner at (left, top), on a picture of `fill`. */

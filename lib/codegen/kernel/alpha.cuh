@@ -1,0 +1,36 @@
+// Means in which each colour counts by its alpha, so that a transparent pixel's colour does not show.
+namespace tfcap {
+
+// Each pixel also counts this little, so that a constant alpha gives the plain mean even if it is 0.
+constexpr float LEAST_WEIGHT = 0x1p-40f;
+
+TFCAP_INLINE Color premultiplied(Color c) { return with_alpha(c * (c.a + LEAST_WEIGHT), c); }
+
+// Of a mean of premultiplied colours. Weights that are negative can cancel the others out.
+TFCAP_INLINE Color straight(Color mean) {
+  const float weight = mean.a + LEAST_WEIGHT;
+  return with_alpha(mean * (weight != 0 ? quick_inverse(weight) : 0), mean);
+}
+
+template <int Count> TFCAP_INLINE Colors<Count> straight(Colors<Count> means) {
+#pragma unroll
+  for (int i = 0; i < Count; i++) means[i] = straight(means[i]);
+  return means;
+}
+
+// The source of a filter.
+template <class Source, bool Quick>
+struct Premultiplied : Fetching<Premultiplied<Source, Quick>, Quick> {
+  static TFCAP_INLINE Color fetch(const Args &a, Pixel at) {
+    return premultiplied(Source::fetch(a, at));
+  }
+};
+
+// The source of a stage that samples, which gets straight colours from each read.
+template <class Source, bool Quick> struct AlphaBlending : Source {
+  static TFCAP_INLINE Color blend(const Args &a, Pair across, Pair down) {
+    return straight(Premultiplied<Source, Quick>::blend(a, across, down));
+  }
+};
+
+} // namespace tfcap

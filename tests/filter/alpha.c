@@ -1,0 +1,143 @@
+/* Filters that weigh colours by their alpha, and the overlays that a frame brings. */
+#include "filter/frame.h"
+
+static guint8 *pixel_at(const frame *picture, int x, int y) {
+  return picture->data + (size_t)y * picture->planes->stride + 4 * (size_t)x;
+}
+
+/* White in the middle, and transparent black around that. */
+static void a_logo_has_no_fringe(tfcap_device *device) {
+  static const char *const texts[] = {"scale(11, 9)",
+                                      "scale(50, 40, lanczos)",
+                                      "blur(2)",
+                                      "rotate(30, fill=0xffffff)",
+                                      "scale(13, 11, antialias=false)",
+                                      "crop(1, 1, 30, 20) | blur(1) | scale(9)"};
+  frame *logo = frame_new(media_of("RGBA", 32, 24), 0, 0);
+  FOR_PIXELS(&logo->media, x, y)
+  memset(pixel_at(logo, x, y), x > 8 && x < 23 && y > 6 && y < 17 ? 255 : 0, 4);
+  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+    const frame *out = run_graph(device, texts[i], logo, (tfcap_media){0}, DEFAULTS);
+    int edges = 0;
+    FOR_PIXELS(&out->media, x, y) {
+      const int alpha = frame_code(out, 3, x, y);
+      edges += alpha > 0 && alpha < 255;
+      if (alpha > 0) g_assert_cmpint(frame_code(out, 1, x, y), ==, 255);
+    }
+    g_assert_cmpint(edges, >, 0);
+  }
+}
+
+static void a_constant_alpha_gives_the_plain_mean(tfcap_device *device) {
+  static const guint8 alphas[] = {0, 1, 255};
+  frame *in = frame_new(media_of("RGBA", 21, 13), 0, 1);
+  for (size_t i = 0; i < G_N_ELEMENTS(alphas); i++) {
+    FOR_PIXELS(&in->media, x, y) pixel_at(in, x, y)[3] = alphas[i];
+    assert_picture(run_graph(device, "blur(2)", in, (tfcap_media){0}, DEFAULTS),
+                   reference_plain_blur(frame_decode(in), 2), 0.51);
+  }
+}
+
+static void weighing_can_be_turned_off(tfcap_device *device) {
+  const frame *in = frame_new(media_of("A420", 22, 14), 0, 1);
+  const tfcap_media out = media_of("RGBA", 0, 0);
+  const image *plain = reference_plain_blur(frame_decode(in), 1);
+  assert_picture(run_graph(device, "blur(1, weigh_alpha=false)", in, out, DEFAULTS), plain, 0.51);
+  assert_picture(run_graph(device, "blur(1, weigh_alpha=false) | blur(1)", in, out, DEFAULTS),
+                 reference_blur(plain, 1), 0.51);
+}
+
+static tfcap_overlay overlay_of(const frame *picture, int x, int y, uint64_t id) {
+  return (tfcap_overlay){sizeof(tfcap_overlay),
+                         picture->data,
+                         picture->planes->stride,
+                         x,
+                         y,
+                         picture->media.width,
+                         picture->media.height,
+                         id};
+}
+
+static void lay_over(image *under, const tfcap_overlay *over) {
+  FOR_PIXELS(under, x, y) {
+    if (x < over->x || y < over->y || x >= over->x + over->width || y >= over->y + over->height)
+      continue;
+    const guint8 *bytes = (const guint8 *)over->data + (size_t)(y - over->y) * over->stride +
+                          4 * (size_t)(x - over->x);
+    double *c = image_at(under, x, y);
+    for (int i = 0; i < 3; i++) c[i] += (bytes[2 - i] / 255.0 - c[i]) * bytes[3] / 255;
+  }
+}
+
+/* They come, stay, move, change and go, with and without a graph after them. */
+static void overlays_are_drawn_before_the_graph(tfcap_device *device) {
+  const frame *first = frame_new(media_of("BGRA", 9, 4), 4, 2),
+              *second = frame_new(media_of("BGRA", 9, 4), 0, 3);
+  const struct {
+    size_t count;
+    tfcap_overlay list[3];
+    bool is_uploaded;
+  } frames[] = {
+      {0, {{0}}, true},
+      {3,
+       {overlay_of(first, -3, 1, 1), overlay_of(second, 2, 3, 2), overlay_of(first, 20, 0, 1)},
+       true},
+      {2, {overlay_of(first, -3, 1, 1), overlay_of(second, 2, 3, 2)}},
+      {1, {overlay_of(first, 14, 9, 1)}, true},
+      {1, {overlay_of(second, 14, 9, 0)}, true},
+      {1, {overlay_of(first, 14, 9, 0)}, true},
+      {0, {{0}}, true},
+  };
+  tfcap_media input = media_of("RGB", 20, 12);
+  const frame *in = frame_new(input, 0, 1), *out = frame_new(input, 0, 0);
+  input.has_overlays = true;
+  for (int blurs = 0; blurs < 2; blurs++) {
+    g_autoptr(tfcap_filter) filter =
+        filter_between(device, blurs ? "blur(1)" : NULL, input, out->media, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(frames); i++) {
+      image *expected = frame_decode(in);
+      tfcap_frame pair = frame_pair(in, out);
+      const uint64_t before = stats_of(filter).uploaded_bytes;
+      pair.overlays = frames[i].list, pair.num_overlays = frames[i].count;
+      for (size_t k = 0; k < frames[i].count; k++) lay_over(expected, &frames[i].list[k]);
+      run_frame(filter, &pair);
+      assert_picture(out, blurs ? reference_blur(expected, 1) : expected, blurs ? 1 : 0.51);
+      g_assert_cmpint(stats_of(filter).uploaded_bytes - before > in->bytes, ==,
+                      frames[i].is_uploaded);
+    }
+    g_assert_cmpuint(stats_of(filter).instantiations, ==, 1);
+  }
+}
+
+/* White is 203 nits in HDR, and the samples around it stay as they are. */
+static void an_overlay_on_hdr_is_as_bright_as_in_sdr(tfcap_device *device) {
+  tfcap_media input = media_of("P010_10LE", 16, 8);
+  input.transfer = TFCAP_TRANSFER_PQ, input.primaries = TFCAP_PRIMARIES_BT2020;
+  frame *in = frame_new(input, 0, 1), *out = frame_new(input, 0, 0),
+        *white = frame_new(media_of("BGRA", 4, 2), 0, 0);
+  memset(white->data, 255, white->bytes);
+  input.has_overlays = true;
+  g_autoptr(tfcap_filter) filter = filter_between(device, NULL, input, out->media, true);
+  tfcap_overlay overlay = overlay_of(white, 4, 2, 0);
+  tfcap_frame pair = frame_pair(in, out);
+  pair.overlays = &overlay, pair.num_overlays = 1;
+  run_frame(filter, &pair);
+  FOR_PIXELS(&input, x, y) {
+    const bool covered = x / 4 == 1 && y / 2 == 1;
+    g_assert_cmpint(frame_code(out, 0, x, y), ==, covered ? 573 : frame_code(in, 0, x, y));
+    if (!covered)
+      g_assert_cmpint(frame_code(out, 1, x / 2, y / 2), ==, frame_code(in, 1, x / 2, y / 2));
+  }
+  overlay.stride = 3;
+  assert_fails(tfcap_filter_submit(filter, &pair), TFCAP_ERROR_INVALID, "overlay 1*stride*");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  add_test("a-logo-has-no-fringe", a_logo_has_no_fringe);
+  add_test("a-constant-alpha-gives-the-plain-mean", a_constant_alpha_gives_the_plain_mean);
+  add_test("weighing-can-be-turned-off", weighing_can_be_turned_off);
+  add_test("overlays-are-drawn-before-the-graph", overlays_are_drawn_before_the_graph);
+  add_test("an-overlay-on-hdr-is-as-bright-as-in-sdr", an_overlay_on_hdr_is_as_bright_as_in_sdr);
+  return g_test_run();
+}
