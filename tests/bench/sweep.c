@@ -7,6 +7,8 @@
  *   OUTPUT   a pixel format, or nothing for the graph's own choice
  *   PADDING  bytes before each frame and after each of its rows, in the input and the output
  *   ARRAY    nothing, or floats that travel with each frame, as in "regions:1,4:0,0,200,200"
+ *   STREAM   nothing, or what else the input is: "hdr10" or "hlg", which go out as BT.709, "interlaced",
+ *            "turned" or "subtitled"
  *
  * Each line of the standard output is a JSON object. The first describes the device. Then each row
  * gets a line when its filter has been made, and another when it has been timed. */
@@ -18,7 +20,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MODE, GRAPH, FORMAT, WIDTH, HEIGHT, OUTPUT, PADDING, ARRAY, NUM_FIELDS };
+enum { MODE, GRAPH, FORMAT, WIDTH, HEIGHT, OUTPUT, PADDING, ARRAY, STREAM, NUM_FIELDS };
 
 static gboolean list_stages;
 static char *backend = "cuda";
@@ -55,14 +57,29 @@ static void print_error(const row *self) {
 
 static int whole_number(const char *text) { return (int)strtol(text, NULL, 10); }
 
+static bool stream_is(const row *self, const char *kind) {
+  return g_str_equal(self->fields[STREAM], kind);
+}
+
 static tfcap_media input_of(const row *self) {
-  return (tfcap_media){sizeof(tfcap_media), self->fields[FORMAT], whole_number(self->fields[WIDTH]),
-                       whole_number(self->fields[HEIGHT])};
+  tfcap_media input = {sizeof input,
+                       self->fields[FORMAT],
+                       whole_number(self->fields[WIDTH]),
+                       whole_number(self->fields[HEIGHT]),
+                       .interlaced = stream_is(self, "interlaced"),
+                       .has_overlays = stream_is(self, "subtitled")};
+  if (stream_is(self, "turned")) input.orientation = TFCAP_ORIENTATION_TURN_90;
+  if (!stream_is(self, "hdr10") && !stream_is(self, "hlg")) return input;
+  input.matrix = TFCAP_MATRIX_BT2020, input.primaries = TFCAP_PRIMARIES_BT2020;
+  input.transfer = stream_is(self, "hlg") ? TFCAP_TRANSFER_HLG : TFCAP_TRANSFER_PQ;
+  return input;
 }
 
 static tfcap_status make_filter(tfcap_device *device, const row *self, tfcap_filter **out) {
   tfcap_media input = input_of(self);
   tfcap_media output = {sizeof output, *self->fields[OUTPUT] ? self->fields[OUTPUT] : NULL};
+  if (input.transfer)
+    output.transfer = TFCAP_TRANSFER_BT709, output.primaries = TFCAP_PRIMARIES_BT709;
   tfcap_filter_config config = {sizeof config, &input, &output, FRAMES_IN_FLIGHT};
   return tfcap_filter_new(device, self->program, &config, out);
 }
@@ -129,6 +146,14 @@ static tfcap_status time_row(bench *shared, const row *self) {
                    .padding = (size_t)whole_number(self->fields[PADDING]),
                    .array = array.name ? &array : NULL,
                    .exact_lone_frame = g_str_equal(self->fields[MODE], "lone")};
+  /* Two lines of text, whose strokes cover a quarter of their box. */
+  const int width = work.input.width * 2 / 3, height = MAX(work.input.height / 8, 1);
+  g_autofree guint32 *text =
+      g_new(guint32, work.input.has_overlays ? (size_t)width * (size_t)height : 0);
+  for (int i = 0; text && i < width * height; i++) text[i] = i % width / 8 % 4 ? 0 : G_MAXUINT32;
+  if (text)
+    work.overlay = (tfcap_overlay){
+        sizeof work.overlay, text, 4 * (size_t)width, width / 4, 6 * height, width, height, 1};
   figures got = {0};
   tfcap_status status = make_filter(shared->device, self, &work.filter);
   if (status == TFCAP_OK) status = bench_time(shared, &work, &got);
@@ -163,7 +188,7 @@ static GArray *read_rows(void) {
   for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0;) {
     line[strcspn(line, "\n")] = '\0';
     row next = {rows->len, g_strsplit(line, "\t", 0)};
-    if (g_strv_length(next.fields) != NUM_FIELDS) fail("a row needs eight fields");
+    if (g_strv_length(next.fields) != NUM_FIELDS) fail("a row needs nine fields");
     g_array_append_val(rows, next);
   }
   free(line);

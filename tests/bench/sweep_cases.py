@@ -16,11 +16,14 @@ class Case:
     graph: Graph
     format: str
     unaligned: bool = False
+    stream: str = ""  # What else the input is, as bench-sweep reads it.
+    halved: bool = False  # Its input has half the width and height.
 
     @property
     def name(self) -> str:
         """This also finds the case in the results of another run."""
-        return f"{self.graph.title}, {self.format[:4]}" + (", unaligned" if self.unaligned else "")
+        notes = self.format[:4], "unaligned" * self.unaligned, self.stream, "half" * self.halved
+        return ", ".join([self.graph.title, *filter(None, notes)])
 
     @property
     def timed(self) -> bool:
@@ -31,12 +34,23 @@ class Case:
         return bool({self.format, self.graph.output} & YCBCR)
 
 
+# Stages that do nothing unless the stream is of some kind, with their graphs.
+STREAM_STAGES = {
+    "deinterlace": ("interlaced", ["deinterlace", "deinterlace(bob)", "deinterlace | sharpen(1)"]),
+    "orient": ("turned", ["orient"]),
+    "tonemap": ("hdr10", ["tonemap"]),
+}
+PLAIN_COPY = Case(Graph("", "copy"), "NV12")
+SUBTITLED_COPY = replace(PLAIN_COPY, stream="subtitled")
+
+
 class Sweep:
     """All the cases for frames of one size, by the purpose that they serve."""
 
     def __init__(self, stages: list[str], width: int, height: int) -> None:
         known = sweep_graphs.stage_graphs(width, height)
-        missing = [s for s in stages if not known.get(s) and s not in sweep_graphs.UNMEASURED]
+        elsewhere = sweep_graphs.UNMEASURED.keys() | STREAM_STAGES.keys()
+        missing = [s for s in stages if not known.get(s) and s not in elsewhere]
         if missing:
             raise LookupError(f"sweep_graphs.py has no graphs for: {', '.join(missing)}")
 
@@ -55,6 +69,20 @@ class Sweep:
         self.shrinking = sweep_graphs.shrinking_graphs(width, height)
         layout_graphs = ["invert", "blur(2)", f"scale({width // 2}, {height // 2})"]
         self.layouts = [Case(Graph(text), each) for text in layout_graphs for each in OTHER_LAYOUTS]
+        self.streams = [
+            Case(Graph(text), format, stream=stream)
+            for stage, (stream, texts) in STREAM_STAGES.items()
+            for text in texts
+            for format in FORMATS
+            if stage in stages
+        ]
+        to_sdr = Graph(f"scale({width // 2}, {height // 2})", "scale to half", "NV12")
+        # In microseconds for each frame that goes out.
+        self.stream_targets = {
+            Case(to_sdr, "P010_10LE", stream="hdr10"): 100,
+            Case(to_sdr, "P010_10LE", stream="hlg"): 100,
+            Case(Graph("deinterlace"), "NV12", stream="interlaced", halved=True): 25,
+        }
         self.unaligned = [
             Case(graph, format, unaligned=True)
             for graph in sweep_graphs.unaligned_graphs(width, height)
@@ -83,6 +111,7 @@ class Sweep:
             yield from (Case(graph, format) for graph in self.graphs() for format in FORMATS)
             for stage in self.stages:
                 yield from self.cases_of_stage(stage)
+            yield from (*self.streams, *self.stream_targets, PLAIN_COPY, SUBTITLED_COPY)
             for case in self.layouts:
                 yield from (replace(case, format="RGBA"), case)
             for graphs in zip(*self.shrinking.values(), strict=True):

@@ -12,6 +12,7 @@ from sweep_run import Result, Results
 
 NAME_WIDTH = 32
 MISSES_SHOWN = 4
+SHOWN_WHOLE = "ordinary graphs", "HDR, fields and subtitles", "beside CV-CUDA"
 
 
 def short(number: float) -> str:
@@ -95,7 +96,7 @@ def text(sweep: Sweep, results: Results, rules: dict[str, list[Row]]) -> str:
         each
         for rule, rows in rules.items()
         if rows
-        for each in verdicts(rule, rows, all_rows=rule in ("ordinary graphs", "beside CV-CUDA"))
+        for each in verdicts(rule, rows, all_rows=rule in SHOWN_WHOLE)
     ]
     tables = (part(sweep, results) for part in (stages_and_chains, shrinking, unaligned))
     blocks = ("\n".join(lines) for lines in (*tables, judged, errors(results)))

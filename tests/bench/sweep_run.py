@@ -57,8 +57,9 @@ class Runner:
     def line(self, case: Case, folder: Path) -> str:
         mode = "lone" if case in self.lone else "time" if case.timed else "make"
         graph = with_files(case.graph.text, folder, *self.size)
-        fields = mode, graph, case.format, *self.size, case.graph.output, int(case.unaligned)
-        return "\t".join(map(str, (*fields, case.graph.array))) + "\n"
+        size = [side >> case.halved for side in self.size]
+        fields = mode, graph, case.format, *size, case.graph.output, int(case.unaligned)
+        return "\t".join(map(str, (*fields, case.graph.array, case.stream))) + "\n"
 
     def run_process(self, cases: list[Case], folder: Path, results: Results) -> list[Case]:
         """Fills in `results`, and gives the cases that are still to be run."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from report import NOISE, US, Row, worst_first
-from sweep_cases import Case, Sweep
+from sweep_cases import PLAIN_COPY, SUBTITLED_COPY, Case, Sweep
 from sweep_graphs import Graph
 from sweep_run import Result, Results
 
@@ -50,6 +50,17 @@ def unaligned_beside_aligned(sweep: Sweep, results: Results) -> Iterator[Row]:
 def layouts_beside_rgba(sweep: Sweep, results: Results) -> Iterator[Row]:
     for case in sweep.layouts:
         yield from at_most_twice(results, case, replace(case, format="RGBA"), "RGBA")
+
+
+def streams(sweep: Sweep, results: Results) -> Iterator[Row]:
+    for case, target_us in sweep.stream_targets.items():
+        if got := results.get(case):
+            yield Row(case.name, US, got.us, "limit", target_us, 1, noise_of(got))
+    if (got := results.get(SUBTITLED_COPY)) and (base := results.get(PLAIN_COPY)):
+        yield Row(SUBTITLED_COPY.name, US, got.us, "copy", base.us, 1.2, noise_of(got, base))
+    for case in sweep.streams:
+        if case.format == "NV12":
+            yield from at_most_twice(results, case, replace(case, format="RGBA"), "RGBA")
 
 
 def shrinking(sweep: Sweep, results: Results) -> Iterator[Row]:
@@ -99,6 +110,7 @@ def judge(sweep: Sweep, results: Results, cold_cache: bool) -> dict[str, list[Ro
         "NV12 within twice RGBA": list(nv12_beside_rgba(sweep, results)),
         "other layouts within twice RGBA": list(layouts_beside_rgba(sweep, results)),
         "unaligned within twice aligned": list(unaligned_beside_aligned(sweep, results)),
+        "HDR, fields and subtitles": list(streams(sweep, results)),
         "scaling down in 100 µs": list(shrinking(sweep, results)),
         "each stage in 25 ms": list(stage_times(sweep, results)),
         "device memory": list(blur_memory(results)),

@@ -13,7 +13,7 @@ from pathlib import Path
 import baseline
 import sweep
 from report import FPS, US, Row
-from sweep_cases import Case, Sweep
+from sweep_cases import STREAM_STAGES, Case, Sweep
 from sweep_graphs import UNMEASURED, Graph
 from sweep_run import Runner
 
@@ -26,7 +26,7 @@ class SweepTest(unittest.TestCase):
         stages = sweep.builtin_stages(PROGRAM)
         self.assertIn("blur", stages)
         planned = Sweep(stages, *SIZE)
-        for stage in set(stages) - set(UNMEASURED):
+        for stage in set(stages) - set(UNMEASURED) - set(STREAM_STAGES):
             for graph in planned.stages[stage]:
                 self.assertRegex(graph.text, rf"\b{stage}\b")
         names = [case.name for case in planned.cases()]
@@ -38,6 +38,7 @@ class SweepTest(unittest.TestCase):
 
     def test_rows_run_and_are_compared(self) -> None:
         names = ["invert, P010", "invert, P010, unaligned", "regions, 8, NV12", "gray, v210"]
+        names[:0] = ["copy, NV12, subtitled", "deinterlace, NV12, interlaced, half"]
         only = "|".join(f"^{re.escape(name)}$" for name in names)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "sweep.json")
@@ -48,7 +49,7 @@ class SweepTest(unittest.TestCase):
             written = json.loads(path.read_text(encoding="utf-8"))
         self.assertCountEqual([case["name"] for case in written["cases"]], names)
         compared = [row["measure"] for row in written["rows"] if row["against"] == "baseline"]
-        self.assertCountEqual(compared, names[:3])
+        self.assertCountEqual(compared, names[:-1])
 
     def test_a_failed_row_leaves_the_others(self) -> None:
         bad, good = Case(Graph("no_such_stage"), "RGBA"), Case(Graph("invert"), "RGBA")

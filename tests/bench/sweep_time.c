@@ -145,6 +145,9 @@ static tfcap_status submit(run *self) {
   size_t number = self->submitted++;
   tfcap_frame frame = {sizeof frame, .number = (int)number, .time = (double)number / 60,
                        .arrays = self->work->array, .num_arrays = self->work->array ? 1 : 0};
+  frame.overlays = self->work->overlay.data ? &self->work->overlay : NULL;
+  frame.num_overlays = frame.overlays != NULL;
+  if (self->work->input.interlaced && number % 2) frame.flags = TFCAP_FRAME_SECOND_FIELD;
   layout_frame(&self->in, &self->shared->inputs, number, frame.in);
   layout_frame(&self->out, &self->shared->outputs, number, frame.out);
   return tfcap_filter_submit(self->work->filter, &frame);

@@ -27,6 +27,7 @@ typedef struct {
   size_t padding;           /* Bytes before each frame and after each of its rows. */
   const tfcap_array *array; /* Travels with each frame, unless it is NULL. */
   bool exact_lone_frame;    /* Waits until the filter has timed a frame other than its first. */
+  tfcap_overlay overlay;    /* On each frame, unless it is zeros. */
 } workload;
 
 typedef struct {
