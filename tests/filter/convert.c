@@ -8,7 +8,9 @@ static const int sizes[][2] = {{1, 1}, {2, 1}, {1, 3}, {7, 5}, {13, 2}, {66, 19}
 
 static void check_conversion(tfcap_device *device, tfcap_media from, tfcap_media to, int padding) {
   const frame *in = frame_new(from, padding, (guint)from.width);
-  const frame *out = run_graph(device, NULL, in, to, DEFAULTS);
+  /* Without a graph, a mosaic would be demosaiced. */
+  const frame *out =
+      run_graph(device, strspn(from.format, "rgb") == 4 ? "scale" : NULL, in, to, DEFAULTS);
   bool on_planes = GST_VIDEO_FORMAT_INFO_IS_YUV(in->layout) &&
                    GST_VIDEO_FORMAT_INFO_IS_YUV(out->layout) && from.matrix == to.matrix;
   if (!on_planes) assert_picture(out, frame_decode(in), NEAREST);

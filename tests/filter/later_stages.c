@@ -67,7 +67,7 @@ static void they_work_until_the_name_is_taken(void) {
   g_autoptr(tfcap_program) program = NULL, refused = NULL;
   assert_ok(parse_later("future = blur(future, 2) | future; future | invert", &program));
   g_autofree char *nodes = describe(program);
-  g_assert_cmpstr(nodes, ==, "future <0; blur <1 2; future2 <2; invert <3; 4");
+  g_assert_cmpstr(nodes, ==, "future <0; blur <1 2 1; future2 <2; invert <3; 4");
   assert_fails(parse_later("future = blur; future | future", &refused), TFCAP_ERROR_INVALID,
                "*column 25: 'future' is a result, not a stage");
   assert_fails(parse_later("blur = future", &refused), TFCAP_ERROR_INVALID, "*'blur' is a stage*");
