@@ -23,6 +23,9 @@ static GstVideoFormatInfo natural_format(const Format *in, const tfcap_media *ow
     format = in->info.finfo->depth[0] > 8 ? GST_VIDEO_FORMAT_RGBA64_LE : GST_VIDEO_FORMAT_RGBx;
   GstVideoFormatInfo natural = *gst_video_format_get_info(format);
   if (own->makes_alpha) natural.flags |= GST_VIDEO_FORMAT_FLAG_ALPHA;
+  /* Linear light and HDR would show steps in 8 bits. */
+  if (own->transfer != in->media.transfer && own->transfer >= TFCAP_TRANSFER_LINEAR)
+    natural.depth[0] = MAX(natural.depth[0], own->transfer == TFCAP_TRANSFER_LINEAR ? 16 : 10);
   return natural;
 }
 

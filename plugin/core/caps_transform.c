@@ -2,10 +2,9 @@
 
 #include "array_caps.h"
 #include "caps_scan.h"
+#include "caps_sides.h"
 #include "colorimetry.h"
 #include "cuda_interop.h"
-
-static const char *const side_fields[] = {"width", "height"};
 
 void caps_rules_clear(CapsRules *self) {
   tfcap_program_unref(self->program);
@@ -16,10 +15,6 @@ static tfcap_sizing sizing_of(tfcap_program *program) {
   tfcap_sizing sizing = {sizeof sizing};
   (void)tfcap_program_sizing(program, NULL, &sizing); /* It always knows the main output. */
   return sizing;
-}
-
-static bool both_sides_are(const tfcap_sizing *sizing, tfcap_side_rule rule) {
-  return !sizing->is_array && sizing->width.rule == rule && sizing->height.rule == rule;
 }
 
 /* Every kind of picture, with the fields of `from` that a graph does not change. */
@@ -44,49 +39,6 @@ static GstCaps *pictures_among(const GstCaps *caps) {
   return gst_caps_intersect_full(plain, pictures, GST_CAPS_INTERSECT_FIRST);
 }
 
-/* `made` is what the program makes of this input, or NULL if that is not known. Even a fixed side then
- * stays open, so that an application can link first and set a structural value later. */
-static void set_sides(GstCaps *caps, const tfcap_sizing *sizing, const GstStructure *from,
-                      const tfcap_media *made) {
-  for (int axis = 0; axis < 2; axis++) {
-    const tfcap_side *side = axis ? &sizing->height : &sizing->width;
-    const char *name = side_fields[axis];
-    if (side->rule != TFCAP_SIDE_WANTED && made)
-      gst_caps_set_simple(caps, name, G_TYPE_INT, axis ? made->height : made->width, NULL);
-    else if (side->rule == TFCAP_SIDE_INPUT && gst_structure_has_field(from, name))
-      gst_caps_set_value(caps, name, gst_structure_get_value(from, name));
-  }
-}
-
-static void append_size(GValue *sizes, int size) {
-  for (guint i = 0; i < gst_value_list_get_size(sizes); i++)
-    if (g_value_get_int(gst_value_list_get_value(sizes, i)) == size) return;
-  g_auto(GValue) added = G_VALUE_INIT;
-  g_value_set_int(g_value_init(&added, G_TYPE_INT), size);
-  gst_value_list_append_value(sizes, &added);
-}
-
-/* A side that a `scale` works out can also be rounded, as for an encoder that takes only even ones. */
-static void offer_rounded_sides(GstCaps *caps, tfcap_program *program, const tfcap_sizing *sizing,
-                                const tfcap_media *in) {
-  if (both_sides_are(sizing, TFCAP_SIDE_INPUT) || sizing->width.uses_wanted ||
-      sizing->height.uses_wanted)
-    return;
-  GValue sizes[2] = {G_VALUE_INIT, G_VALUE_INIT};
-  for (int axis = 0; axis < 2; axis++) g_value_init(&sizes[axis], GST_TYPE_LIST);
-  for (int multiple = 1; multiple <= MOST_SIDE_MULTIPLE; multiple *= 2) {
-    tfcap_media out = {sizeof out, .side_multiple = multiple};
-    if (tfcap_program_output(program, in, &out) != TFCAP_OK) continue;
-    append_size(&sizes[0], out.width);
-    append_size(&sizes[1], out.height);
-  }
-  for (int axis = 0; axis < 2; axis++) {
-    if (gst_value_list_get_size(&sizes[axis]) > 1)
-      gst_caps_set_value(caps, side_fields[axis], &sizes[axis]);
-    g_value_unset(&sizes[axis]);
-  }
-}
-
 /* No size depends on the pixel format, so one that is still open does not matter. */
 static bool read_size(const GstStructure *from, tfcap_media *in) {
   const char *format = gst_structure_get_string(from, "format");
@@ -108,11 +60,10 @@ static GstCaps *outputs_when_turned(const CapsRules *rules, const tfcap_sizing *
   if (sizing->is_array) return array_outputs(from, &in, known ? &out : NULL, rules->described);
   GstCaps *caps = pictures_like(from, both_sides_are(sizing, TFCAP_SIDE_INPUT), bayer);
   set_sides(caps, sizing, from, known ? &out : NULL);
-  if (known) offer_rounded_sides(caps, rules->program, sizing, &in);
   /* Stages that move pixels change the pattern. */
   if (bayer && known && gst_structure_get_string(from, "format") && format_is_bayer(out.format))
     gst_structure_set(gst_caps_get_structure(caps, 1), "format", G_TYPE_STRING, out.format, NULL);
-  return caps;
+  return known ? with_other_sides(caps, rules->program, sizing, &in, &out) : caps;
 }
 
 static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *sizing,
@@ -155,6 +106,9 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
   const tfcap_sizing sizing = sizing_of(rules->program);
   g_autoptr(GstCaps) all =
       gst_caps_is_any(given) ? format_picture_caps(true) : gst_caps_copy(given);
+  /* An overlay's metadata cannot turn with the picture, which stages that set a size may do. */
+  const bool keeps_overlays =
+      both_sides_are(&sizing, TFCAP_SIDE_INPUT) || both_sides_are(&sizing, TFCAP_SIDE_WANTED);
   const unsigned frames = tfcap_program_deinterlaces(rules->program);
   if (gst_caps_is_any(given)) {
     gst_caps_append(all, caps_with_overlay(all));
@@ -167,7 +121,7 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
       result = gst_caps_merge(result, outputs_for_tensor(rules, &sizing, one));
     for (guint k = 0; k < gst_caps_get_size(pictures); k++) {
       GstCaps *made = outputs_for_picture(rules, &sizing, gst_caps_get_structure(pictures, k));
-      if (caps_have_feature(one, 0, FEATURE_OVERLAY) && !sizing.is_array)
+      if (caps_have_feature(one, 0, FEATURE_OVERLAY) && keeps_overlays)
         made = gst_caps_merge(caps_with_overlay(made), made);
       result = gst_caps_merge(result, caps_scan_outputs(made, one, frames));
     }

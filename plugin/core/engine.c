@@ -27,9 +27,11 @@ struct Engine {
   bool must_negotiate;
   guint frame_number;
   bool clears_orientation; /* In the tags that have gone out. */
-  bool new_setup;          /* No frame has run on it yet. */
-  bool discont;            /* The next frame does not follow the last. */
-  bool dropped;            /* The next output has to say so. */
+  bool
+      holds_events; /* The caps wait for the orientation, and the sticky events after them wait too. */
+  bool new_setup; /* No frame has run on it yet. */
+  bool discont;   /* The next frame does not follow the last. */
+  bool dropped;   /* The next output has to say so. */
 };
 
 /* Negotiation */
@@ -90,11 +92,18 @@ static GstFlowReturn negotiate(Engine *self) {
   if (!setup)
     (void)FAIL(&error, CORE, NEGOTIATION, "the graph takes %s, and the buffers have no caps",
                array_input_type(program) ? "an array" : "pictures");
-  if (!setup || !output_port_configure(self->output, &setup->out, &error))
-    return flight_fail(self->flight, &error);
+  if (!setup) return flight_fail(self->flight, &error);
   input_port_configure(self->input, &setup->in);
-  if (self->clears_orientation != setup->orients)
-    orientation_send_again(self->sink, self->source, self->clears_orientation = setup->orients);
+  if (setup->orients && !input_port_orientation(self->input, &(tfcap_orientation){0})) {
+    self->must_negotiate = self->holds_events = true;
+    return GST_FLOW_OK;
+  }
+  if (!output_port_configure(self->output, &setup->out, &error))
+    return flight_fail(self->flight, &error);
+  if (self->holds_events || self->clears_orientation != setup->orients)
+    orientation_send_events(self->sink, self->source, setup->orients, !self->holds_events);
+  self->clears_orientation = setup->orients;
+  self->holds_events = false;
   return GST_FLOW_OK;
 }
 
@@ -185,7 +194,7 @@ bool engine_start(Engine *self) {
   self->started = true;
   self->has_task = settings.config.frames_in_flight != 1;
   self->frame_number = 0;
-  self->dropped = false;
+  self->dropped = self->holds_events = false;
   GST_INFO_OBJECT(self->element, "starting on %s, %s a thread that pushes",
                   tfcap_device_name(target.device), self->has_task ? "with" : "without");
   return flight_start(self->flight, self->has_task);
@@ -307,6 +316,16 @@ static void follow_caps(Engine *self, Drain drained) {
   if (drained == DRAIN_DONE && flight_state(self->flight) == GST_FLOW_OK) negotiate(self);
 }
 
+/* True for an event that is to wait on the sink pad. Any other has to come after the caps. */
+static bool holds_back(Engine *self, GstEvent *event, Drain drained) {
+  const GstEventType type = GST_EVENT_TYPE(event);
+  if (!self->holds_events || type == GST_EVENT_STREAM_START) return false;
+  if (GST_EVENT_IS_STICKY(event) && type != GST_EVENT_EOS) return true;
+  input_port_settle_orientation(self->input);
+  follow_caps(self, drained);
+  return false;
+}
+
 static void end_flush(Engine *self) {
   flight_resume(self->flight);
   output_port_flush(self->output);
@@ -338,6 +357,10 @@ bool engine_take_event(Engine *self, GstEvent **taken) {
     gst_event_unref(event);
     return true;
   default: break;
+  }
+  if (holds_back(self, event, drained)) {
+    gst_event_unref(event);
+    return true;
   }
   if (drained == DRAIN_IMPOSSIBLE) flight_defer(self->flight, event);
   return drained == DRAIN_IMPOSSIBLE;

@@ -10,6 +10,12 @@ static GstClockTime frame_period(const GstVideoInfo *info) {
                          : GST_CLOCK_TIME_NONE;
 }
 
+/* For a stream with neither durations nor a frame rate, as from RTP. */
+static GstClockTime guess_period(Times times) {
+  const GstClockTime usual = GST_SECOND / 30, step = (GstClockTime)times.step;
+  return step >= usual / 2 && step <= 3 * usual ? step : usual;
+}
+
 /* Halves a frame's time between its fields. Played backwards, the later field is launched first. */
 static void split(const GstVideoInfo *info, FieldLaunch launches[2]) {
   const GstClockTime whole =
@@ -23,11 +29,12 @@ static void split(const GstVideoInfo *info, FieldLaunch launches[2]) {
   FieldLaunch *earlier = &launches[backwards], *later = &launches[!backwards];
   earlier->duration = half;
   later->duration = GST_CLOCK_TIME_IS_VALID(whole) ? whole - half : whole;
-  later->pts = later_by(later->pts, half);
-  later->times.stream_time = later_by(later->times.stream_time, half);
-  if (GST_CLOCK_TIME_IS_VALID(half) && !backwards)
+  const GstClockTime delay = GST_CLOCK_TIME_IS_VALID(half) ? half : guess_period(later->times) / 2;
+  later->pts = later_by(later->pts, delay);
+  later->times.stream_time = later_by(later->times.stream_time, delay);
+  if (!backwards)
     later->times.running_time =
-        later_by(later->times.running_time, (GstClockTime)((double)half / later->times.rate));
+        later_by(later->times.running_time, (GstClockTime)((double)delay / later->times.rate));
 }
 
 static guint plan_single_field(const Setup *setup, GstBuffer *buffer, bool top_first,

@@ -17,6 +17,7 @@ struct InputPort {
   char *last_warning;
 
   GstSegment segment;
+  GstClockTime last_pts;
   bool has_offered; /* Upstream has been told of memory for the next two. */
   bool passes;
   guint depth;
@@ -199,12 +200,14 @@ bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
   return true;
 }
 
-Times input_port_times(const InputPort *self, GstBuffer *buffer) {
+Times input_port_times(InputPort *self, GstBuffer *buffer) {
   const GstClockTime time = GST_BUFFER_PTS(buffer);
-  if (self->segment.format != GST_FORMAT_TIME) return (Times){time, GST_CLOCK_TIME_NONE, 1};
+  const GstClockTimeDiff step = GST_CLOCK_DIFF(self->last_pts, time);
+  self->last_pts = time;
+  if (self->segment.format != GST_FORMAT_TIME) return (Times){time, GST_CLOCK_TIME_NONE, 1, step};
   return (Times){gst_segment_to_stream_time(&self->segment, GST_FORMAT_TIME, time),
                  gst_segment_to_running_time(&self->segment, GST_FORMAT_TIME, time),
-                 self->segment.rate};
+                 self->segment.rate, step};
 }
 
 bool input_port_map(InputPort *self, const PortConfig *config, GstBuffer *buffer, Mapping *mapping,

@@ -36,9 +36,11 @@ bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
 
 typedef struct {
   GstClockTime stream_time, running_time;
-  double rate; /* Of the segment. */
+  double rate;           /* Of the segment. */
+  GstClockTimeDiff step; /* From the timestamp before. It is nonsense after a jump. */
 } Times;
-Times input_port_times(const InputPort *self, GstBuffer *buffer);
+/* Once for each buffer. */
+Times input_port_times(InputPort *self, GstBuffer *buffer);
 
 bool input_port_map(InputPort *self, const PortConfig *config, GstBuffer *buffer, Mapping *mapping,
                     tfcap_plane *planes, Error *error);

@@ -26,12 +26,20 @@ GstEvent *orientation_clear(GstEvent *event) {
   return cleared;
 }
 
-void orientation_send_again(GstPad *sink, GstPad *source, bool cleared) {
-  GstEvent *event = NULL;
-  for (guint i = 0; (event = gst_pad_get_sticky_event(sink, GST_EVENT_TAG, i)); i++) {
-    if (orientation_of_tags(event, &(tfcap_orientation){0}))
-      gst_pad_push_event(source, cleared ? orientation_clear(event) : event);
-    else
-      gst_event_unref(event);
-  }
+typedef struct {
+  GstPad *source;
+  bool cleared, only_tags;
+} Sending;
+
+static gboolean send_event(GstPad *sink G_GNUC_UNUSED, GstEvent **event, void *data) {
+  const Sending *self = data;
+  const bool is_tag = GST_EVENT_TYPE(*event) == GST_EVENT_TAG;
+  if (self->only_tags ? !is_tag : GST_EVENT_TYPE(*event) <= GST_EVENT_CAPS) return TRUE;
+  GstEvent *own = gst_event_ref(*event);
+  gst_pad_push_event(self->source, is_tag && self->cleared ? orientation_clear(own) : own);
+  return TRUE;
+}
+
+void orientation_send_events(GstPad *sink, GstPad *source, bool cleared, bool only_tags) {
+  gst_pad_sticky_events_foreach(sink, send_event, &(Sending){source, cleared, only_tags});
 }

@@ -11,5 +11,6 @@ bool orientation_of_tags(GstEvent *event, tfcap_orientation *out);
 /* The tag event as it is true of pictures that have been turned upright. Takes `event`. */
 GstEvent *orientation_clear(GstEvent *event);
 
-/* Sends the orientation that has come in on `sink` out of `source` again, cleared or as it was. */
-void orientation_send_again(GstPad *sink, GstPad *source, bool cleared);
+/* Sends the sticky events that follow the caps on `sink` out of `source`, or only its tags. With `cleared`,
+ * they say that the pictures are upright. */
+void orientation_send_events(GstPad *sink, GstPad *source, bool cleared, bool only_tags);

@@ -45,6 +45,22 @@ static void explain_sizing(tfcap_program *program, Error *error) {
     g_prefix_error(&error->cause, "stages change the size after a `scale` that has none, so ");
 }
 
+static void explain_fields(GstPad *pad, tfcap_program *program, const Format *in, Error *error) {
+  if (!error || !in->media.interlaced) return;
+  const unsigned frames = tfcap_program_deinterlaces(program);
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
+  if (gst_caps_get_size(taken) == 0) return;
+  const GstStructure *first = gst_caps_get_structure(taken, 0);
+  int rate[2];
+  if (frames == 0 && (in->media.alternate || field_is(first, "interlace-mode", "progressive")))
+    g_prefix_error(&error->cause,
+                   "the video stays interlaced unless the graph has `deinterlace`: ");
+  else if (frames == 2 && gst_structure_get_fraction(first, "framerate", &rate[0], &rate[1]) &&
+           gst_util_fraction_compare(rate[0], rate[1], in->info.fps_n, in->info.fps_d) == 0)
+    g_prefix_error(&error->cause,
+                   "`deinterlace` doubles the frame rate unless it has rate=frame: ");
+}
+
 /* A program that fails on this input may yet work once it is told the size that downstream wants. */
 static bool check_input(tfcap_program *program, const Format *in, Error *error) {
   tfcap_sizing sizing = {sizeof sizing};
@@ -88,8 +104,7 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   if (gst_caps_get_size(offers) == 0) {
     refuse(pad, possible, error);
     explain_sizing(rules->program, error);
-    if (error && in->media.alternate && !deinterlaces)
-      g_prefix_error(&error->cause, "without `deinterlace` the output is single fields too: ");
+    explain_fields(pad, rules->program, in, error);
     return NULL;
   }
   g_autoptr(GstCaps) in_memory = with_feature_if_named(pad, offers, FEATURE_CUDA),

@@ -252,6 +252,17 @@ static void an_overlay_is_passed_on_or_drawn(tfcap_device *device) {
   }
 }
 
+static void an_overlay_turns_with_the_picture(tfcap_device *device) {
+  g_autoptr(GstHarness) harness =
+      harness_new(device, "tfcap graph=rotate(90) ! tfcap ! identity",
+                  OVERLAID ",format=RGBx,width=8,height=8,framerate=1/1");
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, overlaid_buffer());
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+  const frame result = frame_of(out, caps);
+  g_assert_cmpint(frame_code(&result, 0, 2, 2), ==, 255);
+  g_assert_null(gst_buffer_get_video_overlay_composition_meta(out));
+}
+
 static void a_format_that_it_lacks_is_named(tfcap_device *device) {
   const char *path = test_file("clip.mkv", "");
   g_autoptr(Pipeline) writer = pipeline_new(device,
@@ -283,6 +294,7 @@ int main(int argc, char **argv) {
   add_test("a-tensor-is-a-picture", a_tensor_is_a_picture);
   add_test("interlaced-frames-of-any-height-run", interlaced_frames_of_any_height_run);
   add_test("an-overlay-is-passed-on-or-drawn", an_overlay_is_passed_on_or_drawn);
+  add_test("an-overlay-turns-with-the-picture", an_overlay_turns_with_the_picture);
   add_cpu_test("a-format-that-it-lacks-is-named", a_format_that_it_lacks_is_named);
   return g_test_run();
 }

@@ -49,6 +49,17 @@ static void hdr_is_converted_where_caps_ask(tfcap_device *device) {
   }
 }
 
+static void linear_light_and_hdr_prefer_more_bits(tfcap_device *device) {
+  static const char *const cases[][2] = {
+      {"tfcap graph=colorspace(linear)", "video/x-raw,format=P016_LE"},
+      {"tfcap graph=colorspace(pq)", "video/x-raw,format=P010_10LE"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GstHarness) harness =
+        harness_new(device, cases[i][0], "video/x-raw,format=NV12" SIZE);
+    assert_output_caps(harness, cases[i][1]);
+  }
+}
+
 static void sdr_caps_pass_unconverted(tfcap_device *device) {
   g_autoptr(GstHarness) harness =
       harness_new(device, "tfcap ! video/x-raw,colorimetry=sRGB ! identity",
@@ -77,6 +88,7 @@ static void a_graph_that_makes_alpha_prefers_a_format_with_it(tfcap_device *devi
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("hdr-is-converted-where-caps-ask", hdr_is_converted_where_caps_ask);
+  add_cpu_test("linear-light-and-hdr-prefer-more-bits", linear_light_and_hdr_prefer_more_bits);
   add_test("sdr-caps-pass-unconverted", sdr_caps_pass_unconverted);
   add_cpu_test("a-graph-that-makes-alpha-prefers-a-format-with-it",
                a_graph_that_makes_alpha_prefers_a_format_with_it);

@@ -92,6 +92,35 @@ static void progressive_frames_pass(tfcap_device *device) {
   assert_nothing_more(harness);
 }
 
+static void fields_get_times_without_a_frame_rate(tfcap_device *device) {
+  g_autoptr(GstHarness) harness = harness_new(
+      device, "tfcap graph=deinterlace(bob)",
+      "video/x-raw,format=GRAY8,width=8,height=8,framerate=0/1,interlace-mode=interleaved");
+  push(harness, striped_buffer(1000, TFF));
+  push(harness, striped_buffer(1040, TFF));
+  assert_frame(harness, TOP, 1000, 0);
+  g_autoptr(GstBuffer) guessed = gst_harness_pull(harness);
+  g_assert_cmpuint(guessed->pts, ==, GST_SECOND + GST_SECOND / 60);
+  assert_frame(harness, TOP, 1040, 0);
+  assert_frame(harness, BOTTOM, 1060, 0);
+}
+
+static void errors_say_what_would_do(tfcap_device *device) {
+  static const char *const cases[][2] = {
+      {"tfcap ! video/x-raw,interlace-mode=progressive", "*unless the graph has `deinterlace`*"},
+      {"tfcap graph=deinterlace ! video/x-raw,framerate=25/1", "*unless it has rate=frame*"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = g_strconcat(cases[i][0], " ! identity", NULL);
+    g_autoptr(GstHarness) harness = harness_new(device, text, RAW);
+    give_bus(harness);
+    gst_harness_set_src_caps_str(harness, RAW ",interlace-mode=interleaved");
+    g_autoptr(GstMessage) error =
+        gst_bus_pop_filtered(GST_ELEMENT_BUS(harness->element), GST_MESSAGE_ERROR);
+    g_autofree char *said = text_of(error);
+    assert_matches(said, cases[i][1]);
+  }
+}
+
 static void backwards_the_later_field_comes_first(tfcap_device *device) {
   g_autoptr(GstHarness) harness =
       harness_new(device, "tfcap graph=deinterlace(bob)", RAW ",interlace-mode=interleaved");
@@ -182,6 +211,8 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("each-field-becomes-a-frame-in-its-order", each_field_becomes_a_frame_in_its_order);
   add_test("progressive-frames-pass", progressive_frames_pass);
+  add_test("fields-get-times-without-a-frame-rate", fields_get_times_without_a_frame_rate);
+  add_test("errors-say-what-would-do", errors_say_what_would_do);
   add_test("backwards-the-later-field-comes-first", backwards_the_later_field_comes_first);
   add_test("captions-and-a-discontinuity-come-once", captions_and_a_discontinuity_come_once);
   add_test("single-fields-run", single_fields_run);

@@ -18,6 +18,10 @@ static void pictures_keep_their_shape(tfcap_device *device) {
   } cases[] = {
       {DVD, "tfcap graph=scale(128,72)", "pixel-aspect-ratio=1/1", 128, 72},
       {DVD, "tfcap graph=scale(100,72)", "pixel-aspect-ratio=32/25", 100, 72},
+      {DVD, "tfcap graph=scale(0,72)", "pixel-aspect-ratio=64/45", 90, 72},
+      {DVD, "tfcap graph=scale(0,72) ! video/x-raw,pixel-aspect-ratio=1/1", "width=128", 128, 72},
+      {DVD, "tfcap graph=scale(0,72) ! video/x-raw,width=90,pixel-aspect-ratio=1/1", "width=90", 90,
+       72},
       {DVD, "tfcap graph=rotate(90)", "pixel-aspect-ratio=45/64", 576, 720},
       {DVD, "tfcap graph=scale ! video/x-raw,height=72,pixel-aspect-ratio=1/1", "width=128", 128,
        72},
@@ -98,6 +102,21 @@ static void orient_links_to_the_turned_size(tfcap_device *device) {
   g_assert_cmpuint(stat_of(tfcap_in(pipeline), "frames"), ==, 2);
 }
 
+/* A stage downstream that fits only the upright picture never hears of the other. */
+static void orient_sends_no_caps_before_the_tag(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "videotestsrc num-buffers=2 ! " WIDE
+                           " ! taginject tags=image-orientation=rotate-90 ! "
+                           "tfcap graph=orient ! tfcap graph=crop(0,0,4,6) ! fakesink");
+  run_to_end(pipeline);
+  g_autoptr(GstHarness) untagged = harness_new(device, "tfcap graph=orient", WIDE);
+  g_assert_false(gst_pad_has_current_caps(untagged->sinkpad));
+  gst_harness_push_event(untagged, gst_event_new_gap(0, GST_SECOND));
+  g_autoptr(GstEvent) segment = gst_pad_get_sticky_event(untagged->sinkpad, GST_EVENT_SEGMENT, 0);
+  g_assert_nonnull(segment);
+  assert_output_caps(untagged, WIDE);
+}
+
 static void the_tag_follows_the_graph(tfcap_device *device) {
   g_autoptr(GstHarness) harness = harness_new(device, "tfcap graph=invert ! identity", WIDE);
   push_orientation(harness, "rotate-90");
@@ -135,6 +154,7 @@ int main(int argc, char **argv) {
   add_test("pictures-keep-their-shape", pictures_keep_their_shape);
   add_test("orient-agrees-with-videoflip", orient_agrees_with_videoflip);
   add_test("orient-links-to-the-turned-size", orient_links_to_the_turned_size);
+  add_test("orient-sends-no-caps-before-the-tag", orient_sends_no_caps_before_the_tag);
   add_test("the-tag-follows-the-graph", the_tag_follows_the_graph);
   add_test("bayer-caps-name-the-moved-pattern", bayer_caps_name_the_moved_pattern);
   add_test("bayer-without-a-graph-becomes-colour", bayer_without_a_graph_becomes_colour);
