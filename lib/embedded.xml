@@ -5,6 +5,7 @@
     <file>codegen/kernel/arrays.cuh</file>
     <file>codegen/kernel/block.cuh</file>
     <file>codegen/kernel/copy.cuh</file>
+    <file>codegen/kernel/elements.cuh</file>
     <file>codegen/kernel/filter.cuh</file>
     <file>codegen/kernel/input.cuh</file>
     <file>codegen/kernel/layout.h</file>

@@ -115,6 +115,7 @@ sources = files(
   'lang/size_names.c',
   'lang/stage.c',
   'lang/stage_code.c',
+  'lang/stage_inputs.c',
   'lang/stage_names.c',
   'lang/stage_param.c',
   'lang/syntax.c',

@@ -4,6 +4,7 @@
 #include "codegen/emit_helpers.h"
 #include "codegen/emit_ops.h"
 #include "codegen/emit_phases.h"
+#include "media/format.h"
 
 #include <string.h>
 
@@ -44,7 +45,11 @@ static void emit_whole(const emitter *self) {
   const int root = count_members(self->dispatch) - 1;
   const stage *def = called_stage(self, root);
   g_autoptr(GString) pictures = g_string_new(NULL);
-  for (int i = 0; i <= def->num_inputs; i++) g_string_append(pictures, "Picture, ");
+  for (int i = 0; i < stage_count_pictures(def); i++) g_string_append(pictures, "Picture, ");
+  for (int i = stage_count_pictures(def); i < def->num_inputs; i++)
+    g_string_append_printf(pictures, "Array<%s>, ", array_type_in_code(def->arrays[i].type));
+  g_string_append(pictures, "Picture, ");
+  if (names_arrays(self, root)) emit_file(self, "elements.cuh");
   emit_includes(self);
   emit_whole_args(self);
   EMIT(self, "namespace stage%d {\n%s\n}\n", root, def->code->str);
@@ -60,7 +65,7 @@ static void emit_whole(const emitter *self) {
 /* Each file adds to the compiler's time, so a source has only those that it may need. */
 static void emit_library(const emitter *self) {
   bool tiles = false, samples = false, filters = false, tables = false, arrays = false,
-       lines = false, weighs_alpha = false;
+       elements = false, lines = false, weighs_alpha = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     const member *each = member_of(self, i);
     const op_kind kind = op_at(self, i)->kind;
@@ -71,17 +76,17 @@ static void emit_library(const emitter *self) {
     lines = lines || each->lines.floats;
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
+    elements = elements || arrays || names_arrays(self, i);
   }
   const struct {
     const char *name;
     bool needed;
-  } files[] = {{"block.cuh", true},           {"samples.cuh", true},
-               {"unpack.cuh", true},          {"pack.cuh", true},
-               {"stored.cuh", true},          {"arrays.cuh", arrays},
-               {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
-               {"alpha.cuh", weighs_alpha},   {"taps.cuh", filters},
-               {"lines.cuh", lines},          {"weights.cuh", tables},
-               {"filter.cuh", tables}};
+  } files[] = {
+      {"block.cuh", true},         {"samples.cuh", true},         {"unpack.cuh", true},
+      {"pack.cuh", true},          {"stored.cuh", true},          {"elements.cuh", elements},
+      {"arrays.cuh", arrays},      {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
+      {"alpha.cuh", weighs_alpha}, {"taps.cuh", filters},         {"lines.cuh", lines},
+      {"weights.cuh", tables},     {"filter.cuh", tables}};
   EMIT(self, "namespace tfcap { constexpr int block_threads = %d, shared_floats = %d; }\n",
        self->dispatch->threads, self->dispatch->shared_floats);
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)

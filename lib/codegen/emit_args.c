@@ -10,6 +10,7 @@ static const struct {
 } kinds[] = {
     [ARGUMENT_SURFACE] = {"Surface", "surface", sizeof(SurfaceLayout)},
     [ARGUMENT_ARRAY] = {"void *", "array", sizeof(void *)},
+    [ARGUMENT_ARRAY_INPUT] = {"ArrayInputLayout", "input", sizeof(ArrayInputLayout)},
     [ARGUMENT_PICTURE] = {"Picture", "picture", sizeof(PictureLayout)},
     [ARGUMENT_FRAME] = {"Frame", "frame", sizeof(FrameLayout)},
     [ARGUMENT_FULL_FRAME] = {"Frame", "full", sizeof(FrameLayout)},
@@ -36,6 +37,7 @@ static void add_plain(const emitter *self, GString *members, enum argument_kind 
 static size_t emit_params(const emitter *self, int index, const step *of, const char *suffix) {
   emit_origin(self, step_stage(of));
   EMIT(self, "namespace stage%s { ", suffix);
+  if (names_arrays(self, index)) EMIT(self, "using tfcap::Array; ");
   const size_t bytes = params_declare(op_at(self, index), of, self->out);
   EMIT(self, "}\n");
   return bytes;
@@ -77,12 +79,21 @@ static void declare_format(GString *out, const media *data, int index) {
                          index);
 }
 
+static bool is_array_input(const emitter *self, int index) {
+  for (int i = index + 1; i < count_members(self->dispatch); i++)
+    for (int k = 0; member_of(self, i)->computed && k < op_at(self, i)->num_inputs; k++)
+      if (op_at(self, i)->inputs[k].kind == EDGE_ARRAY && member_of(self, i)->inputs[k] == index)
+        return true;
+  return false;
+}
+
 static void add_member(const emitter *self, GString *members, int index) {
   const member *each = member_of(self, index);
   const op *made = op_at(self, index);
   if (made->data && made->data->format) declare_format(members, made->data, index);
   if (made->data)
     add_plain(self, members, made->data->format ? ARGUMENT_SURFACE : ARGUMENT_ARRAY, index);
+  if (is_array_input(self, index)) add_plain(self, members, ARGUMENT_ARRAY_INPUT, index);
   if (each->computed || op_is_picture(made)) add_plain(self, members, ARGUMENT_FRAME, index);
   if (op_is_picture(made)) add_plain(self, members, ARGUMENT_PICTURE, index);
   if (sees_full_frame(self, index)) add_plain(self, members, ARGUMENT_FULL_FRAME, index);
@@ -102,8 +113,10 @@ void emit_fused_args(const emitter *self) {
 
 void emit_whole_args(const emitter *self) {
   const int root = count_members(self->dispatch) - 1;
-  for (int i = 0; i < called_stage(self, root)->num_inputs; i++)
-    add_plain(self, NULL, ARGUMENT_PICTURE, member_of(self, root)->inputs[i]);
+  const stage *def = called_stage(self, root);
+  for (int i = 0; i < def->num_inputs; i++)
+    add_plain(self, NULL, def->arrays[i].type ? ARGUMENT_ARRAY_INPUT : ARGUMENT_PICTURE,
+              member_of(self, root)->inputs[i]);
   add_plain(self, NULL, ARGUMENT_PICTURE, root);
   add_plain(self, NULL, ARGUMENT_FRAME, root);
   add_params(self, NULL, root);

@@ -145,6 +145,9 @@ static void emit_stage_arguments(const emitter *self, int index, const char *par
     if (called->inputs[i].kind == EDGE_SAMPLED)
       EMIT(self, "stage%d::Input{{a.frame%d.width, a.frame%d.height, a, at, %d}}, ", index, input,
            input, i);
+    if (called->inputs[i].kind == EDGE_ARRAY)
+      EMIT(self, "Array<%s>{a.input%d}, ",
+           array_type_in_code(op_at(self, input)->data->info.format), input);
   }
   if (def->array) EMIT(self, "out, ");
   const bool full = sees_full_frame(self, index);

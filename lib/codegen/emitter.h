@@ -26,6 +26,11 @@ static inline const stage *called_stage(const emitter *self, int index) {
   return member_of(self, index)->computed ? op_stage(op_at(self, index)) : NULL;
 }
 
+/* Whether the member's stage has code that names the type Array. */
+static inline bool names_arrays(const emitter *self, int index) {
+  return called_stage(self, index) && called_stage(self, index)->num_arrays > 0;
+}
+
 /* The factors whose taps the member uses. */
 static inline int count_factors(const emitter *self, int index) {
   return member_of(self, index)->computed ? op_at(self, index)->num_factors : 0;

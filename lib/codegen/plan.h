@@ -72,6 +72,7 @@ typedef struct {
   enum argument_kind {
     ARGUMENT_SURFACE,
     ARGUMENT_ARRAY,
+    ARGUMENT_ARRAY_INPUT,
     ARGUMENT_PICTURE,
     ARGUMENT_FRAME,
     ARGUMENT_FULL_FRAME,

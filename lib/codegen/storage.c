@@ -30,7 +30,8 @@ static bool is_opaque(const plan *self, const op *which) {
   bool all = rule == ALPHA_OF_INPUTS || (rule == ALPHA_OF_STAGE && op_stage(which)->opaque);
   if (which->kind == OP_FILTER) all = filter_is_total(which) || step_stage(which->step)->opaque;
   for (int i = 0; i < which->num_inputs; i++)
-    if (which->inputs[i].kind != EDGE_REGIONS && which->inputs[i].kind != EDGE_GATE)
+    if (which->inputs[i].kind != EDGE_REGIONS && which->inputs[i].kind != EDGE_GATE &&
+        which->inputs[i].kind != EDGE_ARRAY)
       all = all && placement_of(self, op_input(&self->ir, which, i))->opaque;
   return all;
 }

@@ -9,7 +9,7 @@ static unsigned *trace_forwards(const ir *self) {
   scans[0] = FIELDS;
   for (int i = 1; i < (int)self->steps->len; i++) {
     const node *each = ir_step(self, i)->node;
-    for (int k = 0; k < each->stage->num_inputs; k++) {
+    for (int k = 0; k < stage_count_pictures(each->stage); k++) {
       const stage *source = step_stage(ir_step(self, each->inputs[k]));
       if (k == 0 || !source || !source->array) scans[i] |= scans[each->inputs[k]];
     }

@@ -2,6 +2,7 @@
 
 #include "ir/properties.h"
 #include "lang/rules.h"
+#include "lang/stage_inputs.h"
 #include "lang/stage_names.h"
 
 #include <math.h>
@@ -89,7 +90,7 @@ static tfcap_status check_rules(inferring *self, const stage *def) {
 static tfcap_status infer_size(inferring *self, const stage *def) {
   const value_type *first = input_of(self, 0);
   double width = first->width, height = first->height;
-  for (int i = 1; i < def->num_inputs && !def->class->reads_apart; i++)
+  for (int i = 1; i < stage_count_pictures(def) && !def->class->reads_apart; i++)
     if (input_of(self, i)->width != first->width || input_of(self, i)->height != first->height)
       return FAIL(TFCAP_ERROR_INVALID, "its inputs differ in size: '%s' is %dx%d and '%s' is %dx%d",
                   def->inputs[0], first->width, first->height, def->inputs[i],
@@ -126,12 +127,24 @@ static tfcap_status infer_array(inferring *self, const stage *def) {
   return media_init(&self->step->type.data, &array);
 }
 
+static tfcap_status check_input(const ir *program, const step *user, int index) {
+  const stage *def = step_stage(user);
+  const step *source = step_input(program, user, index);
+  const array_pattern *taken = &def->arrays[index];
+  if (!taken->type) return step_check_picture(source);
+  if (array_pattern_matches(taken, &source->type.data.info)) return TFCAP_OK;
+  g_autofree char *wanted = array_pattern_to_text(taken);
+  g_autofree char *given = type_is_array(&source->type) ? media_to_text(&source->type.data) : NULL;
+  return FAIL(TFCAP_ERROR_INVALID, "its input '%s' takes %s, and gets %s", def->inputs[index],
+              wanted, given ? given : "a picture");
+}
+
 tfcap_status infer_stage(const ir *program, step *made) {
   inferring self = {program, made};
   const stage *def = step_stage(made);
   const step *first = step_input(program, made, 0);
   double skip = 0, linear = 0, weighs = 0;
-  for (int i = 0; i < def->num_inputs; i++) TRY(step_check_picture(step_input(program, made, i)));
+  for (int i = 0; i < def->num_inputs; i++) TRY(check_input(program, made, i));
   inherit_properties(program, made);
   TRY(evaluate_lets(&self, def));
   TRY(check_rules(&self, def));

@@ -78,6 +78,15 @@ static int as_colors(const lowering *self, const step *source) {
   return as_picture(self->ir, reader, STORAGE_SCRATCH);
 }
 
+/* A state changes, so a stage gets a copy that is made at this place in the text. */
+static int as_array(const lowering *self, const step *source) {
+  const int data = forms_of(self, source)[FORM_DATA];
+  if (!stage_is(step_stage(source), STAGE_STATE)) return data;
+  return ir_add_op(
+      self->ir,
+      (op){OP_MOVE, source, 1, {{data, EDGE_MEMORY}}, &source->type.data, STORAGE_SCRATCH});
+}
+
 /* Gives a step that is in memory as data its other forms. */
 static void add_readers(const lowering *self, const step *source) {
   int *forms = forms_of(self, source);
@@ -163,8 +172,10 @@ static int lower_stage(const lowering *self, const step *lowered, form which) {
   made.storage = ops[kind].storage;
   made.data = def->array ? &lowered->type.data : NULL;
   if (def->deinterlaces) op_add_edge(&made, as_previous(self->ir, first), EDGE_SAMPLED);
-  for (int i = 1; i < def->num_inputs; i++)
+  for (int i = 1; i < stage_count_pictures(def); i++)
     op_add_edge(&made, stage_input(self, lowered, i, which), ops[kind].reads);
+  for (int i = stage_count_pictures(def); i < def->num_inputs; i++)
+    op_add_edge(&made, as_array(self, step_input(self->ir, lowered, i)), EDGE_ARRAY);
   if (def->gate != NONE) {
     const int gate = forms_of(self, lowered)[FORM_GATE] =
         add_stage_op(self, (op){OP_GATE, lowered, 1, {made.inputs[def->gate]}});

@@ -68,6 +68,7 @@ typedef struct {
     EDGE_SAMPLED, /* Colours wherever its stage likes. */
     EDGE_TAPS,    /* The colours under its taps. */
     EDGE_MEMORY,  /* The input's memory as it is. */
+    EDGE_ARRAY,   /* The elements of an array that its stage's function gets. */
     EDGE_REGIONS, /* The boxes for its stage's parameter. */
   } kind;
 } edge;

@@ -26,7 +26,7 @@ void inherit_properties(const ir *self, step *made) {
   own->color = from->color;
   own->pixel_aspect = def->class->is_source ? 1 : from->pixel_aspect;
   own->orientation = from->orientation;
-  for (int i = 0; i < def->num_inputs; i++) {
+  for (int i = 0; i < stage_count_pictures(def); i++) {
     const value_type *input = input_type(self, made, i);
     if (!own->light.transfer) own->light = input->light;
     if (i > 0 && !stage_is(def, STAGE_PIXEL)) continue;

@@ -119,7 +119,7 @@ static symbol look_up_directive(const term *name, const void *data) {
  * settles it for all. */
 static symbol common_side(const walking *self, int axis) {
   const stage *def = step_stage(self->step);
-  for (int i = 0; !def->class->reads_apart && i < def->num_inputs; i++)
+  for (int i = 0; !def->class->reads_apart && i < stage_count_pictures(def); i++)
     if (!(input_of(self, i)->sides[axis].uses & USES_WANTED)) return input_of(self, i)->sides[axis];
   return input_of(self, 0)->sides[axis];
 }

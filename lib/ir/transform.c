@@ -32,7 +32,8 @@ static const pixel_origin *input_origin(const ir *self, const step *user, int in
 /* The inputs of a per-pixel stage lie on one another, so any of them will do. */
 static const pixel_origin *placed_input(const ir *self, const step *user) {
   const stage *def = step_stage(user);
-  const int count = stage_is(def, STAGE_PIXEL) ? def->num_inputs : MIN(def->num_inputs, 1);
+  const int count =
+      stage_is(def, STAGE_PIXEL) ? stage_count_pictures(def) : MIN(def->num_inputs, 1);
   for (int i = 0; i < count; i++)
     if (input_origin(self, user, i)->placed) return input_origin(self, user, i);
   return NULL;
@@ -50,7 +51,7 @@ static pixel_origin trace_inputs(const ir *self, const step *user, const pixel_o
   const stage *def = step_stage(user);
   const bool overlays = stage_is(def, STAGE_PIXEL) || def->call;
   pixel_origin own = {0};
-  for (int i = 0; i < def->num_inputs; i++) {
+  for (int i = 0; i < stage_count_pictures(def); i++) {
     const pixel_origin *input = input_origin(self, user, i);
     if (!input->shows_input || (def->call && type_is_array(input_type(self, user, i)))) continue;
     own.shows_input = true;
@@ -83,7 +84,8 @@ void ir_trace_origins(ir *self) {
 }
 
 static bool is_mask_of_regions(const ir *self, const step *each) {
-  for (; step_stage(each) && step_stage(each)->num_inputs == 1; each = step_input(self, each, 0))
+  for (; step_stage(each) && stage_count_pictures(step_stage(each)) == 1;
+       each = step_input(self, each, 0))
     if (stage_find_regions(step_stage(each)) >= 0) return true;
   return false;
 }
@@ -95,7 +97,7 @@ tfcap_status check_regions(const ir *self, const step *each) {
   if (stage_find_regions(def) >= 0 && (!picture->placed || picture->is_collage))
     return FAIL(TFCAP_ERROR_INVALID, "regions cannot be placed in its input, which has been moved "
                                      "in a way that no one matrix tells");
-  for (int i = 1; stage_is(def, STAGE_PIXEL) && i < def->num_inputs; i++)
+  for (int i = 1; stage_is(def, STAGE_PIXEL) && i < stage_count_pictures(def); i++)
     if (is_mask_of_regions(self, step_input(self, each, i)) && picture->shows_input &&
         !lie_alike(input_origin(self, each, i), picture))
       return FAIL(TFCAP_ERROR_INVALID, "its picture has moved, and its regions have not moved "

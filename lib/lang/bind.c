@@ -121,7 +121,7 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
       return FAIL_AT(made->at, "%s needs its input '%s'", made->stage->info.name,
                      made->stage->inputs[i]);
     const stage *source = program_node(self->program, made->inputs[i])->stage;
-    if (source && source->array && made->stage->class->has_code)
+    if (source && source->array && made->stage->class->has_code && !made->stage->arrays[i].type)
       return FAIL_AT(made->at, "%s takes a picture, and %s gives an array", made->stage->info.name,
                      source->info.name);
   }

@@ -1,6 +1,7 @@
 #include "lang/directives.h"
 
 #include "lang/stage_code.h"
+#include "lang/stage_inputs.h"
 #include "lang/stage_names.h"
 #include "lang/stage_param.h"
 #include "lang/value.h"
@@ -84,19 +85,7 @@ static tfcap_status parse_inputs(stage *self, scanner *in) {
       self->rules->len || self->width || self->skip || self->array || self->transform ||
       *self->reach || self->linear || self->gate >= 0)
     return FAIL_AT(in->token.at, "the inputs must come before parameters and expressions");
-  for (self->num_inputs = 0; self->num_inputs == 0 || scanner_sees(in, ","); self->num_inputs++) {
-    const char *name = NULL;
-    if (self->num_inputs == MAX_INPUTS)
-      return FAIL_AS(in->token.at, TFCAP_ERROR_LIMIT, "a stage has at most %d inputs", MAX_INPUTS);
-    if (self->num_inputs > 0) TRY(scanner_advance(in));
-    self->delayed[self->num_inputs] = scanner_sees(in, "previous");
-    if (self->delayed[self->num_inputs]) TRY(scanner_advance(in));
-    position at = in->token.at;
-    TRY(scanner_take_name(in, "an input's name", &name));
-    if (stage_find_input(self, name) >= 0) return FAIL_AT(at, "'%s' is declared twice", name);
-    self->inputs[self->num_inputs] = name;
-  }
-  return TFCAP_OK;
+  return stage_parse_inputs(self, in);
 }
 
 static tfcap_status parse_let(stage *self, scanner *in) {
@@ -195,6 +184,8 @@ static tfcap_status parse_combine(stage *self, scanner *in) {
 
 static tfcap_status parse_gate(stage *self, scanner *in) {
   self->gate = in->token.kind == TOKEN_NAME ? stage_find_input(self, in->token.text) : -1;
+  if (self->gate >= stage_count_pictures(self))
+    return FAIL_AT(in->token.at, "a gate has to be a picture");
   return self->gate >= 0 ? scanner_advance(in) : scanner_unexpected(in, "the name of an input");
 }
 

@@ -55,6 +55,13 @@ typedef struct {
   const char *message;
 } stage_rule;
 
+/* The arrays that an input takes. */
+typedef struct {
+  const char *type; /* NULL if the input is a picture. */
+  int rank;
+  size_t shape[TFCAP_MAX_RANK]; /* 0 for a dimension of any length. */
+} array_pattern;
+
 /* Counted with g_atomic_rc_box, and not changed once it is parsed. */
 typedef struct {
   tfcap_stage info;
@@ -64,7 +71,9 @@ typedef struct {
   const stage_class *class;
   const char *inputs[MAX_INPUTS + 1];
   bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */
+  array_pattern arrays[MAX_INPUTS];
   int num_inputs, passes;
+  int num_arrays;        /* The last so many inputs are arrays. */
   GPtrArray *params;     /* Of tfcap_param. */
   GHashTable *constants; /* The parameters that are declared structural. */
   GHashTable *luts;      /* Those of type `lut`, which unlike a `cube` may have a shaper. */
@@ -101,6 +110,11 @@ typedef struct {
 
 static inline bool stage_is(const stage *self, stage_kind kind) {
   return self && self->class->kind == kind;
+}
+
+/* Its first so many inputs are not declared as arrays. */
+static inline int stage_count_pictures(const stage *self) {
+  return self->num_inputs - self->num_arrays;
 }
 
 stage *stage_new(const char *origin);

@@ -1,6 +1,7 @@
 #include "lang/stage_code.h"
 
 #include "lang/code_function.h"
+#include "media/format.h"
 
 #include <string.h>
 
@@ -134,7 +135,13 @@ static int append_signature(GString *out, const stage *self, int pictures) {
                [STAGE_REDUCE] = {"void", "Color", "Totals &, Place", 2}};
   const stage_kind kind = self->class->kind;
   g_string_append_printf(out, "%s %s(", forms[kind].result, self->info.name);
-  for (int i = 0; i < pictures; i++) g_string_append_printf(out, "%s, ", forms[kind].picture);
+  for (int i = 0; i < pictures; i++) {
+    const char *type = i < self->num_inputs ? self->arrays[i].type : NULL;
+    if (type)
+      g_string_append_printf(out, "Array<%s>, ", array_type_in_code(type));
+    else
+      g_string_append_printf(out, "%s, ", forms[kind].picture);
+  }
   g_string_append_printf(out, "%s, Params)", forms[kind].rest);
   return pictures + forms[kind].count + 1;
 }

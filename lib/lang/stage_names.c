@@ -27,7 +27,7 @@ static void list_plain_names(name_search *search, const stage *self) {
 
 static void list_names(name_search *search, const void *data) {
   const stage *self = data;
-  for (int i = 0; i < self->num_inputs; i++) {
+  for (int i = 0; i < stage_count_pictures(self); i++) {
     name_offer(search, self->inputs[i], "width", (name_meaning){NAME_WIDTH, i});
     name_offer(search, self->inputs[i], "height", (name_meaning){NAME_HEIGHT, i});
   }
@@ -42,7 +42,7 @@ static void list_names(name_search *search, const void *data) {
   name_offer(search, "source", "mosaic", (name_meaning){NAME_MOSAIC, 0});
   name_offer(search, "wanted", "aspect", (name_meaning){NAME_WANTED_ASPECT, 0});
   name_offer(search, "wanted", "multiple", (name_meaning){NAME_WANTED_MULTIPLE, 0});
-  for (int i = 0; i < self->num_inputs; i++)
+  for (int i = 0; i < stage_count_pictures(self); i++)
     for (picture_property p = 0; p < NUM_PROPERTIES; p++)
       name_offer(search, self->inputs[i], property_name(p),
                  (name_meaning){NAME_PROPERTY + (int)p, i});

@@ -63,6 +63,16 @@ static void write_array(const writing *self, void *at) {
   *(void **)at = planes[0].data;
 }
 
+G_STATIC_ASSERT(sizeof(((ArrayInputLayout *)NULL)->shape) == TFCAP_MAX_RANK * sizeof(long long));
+
+static void write_array_input(const writing *self, void *at) {
+  const media *data = self->op->data;
+  ArrayInputLayout *out = at;
+  write_array(self, (void *)&out->elements);
+  out->count = (long long)media_count(data);
+  for (int i = 0; i < data->info.rank; i++) out->shape[i] = (long long)data->info.shape[i];
+}
+
 static PictureLayout picture_of(const writing *self, const op *which) {
   const plan *planned = self->memory->plan;
   const op *writer = op_writer(planned, which);
@@ -199,6 +209,7 @@ static const struct {
 } kinds[] = {
     [ARGUMENT_SURFACE] = {write_surface},
     [ARGUMENT_ARRAY] = {write_array},
+    [ARGUMENT_ARRAY_INPUT] = {write_array_input},
     [ARGUMENT_PICTURE] = {write_picture},
     [ARGUMENT_FRAME] = {write_frame},
     [ARGUMENT_FULL_FRAME] = {write_full_frame},

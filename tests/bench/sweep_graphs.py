@@ -177,6 +177,7 @@ def chains(w: int, h: int) -> list[Graph]:
         Graph("use 'user_bilateral_dividing.cu'; user_bilateral", "user's bilateral, dividing"),
         Graph("mix(in, blur(3), amount=-0.6)", "unsharp mask by mix"),
         Graph("diff(in, previous(in)) | gray | threshold(0.1) | erode | dilate", "motion mask"),
+        Graph("use 'exposure.cu'; exposure(in, mean)", "auto exposure"),
         Graph("gray | blur(1.4) | sobel | threshold(0.3)", "edges"),
         Graph("gray | sobel | mean | report; in", "focus measure"),
         Graph(inset, "picture in picture"),

@@ -1,16 +1,6 @@
 // Between pictures and arrays: an array seen as a picture, and totals over a picture.
 namespace tfcap {
 
-struct Half {
-  unsigned short bits;
-
-  TFCAP_INLINE explicit operator float() const {
-    const unsigned size = bits & 0x7fff, sign = unsigned(bits >> 15) << 31;
-    if (size >= 0x7c00) return __uint_as_float(sign | 0x7f800000 | size << 13);
-    return __uint_as_float(sign | size << 13) * 0x1p112f;
-  }
-};
-
 template <class T> TFCAP_INLINE float seen(T value) { return float(value); }
 TFCAP_INLINE float seen(uint8_t value) { return value * (1.0f / 255); }
 TFCAP_INLINE float seen(uint16_t value) { return value * (1.0f / 65535); }

@@ -33,6 +33,13 @@ typedef struct {
   int width, height;
 } PictureLayout;
 
+/* An array that is an input of a stage. Its dimensions go from the slowest to the fastest. */
+typedef struct {
+  const void *elements;
+  long long count;
+  long long shape[8];
+} ArrayInputLayout;
+
 /* The picture that a stage is making. */
 typedef struct {
   double time;
