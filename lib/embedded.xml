@@ -11,6 +11,7 @@
     <file>codegen/kernel/layout.h</file>
     <file>codegen/kernel/light.cuh</file>
     <file>codegen/kernel/lines.cuh</file>
+    <file>codegen/kernel/local_totals.cuh</file>
     <file>codegen/kernel/move.cuh</file>
     <file>codegen/kernel/overlays.cu</file>
     <file>codegen/kernel/pack.cuh</file>
@@ -37,6 +38,7 @@
     <file>stages/blur.cu</file>
     <file>stages/capture.cu</file>
     <file>stages/chromakey.cu</file>
+    <file>stages/clahe.cu</file>
     <file>stages/clamp.cu</file>
     <file>stages/colorspace.cu</file>
     <file>stages/convolve.cu</file>

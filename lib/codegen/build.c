@@ -10,6 +10,9 @@
 #include "ir/rows.h"
 #include "ir/transform.h"
 
+/* Tables are short, so small blocks spread them over more multiprocessors. */
+enum { TABULATING_THREADS = 128 };
+
 /* An op that could go to device memory so that the dispatch needs less shared memory, or NULL. Of the
  * ops that ask for that by themselves, it is the middle one; a lone one stays if there is `room`. */
 static op *op_to_spill(const plan *self, const dispatch *full, bool room) {
@@ -45,7 +48,9 @@ static bool try_schedules(plan *self) {
     const op *root = dispatch_root(self, each);
     if (root->kind == OP_KERNEL)
       each->block = (extent){(int)op_stage(root)->block[0], (int)op_stage(root)->block[1]};
-    if (!class_of(root)->is_generated || root->kind == OP_KERNEL) continue;
+    if (root->kind == OP_TABULATE) each->threads = TABULATING_THREADS;
+    if (!class_of(root)->is_generated || root->kind == OP_KERNEL || root->kind == OP_TABULATE)
+      continue;
     const fit fitted = schedule_and_fit(self, each, self->options.tunes);
     op *spilled = fitted == FIT_WELL ? NULL : op_to_spill(self, each, fitted == FIT_CRAMPED);
     if (spilled) {

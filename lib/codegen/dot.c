@@ -20,6 +20,7 @@ static void append_name(GString *text, const op *which) {
     else
       append_step(text, each->step);
   }
+  if (which->prelude) g_string_append_printf(text, ", %s", which->prelude->name);
   if (which->kind == OP_SAMPLE && op_stage(which)->passes > 1)
     g_string_append_printf(text, ", pass %d", which->pass + 1);
 }

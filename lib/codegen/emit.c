@@ -65,7 +65,7 @@ static void emit_whole(const emitter *self) {
 /* Each file adds to the compiler's time, so a source has only those that it may need. */
 static void emit_library(const emitter *self) {
   bool tiles = false, samples = false, filters = false, tables = false, arrays = false,
-       elements = false, lines = false, weighs_alpha = false;
+       elements = false, local = false, lines = false, weighs_alpha = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     const member *each = member_of(self, i);
     const op_kind kind = op_at(self, i)->kind;
@@ -76,21 +76,44 @@ static void emit_library(const emitter *self) {
     lines = lines || each->lines.floats;
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
+    local = local || (kind == OP_REDUCE && member_of(self, i)->computed && op_at(self, i)->prelude);
     elements = elements || arrays || names_arrays(self, i);
   }
   const struct {
     const char *name;
     bool needed;
-  } files[] = {
-      {"block.cuh", true},         {"samples.cuh", true},         {"unpack.cuh", true},
-      {"pack.cuh", true},          {"stored.cuh", true},          {"elements.cuh", elements},
-      {"arrays.cuh", arrays},      {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
-      {"alpha.cuh", weighs_alpha}, {"taps.cuh", filters},         {"lines.cuh", lines},
-      {"weights.cuh", tables},     {"filter.cuh", tables}};
+  } files[] = {{"block.cuh", true},           {"samples.cuh", true},
+               {"unpack.cuh", true},          {"pack.cuh", true},
+               {"stored.cuh", true},          {"elements.cuh", elements},
+               {"arrays.cuh", arrays},        {"local_totals.cuh", local},
+               {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
+               {"alpha.cuh", weighs_alpha},   {"taps.cuh", filters},
+               {"lines.cuh", lines},          {"weights.cuh", tables},
+               {"filter.cuh", tables}};
   EMIT(self, "namespace tfcap { constexpr int block_threads = %d, shared_floats = %d; }\n",
        self->dispatch->threads, self->dispatch->shared_floats);
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
     if (files[i].needed) emit_file(self, files[i].name);
+}
+
+/* A thread gives one element. */
+static void emit_tabulating_kernel(const emitter *self) {
+  const int root = count_members(self->dispatch) - 1;
+  const op *table = op_at(self, root);
+  EMIT(self,
+       "namespace tfcap { TFCAP_INLINE void run(const Args &a, int i) {\n"
+       "if (i < a.input%d.count) static_cast<%s *>(a.array%d)[i] = stage%d::%s(",
+       root, array_type_in_code(table->data->info.format), root, root, op_function(table));
+  for (int i = 0; i < table->num_inputs; i++)
+    if (table->inputs[i].kind == EDGE_ARRAY)
+      emit_array_input(self, member_of(self, root)->inputs[i]);
+  EMIT(
+      self,
+      "i, a.params%d);\n} }\n__global__ void tfcap_tabulate(const __grid_constant__ tfcap::Args a) "
+      "{ tfcap::run(a, blockIdx.x * blockDim.x + threadIdx.x); }\n",
+      root);
+  self->dispatch->kernels[ENTRY_MAIN] =
+      (kernel_source){g_strdup(self->out->str), g_strdup("tfcap_tabulate")};
 }
 
 static void emit_fused(const emitter *self) {
@@ -98,7 +121,10 @@ static void emit_fused(const emitter *self) {
   emit_includes(self);
   emit_fused_args(self);
   for (int i = 0; i < count_members(self->dispatch); i++) emit_member(self, i);
-  emit_kernels(self);
+  if (dispatch_root(self->plan, self->dispatch)->kind == OP_TABULATE)
+    emit_tabulating_kernel(self);
+  else
+    emit_kernels(self);
 }
 
 void emit_dispatch(const plan *self, dispatch *which) {

@@ -93,7 +93,8 @@ static void add_member(const emitter *self, GString *members, int index) {
   if (made->data && made->data->format) declare_format(members, made->data, index);
   if (made->data)
     add_plain(self, members, made->data->format ? ARGUMENT_SURFACE : ARGUMENT_ARRAY, index);
-  if (is_array_input(self, index)) add_plain(self, members, ARGUMENT_ARRAY_INPUT, index);
+  if (is_array_input(self, index) || (each->computed && made->kind == OP_TABULATE))
+    add_plain(self, members, ARGUMENT_ARRAY_INPUT, index);
   if (each->computed || op_is_picture(made)) add_plain(self, members, ARGUMENT_FRAME, index);
   if (op_is_picture(made)) add_plain(self, members, ARGUMENT_PICTURE, index);
   if (sees_full_frame(self, index)) add_plain(self, members, ARGUMENT_FULL_FRAME, index);

@@ -96,6 +96,9 @@ static void emit_input_type(const emitter *self, int index) {
 static void emit_stage_code(const emitter *self, int index, const stage *def, const char *suffix) {
   EMIT(self, "namespace stage%d%s {\n", index, suffix);
   if (def->class->has_reach) emit_input_type(self, index);
+  if (op_at(self, index)->kind == OP_REDUCE && op_at(self, index)->prelude)
+    EMIT(self, "typedef tfcap::LocalTotals<%s> Totals;\n",
+         array_type_in_code(op_at(self, index)->data->info.format));
   if (stage_is(def, STAGE_REDUCE)) {
     const media *totals = op_at(self, index)->data;
     EMIT(self, "typedef tfcap::Totals<%s, %zu, %d> Totals;\n",
@@ -135,6 +138,11 @@ static void call_filter(const emitter *self, int index) {
        index, index);
 }
 
+void emit_array_input(const emitter *self, int index) {
+  EMIT(self, "Array<%s>{a.input%d}, ", array_type_in_code(op_at(self, index)->data->info.format),
+       index);
+}
+
 /* The arguments of a stage's function, or of the one that its gate has. */
 static void emit_stage_arguments(const emitter *self, int index, const char *params) {
   const op *called = op_at(self, index);
@@ -145,11 +153,9 @@ static void emit_stage_arguments(const emitter *self, int index, const char *par
     if (called->inputs[i].kind == EDGE_SAMPLED)
       EMIT(self, "stage%d::Input{{a.frame%d.width, a.frame%d.height, a, at, %d}}, ", index, input,
            input, i);
-    if (called->inputs[i].kind == EDGE_ARRAY)
-      EMIT(self, "Array<%s>{a.input%d}, ",
-           array_type_in_code(op_at(self, input)->data->info.format), input);
+    if (called->inputs[i].kind == EDGE_ARRAY) emit_array_input(self, input);
   }
-  if (def->array) EMIT(self, "out, ");
+  if (called->data) EMIT(self, "out, ");
   const bool full = sees_full_frame(self, index);
   emit_place(self, called->step, full ? FULL_GRID : called->grid);
   EMIT(self, "(a.%s%d, at, %d)%s, %s)", full ? "full" : "frame", index, called->pass,
@@ -167,7 +173,7 @@ static void call_stage(const emitter *self, int index) {
     const char *name = stage_param(def, (guint)stage_find_regions(def))->name;
     EMIT(self, "auto p = %s; p.%s = boxes%d::among(p.%s, at); ", params, name, index, name);
   }
-  EMIT(self, "return stage%d::%s(", index, def->info.name);
+  EMIT(self, "return stage%d::%s(", index, op_function(called));
   emit_stage_arguments(self, index, has_boxes ? "p" : params);
   EMIT(self, ";");
 }

@@ -6,3 +6,6 @@
 
 /* After the members that it reads. */
 void emit_member(const emitter *self, int index);
+
+/* The argument by which a function gets the member's array, and a comma. */
+void emit_array_input(const emitter *self, int index);

@@ -28,7 +28,8 @@ static inline const stage *called_stage(const emitter *self, int index) {
 
 /* Whether the member's stage has code that names the type Array. */
 static inline bool names_arrays(const emitter *self, int index) {
-  return called_stage(self, index) && called_stage(self, index)->num_arrays > 0;
+  const stage *def = called_stage(self, index);
+  return def && (def->num_arrays > 0 || def->num_preludes > 0);
 }
 
 /* The factors whose taps the member uses. */

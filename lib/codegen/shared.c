@@ -12,7 +12,9 @@ enum { RESERVED_BYTES = 1 << 10 };
  * The least still fits twice on any GPU that CUDA supports, and the most needs no special launch. */
 static int budget(const plan *self, const op *root) {
   enum { LEAST = 32 << 10, MOST = 48 << 10, MOST_TOTALS = 16 << 10 };
-  const size_t totals = root->kind == OP_REDUCE ? media_bytes(root->data) : 0;
+  const size_t totals = root->kind != OP_REDUCE ? 0
+                        : root->prelude         ? MOST_TOTALS
+                                                : media_bytes(root->data);
   const size_t third =
       CLAMP(self->options.shared_bytes / 3, LEAST + RESERVED_BYTES, MOST + RESERVED_BYTES);
   return (int)((third - RESERVED_BYTES - (totals <= MOST_TOTALS ? totals : 0)) / sizeof(float));

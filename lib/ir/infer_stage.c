@@ -110,21 +110,22 @@ static tfcap_status infer_size(inferring *self, const stage *def) {
   return TFCAP_OK;
 }
 
-static tfcap_status infer_array(inferring *self, const stage *def) {
-  int chooser = stage_find_param(def, def->array->text);
-  tfcap_media array = {sizeof array, def->array->text, self->step->type.width,
+static tfcap_status infer_array(inferring *self, const term *declared, media *out) {
+  const stage *def = step_stage(self->step);
+  int chooser = stage_find_param(def, declared->text);
+  tfcap_media array = {sizeof array, declared->text, self->step->type.width,
                        self->step->type.height};
   if (chooser >= 0)
     array.format =
         stage_param(def, (guint)chooser)->choices[(int)self->step->values[chooser].numbers[0]];
-  for (const term *part = def->array->parts; part; part = part->next) {
+  for (const term *part = declared->parts; part; part = part->next) {
     double length = 0;
     TRY(evaluate(self, part, &length));
     if (!(length >= 1 && length <= G_MAXINT))
       return FAIL(TFCAP_ERROR_INVALID, "dimension %d of its array is out of range", array.rank);
     array.shape[array.rank++] = (size_t)round_down(length);
   }
-  return media_init(&self->step->type.data, &array);
+  return media_init(out, &array);
 }
 
 static tfcap_status check_input(const ir *program, const step *user, int index) {
@@ -149,7 +150,10 @@ tfcap_status infer_stage(const ir *program, step *made) {
   TRY(evaluate_lets(&self, def));
   TRY(check_rules(&self, def));
   TRY(infer_size(&self, def));
-  if (def->array) return infer_array(&self, def);
+  made->prepared = g_new0(media, (size_t)def->num_preludes);
+  for (int i = 0; i < def->num_preludes; i++)
+    TRY(infer_array(&self, def->preludes[i].array, &made->prepared[i]));
+  if (def->array) return infer_array(&self, def->array, &made->type.data);
   if (def->skip) TRY(evaluate(&self, def->skip, &skip));
   if (def->deinterlaces) skip = !first->type.interlaced;
   if (def->linear) TRY(evaluate(&self, def->linear, &linear));

@@ -5,6 +5,7 @@ static void step_clear(void *data) {
   values_free(self->values, self->node->stage);
   g_free(self->lets);
   g_free(self->taken);
+  g_free(self->prepared);
 }
 
 void ir_init(ir *self, tfcap_program *program) {

@@ -153,6 +153,21 @@ static int stage_input(const lowering *self, const step *user, int index, form w
   return input;
 }
 
+/* Gives the last array that the step prepares from `picture`. */
+static int lower_preludes(const lowering *self, const step *lowered, int picture) {
+  const stage *def = step_stage(lowered);
+  int last = NONE;
+  for (int i = 0; i < def->num_preludes; i++) {
+    const stage_prelude *each = &def->preludes[i];
+    op made = {each->is_totals ? OP_REDUCE : OP_TABULATE, lowered, .data = &lowered->prepared[i],
+               .storage = STORAGE_SCRATCH, .prelude = each};
+    if (each->is_totals) op_add_edge(&made, picture, EDGE_OWN);
+    if (last != NONE) op_add_edge(&made, last, EDGE_ARRAY);
+    last = add_stage_op(self, made);
+  }
+  return last;
+}
+
 static int lower_stage(const lowering *self, const step *lowered, form which) {
   static const struct {
     op_kind kind;
@@ -176,6 +191,7 @@ static int lower_stage(const lowering *self, const step *lowered, form which) {
     op_add_edge(&made, stage_input(self, lowered, i, which), ops[kind].reads);
   for (int i = stage_count_pictures(def); i < def->num_inputs; i++)
     op_add_edge(&made, as_array(self, step_input(self->ir, lowered, i)), EDGE_ARRAY);
+  if (def->num_preludes > 0) op_add_edge(&made, lower_preludes(self, lowered, first), EDGE_ARRAY);
   if (def->gate != NONE) {
     const int gate = forms_of(self, lowered)[FORM_GATE] =
         add_stage_op(self, (op){OP_GATE, lowered, 1, {made.inputs[def->gate]}});

@@ -18,6 +18,7 @@ static const op_class classes[NUM_OP_KINDS] = {
     [OP_KERNEL] = {.runs_stage = true, GENERATED},
     [OP_STORE] = {.runs_stage = true, GENERATED},
     [OP_REDUCE] = {.runs_stage = true, GENERATED},
+    [OP_TABULATE] = {.runs_stage = true, GENERATED},
     [OP_PACK] = {"pack", GENERATED},
     [OP_PACK_PLANES] = {"pack", GENERATED},
     [OP_PACK_KEPT] = {"pack", GENERATED},

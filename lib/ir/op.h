@@ -25,6 +25,7 @@ typedef enum {
   OP_KERNEL,   /* A stage that is a whole kernel. */
   OP_STORE,
   OP_REDUCE,
+  OP_TABULATE,    /* An array whose elements a prelude gives one by one. */
   OP_PACK,        /* A picture in a pixel format, from colours. */
   OP_PACK_PLANES, /* The same from luma, chroma on the picture's own grid and perhaps alpha. */
   OP_PACK_KEPT,   /* The same from colours, but from other data where a gate is 0. */
@@ -95,6 +96,7 @@ typedef struct {
   chroma_grid grid;          /* Of its samples. */
   tfcap_color_matrix matrix; /* That luma and chroma belong to. */
   int pass;
+  const stage_prelude *prelude; /* Whose function it calls in place of the stage's own, or NULL. */
   int num_factors;
   factor factors[MAX_FACTORS];
 } op;
@@ -104,6 +106,16 @@ const op_class *class_of(const op *self);
 /* NULL unless the op calls a stage's code. */
 static inline const stage *op_stage(const op *self) {
   return class_of(self)->runs_stage ? step_stage(self->step) : NULL;
+}
+
+/* The name of the function that an op with a stage calls. */
+static inline const char *op_function(const op *self) {
+  return self->prelude ? self->prelude->name : op_stage(self)->info.name;
+}
+
+/* Whether its work is done for each field by itself. */
+static inline bool op_has_fields(const op *self) {
+  return self->step->type.interlaced && self->kind != OP_TABULATE;
 }
 
 static inline bool factor_regrids(const factor *self) {

@@ -38,6 +38,7 @@ static row_range rows_sampled(const ir *self, const step *sampler, row_range mad
 static row_range rows_taken(const ir *self, const step *user, int input, row_range made) {
   const stage *def = user->node->stage;
   if (def->delayed[input]) return all_rows;
+  if (def->num_preludes > 0) return all_rows;
   if (stage_is(def, STAGE_PIXEL) && !def->arrays[input].type) return made;
   return input == 0 ? rows_sampled(self, user, made) : all_rows;
 }

@@ -14,6 +14,7 @@ typedef struct {
   bool linear;       /* With these values, its function only takes a weighted mean. */
   bool weighs_alpha; /* Its input may have alpha, and its means go by that. */
   media *taken;      /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
+  media *prepared;   /* By prelude of its stage: the array that it makes. */
 } step;
 
 /* NULL for an input. */

@@ -206,7 +206,7 @@ static tfcap_status parse_moves(stage *self, scanner *in) {
 }
 
 /* TYPE[DIMENSION, ...], where the type may be an enum parameter whose choices are types. */
-static tfcap_status parse_array(stage *self, scanner *in) {
+static tfcap_status parse_shape(stage *self, scanner *in, const term **out) {
   term *array = NULL;
   size_t bytes = 0;
   double unused = 0;
@@ -223,9 +223,25 @@ static tfcap_status parse_array(stage *self, scanner *in) {
   if (chooser) chooser->live = false;
   for (const term *part = array->parts; part; part = part->next)
     TRY(term_evaluate(part, &(scope){check_name, &(checking){self, true}}, &unused));
-  self->array = array;
+  *out = array;
   return TFCAP_OK;
 }
+
+static tfcap_status parse_array(stage *self, scanner *in) {
+  return parse_shape(self, in, &self->array);
+}
+
+static tfcap_status parse_prelude(stage *self, scanner *in, bool is_totals) {
+  if (self->num_preludes == MAX_PRELUDES)
+    return FAIL_AT(in->token.at, "a stage prepares at most %d arrays", MAX_PRELUDES);
+  stage_prelude *made = &self->preludes[self->num_preludes++];
+  made->is_totals = is_totals;
+  TRY(parse_shape(self, in, &made->array));
+  return scanner_take_name(in, "a function's name", &made->name);
+}
+
+static tfcap_status parse_totals(stage *self, scanner *in) { return parse_prelude(self, in, true); }
+static tfcap_status parse_table(stage *self, scanner *in) { return parse_prelude(self, in, false); }
 
 static const struct {
   const char *name;
@@ -248,6 +264,8 @@ static const struct {
     {"block", parse_block},
     {"moves", parse_moves},
     {"array", parse_array},
+    {"totals", parse_totals, .is_ours = true},
+    {"table", parse_table, .is_ours = true},
     {"reach", parse_reach},
     {"linear", parse_linear},
     {"weigh_alpha", parse_weigh_alpha},
@@ -262,6 +280,8 @@ static const struct {
     {"near", .flag = offsetof(stage, near)},
     {"average", .flag = offsetof(stage, average)},
 };
+
+G_STATIC_ASSERT(G_N_ELEMENTS(directives) <= 32);
 
 /* `line` is what follows `//!`. Bit i of `seen` says that directive i has been met. */
 static tfcap_status parse_directive(stage *self, const char *line, position at, unsigned *seen) {

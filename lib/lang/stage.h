@@ -62,6 +62,17 @@ typedef struct {
   size_t shape[TFCAP_MAX_RANK]; /* 0 for a dimension of any length. */
 } array_pattern;
 
+/* An array that a built-in stage makes for itself before its own function runs. The function of
+ * this name makes it, and the next such function, or else the stage's own, gets it as an input. */
+typedef struct {
+  const char *name;
+  const term *array; /* The element type, followed by the dimensions. */
+  /* The function adds to it for each pixel of the first input. Otherwise it gives one element. */
+  bool is_totals;
+} stage_prelude;
+
+enum { MAX_PRELUDES = 2 };
+
 /* Counted with g_atomic_rc_box, and not changed once it is parsed. */
 typedef struct {
   tfcap_stage info;
@@ -73,7 +84,9 @@ typedef struct {
   bool delayed[MAX_INPUTS]; /* The input is read from the frame before. */
   array_pattern arrays[MAX_INPUTS];
   int num_inputs, passes;
-  int num_arrays;        /* The last so many inputs are arrays. */
+  int num_arrays; /* The last so many inputs are arrays. */
+  stage_prelude preludes[MAX_PRELUDES];
+  int num_preludes;
   GPtrArray *params;     /* Of tfcap_param. */
   GHashTable *constants; /* The parameters that are declared structural. */
   GHashTable *luts;      /* Those of type `lut`, which unlike a `cube` may have a shaper. */

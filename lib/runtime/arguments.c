@@ -238,6 +238,11 @@ launch_needs write_arguments(const bindings *memory, const dispatch *which, fiel
     kinds[each->kind].write(&state, out + each->offset);
   }
   const op *root = dispatch_root(memory->plan, which);
+  if (root->kind == OP_TABULATE) {
+    needs.grids[ENTRY_MAIN][0] = count_blocks((int)media_count(root->data), which->threads);
+    needs.grids[ENTRY_MAIN][1] = 1;
+    return needs;
+  }
   const extent size = op_extent(root, part);
   if (root->data && field_rows(root->step->type.height, part) == 0) return needs;
   needs.grids[ENTRY_MAIN][0] = count_blocks(size.width, which->block.width);

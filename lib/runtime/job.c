@@ -54,7 +54,7 @@ static tfcap_status extend(job *self, chain *to, tfcap_graph *graph, entry which
 static tfcap_status init_generated(job *self, tfcap_graph *graph,
                                    tfcap_function *const *functions) {
   list_args(self, root_of(self)->kind == OP_KERNEL);
-  for (int i = 0; i < (root_of(self)->step->type.interlaced ? 2 : 1); i++)
+  for (int i = 0; i < (op_has_fields(root_of(self)) ? 2 : 1); i++)
     for (entry each = 0; each < NUM_ENTRIES; each++)
       if (functions[each]) TRY(extend(self, &self->chains[i], graph, each, functions[each]));
   return TFCAP_OK;
@@ -91,7 +91,7 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
 
 static tfcap_status update_generated(job *self, const bindings *memory) {
   const cadence *launch = &memory->cadence;
-  const bool by_field = launch->by_field && root_of(self)->step->type.interlaced;
+  const bool by_field = launch->by_field && op_has_fields(root_of(self));
   const bool both = by_field && launch->only == FIELD_NONE;
   TRY(update_chain(self, self->chains, memory,
                    both       ? FIELD_TOP

@@ -58,6 +58,7 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
             Graph("chromakey(0x00b140)", output="BGRA"),
             Graph("overlay(invert, chromakey(0x00b140))", "chromakey over a picture"),
         ],
+        "clahe": ["clahe", "clahe(2, 1)", "clahe(2, 64)"],
         "clamp": ["clamp(0.1, 0.9)", "clamp(1e30, -1e30)"],
         "colorspace": ["colorspace(linear)", "colorspace(hlg, bt2020)", "colorspace(pq, bt2020)"],
         "convolve": [
