@@ -103,6 +103,7 @@ sources = files(
   'lang/code_words.c',
   'lang/directives.c',
   'lang/evaluate.c',
+  'lang/feedback.c',
   'lang/foreign.c',
   'lang/foreign_call.c',
   'lang/names.c',

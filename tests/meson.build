@@ -46,7 +46,7 @@ if has_plugin
   suites += {
     'filter': {
       'tests': [
-        'alpha', 'array_files', 'array_inputs', 'arrays', 'capture', 'clahe', 'convert', 'copies', 'cube', 'deinterlace', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
+        'alpha', 'array_files', 'array_inputs', 'arrays', 'capture', 'clahe', 'convert', 'copies', 'cube', 'deinterlace', 'feedback', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
         'kernels', 'later_stages', 'light', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
       ],
       'support': [support, references],

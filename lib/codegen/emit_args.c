@@ -14,6 +14,7 @@ static const struct {
     [ARGUMENT_PICTURE] = {"Picture", "picture", sizeof(PictureLayout)},
     [ARGUMENT_FRAME] = {"Frame", "frame", sizeof(FrameLayout)},
     [ARGUMENT_FULL_FRAME] = {"Frame", "full", sizeof(FrameLayout)},
+    [ARGUMENT_AFRESH] = {"long long", "afresh", sizeof(long long)},
     [ARGUMENT_MATRIX] = {"MatrixLayout", "matrix", sizeof(MatrixLayout)},
     [ARGUMENT_FILTER] = {"FilterLayout", "filter", sizeof(FilterLayout)},
     [ARGUMENT_PLANES] = {"PlanesLayout", "planes", sizeof(PlanesLayout)},
@@ -99,6 +100,7 @@ static void add_member(const emitter *self, GString *members, int index) {
   if (op_is_picture(made)) add_plain(self, members, ARGUMENT_PICTURE, index);
   if (sees_full_frame(self, index)) add_plain(self, members, ARGUMENT_FULL_FRAME, index);
   if (called_stage(self, index)) add_params(self, members, index);
+  if (each->computed && made->kind == OP_RECALL) add_plain(self, members, ARGUMENT_AFRESH, index);
   if (each->computed && made->kind == OP_MERGE) add_plain(self, members, ARGUMENT_MATRIX, index);
   for (int k = 0; k < count_factors(self, index); k++) add_factor(self, members, index, k);
   if (each->has_tables) add_plain(self, members, ARGUMENT_FILTER, index);

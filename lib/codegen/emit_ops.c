@@ -196,6 +196,10 @@ static void call_view(const emitter *self, int index) {
 
 static void call_copy(const emitter *self, int index G_GNUC_UNUSED) { EMIT(self, "return in0;"); }
 
+static void call_recall(const emitter *self, int index) {
+  EMIT(self, "return a.afresh%d ? in0 : in1;", index);
+}
+
 static void call_merge(const emitter *self, int index) {
   EMIT(self, "return merge(a.matrix%d, in0, in1%s);", index,
        op_at(self, index)->num_inputs > 2 ? ", in2" : "");
@@ -207,10 +211,10 @@ static void call_either(const emitter *self, int index G_GNUC_UNUSED) {
 
 /* The body of the function `op`, by kind. The other kinds have none: they work on whole patches. */
 static void (*const bodies[NUM_OP_KINDS])(const emitter *, int) = {
-    [OP_VIEW] = call_view,   [OP_COPY] = call_copy,     [OP_MERGE] = call_merge,
-    [OP_PIXEL] = call_stage, [OP_SAMPLE] = call_stage,  [OP_FILTER] = call_filter,
-    [OP_GATE] = call_gate,   [OP_EITHER] = call_either, [OP_STORE] = call_stage,
-    [OP_REDUCE] = call_stage};
+    [OP_VIEW] = call_view,    [OP_COPY] = call_copy,     [OP_MERGE] = call_merge,
+    [OP_PIXEL] = call_stage,  [OP_SAMPLE] = call_stage,  [OP_FILTER] = call_filter,
+    [OP_GATE] = call_gate,    [OP_EITHER] = call_either, [OP_STORE] = call_stage,
+    [OP_REDUCE] = call_stage, [OP_RECALL] = call_recall};
 
 static void emit_function(const emitter *self, int index) {
   const op *made = op_at(self, index);

@@ -21,7 +21,8 @@ static int gather(plan *self, int into, int index) {
   if (own.computed && gate != NONE) gather(self, into, gathered->inputs[gate].op);
   for (int i = 0; own.computed && i < gathered->num_inputs; i++)
     own.inputs[i] = gather(self, into, gathered->inputs[i].op);
-  if (!own.computed) add_need(made, placement_of(self, op_writer(self, gathered))->dispatch);
+  if (!own.computed && op_find_edge(gathered, EDGE_FEEDBACK) == NONE)
+    add_need(made, placement_of(self, op_writer(self, gathered))->dispatch);
   if (gathered->storage == STORAGE_STATE) {
     add_need(made, place->last_user);
     place->last_user = into;

@@ -46,10 +46,22 @@ static bool wants_interleaved(const plan *self, const op *user, int index) {
           (kind == EDGE_TAPS && filter_direct_taps(&self->ir, user)));
 }
 
+/* A loop is opaque unless something in it is not, so all ops start as opaque. */
+static void find_opaque_ops(plan *self) {
+  const int count = (int)self->ir.ops->len;
+  for (int i = 0; i < count; i++) self->placements[i].opaque = true;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (int i = 0; i < count; i++)
+      if (self->placements[i].opaque && !is_opaque(self, plan_op(self, i)))
+        self->placements[i].opaque = false, changed = true;
+  }
+}
+
 void plan_choose_layouts(plan *self) {
+  find_opaque_ops(self);
   for (int index = 0; index < (int)self->ir.ops->len; index++) {
     const op *each = plan_op(self, index);
-    placement_of(self, each)->opaque = is_opaque(self, each);
     placement_of(self, each)->interleaved = each->kind == OP_KERNEL;
     for (int i = 0; i < each->num_inputs; i++) {
       const op *input = op_input(&self->ir, each, i);

@@ -24,21 +24,32 @@ static bool is_goal(const ir *self, const op *each) {
   return each->kind == OP_FOREIGN && node_has_effect(each->step->node);
 }
 
-void ir_drop_unused(ir *self) {
-  const int count = (int)self->ops->len;
-  g_autofree bool *used = g_new0(bool, self->ops->len);
-  g_autofree int *moved_to = g_new(int, self->ops->len);
-  for (int i = count - 1; i >= 0; i--) {
+/* By op: whether a goal needs it. */
+static bool *find_used(const ir *self) {
+  bool *used = g_new0(bool, self->ops->len);
+  for (int i = (int)self->ops->len - 1, next = 0; i >= 0; i = next) {
     const op *each = ir_op(self, i);
     used[i] = used[i] || is_goal(self, each);
-    for (int k = 0; used[i] && k < each->num_inputs; k++) used[each->inputs[k].op] = true;
+    next = i - 1;
+    for (int k = 0; used[i] && k < each->num_inputs; k++) {
+      const int input = each->inputs[k].op;
+      if (!used[input]) next = MAX(next, input); /* The walk has passed one that is fed back. */
+      used[input] = true;
+    }
   }
+  return used;
+}
+
+void ir_drop_unused(ir *self) {
+  const int count = (int)self->ops->len;
+  g_autofree bool *used = find_used(self);
+  g_autofree int *moved_to = g_new0(int, self->ops->len);
   int kept = 0;
-  for (int i = 0; i < count; i++) {
-    if (!used[i]) continue;
-    op *each = ir_op(self, moved_to[i] = kept++);
-    *each = *ir_op(self, i);
+  for (int i = 0; i < count; i++)
+    if (used[i]) *ir_op(self, moved_to[i] = kept++) = *ir_op(self, i);
+  g_array_set_size(self->ops, (guint)kept);
+  for (int i = 0; i < kept; i++) {
+    op *each = ir_op(self, i);
     for (int k = 0; k < each->num_inputs; k++) each->inputs[k].op = moved_to[each->inputs[k].op];
   }
-  g_array_set_size(self->ops, (guint)kept);
 }

@@ -24,6 +24,52 @@ static tfcap_status blame_step(const step *failed, tfcap_status status) {
   return step_blame(failed, failed->node->at, status);
 }
 
+/* The loop's types come from the picture that stands in on a first frame, so the result has to be alike. */
+static tfcap_status check_feedback(const ir *self, const step *user, int index) {
+  const value_type *start = input_type(self, user, index),
+                   *result = &step_feedback(self, user)->type;
+  TRY(step_check_picture(step_feedback(self, user)));
+  if (result->width != start->width || result->height != start->height)
+    return FAIL(TFCAP_ERROR_INVALID,
+                "the result is %dx%d, and is fed back in place of a picture of %dx%d",
+                result->width, result->height, start->width, start->height);
+  if (result->interlaced != start->interlaced)
+    return FAIL(
+        TFCAP_ERROR_INVALID,
+        "a deinterlaced result cannot be fed back into interlaced video; deinterlace first");
+  return TFCAP_OK;
+}
+
+static tfcap_status check_loops(const ir *self) {
+  for (int i = 1; i < (int)self->steps->len; i++) {
+    const step *each = ir_step(self, i);
+    for (int k = 0; k < step_stage(each)->num_inputs; k++)
+      if (each->node->fed_back[k]) TRY(blame_step(each, check_feedback(self, each, k)));
+  }
+  return TFCAP_OK;
+}
+
+/* Tells the start of each loop of alpha that its result has. True if that is news to any. */
+static bool feed_alpha_back(const ir *self) {
+  bool changed = false;
+  for (int i = 1; i < (int)self->steps->len; i++) {
+    step *each = ir_step(self, i);
+    const step *result = step_feedback(self, each);
+    if (result && result->type.has_alpha && !each->loops_alpha) each->loops_alpha = changed = true;
+  }
+  return changed;
+}
+
+static tfcap_status infer_steps(const ir *self) {
+  do {
+    for (int i = 1; i < (int)self->steps->len; i++) {
+      TRY(infer_formulas(self, ir_step(self, i)));
+      TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
+    }
+  } while (feed_alpha_back(self));
+  return check_loops(self);
+}
+
 /* A file is taken for a picture if it can be one. */
 static bool gives_array(const step *last) {
   return type_is_array(&last->type) &&
@@ -69,10 +115,7 @@ tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input
   ir_add_port(self, TFCAP_PORT_INPUT, ir_step(self, 0));
   TRY_AT(infer_input(&ir_step(self, 0)->type, input), "the input");
   TRY(ir_find_fields(self));
-  for (int i = 1; i < (int)self->steps->len; i++) {
-    TRY(infer_formulas(self, ir_step(self, i)));
-    TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
-  }
+  TRY(infer_steps(self));
 
   const step *last = ir_step(self, ir_step(self, program->output)->result);
   if (!gives_array(last)) TRY_AT(add_implicit_steps(self, &last), "the output");

@@ -150,7 +150,7 @@ tfcap_status infer_stage(const ir *program, step *made) {
   TRY(evaluate_lets(&self, def));
   TRY(check_rules(&self, def));
   TRY(infer_size(&self, def));
-  made->prepared = g_new0(media, (size_t)def->num_preludes);
+  if (!made->prepared) made->prepared = g_new0(media, (size_t)def->num_preludes);
   for (int i = 0; i < def->num_preludes; i++)
     TRY(infer_array(&self, def->preludes[i].array, &made->prepared[i]));
   if (def->array) return infer_array(&self, def->array, &made->type.data);

@@ -40,7 +40,7 @@ void ir_clear(ir *self) {
 /* Nothing else can set its values, so the step shares them with its node. */
 step *ir_add_step(ir *self, stage *def, const step *source) {
   node *own = g_new(node, 1);
-  *own = (node){def, .inputs = {source->result}, g_new(value, def->params->len)};
+  *own = (node){def, .inputs = {source->result}, .values = g_new(value, def->params->len)};
   for (guint i = 0; i < def->params->len; i++) {
     const tfcap_param *param = stage_param(def, i);
     own->values[i] = value_copy(&(value){param->count, (double *)param->defaults});

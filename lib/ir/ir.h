@@ -24,7 +24,7 @@ enum { DEFAULT_INPUT, DEFAULT_OUTPUT };
 
 typedef struct {
   tfcap_program *program;
-  GArray *steps, *ops; /* Each comes after its inputs. */
+  GArray *steps, *ops; /* Each comes after its inputs, except those that are fed back. */
   GPtrArray *ports;
   GPtrArray *own_nodes; /* Of the steps that the program's text does not name. */
   /* Draws into the input, so all other steps see its result in place of that. NULL for none. */
@@ -45,6 +45,11 @@ static inline const step *step_input(const ir *self, const step *user, int index
 }
 static inline const value_type *input_type(const ir *self, const step *user, int index) {
   return &step_input(self, user, index)->type;
+}
+/* The step whose result a step reads from the frame before, or NULL. */
+static inline const step *step_feedback(const ir *self, const step *user) {
+  const int source = node_feedback(user->node);
+  return source ? ir_step(self, ir_step(self, source)->result) : NULL;
 }
 static inline op *op_input(const ir *self, const op *user, int index) {
   return ir_op(self, user->inputs[index].op);

@@ -61,6 +61,15 @@ static int as_previous(ir *self, int index) {
   return ir_add_op(self, op_after(self, OP_PREVIOUS, ir_op(self, index)->step, index, EDGE_MEMORY));
 }
 
+/* The op that is read has not been made yet, so close_loops fills it in. */
+static int as_fed_back(ir *self, const step *user, int index, int stand_in) {
+  const int kept =
+      ir_add_op(self, (op){OP_PREVIOUS, step_feedback(self, user), 1, {{NONE, EDGE_FEEDBACK}}});
+  return ir_add_op(
+      self,
+      (op){OP_RECALL, step_input(self, user, index), 2, {{stand_in, EDGE_OWN}, {kept, EDGE_OWN}}});
+}
+
 static int add_reader(ir *self, const step *source, int data, channels which) {
   const media *read = ir_op(self, data)->data;
   op made = {
@@ -147,7 +156,10 @@ static int stage_input(const lowering *self, const step *user, int index, form w
   int input = which == FORM_COLORS ? as_colors(self, step_input(self->ir, user, index))
                                    : input_form(self, user, index, which);
   if (step_stage(user)->deinterlaces) return as_picture(self->ir, input, STORAGE_RING);
-  if (step_stage(user)->delayed[index]) input = as_previous(self->ir, input);
+  if (user->node->fed_back[index])
+    input = as_fed_back(self->ir, user, index, input);
+  else if (step_stage(user)->delayed[index])
+    input = as_previous(self->ir, input);
   if (stage_is(step_stage(user), STAGE_KERNEL))
     input = as_picture(self->ir, input, STORAGE_SCRATCH);
   return input;
@@ -257,6 +269,7 @@ static void lower_code(const lowering *self, const step *lowered) {
   if (stage_find_regions(def) >= 0)
     forms[FORM_REGIONS] = add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
   forms[def->array ? FORM_DATA : FORM_COLORS] = lower_stage(self, lowered, FORM_COLORS);
+  if (node_feedback(lowered->node)) return; /* Results are kept only as colours. */
   const bool has_alpha = count_inputs_with_alpha(self, lowered) > 0;
   if (lowered->weighs_alpha || (has_alpha && !can_run_on_alpha(self, lowered))) return;
   const bool linear = lowered->linear && inputs_have(self, lowered, FORM_CHROMA);
@@ -419,6 +432,11 @@ static bool *needed_steps(const ir *self) {
     needed[i] = needed[i] || node_has_effect(each->node);
     for (int k = 0; needed[i] && k < step_stage(each)->num_inputs; k++)
       needed[step_input(self, each, k)->result] = true;
+    const step *kept = needed[i] ? step_feedback(self, each) : NULL;
+    if (!kept || needed[kept->result]) continue;
+    /* Go back to that step, which the walk may have passed. */
+    needed[kept->result] = true;
+    i = MAX(i, kept->result + 1);
   }
   return needed;
 }
@@ -439,6 +457,14 @@ static void lower_overlays(const lowering *self, const bool *needed) {
   add_readers(self, input);
 }
 
+static void close_loops(const lowering *self) {
+  for (int i = 0; i < (int)self->ir->ops->len; i++) {
+    if (op_find_edge(ir_op(self->ir, i), EDGE_FEEDBACK) == NONE) continue;
+    const int kept = as_picture(self->ir, as_colors(self, ir_op(self->ir, i)->step), STORAGE_RING);
+    ir_op(self->ir, i)->inputs->op = kept;
+  }
+}
+
 void ir_lower(ir *self, bool rewrites) {
   g_autofree bool *needed = needed_steps(self);
   g_autofree int(*ops)[NUM_FORMS] = g_malloc_n(self->steps->len, sizeof *ops);
@@ -450,6 +476,7 @@ void ir_lower(ir *self, bool rewrites) {
   if (self->overlays) lower_overlays(&walk, needed);
   for (int i = 1; i < (int)self->steps->len; i++)
     if (needed[i] && ir_step(self, i) != self->overlays) lower_step(&walk, ir_step(self, i));
+  close_loops(&walk);
   for (int i = 0; i < (int)self->ports->len; i++)
     if (ir_port(self, i)->kind == TFCAP_PORT_OUTPUT && !ir_port(self, i)->unused)
       lower_output(&walk, i);

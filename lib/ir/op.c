@@ -8,6 +8,7 @@ static const op_class classes[NUM_OP_KINDS] = {
     [OP_UNPACK] = {"unpack", .is_reader = true, GENERATED, .alpha = ALPHA_OF_FORMAT},
     [OP_VIEW] = {"view", .is_reader = true, GENERATED},
     [OP_PREVIOUS] = {"previous", .is_reader = true, .alpha = ALPHA_OF_INPUTS},
+    [OP_RECALL] = {"recall", GENERATED, .alpha = ALPHA_OF_INPUTS},
     [OP_COPY] = {"keep", GENERATED, .alpha = ALPHA_OF_INPUTS},
     [OP_MERGE] = {"merge", GENERATED, .alpha = ALPHA_OF_INPUTS},
     [OP_PIXEL] = {.runs_stage = true, GENERATED, .alpha = ALPHA_OF_STAGE},

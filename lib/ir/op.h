@@ -15,14 +15,15 @@ typedef enum {
   OP_UNPACK,   /* Reads a picture in a pixel format. */
   OP_VIEW,     /* Reads an array as a picture. */
   OP_PREVIOUS, /* Reads what its input was in the frame before. */
-  OP_COPY,     /* Its input, so that what is only read can be stored as a picture. */
-  OP_MERGE,    /* R'G'B' from luma, chroma and perhaps alpha, all of one size. */
-  OP_PIXEL,    /* A stage's function of colours. */
-  OP_SAMPLE,   /* One pass of a sample stage. */
-  OP_FILTER,   /* The taps of separable stages, applied. */
-  OP_GATE,     /* 1 where a stage with a gate changes its first input, else 0. */
-  OP_EITHER,   /* 1 where either of two gates is. */
-  OP_KERNEL,   /* A stage that is a whole kernel. */
+  OP_RECALL, /* Its second input, which is fed back; or on a frame that starts afresh, its first. */
+  OP_COPY,   /* Its input, so that what is only read can be stored as a picture. */
+  OP_MERGE,  /* R'G'B' from luma, chroma and perhaps alpha, all of one size. */
+  OP_PIXEL,  /* A stage's function of colours. */
+  OP_SAMPLE, /* One pass of a sample stage. */
+  OP_FILTER, /* The taps of separable stages, applied. */
+  OP_GATE,   /* 1 where a stage with a gate changes its first input, else 0. */
+  OP_EITHER, /* 1 where either of two gates is. */
+  OP_KERNEL, /* A stage that is a whole kernel. */
   OP_STORE,
   OP_REDUCE,
   OP_TABULATE,    /* An array whose elements a prelude gives one by one. */
@@ -64,13 +65,14 @@ typedef enum {
 typedef struct {
   int op;
   enum edge_kind {
-    EDGE_OWN,     /* The colour at its own place. */
-    EDGE_GATE,    /* The same, of a gate. */
-    EDGE_SAMPLED, /* Colours wherever its stage likes. */
-    EDGE_TAPS,    /* The colours under its taps. */
-    EDGE_MEMORY,  /* The input's memory as it is. */
-    EDGE_ARRAY,   /* The elements of an array that its stage's function gets. */
-    EDGE_REGIONS, /* The boxes for its stage's parameter. */
+    EDGE_OWN,      /* The colour at its own place. */
+    EDGE_GATE,     /* The same, of a gate. */
+    EDGE_SAMPLED,  /* Colours wherever its stage likes. */
+    EDGE_TAPS,     /* The colours under its taps. */
+    EDGE_MEMORY,   /* The input's memory as it is. */
+    EDGE_ARRAY,    /* The elements of an array that its stage's function gets. */
+    EDGE_FEEDBACK, /* The memory of an op that may come later, as the frame before left it. */
+    EDGE_REGIONS,  /* The boxes for its stage's parameter. */
   } kind;
 } edge;
 

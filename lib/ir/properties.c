@@ -26,6 +26,7 @@ void inherit_properties(const ir *self, step *made) {
   own->color = from->color;
   own->pixel_aspect = def->class->is_source ? 1 : from->pixel_aspect;
   own->orientation = from->orientation;
+  own->has_alpha |= made->loops_alpha;
   for (int i = 0; i < stage_count_pictures(def); i++) {
     const value_type *input = input_type(self, made, i);
     if (!own->light.transfer) own->light = input->light;

@@ -60,6 +60,10 @@ void ir_find_rows(ir *self) {
     const port *each = ir_port(self, i);
     if (each->kind == TFCAP_PORT_OUTPUT && !each->unused) read[each->step->result] = all_rows;
   }
+  for (int i = 1; i < (int)self->steps->len; i++) {
+    const step *kept = step_feedback(self, ir_step(self, i));
+    if (kept) read[kept->result] = all_rows;
+  }
   for (int i = (int)self->steps->len - 1; i > 0; i--) {
     const step *user = ir_step(self, i);
     if (node_has_effect(user->node)) read[i] = all_rows;

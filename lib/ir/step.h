@@ -15,6 +15,7 @@ typedef struct {
   bool weighs_alpha; /* Its input may have alpha, and its means go by that. */
   media *taken;      /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
   media *prepared;   /* By prelude of its stage: the array that it makes. */
+  bool loops_alpha;  /* The result that it reads from the frame before may be transparent. */
 } step;
 
 /* NULL for an input. */

@@ -4,6 +4,7 @@
 #include "lang/bind_source.h"
 #include "lang/builtins.h"
 #include "lang/directives.h"
+#include "lang/feedback.h"
 #include "lang/names.h"
 #include "lang/size_names.h"
 
@@ -16,11 +17,20 @@ static tfcap_status bind_input(binder *self, const term *given, int *out) {
   return bind_result(self, given, NO_NODE, out);
 }
 
+/* Whether the term is the name that its own statement is about to give. */
+static bool is_own_name(const binder *self, const term *given) {
+  return given->kind == TERM_NAME && g_strcmp0(given->text, self->naming) == 0;
+}
+
 static tfcap_status check_call(const binder *self, const term *call) {
   if (!g_hash_table_contains(self->stages, call->text)) {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     if (g_hash_table_contains(self->program->names, call->text))
       return FAIL_AT(call->at, "'%s' is a result, not a stage", call->text);
+    if (is_own_name(self, call))
+      return FAIL_AT(call->at,
+                     "'%s' is this statement's own result, which it can only read as previous(%s)",
+                     call->text, call->text);
     add_sorted_keys(known, self->stages);
     if (call->kind == TERM_NAME) add_sorted_keys(known, self->program->names);
     return fail_unknown(call->at, call->kind == TERM_NAME ? "stage or name" : "stage", call->text,
@@ -113,7 +123,9 @@ static tfcap_status match_arguments(const binder *self, const term *call, argume
 
 static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, node *made) {
   for (int i = 0; i < made->stage->num_inputs; i++) {
-    if (args->inputs[i])
+    if (args->inputs[i] && made->stage->delayed[i] && is_own_name(self, args->inputs[i]))
+      made->fed_back[i] = FEEDBACK_PENDING;
+    else if (args->inputs[i])
       TRY(bind_input(self, args->inputs[i], &made->inputs[i]));
     else if (i == 0)
       made->inputs[0] = MAX(piped, 0);
@@ -191,7 +203,7 @@ static tfcap_status bind_call(binder *self, const term *call, int piped, int *ou
   made.values = g_new0(value, made.stage->params->len);
   tfcap_status status = fill_node(self, call, piped, &made);
   /* Even after an error, so that the program frees it. */
-  *out = (int)self->program->nodes->len;
+  *out = made.written = (int)self->program->nodes->len;
   g_array_append_val(self->program->nodes, made);
   return status;
 }
@@ -227,8 +239,11 @@ static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
 
 static tfcap_status bind_statement(binder *self, const term *statement) {
   const token *key = &statement->key;
+  const int first = (int)self->program->nodes->len;
+  self->naming = key->text;
   TRY(bind_result(self, statement, NO_NODE, &self->program->output));
   if (!key->text) return TFCAP_OK;
+  program_close_feedback(self->program, first);
   if (is_reserved(self, key->text))
     return FAIL_AT(key->at, "'%s' is a stage, so it cannot name a result", key->text);
   /* From here on, a built-in stage that gives way to this name is as if it did not exist. */
@@ -253,8 +268,11 @@ static tfcap_status check_all_used(const tfcap_program *program) {
 
 /* blur, blur2, blur3 and so on, around the labels that the text gives. */
 static void add_default_labels(binder *self) {
-  for (int i = 1; i < (int)self->program->nodes->len; i++) {
-    node *labelled = program_node(self->program, i);
+  const int count = (int)self->program->nodes->len;
+  g_autofree int *as_written = g_new0(int, (size_t)count);
+  for (int i = 1; i < count; i++) as_written[program_node(self->program, i)->written] = i;
+  for (int i = 1; i < count; i++) {
+    node *labelled = program_node(self->program, as_written[i]);
     for (int number = 1; !labelled->label; number++) {
       const char *name = labelled->stage->info.name;
       g_autofree char *label = number == 1 ? g_strdup(name) : g_strdup_printf("%s%d", name, number);

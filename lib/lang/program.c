@@ -17,6 +17,12 @@ bool node_has_effect(const node *self) {
   return stage_is(self->stage, STAGE_REPORT) || (self->stage->call && !self->stage->call->writes);
 }
 
+int node_feedback(const node *self) {
+  for (int i = 0; i < MAX_INPUTS; i++)
+    if (self->fed_back[i]) return self->fed_back[i];
+  return 0;
+}
+
 bool program_find_result(const tfcap_program *self, const char *name, int *index) {
   void *found = NULL;
   if (!g_hash_table_lookup_extended(self->names, name, NULL, &found)) return false;

@@ -10,9 +10,13 @@ typedef struct {
   const char *label;
   position at;
   int inputs[MAX_INPUTS]; /* Earlier nodes. */
-  value *values;          /* By parameter. */
-  tfcap_media array;      /* What `load`, `state` or `extra` gives. */
-  bool is_measured;       /* An argument of a later stage uses its size. */
+  /* By input: the node whose result it gets from the frame before, or 0. That node is not an earlier
+   * one, and `inputs` has the one that stands in for it while there is no frame before. */
+  int fed_back[MAX_INPUTS];
+  value *values;     /* By parameter. */
+  tfcap_media array; /* What `load`, `state` or `extra` gives. */
+  bool is_measured;  /* An argument of a later stage uses its size. */
+  int written;       /* Its index if the nodes were in the order of the text. */
 } node;
 
 /* Counted with g_atomic_rc_box. */
@@ -31,6 +35,9 @@ static inline node *program_node(const tfcap_program *self, int index) {
 
 /* Gives the node of `in` or of a named result. False if there is no such name. */
 bool program_find_result(const tfcap_program *self, const char *name, int *index);
+
+/* The node whose result any of its inputs feeds back, or 0. */
+int node_feedback(const node *self);
 
 /* Whether it is run for what it does, even if nothing uses its result. */
 bool node_has_effect(const node *self);

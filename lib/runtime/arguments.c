@@ -151,6 +151,11 @@ static void write_factor_params(const writing *self, void *at) {
   }
 }
 
+static void write_afresh(const writing *self, void *at) {
+  const cadence *launch = &self->memory->cadence;
+  *(long long *)at = self->op->step->type.interlaced ? launch->input_afresh : launch->afresh;
+}
+
 static void write_matrix(const writing *self, void *at) {
   double m[3][3];
   color_yuv_to_rgb(self->op->matrix, m);
@@ -214,6 +219,7 @@ static const struct {
     [ARGUMENT_FRAME] = {write_frame},
     [ARGUMENT_FULL_FRAME] = {write_full_frame},
     [ARGUMENT_PARAMS] = {write_params},
+    [ARGUMENT_AFRESH] = {write_afresh},
     [ARGUMENT_MATRIX] = {write_matrix},
     [ARGUMENT_FILTER] = {write_filter, true},
     [ARGUMENT_PLANES] = {write_planes},

@@ -119,7 +119,10 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
                 "pixel with parameters and vectors",
             ),
         ],
-        "previous": ["diff(in, previous(in))"],
+        "previous": [
+            "diff(in, previous(in))",
+            Graph("acc = mix(in, previous(acc), 0.8)", "feedback"),
+        ],
         "regions": [
             Graph("regions", "regions, 8", array=regions(8, 200, w, h)),
             Graph("regions(grow=1)", "regions, 1000", array=regions(1000, 50, w, h)),

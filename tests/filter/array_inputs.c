@@ -101,6 +101,29 @@ static void read_a_state_at_their_place(tfcap_device *device) {
   }
 }
 
+static void come_from_files_and_frames(tfcap_device *device) {
+  static const guint8 brought[2][3] = {{1, 2, 3}, {4, 5, 60}};
+  g_autofree char *text = g_strdup_printf(
+      "use '%s'; mine(in, extra@given(uint8[2, 3]), load('%s/../docs/examples/lowpass.npy'))",
+      test_file(
+          "mine.cu", HEADER
+          "//!inputs in, uint8[*, 3] a, float32[*] taps\n"
+          "Color mine(Color, Array<uint8_t> a, Array<float> taps, Place, Params) {\n"
+          "float sum = 0; for (int i = 0; i < taps.count; i++) sum += taps[i];\n"
+          "return Color{float(a[5]), 10.0f * a.shape[0] + a.shape[1], 100 * sum, 255} / 255; }"),
+      g_test_get_dir(G_TEST_DIST));
+  const tfcap_media media = media_of("RGBA", 4, 4);
+  g_autoptr(tfcap_filter) filter = filter_between(device, text, media, media, true);
+  const frame *out = frame_new(media, 0, 0);
+  tfcap_frame pair = frame_pair(frame_new(media, 0, 1), out);
+  pair.arrays = &(tfcap_array){sizeof(tfcap_array), "given", "uint8", brought, 2, {2, 3}};
+  pair.num_arrays = 1;
+  run_frame(filter, &pair);
+  /* The taps of a low-pass filter sum to 1. */
+  for (int c = 0; c < 3; c++)
+    g_assert_cmpint(frame_code(out, c, 1, 1), ==, ((int[]){60, 23, 100})[c]);
+}
+
 static void refuse_what_does_not_fit(tfcap_device *device) {
   static const char *const cases[][3] = {
       {"in, float32[4] a", "mine(mean)",
@@ -139,6 +162,7 @@ int main(int argc, char **argv) {
   add_test("array-inputs/may-measure-rows-that-are-not-shown", may_measure_rows_that_are_not_shown);
   add_test("array-inputs/reach-every-kind", reach_every_kind);
   add_test("array-inputs/read-a-state-at-their-place", read_a_state_at_their_place);
+  add_test("array-inputs/come-from-files-and-frames", come_from_files_and_frames);
   add_cpu_test("array-inputs/refuse-what-does-not-fit", refuse_what_does_not_fit);
   return g_test_run();
 }

@@ -73,7 +73,7 @@ static void refuses(void) {
        "*column 14: method is 'cubic', and must be one of nearest, bilinear, *"},
       {"scale(fill=12)", "*column 12: fill is a colour*"},
       {"blur([1])", "*sigma is one number, not a list"},
-      {"blur(1,5)", "*column 8: too many arguments for blur"},
+      {"gamma(1,5)", "*column 9: too many arguments for gamma"},
       {"blur(1, sigma=2)", "*column 9: 'sigma' is given twice"},
       {"scale(width=1, 2)", "*column 16: an argument after a named one needs a name too"},
       {"blur(2px)", "*column 6: '2px' is not a number"},

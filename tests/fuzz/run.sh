@@ -18,6 +18,8 @@ for file in emboss fir spectrum; do
   { printf k; cat $file.cu; } >corpus/cuda-$file
   { printf g; cat "$root/docs/examples/$file.graph"; } >corpus/graph-$file
 done
+{ printf s; grep '^//!' exposure.cu; } >corpus/stage-exposure
+printf 'ga = mix(previous(a) | blur(1), gray, 0.2); a | clahe(2)' >corpus/graph-feedback
 { printf n; cat lowpass.npy; } >corpus/npy
 printf 'cLUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\nLUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 2\n0 0 0\n1 1 1\n' >corpus/shaper
 { printf p; cat logo.png; } >corpus/picture

@@ -1,0 +1,52 @@
+#include "lang/feedback.h"
+
+/* By node: whether it is made from the picture that is fed back. */
+static bool *find_loop(const tfcap_program *program, int first) {
+  bool *in_loop = g_new0(bool, program->nodes->len);
+  for (int i = first; i < (int)program->nodes->len; i++) {
+    const node *each = program_node(program, i);
+    for (int k = 0; k < each->stage->num_inputs; k++)
+      in_loop[i] = in_loop[i] || each->fed_back[k] || in_loop[each->inputs[k]];
+  }
+  return in_loop;
+}
+
+/* The first picture that the loop is combined with, or else the input. Only a stage that works pixel by
+ * pixel has further inputs of its own size; those of others are such things as maps and logos. */
+static int find_stand_in(const tfcap_program *program, int first, const bool *in_loop) {
+  for (int i = first; i < (int)program->nodes->len; i++) {
+    const node *each = program_node(program, i);
+    const int count = stage_is(each->stage, STAGE_PIXEL) ? stage_count_pictures(each->stage) : 1;
+    for (int k = 0; in_loop[i] && k < count; k++)
+      if (!each->fed_back[k] && !in_loop[each->inputs[k]]) return each->inputs[k];
+  }
+  return 0;
+}
+
+/* By node: its index once the loop comes after the other nodes. */
+static int *order_loop_last(int count, const bool *in_loop) {
+  int *moved_to = g_new0(int, (size_t)count), next = 0;
+  for (int i = 0; i < count; i++)
+    if (!in_loop[i]) moved_to[i] = next++;
+  for (int i = 0; i < count; i++)
+    if (in_loop[i]) moved_to[i] = next++;
+  return moved_to;
+}
+
+void program_close_feedback(tfcap_program *program, int first) {
+  const int count = (int)program->nodes->len;
+  g_autofree bool *in_loop = find_loop(program, first);
+  if (!in_loop[program->output]) return;
+  const int stand_in = find_stand_in(program, first, in_loop);
+  g_autofree int *moved_to = order_loop_last(count, in_loop);
+  g_autofree node *before = g_memdup2(program->nodes->data, (size_t)count * sizeof(node));
+  program->output = moved_to[program->output];
+  for (int i = first; i < count; i++) {
+    node *each = program_node(program, moved_to[i]);
+    *each = before[i];
+    for (int k = 0; k < each->stage->num_inputs; k++) {
+      each->inputs[k] = moved_to[each->fed_back[k] ? stand_in : each->inputs[k]];
+      if (each->fed_back[k]) each->fed_back[k] = program->output;
+    }
+  }
+}
