@@ -24,7 +24,8 @@ static tfcap_status check_scan(const ir *self, const step *each, unsigned scan) 
     return FAIL(TFCAP_ERROR_INVALID,
                 "it would be both interlaced and deinterlaced; name the result "
                 "of `deinterlace`, and use that in place of `in`");
-  if (scan == FIELDS && ir_step(self, 0)->type.alternate && (def->array || def->call))
+  if (scan == FIELDS && ir_step(self, 0)->type.alternate &&
+      (def->array || def->call || def->num_preludes > 0))
     return FAIL(TFCAP_ERROR_INVALID,
                 "it needs whole frames, and the input has single fields; deinterlace it first");
   return TFCAP_OK;

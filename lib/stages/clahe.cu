@@ -3,7 +3,8 @@
 //!about Raises local contrast. It equalizes the histogram of each tile, within a limit, and blends the
 //!about curves of the four nearest tiles. On 8-bit grey it is within one code of OpenCV's createCLAHE,
 //!about at any size. On colour it equalizes the luma of BT.709 and keeps the chroma. Deeper values are
-//!about counted in 256 bins too, and the curves are interpolated between those.
+//!about counted in 256 bins too, and the curves are interpolated between those. The two fields of
+//!about interlaced video share their histograms, so single fields have to be deinterlaced first.
 //!example clahe(3)
 //!param float clip = 40 in [0, 256]  # The most that a bin may hold, in multiples of the mean; 0 for no limit. 2 to 4 suits most pictures.
 //!param int tiles = 8 in [1, 64]  # How many tiles there are across.

@@ -116,10 +116,19 @@ static void counts_rows_that_are_not_shown(tfcap_device *device) {
                  0.51);
 }
 
+static void refuses_single_fields(tfcap_device *device) {
+  tfcap_media media = media_of("GRAY8", 16, 16);
+  g_autoptr(tfcap_filter) filter = NULL;
+  media.interlaced = media.alternate = true;
+  assert_fails(try_filter(device, "clahe", (tfcap_filter_config){.input = &media}, &filter),
+               TFCAP_ERROR_INVALID, "*clahe: it needs whole frames*");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("clahe/equalizes-grey", equalizes_grey);
   add_test("clahe/keeps-chroma-and-has-a-live-limit", keeps_chroma_and_has_a_live_limit);
   add_test("clahe/counts-rows-that-are-not-shown", counts_rows_that_are_not_shown);
+  add_cpu_test("clahe/refuses-single-fields", refuses_single_fields);
   return g_test_run();
 }
