@@ -55,7 +55,7 @@ static void separable_ones_give_weights(tfcap_device *device) {
       "mine | invert");
   const frame *in = frame_new(media_of("RGBA", 70, 50), 0, 1);
   assert_picture(run_graph(device, text, in, in->media, DEFAULTS),
-                 reference_blur(frame_decode(in), 1), 0.55);
+                 reference_plain_blur(frame_decode(in), 1), 0.55);
 }
 
 static void headers_may_use_common_names(tfcap_device *device) {
