@@ -247,8 +247,8 @@ static const struct {
   const char *name;
   tfcap_status (*parse)(stage *, scanner *); /* NULL for a flag, and for plain text. */
   bool repeats;
-  size_t flag;  /* The offset of the bool that it sets, or 0. */
   bool is_ours; /* Only built-in stages have it. */
+  size_t flag;  /* The offset of the bool that it sets, or 0. */
 } directives[] = {
     {"stage", parse_name},
     {"about", NULL, true},

@@ -85,8 +85,8 @@ typedef struct {
   array_pattern arrays[MAX_INPUTS];
   int num_inputs, passes;
   int num_arrays; /* The last so many inputs are arrays. */
-  stage_prelude preludes[MAX_PRELUDES];
   int num_preludes;
+  stage_prelude preludes[MAX_PRELUDES];
   GPtrArray *params;     /* Of tfcap_param. */
   GHashTable *constants; /* The parameters that are declared structural. */
   GHashTable *luts;      /* Those of type `lut`, which unlike a `cube` may have a shaper. */

@@ -28,7 +28,10 @@ static void make_curve(const image *in, int left, int top, int width, int height
       counts[lrint(level_at(in, mirrored(x, in->width), mirrored(y, in->height)))]++;
   for (int i = 0; i < 256; i++) cut += MAX(counts[i] - limit, 0), counts[i] = MIN(counts[i], limit);
   for (int i = 0, rest = cut % 256; i < rest; i++) counts[(size_t)i * (256 / rest)]++;
-  for (int i = 0; i < 256; i++) curve[i] = rint((sum += counts[i] + cut / 256) * 255.0 / area);
+  for (int i = 0; i < 256; i++) {
+    sum += counts[i] + cut / 256;
+    curve[i] = rint(sum * 255.0 / area);
+  }
 }
 
 static image *reference(const image *in, settings given) {
