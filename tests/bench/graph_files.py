@@ -59,6 +59,7 @@ def contents(width: int, height: int) -> dict[str, Callable[[], bytes]]:
         "user_bilateral.cu": bilateral,
         "user_bilateral_no_reach.cu": lambda: bilateral().replace(b"//!reach 2\n", b""),
         "user_bilateral_dividing.cu": lambda: bilateral().replace(b"* by_range", division),
+        "exposure.cu": (HERE.parents[1] / "docs/examples/exposure.cu").read_bytes,
         "user_kernels.cu": (HERE / "user_kernels.cu").read_bytes,
     }
 

@@ -123,7 +123,8 @@ static void stages(const void *target) {
 }
 
 static void users_code(void) {
-  static const char *const examples[] = {"vignette", "pixelate", "transpose", "flatfield"};
+  static const char *const examples[] = {"vignette", "pixelate", "transpose", "flatfield",
+                                         "exposure"};
   for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
     g_autofree char *path =
         g_strdup_printf("%s/../docs/examples/%s.cu", g_test_get_dir(G_TEST_DIST), examples[i]);
@@ -136,6 +137,16 @@ static void users_code(void) {
   g_autofree char *text =
       g_strdup_printf("use '%s'; mine | %s", test_file("mine.cu", EVERYDAY_STAGE), EVERYDAY_MATH);
   check_compiles(text, "NV12", NULL);
+}
+
+static void array_inputs(void) {
+  check_compiles(
+      with_source(
+          "use FILE; mine(extra(float16[2]))",
+          "//!tfcap 1\n//!stage mine\n//!kind kernel\n//!inputs in, float16[*] a\n"
+          "__global__ void mine(Picture in, Array<tfcap::Half> a, Picture out, Frame, Params) {\n"
+          "out.store(0, 0, in(0, 0) * float(a[a.count - 1])); }"),
+      "NV12", NULL);
 }
 
 static void shader_helpers(void) {
@@ -152,6 +163,7 @@ static void shader_helpers(void) {
 static void other_methods(void) {
   check_compiles("demosaic(method=malvar)", "rggb", "NV12");
   check_compiles("bilateral(8)", "NV12", NULL);
+  check_compiles("acc = mix(in, previous(acc), 0.8)", "NV12", NULL);
   check_compiles("undistort(1, [1, 1, 1, 1], fisheye)", "NV12", NULL);
   check_compiles("undistort(1, [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1])", "NV12", NULL);
 }
@@ -160,6 +172,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/nvrtc/formats", formats);
   g_test_add_func("/nvrtc/users-code", users_code);
+  g_test_add_func("/nvrtc/array-inputs", array_inputs);
   g_test_add_func("/nvrtc/shader-helpers", shader_helpers);
   g_test_add_func("/nvrtc/other-methods", other_methods);
   for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {

@@ -362,9 +362,9 @@ static void match_their_formulas(tfcap_device *device) {
 }
 
 static void none_is_left_out(void) {
-  static const char *const elsewhere[] = {"capture", "extra",  "histogram", "kernel", "load",
-                                          "lut3d",   "mean",   "regions",   "report", "scale",
-                                          "state",   "tensor", NULL};
+  static const char *const elsewhere[] = {"capture", "clahe", "extra",  "histogram", "kernel",
+                                          "load",    "lut3d", "mean",   "regions",   "report",
+                                          "scale",   "state", "tensor", NULL};
   const tfcap_stage *stage = NULL;
   for (size_t s = 0; (stage = tfcap_builtin_stage(s)); s++) {
     bool tested = g_strv_contains(elsewhere, stage->name);
