@@ -36,6 +36,12 @@ static tfcap_status convert_without_graph(ir *self, const step **last) {
   const pixel_format *format = self->wanted.format ? format_find(self->wanted.format) : NULL;
   const bool demosaics = input->type.mosaic && format && format->family != FAMILY_GRAY;
   const bool bars = needs_bars(&input->type, &self->wanted);
+  const value_type *scaled_type = &(*last)->type;
+  if (input->type.mosaic && format && format->mosaic &&
+      (bars || scaled_type->width != input->type.width ||
+       scaled_type->height != input->type.height))
+    return FAIL(TFCAP_ERROR_INVALID,
+                "scaling a Bayer picture would mix its colours; ask for RGB or Y'CbCr");
   if (!demosaics && !bars) return TFCAP_OK;
   if (demosaics) TRY(follow(self, ir_add_step(self, builtin_stage("demosaic"), input), &input));
   step *scaled = ir_add_step(self, builtin_stage("scale"), input);

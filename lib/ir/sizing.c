@@ -107,7 +107,7 @@ static symbol look_up_directive(const term *name, const void *data) {
   case NAME_WIDTH: return input_of(self, i)->sides[0];
   case NAME_HEIGHT: return input_of(self, i)->sides[1];
   case NAME_WANTED: return symbol_side(i ? WANTED_HEIGHT : WANTED_WIDTH);
-  case NAME_WANTED_ASPECT: return symbol_unknown(USES_WANTED, 0);
+  case NAME_WANTED_ASPECT: return symbol_number(0);
   case NAME_WANTED_MULTIPLE: return symbol_number(1);
   case NAME_PROPERTY: return symbol_unknown(USES_INPUT, 0);
   case NAME_MOSAIC: break;

@@ -33,6 +33,7 @@ static tfcap_status infer_for_output(ir *out, tfcap_program *program, const tfca
   const tfcap_location found = tfcap_last_error_location();
   tfcap_media unsized = *output;
   unsized.width = unsized.height = 0;
+  unsized.pixel_aspect = 0;
   ir_clear(out);
   if (infer(out, program, input, &unsized, output) == TFCAP_OK) return TFCAP_OK;
   error_set_at(found, "%s", error);

@@ -17,8 +17,9 @@
 //!param color fill = 0x000000  # Of the bars.
 //!param int multiple = 1 in [1, 1024]  # Rounds each side to the nearest multiple of this, unless the output asks for it.
 //!param bool weigh_alpha = true  # Each colour counts by its alpha, so that transparent pixels leave no fringe.
-//!let float aspect = fit == stretch ? 0 : width || height || !wanted.aspect ? 1 : wanted.aspect
-//!let float shown_width = fit == stretch ? in.width : in.width * in.aspect / aspect
+//!let float asked_aspect = fit == stretch ? (!width != !height && in.aspect != 1 ? wanted.aspect : 0) : width || height ? 0 : wanted.aspect
+//!let float aspect = asked_aspect ? asked_aspect : fit != stretch
+//!let float shown_width = aspect ? in.width * in.aspect / aspect : in.width
 //!let int unit = multiple > 1 ? multiple : wanted.multiple
 //!let int asked_width = !width && !height ? wanted.width : width && multiple > 1 ? max(round(width / unit), 1) * unit : width
 //!let int asked_height = !width && !height ? wanted.height : height && multiple > 1 ? max(round(height / unit), 1) * unit : height

@@ -33,7 +33,6 @@ def regions(count: int, side: int, width: int, height: int) -> str:
 # These stages have no graphs of their own, for these reasons.
 UNMEASURED = {
     "capture": "its time is that of the library that it calls",
-    "orient": "it reads as `rotate(90)` does, and frames here have no orientation",
     "report": "it has no pixels of its own, and is in the rows of `histogram` and `mean`",
 }
 

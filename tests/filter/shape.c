@@ -115,6 +115,10 @@ static void a_bayer_pattern_follows_every_move(tfcap_device *device) {
   }
   assert_orange(run_graph(device, NULL, in, media_of("RGB", 0, 0), DEFAULTS));
   assert_orange(run_graph(device, NULL, in, media_of("RGB", 5, 3), DEFAULTS));
+  const tfcap_media smaller = media_of("rggb", 4, 4);
+  g_autoptr(tfcap_filter) refused = NULL;
+  assert_fails(try_filter(device, NULL, (tfcap_filter_config){0, &in->media, &smaller}, &refused),
+               TFCAP_ERROR_INVALID, "*Bayer*mix its colours*");
 }
 
 static void a_bayer_pattern_follows_a_live_crop(tfcap_device *device) {

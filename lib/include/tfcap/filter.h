@@ -260,7 +260,8 @@ typedef struct tfcap_sizing {
  * name, or NULL for the main one. Set `out->size` first.
  *
  * The answer holds wherever tfcap_program_output succeeds with a wanted width and height that are
- * not 0, and no `side_multiple`. The input is taken to be a picture, unless tfcap_program_input_format asks for an array. */
+ * not 0, and with no `pixel_aspect` or `side_multiple` asked for. The input is taken to be a picture,
+ * unless tfcap_program_input_format asks for an array. */
 TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output,
                                             tfcap_sizing *out);
 
