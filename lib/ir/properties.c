@@ -11,25 +11,28 @@ double type_property(const value_type *self, picture_property which) {
   const double all[] = {[PROPERTY_TRANSFER] = whole.transfer,
                         [PROPERTY_PRIMARIES] = whole.primaries,
                         [PROPERTY_PEAK] = whole.peak,
-                        [PROPERTY_ASPECT] = self->pixel_aspect,
+                        [PROPERTY_ASPECT] = self->pixel_aspect != 0 ? self->pixel_aspect : 1,
                         [PROPERTY_ORIENTATION] = self->orientation};
   return all[which];
 }
 
-/* A source has no input to take after, so it joins the stream of the default one. Its light stays
- * open, and is that of the first picture that it is combined with. */
+/* A source has no input to take after, so it is coded as the default one. Its light, pixel aspect and
+ * orientation stay open, and are those of the first picture of the stream that it is combined with. */
 void inherit_properties(const ir *self, step *made) {
   const stage *def = step_stage(made);
   const value_type *from =
       def->class->is_source ? &ir_port(self, DEFAULT_INPUT)->step->type : input_type(self, made, 0);
   value_type *own = &made->type;
   own->color = from->color;
-  own->pixel_aspect = def->class->is_source ? 1 : from->pixel_aspect;
-  own->orientation = from->orientation;
+  own->light = (light){0};
   own->has_alpha |= made->loops_alpha;
   for (int i = 0; i < stage_count_pictures(def); i++) {
     const value_type *input = input_type(self, made, i);
-    if (!own->light.transfer) own->light = input->light;
+    if (i == 0 || (!own->light.transfer && input->light.transfer)) {
+      own->light = input->light;
+      own->pixel_aspect = input->pixel_aspect;
+      own->orientation = input->orientation;
+    }
     if (i > 0 && !stage_is(def, STAGE_PIXEL)) continue;
     own->has_alpha |= input->has_alpha;
     own->makes_alpha |= input->makes_alpha;
@@ -68,12 +71,14 @@ int moved_mosaic(const ir *self, const step *moving) {
 
 /* The picture keeps its shape on the screen, except that stages in a text keep square pixels square. */
 static double moved_aspect(const ir *self, const step *moving) {
-  const value_type *from = input_type(self, moving, 0), *to = &moving->type;
+  const value_type *to = &moving->type;
+  const double inherited = to->pixel_aspect;
   upright_move move;
-  if ((from->pixel_aspect == 1 && moving->node->label) || !find_upright_move(self, moving, &move))
-    return from->pixel_aspect;
+  if (inherited == 0 || (inherited == 1 && moving->node->label) ||
+      !find_upright_move(self, moving, &move))
+    return inherited;
   const double across = fabs(move.m[0] + move.m[1]), down = fabs(move.m[3] + move.m[4]);
-  const double turned = move.swaps ? 1 / from->pixel_aspect : from->pixel_aspect;
+  const double turned = move.swaps ? 1 / inherited : inherited;
   const bool only_rounded =
       fabs(down / across - 1) * to->width <= 0.5 || fabs(across / down - 1) * to->height <= 0.5;
   return only_rounded ? turned : turned * down / across;

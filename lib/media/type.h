@@ -27,7 +27,7 @@ typedef struct {
   unsigned open;     /* A bit for each dimension of `data` that follows the frame's size. */
   color_coding color;
   light light;
-  double pixel_aspect;
+  double pixel_aspect; /* 0 for a picture that no stream has described. */
   tfcap_orientation orientation;
   bool interlaced;
   bool alternate;   /* Each launch has only one of its fields. */

@@ -94,15 +94,15 @@ static GstFlowReturn negotiate(Engine *self) {
                array_input_type(program) ? "an array" : "pictures");
   if (!setup) return flight_fail(self->flight, &error);
   input_port_configure(self->input, &setup->in);
-  if (setup->orients && !input_port_orientation(self->input, &(tfcap_orientation){0})) {
+  if (setup->is_upright && !input_port_orientation(self->input, &(tfcap_orientation){0})) {
     self->must_negotiate = self->holds_events = true;
     return GST_FLOW_OK;
   }
   if (!output_port_configure(self->output, &setup->out, &error))
     return flight_fail(self->flight, &error);
-  if (self->holds_events || self->clears_orientation != setup->orients)
-    orientation_send_events(self->sink, self->source, setup->orients, !self->holds_events);
-  self->clears_orientation = setup->orients;
+  if (self->holds_events || self->clears_orientation != setup->is_upright)
+    orientation_send_events(self->sink, self->source, setup->is_upright, !self->holds_events);
+  self->clears_orientation = setup->is_upright;
   self->holds_events = false;
   return GST_FLOW_OK;
 }

@@ -21,6 +21,14 @@ static bool make_filter(Setup *self, tfcap_filter_config config, Error *error) {
   return true;
 }
 
+/* Half a turn stands for any. Only a program that is made for turned sides can fail on it. */
+static bool turns_output(const Setup *self) {
+  tfcap_media in = self->in.format.media, out = self->out.format.media;
+  in.orientation = TFCAP_ORIENTATION_TURN_180;
+  return self->orients && (tfcap_program_output(self->program, &in, &out) != TFCAP_OK ||
+                           out.orientation == TFCAP_ORIENTATION_UPRIGHT);
+}
+
 Setup *setup_new(const SetupKey *key, const Settings *settings, Error *error) {
   tfcap_program *program = key->program;
   g_autoptr(Setup) self = g_new(Setup, 1);
@@ -36,6 +44,7 @@ Setup *setup_new(const SetupKey *key, const Settings *settings, Error *error) {
   if (!format_of_output(&self->out.format, program, in, key->output, settings->output_caps, error))
     return NULL;
   if (program_is_empty(program) && !settings->adds_borders) self->out.format.media.pixel_aspect = 0;
+  self->is_upright = turns_output(self);
   if (in->media.interlaced) self->frames_out = tfcap_program_deinterlaces(program);
   self->in.format.media.has_overlays = in->has_overlay && !out->has_overlay;
   self->in.passes = self->out.passes = !in->media.has_overlays && format_is_kept(program, in, out);

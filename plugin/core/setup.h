@@ -17,7 +17,9 @@ typedef struct {
   Target target;
   PortConfig in, out;
   tfcap_filter *filter; /* NULL if there is nothing to do. */
-  bool takes_regions, orients;
+  bool takes_regions;
+  bool orients;        /* Its program reads the orientation, */
+  bool is_upright;     /* and its output is turned by that. */
   unsigned frames_out; /* For each interlaced frame, if they are deinterlaced. Otherwise 0. */
 } Setup;
 

@@ -120,8 +120,9 @@ static void orient_sends_no_caps_before_the_tag(tfcap_device *device) {
 static void the_tag_follows_the_graph(tfcap_device *device) {
   g_autoptr(GstHarness) harness = harness_new(device, "tfcap graph=invert ! identity", WIDE);
   push_orientation(harness, "rotate-90");
-  for (int i = 0; i < 3; i++) {
-    g_object_set(tfcap_in(harness->element), "graph", i % 2 ? "orient" : "invert", NULL);
+  static const char *const graphs[] = {"invert", "orient", "orient | mean | report; in"};
+  for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) {
+    g_object_set(tfcap_in(harness->element), "graph", graphs[i], NULL);
     g_assert_cmpint(pull_frame(harness, numbered_buffer(32, 1)).media.width, ==, i % 2 ? 4 : 8);
     assert_orientation(harness, i % 2 ? "rotate-0" : "rotate-90");
   }

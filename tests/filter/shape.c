@@ -21,6 +21,7 @@ static void pictures_keep_their_shape_on_screen(void) {
       {"scale(333)", 64 / 45.0, 333, 266, 64 / 45.0},
       {"scale(0, 720, fit=letterbox)", 64 / 45.0, 1280, 720, 1},
       {"rotate(90)", 64 / 45.0, 576, 720, 45 / 64.0},
+      {"mix(extra(uint8[2, 2]) | scale(720, 576), in)", 2, 720, 576, 2},
       {"rotate(45)", 2, 713, 1426, 2},
       {"crop(0, 0, 10, 20) | pad(2) | flip | warp", 2, 12, 20, 2},
       {"scale(0, 405, multiple=8)", 1, 512, 408, 1},
