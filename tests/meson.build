@@ -80,7 +80,7 @@ foreach suite, parts : suites
       link_with: shared,
     )
     # CI leaves one of these out of some builds, and adds the other to one.
-    test(name, program, suite: name in ['nvrtc', 'toolkit'] ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 900, depends: [has_plugin ? plugin : [], test_library, jobs])
+    test(name, program, suite: name in ['nvrtc', 'toolkit'] ? [suite, name] : suite, protocol: 'tap', env: test_env, timeout: 1800, depends: [has_plugin ? plugin : [], test_library, jobs])
   endforeach
 endforeach
 

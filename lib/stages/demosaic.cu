@@ -7,7 +7,7 @@
 //!kind sample
 //!param enum pattern = caps in [caps, rggb, grbg, gbrg, bggr]  # Of the top left 2x2 pixels; `caps` takes the input's.
 //!param enum method = bilinear in [bilinear, malvar] structural  # How missing colours are found.
-//!require pattern != caps || source.mosaic, 'the input is not Bayer video, or has been moved, so give a pattern'
+//!require pattern != caps || source.mosaic, 'the input is not Bayer video, or has been scaled or warped, so give a pattern'
 //!let int red = (pattern == caps ? source.mosaic : pattern) - 1
 //!reach method == malvar ? 2 : 1
 //!opaque

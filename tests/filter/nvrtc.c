@@ -63,11 +63,10 @@ static void check_source(const char *text, const gpu *target, bool aligned, bool
     g_assert_false(g_regex_match_simple("\\b(add|mul|fma|div)\\S*\\.f64", ptx, 0, 0));
 }
 
-static void check_for(const gpu *target, const char *text, const char *from, const char *to) {
+static void check_media(const gpu *target, const char *text, tfcap_media from, const char *to) {
   const bool unaligned_too = target->architecture == 86;
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, media_of(from, 160, 90), to,
-            (plan_options){true, true, target->shared_bytes});
+  make_plan(&planned, text, from, to, (plan_options){true, true, target->shared_bytes});
   for (int k = 0; k < (int)planned.dispatches->len; k++) {
     const dispatch *each = plan_dispatch(&planned, k);
     /* A block adds its totals up as float64. The time is one, and sinf takes one for huge angles. */
@@ -77,6 +76,10 @@ static void check_for(const gpu *target, const char *text, const char *from, con
                      dispatch_root(&planned, each)->kind == OP_REDUCE ||
                          (text && (strstr(text, "time") || strstr(text, "sinf"))));
   }
+}
+
+static void check_for(const gpu *target, const char *text, const char *from, const char *to) {
+  check_media(target, text, media_of(from, 160, 90), to);
 }
 
 /* For each of the GPUs in turn. */
@@ -168,12 +171,28 @@ static void other_methods(void) {
   check_compiles("undistort(1, [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1])", "NV12", NULL);
 }
 
+/* These stages are left out unless the stream has something for them to do. */
+static void streams(void) {
+  tfcap_media hdr = media_of("P010_10LE", 160, 90), other = media_of("NV12", 160, 90);
+  hdr.primaries = TFCAP_PRIMARIES_BT2020;
+  other.interlaced = true, other.orientation = TFCAP_ORIENTATION_TURN_90;
+  for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
+    hdr.transfer = i % 2 ? TFCAP_TRANSFER_PQ : TFCAP_TRANSFER_HLG, hdr.has_overlays = false;
+    check_media(&gpus[i], "scale(80) | tonemap", hdr, "NV12");
+    hdr.has_overlays = true;
+    check_media(&gpus[i], NULL, hdr, NULL);
+    check_media(&gpus[i], i < 4 ? "deinterlace" : "orient", other, i == 2 ? "RGBA" : NULL);
+    check_for(&gpus[i], i % 2 ? "blur(2)" : "rotate(30)", "RGBA", NULL);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/nvrtc/formats", formats);
   g_test_add_func("/nvrtc/users-code", users_code);
   g_test_add_func("/nvrtc/array-inputs", array_inputs);
   g_test_add_func("/nvrtc/shader-helpers", shader_helpers);
+  g_test_add_func("/nvrtc/streams", streams);
   g_test_add_func("/nvrtc/other-methods", other_methods);
   for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
     g_autofree char *name = g_strdup_printf("/nvrtc/stages-for-sm-%d", gpus[i].architecture);

@@ -362,9 +362,10 @@ static void match_their_formulas(tfcap_device *device) {
 }
 
 static void none_is_left_out(void) {
-  static const char *const elsewhere[] = {"capture", "clahe", "extra",  "histogram", "kernel",
-                                          "load",    "lut3d", "mean",   "regions",   "report",
-                                          "scale",   "state", "tensor", NULL};
+  static const char *const elsewhere[] = {
+      "capture", "clahe", "colorspace", "deinterlace", "extra",   "histogram",
+      "kernel",  "load",  "lut3d",      "mean",        "orient",  "regions",
+      "report",  "scale", "state",      "tensor",      "tonemap", NULL};
   const tfcap_stage *stage = NULL;
   for (size_t s = 0; (stage = tfcap_builtin_stage(s)); s++) {
     bool tested = g_strv_contains(elsewhere, stage->name);
@@ -460,7 +461,7 @@ static void sizes_are_checked(tfcap_device *device) {
   tfcap_media bayer = media_of("rggb", 8, 8);
   tfcap_filter *filter = NULL;
   assert_fails(
-      try_filter(device, "flip | demosaic", (tfcap_filter_config){.input = &bayer}, &filter),
+      try_filter(device, "warp | demosaic", (tfcap_filter_config){.input = &bayer}, &filter),
       TFCAP_ERROR_INVALID, "*give a pattern*");
   for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
     assert_fails(
