@@ -92,6 +92,13 @@ static void windows_share_their_taps(tfcap_device *device) {
   }
 }
 
+/* Where negative weights cancel the alpha out, a colour is a quotient of rounding errors. */
+static frame *at_least_half_opaque(frame *rgba) {
+  FOR_PIXELS(&rgba->media, x, y)
+  rgba->data[(size_t)y * rgba->planes->stride + 4 * (size_t)x + 3] |= 128;
+  return rgba;
+}
+
 static void tiles_scale(tfcap_device *device) {
   static const char *const methods[] = {"nearest", "bilinear", "bicubic", "lanczos"};
   g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -99,7 +106,7 @@ static void tiles_scale(tfcap_device *device) {
     g_autofree char *text =
         g_strdup_printf("scale(method=%s, antialias=%s)", methods[m / 2], m % 2 ? "true" : "false");
     for (int round = 0; round < rounds(device, 6, 30); round++) {
-      const frame *in = random_frame(random, random_media(random, "RGBA"));
+      const frame *in = at_least_half_opaque(random_frame(random, random_media(random, "RGBA")));
       tfcap_media to = random_media(random, "RGBA");
       assert_picture(compare(device, random, text, in, to),
                      reference_resize(frame_decode(in), to.width, to.height, methods[m / 2], m % 2),
