@@ -145,7 +145,7 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
         "tensor": ["tensor(nchw, float16)", "tensor(nhwc, float32, rgba)"],
         "threshold": ["threshold(0.5)", "threshold(1e30)"],
         "tonemap": [
-            Graph(f"colorspace({transfer}, bt2020) | tonemap(peak=1000)", f"to {transfer} | tonemap")
+            Graph(f"colorspace({transfer}, bt2020) | tonemap(peak=1000)", f"{transfer} | tonemap")
             for transfer in ("pq", "hlg")
         ],
         "undistort": [

@@ -72,7 +72,8 @@ def run_code(language: str, text: str) -> None:
     Path("snippet.txt").write_text(text, encoding="utf-8")
     scene = f"""-I. -DSNIPPET='"snippet.txt"' {shlex.quote(str(HERE))}/scene"""
     if stage := re.search(r"^//!stage (\w+)", text, re.M):
-        run_graph(f"use 'snippet.txt'; {stage[1]}")
+        example = re.search(r"^//!example (.+)", text, re.M)
+        run_graph(f"use 'snippet.txt'; {(example or stage)[1]}")
     elif language == "c":
         sh(f"cc -Werror {scene}.c {FLAGS} -o scene && ./scene")
     else:
