@@ -16,6 +16,9 @@ extern "C" {
 #define TFCAP_MAX_PLANES 4
 #define TFCAP_MAX_RANK 8
 #define TFCAP_MAX_PARAM_VALUES 1024
+#define TFCAP_MAX_INPUTS 64  /* The items of `in` and the named inputs together. */
+#define TFCAP_MAX_OUTPUTS 16 /* With the main one. */
+#define TFCAP_MAX_ITEMS 1024 /* In a batch that a stage makes. */
 
 /* Media: what a frame holds */
 
@@ -115,6 +118,7 @@ typedef struct tfcap_media {
    * `height` still counts the rows of both. */
   bool bottom_field_first, alternate;
   bool has_overlays; /* Of an input: its frames may bring pictures to be drawn into it. */
+  size_t batch; /* Filled in for an output that is a batch of pictures: how many items it has. */
 } tfcap_media;
 
 /* Whether values are left unconverted between the transfers and primaries of these two. They are
@@ -282,12 +286,23 @@ typedef enum tfcap_port_kind {
 typedef struct tfcap_port {
   size_t size;
   tfcap_port_kind kind;
-  /* Its stage's label, which lives as long as the program. NULL for `in` and the main output. */
+  /* The name of an `input` or an `output`, or else its stage's label. It lives as long as the program.
+   * NULL for `in` and the main output. */
   const char *name;
+  /* Of an output: the input from which it takes what its media leaves open. That is the one of this
+   * name, or if that is NULL, this item of `in`. */
+  const char *follows;
+  size_t follows_item;
+  bool is_unread; /* Of `in`: no stage reads it, so it needs neither media nor frames. */
 } tfcap_port;
 
-/* Describes the program's ports, one by one. False past the last. Set `out->size` first. */
+/* Describes the program's ports, one by one, starting with `in` and the main output. False past the
+ * last. Set `out->size` first. */
 TFCAP_API bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *out);
+
+/* Whether it picks this item of `in`, as `in[2]` does. Such an item is like a named input: each frame
+ * has to bring it, and its kind is fixed when a filter is made. */
+TFCAP_API bool tfcap_program_picks(const tfcap_program *program, size_t item);
 
 /* Whether the picture that it gives may depend on the input's orientation. */
 TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
@@ -308,6 +323,20 @@ typedef enum tfcap_filter_hints {
   TFCAP_HINT_DEVICE_FRAMES = 1, /* Both their input and their output are in device memory. */
 } tfcap_filter_hints;
 
+/* The media of an `input` or an `output` of the graph text. */
+typedef struct tfcap_named_media {
+  size_t size;
+  const char *name;
+  const tfcap_media *media; /* That of an output may be NULL, which leaves it all open. */
+} tfcap_named_media;
+
+/* One kind of picture that the items of `in` may be. */
+typedef struct tfcap_item_kind {
+  size_t size;
+  const tfcap_media *input;
+  const tfcap_media *output; /* Where the main output is a batch of these items. It may be NULL. */
+} tfcap_item_kind;
+
 typedef struct tfcap_filter_config {
   size_t size;
   const tfcap_media *input;
@@ -316,9 +345,26 @@ typedef struct tfcap_filter_config {
   tfcap_optimizer optimizer;
   unsigned streams;
   bool unfused;      /* Gives each stage a kernel of its own. */
-  bool reports_only; /* Makes the reports and no output, so frames need no `out`. */
+  bool reports_only; /* Makes no main output, so frames need no `out`. */
   uint64_t hints;    /* Of tfcap_filter_hints. */
+  /* Every named input, and the named outputs that you want. The others cost nothing. */
+  const tfcap_named_media *inputs, *outputs;
+  size_t num_inputs, num_outputs;
+  /* Unless it is 0, `in` is a batch of so many items. From frame to frame, each may be missing or of
+   * any of the kinds. Without `kinds` there is one, of `input` and `output`. */
+  size_t batch_size;
+  const tfcap_item_kind *kinds;
+  size_t num_kinds;
+  const size_t
+      *picked_kinds; /* By item, the kinds of those that the program picks. NULL means 0. */
 } tfcap_filter_config;
+
+/* Gives the media that a filter of this config would have for an output, without making the filter.
+ * `output` is its name, or NULL for the main one. `kind` counts where that is a batch of the items of
+ * `in`. As in tfcap_program_output, a size in the config is only a wish. Set `out->size` first. */
+TFCAP_API tfcap_status tfcap_program_describe(tfcap_program *program,
+                                              const tfcap_filter_config *config, const char *output,
+                                              size_t kind, tfcap_media *out);
 
 /* Compiles the kernels and allocates their memory. */
 TFCAP_API tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
@@ -390,6 +436,22 @@ typedef struct tfcap_frame {
   /* For an input with `has_overlays`, the lowest first. They are copied likewise. */
   const tfcap_overlay *overlays;
   size_t num_overlays;
+  /* The frames of the other ports, which share no memory with each other or with `in` and `out`. Like
+   * this one, they are read only while it is submitted.
+   *
+   * `inputs` and `outputs` have one for each in the config, in its order. Of an input, `in`, `flags` and
+   * the regions count, and of an output only `out`. */
+  const struct tfcap_frame *const *inputs, *const *outputs;
+  /* The items of `in`, if that is a batch. One that is NULL or past the last is missing. Each has its
+   * own `in`, `kind`, `number`, `time`, `flags` and regions. Where the main output is a batch of
+   * pictures, each also has its own `out`, and one whose first plane is NULL is not made. */
+  const struct tfcap_frame *const *items;
+  size_t num_items;
+  size_t kind; /* Of an item: its index among the config's kinds. */
+  /* Streams whose later work waits for this frame, so that they can read outputs in device memory
+   * before the frame is received. */
+  const tfcap_stream *signal;
+  size_t num_signal;
 } tfcap_frame;
 
 /* One thread at a time may submit, while one at a time receives. */
@@ -408,6 +470,16 @@ typedef struct tfcap_results {
   /* Row by row, the 3x3 matrix that takes a place (x, y, 1) in the output, or in the picture that an
    * array was made from, to the input. Pixel centres are at half integers. NULL if there is none. */
   const double *to_source;
+  /* The input that this leads to: the one of this name, or if that is NULL, this item of `in`. */
+  const char *source;
+  size_t source_item;
+  /* Of an output that is a batch or is made from one, the same for each item. The matrix of an item in
+   * a `grid` starts from the whole output, and that of any other from the item's own picture. */
+  const struct tfcap_results *const *items;
+  size_t num_items;
+  bool is_missing; /* Of an item: the frame did not bring it. */
+  /* Of the main output: the same for each named output, in the config's order. Those have no reports. */
+  const struct tfcap_results *const *outputs;
 } tfcap_results;
 
 /* Of the frame that was received last, until the next call of tfcap_filter_receive. */
