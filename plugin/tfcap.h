@@ -1,4 +1,4 @@
-/* The tfcap element: one stream in, and one out. */
+/* The tfcap element: one stream in, and one or more out. */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>

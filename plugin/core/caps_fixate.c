@@ -87,12 +87,12 @@ static void prefer_pixel_aspect(GstStructure *out, int par_n, int par_d) {
 }
 
 /* The program says what shape its pixels have at the chosen size. */
-static void choose_pixel_aspect(tfcap_program *program, const Format *in, const tfcap_media *own,
+static void choose_pixel_aspect(const Route *route, const Format *in, const tfcap_media *own,
                                 GstStructure *out) {
   int width = 0, height = 0, par_n = in->info.par_n, par_d = in->info.par_d;
   gst_structure_get(out, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
   tfcap_media sized = {sizeof sized, .width = width, height};
-  if (tfcap_program_output(program, &in->media, &sized) != TFCAP_OK || sized.width != width ||
+  if (route_output(route, &in->media, &sized) != TFCAP_OK || sized.width != width ||
       sized.height != height)
     sized = *own;
   if (sized.pixel_aspect != in->media.pixel_aspect)
@@ -148,14 +148,14 @@ static GstCaps *keep_input(const Format *in, const GstCaps *input, const GstCaps
   return chosen;
 }
 
-static GstCaps *convert_input(tfcap_program *program, const Format *in, const tfcap_media *own,
+static GstCaps *convert_input(const Route *route, const Format *in, const tfcap_media *own,
                               const GstCaps *offers) {
   const GstVideoFormatInfo natural = natural_format(in, own);
   GstCaps *chosen = choose_format(&natural, offers);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
   if (!gst_structure_has_field(out, "width")) return chosen;
   choose_size(own, out);
-  choose_pixel_aspect(program, in, own, out);
+  choose_pixel_aspect(route, in, own, out);
   if (gst_structure_has_name(out, CAPS_RAW)) choose_colorimetry(in, own, out);
   return chosen;
 }
@@ -175,26 +175,25 @@ static GstCaps *fixate_array(const tfcap_media *own, const GstCaps *offers) {
   return chosen;
 }
 
-GstCaps *caps_fixate(tfcap_program *program, const Format *given, const GstCaps *input,
+GstCaps *caps_fixate(const Route *route, const Format *given, const GstCaps *input,
                      const GstCaps *offers) {
   Format in = *given;
   tfcap_media own;
-  if (format_ask_output(program, &in, NULL, &own) != TFCAP_OK) own = in.media;
+  if (format_ask_output(route, &in, NULL, &own) != TFCAP_OK) own = in.media;
   if (own.rank || !caps_are_pictures(gst_caps_get_structure(offers, 0)))
     return fixate_array(&own, offers);
   if (in.media.rank)
     gst_video_info_set_format(&in.info, GST_VIDEO_FORMAT_RGBA, (guint)own.width, (guint)own.height);
-  if (given->info.width && in.media.rank && !tfcap_program_input_format(program))
+  if (given->info.width && in.media.rank && !tfcap_program_input_format(route->program))
     own.format = format_of_channels(&in.media);
   bool same = !in.media.rank && own.width == in.media.width && own.height == in.media.height &&
               g_str_equal(own.format, in.media.format) && own.interlaced == in.media.interlaced &&
               own.pixel_aspect == in.media.pixel_aspect && colorimetry_is_kept(&in.media, &own) &&
               (!own.makes_alpha || GST_VIDEO_INFO_HAS_ALPHA(&in.info));
-  bool keeps = same &&
-               (in.is_raw || program_is_empty(program) || tfcap_program_keeps_input(program)) &&
+  bool keeps = same && (in.is_raw || route_is_empty(route) || route_keeps_input(route)) &&
                gst_caps_can_intersect(input, offers);
   GstCaps *chosen =
-      keeps ? keep_input(&in, input, offers) : convert_input(program, &in, &own, offers);
+      keeps ? keep_input(&in, input, offers) : convert_input(route, &in, &own, offers);
   GstStructure *out = gst_caps_get_structure(chosen, 0);
   if (gst_structure_has_field(out, "interlace-mode"))
     gst_structure_fixate_field_string(out, "interlace-mode",

@@ -27,13 +27,13 @@ static void append_size(GValue *sizes, int size) {
 }
 
 /* Gives the caps the sides that the program makes for this pixel aspect, with each rounding. */
-static void set_rounded_sides(GstCaps *caps, tfcap_program *program, const tfcap_media *in,
+static void set_rounded_sides(GstCaps *caps, const Route *route, const tfcap_media *in,
                               double pixel_aspect) {
   GValue sizes[2] = {G_VALUE_INIT, G_VALUE_INIT};
   for (int axis = 0; axis < 2; axis++) g_value_init(&sizes[axis], GST_TYPE_LIST);
   for (int multiple = 1; multiple <= MOST_SIDE_MULTIPLE; multiple *= 2) {
     tfcap_media out = {sizeof out, .pixel_aspect = pixel_aspect, .side_multiple = multiple};
-    if (tfcap_program_output(program, in, &out) != TFCAP_OK) continue;
+    if (route_output(route, in, &out) != TFCAP_OK) continue;
     append_size(&sizes[0], out.width);
     append_size(&sizes[1], out.height);
   }
@@ -54,20 +54,20 @@ static GstCaps *with_pixel_aspect(const GstCaps *caps, double pixel_aspect) {
   return result;
 }
 
-GstCaps *with_other_sides(GstCaps *caps, tfcap_program *program, const tfcap_sizing *sizing,
+GstCaps *with_other_sides(GstCaps *caps, const Route *route, const tfcap_sizing *sizing,
                           const tfcap_media *in, const tfcap_media *made) {
   if (both_sides_are(sizing, TFCAP_SIDE_INPUT) || sizing->width.uses_wanted ||
       sizing->height.uses_wanted)
     return caps;
-  set_rounded_sides(caps, program, in, 0);
+  set_rounded_sides(caps, route, in, 0);
   tfcap_media square = {sizeof square, .pixel_aspect = 1};
-  if (made->pixel_aspect == 1 || tfcap_program_output(program, in, &square) != TFCAP_OK ||
+  if (made->pixel_aspect == 1 || route_output(route, in, &square) != TFCAP_OK ||
       (square.width == made->width && square.height == made->height))
     return caps;
   /* The two that keep the picture's shape come first. */
   GstCaps *result = with_pixel_aspect(caps, made->pixel_aspect),
           *second = with_pixel_aspect(caps, 1);
-  set_rounded_sides(second, program, in, 1);
+  set_rounded_sides(second, route, in, 1);
   gst_caps_append(result, second);
   gst_caps_append(result, caps);
   return result;

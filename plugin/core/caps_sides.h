@@ -15,5 +15,5 @@ void set_sides(GstCaps *caps, const tfcap_sizing *sizing, const GstStructure *fr
 
 /* A side that a `scale` works out can follow downstream: it can be rounded, as for an encoder that takes
  * only even ones, and it can suit square pixels. Takes `caps`, which have the sides of `made`. */
-GstCaps *with_other_sides(GstCaps *caps, tfcap_program *program, const tfcap_sizing *sizing,
+GstCaps *with_other_sides(GstCaps *caps, const Route *route, const tfcap_sizing *sizing,
                           const tfcap_media *in, const tfcap_media *made);

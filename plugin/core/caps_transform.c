@@ -6,17 +6,6 @@
 #include "colorimetry.h"
 #include "cuda_interop.h"
 
-void caps_rules_clear(CapsRules *self) {
-  tfcap_program_unref(self->program);
-  gst_clear_caps(&self->described);
-}
-
-static tfcap_sizing sizing_of(tfcap_program *program) {
-  tfcap_sizing sizing = {sizeof sizing};
-  (void)tfcap_program_sizing(program, NULL, &sizing); /* It always knows the main output. */
-  return sizing;
-}
-
 /* Every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
   static const char *const coding[] = {"format", "colorimetry", "chroma-site", HDR_FIELDS, NULL};
@@ -55,15 +44,14 @@ static GstCaps *outputs_when_turned(const CapsRules *rules, const tfcap_sizing *
                                     const GstStructure *from, tfcap_orientation orientation) {
   const bool bayer = gst_structure_has_name(from, CAPS_BAYER);
   tfcap_media in = {sizeof in, .orientation = orientation}, out = {sizeof out};
-  const bool known =
-      read_size(from, &in) && tfcap_program_output(rules->program, &in, &out) == TFCAP_OK;
+  const bool known = read_size(from, &in) && route_output(&rules->route, &in, &out) == TFCAP_OK;
   if (sizing->is_array) return array_outputs(from, &in, known ? &out : NULL, rules->described);
   GstCaps *caps = pictures_like(from, both_sides_are(sizing, TFCAP_SIDE_INPUT), bayer);
   set_sides(caps, sizing, from, known ? &out : NULL);
   /* Stages that move pixels change the pattern. */
   if (bayer && known && gst_structure_get_string(from, "format") && format_is_bayer(out.format))
     gst_structure_set(gst_caps_get_structure(caps, 1), "format", G_TYPE_STRING, out.format, NULL);
-  return known ? with_other_sides(caps, rules->program, sizing, &in, &out) : caps;
+  return known ? with_other_sides(caps, &rules->route, sizing, &in, &out) : caps;
 }
 
 static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *sizing,
@@ -77,17 +65,17 @@ static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *
 static GstCaps *outputs_for_array(const CapsRules *rules, const GstCaps *caps) {
   Format in;
   tfcap_media out = {sizeof out};
-  if (!gst_caps_is_fixed(caps) || !format_of_input(&in, rules->program, caps, NULL) ||
-      tfcap_program_output(rules->program, &in.media, &out) != TFCAP_OK)
+  if (!gst_caps_is_fixed(caps) || !format_of_input(&in, rules->route.program, caps, NULL) ||
+      route_output(&rules->route, &in.media, &out) != TFCAP_OK)
     return gst_caps_is_empty(caps) ? gst_caps_new_empty() : gst_caps_new_any();
   const GstStructure *from = gst_caps_get_structure(caps, 0);
-  if (tfcap_program_keeps_input(rules->program) && !rules->described)
+  if (route_keeps_input(&rules->route) && !rules->described)
     return gst_caps_merge(gst_caps_copy(caps), array_outputs(from, &in.media, &out, NULL));
   if (out.rank) return array_outputs(from, &in.media, &out, rules->described);
   g_autoptr(GstStructure) timing = gst_structure_new_empty(CAPS_BYTES);
   copy_field(timing, from, "framerate");
   GstCaps *pictures = pictures_like(timing, false, false);
-  const tfcap_sizing sizing = sizing_of(rules->program);
+  const tfcap_sizing sizing = route_sizing(&rules->route);
   set_sides(pictures, &sizing, timing, &out);
   return pictures;
 }
@@ -98,18 +86,17 @@ static GstCaps *outputs_for_tensor(const CapsRules *rules, const tfcap_sizing *s
   if (!gst_caps_is_any(known)) return known;
   gst_caps_unref(known);
   GstCaps *open = outputs_for_picture(rules, sizing, gst_caps_get_structure(caps, 0));
-  return tfcap_program_keeps_input(rules->program) ? gst_caps_merge(gst_caps_copy(caps), open)
-                                                   : open;
+  return route_keeps_input(&rules->route) ? gst_caps_merge(gst_caps_copy(caps), open) : open;
 }
 
 static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *given) {
-  const tfcap_sizing sizing = sizing_of(rules->program);
+  const tfcap_sizing sizing = route_sizing(&rules->route);
   g_autoptr(GstCaps) all =
       gst_caps_is_any(given) ? format_picture_caps(true) : gst_caps_copy(given);
   /* An overlay's metadata cannot turn with the picture, which stages that set a size may do. */
   const bool keeps_overlays =
       both_sides_are(&sizing, TFCAP_SIDE_INPUT) || both_sides_are(&sizing, TFCAP_SIDE_WANTED);
-  const unsigned frames = tfcap_program_deinterlaces(rules->program);
+  const unsigned frames = rules->route.frames;
   if (gst_caps_is_any(given)) {
     gst_caps_append(all, caps_with_overlay(all));
     all = caps_scan_inputs(all, given, 0);
@@ -138,27 +125,27 @@ static GstCaps *in_usable_memory(const CapsRules *rules, GstCaps *caps) {
 
 /* A bad graph links with anything, so that the start gets to say what is wrong with it. */
 GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
-  if (!rules->program) return gst_caps_new_any();
-  return in_usable_memory(rules, array_input_type(rules->program)
+  if (!rules->route.program) return gst_caps_new_any();
+  return in_usable_memory(rules, array_input_type(rules->route.program)
                                      ? outputs_for_array(rules, caps)
                                      : outputs_for_pictures(rules, caps));
 }
 
 /* Whether upstream may as well make the output's size. It would otherwise scale before the graph's
  * stages have run, and without their method or bars. */
-static bool prefers_output_size(tfcap_program *program) {
-  const tfcap_sizing sizing = sizing_of(program);
-  return program_is_empty(program) || sizing.is_array ||
+static bool prefers_output_size(const Route *route) {
+  const tfcap_sizing sizing = route_sizing(route);
+  return route_is_empty(route) || sizing.is_array ||
          !(sizing.width.uses_wanted || sizing.height.uses_wanted);
 }
 
 /* The output's own format comes first, so that a source that can make it does. */
-static GstCaps *inputs_for(tfcap_program *program, const tfcap_sizing *sizing,
+static GstCaps *inputs_for(const Route *route, const tfcap_sizing *sizing,
                            const GstStructure *from) {
   const bool picture = caps_are_pictures(from) && !sizing->is_array;
   const bool kept = picture && both_sides_are(sizing, TFCAP_SIDE_INPUT);
   GstCaps *caps = gst_caps_new_empty();
-  if (kept || (picture && program_is_empty(program))) {
+  if (kept || (picture && route_is_empty(route))) {
     gst_caps_append_structure(caps, gst_structure_copy(from));
     caps = gst_caps_merge(caps, pictures_like(from, true, true));
   } else if (picture && both_sides_are(sizing, TFCAP_SIDE_WANTED)) {
@@ -186,32 +173,32 @@ static GstCaps *with_format_first(GstCaps *caps, const char *format) {
   return gst_caps_merge(gst_caps_intersect_full(caps, named, GST_CAPS_INTERSECT_FIRST), caps);
 }
 
-static GstCaps *picture_inputs(tfcap_program *program, const GstCaps *caps) {
-  const tfcap_sizing sizing = sizing_of(program);
+static GstCaps *picture_inputs(const Route *route, const GstCaps *caps) {
+  const tfcap_sizing sizing = route_sizing(route);
   const bool only_pictures = gst_caps_is_any(caps) || both_sides_are(&sizing, TFCAP_SIDE_INPUT) ||
                              both_sides_are(&sizing, TFCAP_SIDE_WANTED);
   g_autoptr(GstCaps) outputs = only_pictures ? pictures_among(caps) : gst_caps_copy(caps);
   GstCaps *pictures = gst_caps_new_empty(), *tensors = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
     const GstStructure *each = gst_caps_get_structure(outputs, i);
-    pictures = gst_caps_merge(pictures, inputs_for(program, &sizing, each));
+    pictures = gst_caps_merge(pictures, inputs_for(route, &sizing, each));
     tensors = gst_caps_merge(tensors, tensor_caps(each, NULL, cuda_memory_exists));
   }
-  for (guint i = 0; tfcap_program_keeps_input(program) && i < gst_caps_get_size(caps); i++)
+  for (guint i = 0; route_keeps_input(route) && i < gst_caps_get_size(caps); i++)
     if (caps_are_tensors(gst_caps_get_structure(caps, i)))
       tensors = gst_caps_merge(tensors, gst_caps_copy_nth(caps, i));
-  pictures = with_format_first(pictures, tfcap_program_input_format(program));
+  pictures = with_format_first(pictures, tfcap_program_input_format(route->program));
   gst_caps_append(pictures, caps_with_overlay(pictures));
-  pictures = caps_scan_inputs(pictures, caps, tfcap_program_deinterlaces(program));
+  pictures = caps_scan_inputs(pictures, caps, route->frames);
   gst_caps_append(pictures, tensors);
   return pictures;
 }
 
 GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const GstCaps *offered) {
-  if (!rules->program) return gst_caps_new_any();
-  const char *type = array_input_type(rules->program);
+  if (!rules->route.program) return gst_caps_new_any();
+  const char *type = array_input_type(rules->route.program);
   return in_usable_memory(rules, type ? array_inputs(type, offered, caps, rules->described)
-                                      : picture_inputs(rules->program, caps));
+                                      : picture_inputs(&rules->route, caps));
 }
 
 GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
@@ -225,7 +212,7 @@ GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
       for_sink ? caps_inputs(rules, peers, filter) : caps_outputs(rules, peers);
   GstCaps *ours =
       filter ? gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(all);
-  if (for_sink && rules->program && !prefers_output_size(rules->program)) return ours;
+  if (for_sink && rules->route.program && !prefers_output_size(&rules->route)) return ours;
   /* What needs no conversion comes first. */
   return gst_caps_merge(gst_caps_intersect_full(peers, ours, GST_CAPS_INTERSECT_FIRST), ours);
 }

@@ -3,17 +3,16 @@
 
 #include "format.h"
 
-/* All that decides the caps, as it was at one moment, so that a whole query gets one answer. */
+/* All that decides the caps, as it was at one moment, so that a whole query gets one answer. It
+ * only borrows what it points to. */
 typedef struct {
-  tfcap_program *program; /* NULL for a graph that is bad. */
-  GstCaps *described;     /* The output-caps property, or NULL. */
-  bool cuda;              /* CUDA memory can be used. */
+  Route route;        /* Its program is NULL for a graph that is bad or lacks the output. */
+  GstCaps *described; /* The output-caps property, or NULL. */
+  bool cuda;          /* CUDA memory can be used. */
+  bool adds_borders;
   tfcap_orientation orientation;
   bool may_turn; /* The orientation is not known yet, so the sides may still be swapped. */
 } CapsRules;
-
-void caps_rules_clear(CapsRules *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CapsRules, caps_rules_clear)
 
 /* The caps that the source pad can have when the sink pad has `caps`. */
 GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps);

@@ -37,14 +37,13 @@ static void split(const GstVideoInfo *info, FieldLaunch launches[2]) {
         later_by(later->times.running_time, (GstClockTime)((double)delay / later->times.rate));
 }
 
-static guint plan_single_field(const Setup *setup, GstBuffer *buffer, bool top_first,
-                               FieldLaunch out[2], Error *error) {
+static guint plan_single_field(const GstVideoInfo *info, unsigned frames_out, GstBuffer *buffer,
+                               bool top_first, FieldLaunch out[2], Error *error) {
   if (!GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_ONEFIELD))
     return FAIL(error, STREAM, FORMAT,
                 "the caps have interlace-mode=alternate, and a buffer's flags do not say which "
                 "field it is");
   const bool is_second = GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF) != top_first;
-  const GstVideoInfo *info = &setup->in.format.info;
   /* Some sources give both fields the times of their frame. */
   if (GST_BUFFER_DURATION_IS_VALID(buffer) && buffer->duration > frame_period(info) / 4 * 3) {
     split(info, out);
@@ -52,15 +51,14 @@ static guint plan_single_field(const Setup *setup, GstBuffer *buffer, bool top_f
     out->is_repeat = false;
   }
   if (is_second) out->flags |= TFCAP_FRAME_SECOND_FIELD;
-  if (setup->frames_out != 1) return 1;
+  if (frames_out != 1) return 1;
   out->is_silent = is_second;
   out->duration = later_by(out->duration, out->duration);
   return 1;
 }
 
-guint fields_plan(const Setup *setup, GstBuffer *buffer, Times times, FieldLaunch out[2],
-                  Error *error) {
-  const Format *format = &setup->in.format;
+guint fields_plan(const Format *format, unsigned frames_out, GstBuffer *buffer, Times times,
+                  FieldLaunch out[2], Error *error) {
   const GstVideoInfo *info = &format->info;
   *out = (FieldLaunch){0, buffer->pts, buffer->duration, times};
   if (!format->media.interlaced) return 1;
@@ -77,21 +75,21 @@ guint fields_plan(const Setup *setup, GstBuffer *buffer, Times times, FieldLaunc
                 GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
   top_first ^= times.rate < 0;
   if (top_first == format->media.bottom_field_first) out->flags = TFCAP_FRAME_OTHER_FIELD_FIRST;
-  if (format->media.alternate) return plan_single_field(setup, buffer, top_first, out, error);
-  if (setup->frames_out != 2 || GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_ONEFIELD))
-    return 1;
+  if (format->media.alternate)
+    return plan_single_field(info, frames_out, buffer, top_first, out, error);
+  if (frames_out != 2 || GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_ONEFIELD)) return 1;
   split(info, out);
   return 2;
 }
 
-void fields_stamp(const FieldLaunch *self, const Setup *setup, GstBuffer *out) {
-  if (!setup->frames_out) return;
+void fields_stamp(const FieldLaunch *self, const Format *in, unsigned frames_out, GstBuffer *out) {
+  if (!frames_out) return;
   GST_BUFFER_FLAG_UNSET(out, (guint)(GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF |
                                      GST_VIDEO_BUFFER_FLAG_RFF | GST_VIDEO_BUFFER_FLAG_ONEFIELD));
   if (self->is_repeat) GST_BUFFER_FLAG_UNSET(out, (guint)GST_BUFFER_FLAG_DISCONT);
   out->pts = self->pts, out->duration = self->duration;
   out->dts = GST_CLOCK_TIME_NONE;
   /* They count frames. */
-  if (setup->frames_out == 2 || setup->in.format.media.alternate)
+  if (frames_out == 2 || in->media.alternate)
     out->offset = out->offset_end = GST_BUFFER_OFFSET_NONE;
 }

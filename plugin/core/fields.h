@@ -2,7 +2,6 @@
 #pragma once
 
 #include "input_port.h"
-#include "setup.h"
 
 typedef struct {
   unsigned flags; /* Of tfcap_frame_flags. */
@@ -12,9 +11,10 @@ typedef struct {
   bool is_silent; /* Its output is not pushed. */
 } FieldLaunch;
 
-/* Gives how many there are: 1 or 2, or after an error 0. */
-guint fields_plan(const Setup *setup, GstBuffer *buffer, Times times, FieldLaunch out[2],
-                  Error *error);
+/* Gives how many there are: 1 or 2, or after an error 0. `frames_out` is what the program makes of each
+ * interlaced frame, as in Route. */
+guint fields_plan(const Format *format, unsigned frames_out, GstBuffer *buffer, Times times,
+                  FieldLaunch out[2], Error *error);
 
 /* Corrects the flags and times that a deinterlaced output has got from its input. */
-void fields_stamp(const FieldLaunch *self, const Setup *setup, GstBuffer *out);
+void fields_stamp(const FieldLaunch *self, const Format *in, unsigned frames_out, GstBuffer *out);

@@ -29,7 +29,8 @@ typedef struct {
 struct Flight {
   GstElement *element;
   GRecMutex *stream_lock;
-  OutputPort *output;
+  GstPad *task_pad;
+  Outputs *outputs;
   Entry entries[TFCAP_MAX_FRAMES_IN_FLIGHT];
   bool has_warned; /* Of lost regions. It belongs to whoever finishes frames. */
 
@@ -49,14 +50,18 @@ struct Flight {
   bool told_upstream;
 };
 
-Flight *flight_new(GstElement *element, GRecMutex *stream_lock, OutputPort *output) {
+Flight *flight_new(GstElement *element, GRecMutex *stream_lock, GstPad *task_pad,
+                   Outputs *outputs) {
   Flight *self = g_new(Flight, 1);
-  *self = (Flight){element, stream_lock, output};
+  *self = (Flight){element, stream_lock, gst_object_ref(task_pad), outputs};
   monitor_init(&self->monitor);
   return self;
 }
 
 void flight_free(Flight *self) {
+  for (size_t i = 0; i < G_N_ELEMENTS(self->entries); i++)
+    frame_free_storage(&self->entries[i].frame);
+  gst_object_unref(self->task_pad);
   monitor_clear(&self->monitor);
   g_free(self);
 }
@@ -85,17 +90,35 @@ static void warn_of_lost_regions(Flight *self) {
   self->has_warned = true;
 }
 
-/* The input goes back to its pool, and the slot is free, before a push that may block for long. */
+/* A buffer on its way out, which no longer needs its frame. */
+typedef struct {
+  OutputPort *port;
+  GstBuffer *buffer;
+  double to_input[9];
+} Push;
+
+static guint take_outputs(Frame *frame, Push *pushes) {
+  guint count = 0;
+  for (guint i = 0; i < frame->setup->num_outputs; i++) {
+    FrameOutput *output = &frame->outputs[i];
+    if (!output->buffer) continue;
+    pushes[count] =
+        (Push){output_port_ref(frame->setup->outputs[i].port), g_steal_pointer(&output->buffer)};
+    memcpy(pushes[count++].to_input, output->to_input, sizeof output->to_input);
+  }
+  return count;
+}
+
+/* The inputs go back to their pools, and the slot is free, before a push that may block for long. */
 static GstFlowReturn push_oldest(Flight *self, Frame *oldest, gint64 spin_until) {
   g_auto(Error) error = {0};
+  Push pushes[MOST_OUTPUT_PADS];
   const bool done = frame_receive(oldest, self->element, spin_until, &error);
   if (!done) flight_fail(self, &error);
   if (oldest->lost_regions) warn_of_lost_regions(self);
-  g_autoptr(GstBuffer) out = done ? g_steal_pointer(&oldest->out) : NULL;
+  const guint count = done ? take_outputs(oldest, pushes) : 0;
   g_autoptr(GstMessage) message = g_steal_pointer(&oldest->message);
   const bool was_on_device = oldest->setup->filter;
-  double to_input[9];
-  memcpy(to_input, oldest->to_input, sizeof to_input);
   frame_clear(oldest);
 
   g_mutex_lock(&self->monitor.lock);
@@ -103,9 +126,17 @@ static GstFlowReturn push_oldest(Flight *self, Frame *oldest, gint64 spin_until)
   self->received++;
   announce(self);
   g_mutex_unlock(&self->monitor.lock);
-  if (!wanted || !out) return GST_FLOW_OK;
-  if (message) gst_element_post_message(self->element, g_steal_pointer(&message));
-  return output_port_push(self->output, g_steal_pointer(&out), to_input, was_on_device);
+  if (wanted && message) gst_element_post_message(self->element, g_steal_pointer(&message));
+  GstFlowReturn flow = GST_FLOW_OK;
+  for (Push *each = pushes; each < pushes + count; each++) {
+    g_autoptr(OutputPort) port = each->port;
+    g_autoptr(GstBuffer) buffer = each->buffer;
+    if (!wanted) continue;
+    const GstFlowReturn own =
+        output_port_push(port, g_steal_pointer(&buffer), each->to_input, was_on_device);
+    if (own != GST_FLOW_OK && flow >= GST_FLOW_EOS) flow = own;
+  }
+  return flow == GST_FLOW_OK ? flow : outputs_combine_flows(self->outputs, flow);
 }
 
 /* Called with the lock, which it lets go of for each push. */
@@ -114,7 +145,7 @@ static void push_deferred(Flight *self) {
        (next = g_queue_peek_head(&self->deferred)) && next->after <= self->received;) {
     g_queue_pop_head(&self->deferred);
     g_mutex_unlock(&self->monitor.lock);
-    gst_pad_push_event(output_port_pad(self->output), next->event);
+    outputs_push_event(self->outputs, next->event);
     g_free(next);
     g_mutex_lock(&self->monitor.lock);
   }
@@ -147,7 +178,7 @@ static void loop(void *data) {
   const bool active = self->active;
   if (active) finish_oldest(self, false);
   g_mutex_unlock(&self->monitor.lock);
-  if (!active) gst_pad_pause_task(output_port_pad(self->output));
+  if (!active) gst_pad_pause_task(self->task_pad);
 }
 
 void flight_set_live(Flight *self, bool live) {
@@ -163,7 +194,7 @@ bool flight_start(Flight *self, bool with_task) {
   self->flushing = self->failed = self->told_upstream = self->has_warned = false;
   self->flow = GST_FLOW_OK;
   g_mutex_unlock(&self->monitor.lock);
-  return !with_task || gst_pad_start_task(output_port_pad(self->output), loop, self, NULL);
+  return !with_task || gst_pad_start_task(self->task_pad, loop, self, NULL);
 }
 
 bool flight_stop(Flight *self) {
@@ -174,7 +205,7 @@ bool flight_stop(Flight *self) {
   while (self->waiters) monitor_wait(&self->monitor, &(bool){false});
   g_mutex_unlock(&self->monitor.lock);
   flight_set_live(self, false);
-  return gst_pad_stop_task(output_port_pad(self->output));
+  return gst_pad_stop_task(self->task_pad);
 }
 
 static void deferred_free(void *data) {
@@ -223,10 +254,10 @@ static bool wait_for_task(Flight *self, guint depth, bool *brief) {
   const Wait wait = {depth, self->flushes};
   while (!is_over(self, wait)) {
     self->waiters++;
-    g_rec_mutex_unlock(self->stream_lock);
+    if (self->stream_lock) g_rec_mutex_unlock(self->stream_lock);
     while (!is_over(self, wait)) monitor_wait(&self->monitor, brief);
     g_mutex_unlock(&self->monitor.lock);
-    g_rec_mutex_lock(self->stream_lock);
+    if (self->stream_lock) g_rec_mutex_lock(self->stream_lock);
     g_mutex_lock(&self->monitor.lock);
     if (--self->waiters == 0 && !self->active) monitor_announce(&self->monitor);
   }
@@ -260,8 +291,7 @@ Frame *flight_next(Flight *self) {
 
 GstFlowReturn flight_add(Flight *self) {
   Entry *added = &self->entries[self->added % G_N_ELEMENTS(self->entries)];
-  const gint64 allowed =
-      (gint64)MIN(GST_BUFFER_DURATION(added->frame.in) / 4 / GST_USECOND, QUICK_US);
+  const gint64 allowed = (gint64)MIN(added->frame.timing.duration / 4 / GST_USECOND, QUICK_US);
   LOCKED(&self->monitor.lock);
   const bool alone = self->finished == self->added++;
   added->quick_until = alone && self->live ? g_get_monotonic_time() + allowed : 0;

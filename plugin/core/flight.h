@@ -1,5 +1,5 @@
-/* The frames in flight. The streaming thread adds them, and the source pad's task pushes each as soon
- * as it is done, so that none waits for the next input. Some stay on the streaming thread instead: all
+/* The frames in flight. The streaming thread adds them, and a task pushes the outputs of each as
+ * soon as it is done, so that none waits for the next input. Some stay on the streaming thread instead: all
  * if there is no task, those that need no device, and live ones that come one by one and are soon done.
  *
  * A probe downstream may send the sink pad an event from the task, which takes that pad's stream lock.
@@ -8,10 +8,12 @@
 #pragma once
 
 #include "frame.h"
+#include "outputs.h"
 
 typedef struct Flight Flight;
 
-Flight *flight_new(GstElement *element, GRecMutex *stream_lock, OutputPort *output);
+/* The task is that of `task_pad`. `stream_lock` is NULL where events do not take the streaming thread's lock. */
+Flight *flight_new(GstElement *element, GRecMutex *stream_lock, GstPad *task_pad, Outputs *outputs);
 void flight_free(Flight *self);
 
 /* Any thread may call these. */
@@ -43,7 +45,7 @@ typedef enum {
   DRAIN_IMPOSSIBLE,  /* The caller is itself in the middle of pushing one. */
 } Drain;
 Drain flight_drain(Flight *self);
-/* After DRAIN_IMPOSSIBLE: takes the event, and pushes it behind the frames that are in flight. */
+/* After DRAIN_IMPOSSIBLE: takes the event, and pushes it from all pads behind the frames that are in flight. */
 void flight_defer(Flight *self, GstEvent *event);
 
 /* Drops the frames that a stop has left. */

@@ -143,38 +143,35 @@ static int wanted_side(const tfcap_media *tensor, int rank, int64_t axis) {
   return index < 0 ? 1 : (int)MIN(tensor->shape[index], G_MAXINT);
 }
 
-tfcap_status format_ask_output(tfcap_program *program, const Format *in, const GstStructure *caps,
+tfcap_status format_ask_output(const Route *route, const Format *in, const GstStructure *caps,
                                tfcap_media *out) {
-  tfcap_sizing sizing = {sizeof sizing};
   tfcap_media tensor;
   *out = (tfcap_media){sizeof *out};
-  const tfcap_status status = tfcap_program_output(program, &in->media, out);
-  if (status != TFCAP_OK || !out->rank || !caps || !tensor_from_caps(&tensor, caps) ||
-      tfcap_program_sizing(program, NULL, &sizing) != TFCAP_OK)
-    return status;
+  const tfcap_status status = route_output(route, &in->media, out);
+  if (status != TFCAP_OK || !out->rank || !caps || !tensor_from_caps(&tensor, caps)) return status;
+  const tfcap_sizing sizing = route_sizing(route);
   *out = (tfcap_media){sizeof *out, .width = wanted_side(&tensor, out->rank, sizing.wanted_axes[0]),
                        wanted_side(&tensor, out->rank, sizing.wanted_axes[1])};
-  return tfcap_program_output(program, &in->media, out);
+  return route_output(route, &in->media, out);
 }
 
 /* The least that makes the program give this output's size, or 0. */
-static int find_side_multiple(tfcap_program *program, const tfcap_media *in,
-                              const tfcap_media *out) {
+static int find_side_multiple(const Route *route, const tfcap_media *in, const tfcap_media *out) {
   for (int multiple = 1; multiple <= MOST_SIDE_MULTIPLE; multiple *= 2) {
     tfcap_media made = *out;
     made.side_multiple = multiple;
-    if (tfcap_program_output(program, in, &made) == TFCAP_OK && made.width == out->width &&
+    if (route_output(route, in, &made) == TFCAP_OK && made.width == out->width &&
         made.height == out->height)
       return multiple;
   }
   return 0;
 }
 
-bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
+bool format_of_output(Format *self, const Route *route, const Format *in, const GstCaps *caps,
                       bool described, Error *error) {
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
   tfcap_media own;
-  const tfcap_status status = format_ask_output(program, in, described ? NULL : fields, &own);
+  const tfcap_status status = format_ask_output(route, in, described ? NULL : fields, &own);
   if (status == TFCAP_OK && own.rank)
     return array_fits_caps(&own, caps, described, error) && set_array(self, &own, caps, error);
   /* The program may fail only for want of the size that a picture's caps have. */
@@ -182,7 +179,7 @@ bool format_of_output(Format *self, tfcap_program *program, const Format *in, co
       !format_of_picture(self, true, caps, error))
     return false;
   if (!gst_structure_has_field(fields, "pixel-aspect-ratio")) self->media.pixel_aspect = 0;
-  self->media.side_multiple = find_side_multiple(program, &in->media, &self->media);
+  self->media.side_multiple = find_side_multiple(route, &in->media, &self->media);
   return true;
 }
 
@@ -192,18 +189,29 @@ static bool same_shape_on_screen(const tfcap_media *a, const tfcap_media *b) {
   return fabs(stretch - 1) * a->width < 1 || fabs(1 / stretch - 1) * a->height < 1;
 }
 
-bool format_is_kept(tfcap_program *program, const Format *in, const Format *out) {
+bool format_is_kept(const Route *route, const Format *in, const Format *out) {
   const tfcap_media *x = &in->media, *y = &out->media;
-  if (!(program_is_empty(program) || tfcap_program_keeps_input(program)) ||
-      in->in_cuda != out->in_cuda)
+  if (!(route_is_empty(route) || route_keeps_input(route)) || in->in_cuda != out->in_cuda)
     return false;
   if (x->rank) return y->rank;
   tfcap_media made = *y;
   const bool same_shape =
-      !program_is_empty(program) || y->pixel_aspect == 0 || same_shape_on_screen(x, y);
+      !route_is_empty(route) || y->pixel_aspect == 0 || same_shape_on_screen(x, y);
   return x->format == y->format && x->width == y->width && x->height == y->height &&
          x->matrix == y->matrix && x->range == y->range && x->siting == y->siting && same_shape &&
-         tfcap_program_output(program, x, &made) == TFCAP_OK && tfcap_media_colors_match(x, &made);
+         route_output(route, x, &made) == TFCAP_OK && tfcap_media_colors_match(x, &made);
+}
+
+bool media_are_equal(const tfcap_media *a, const tfcap_media *b) {
+  if (!a || !b) return a == b;
+  return g_strcmp0(a->format, b->format) == 0 && a->width == b->width && a->height == b->height &&
+         a->matrix == b->matrix && a->range == b->range && a->siting == b->siting &&
+         a->interlaced == b->interlaced && a->rate == b->rate && a->rank == b->rank &&
+         memcmp(a->shape, b->shape, sizeof a->shape) == 0 && a->transfer == b->transfer &&
+         a->primaries == b->primaries && a->peak == b->peak && a->pixel_aspect == b->pixel_aspect &&
+         a->orientation == b->orientation && a->side_multiple == b->side_multiple &&
+         a->bottom_field_first == b->bottom_field_first && a->alternate == b->alternate &&
+         a->has_overlays == b->has_overlays;
 }
 
 static GstStructure *picture_structure(bool bayer, bool cuda) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "caps_tools.h"
-#include "error.h"
+#include "route.h"
 
 #include <gst/video/video.h>
 
@@ -25,10 +25,8 @@ bool format_check_size(const Format *self, const tfcap_media *made, Error *error
 /* The type in which the program takes its input, or NULL if it takes pictures. */
 const char *array_input_type(const tfcap_program *program);
 
-/* Whether the program has no stage of the user's, and so only converts and scales. */
-static inline bool program_is_empty(const tfcap_program *program) {
-  return !tfcap_program_label(program, 0);
-}
+/* Whether a filter that is made for one is right for the other. Either may be NULL. */
+bool media_are_equal(const tfcap_media *a, const tfcap_media *b);
 
 bool format_is_bayer(const char *name);
 
@@ -40,15 +38,15 @@ bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, 
 
 /* What the program makes of `in` when it is asked for these caps, of which only the shape of a tensor
  * counts. The last error says why it fails. */
-tfcap_status format_ask_output(tfcap_program *program, const Format *in, const GstStructure *caps,
+tfcap_status format_ask_output(const Route *route, const Format *in, const GstStructure *caps,
                                tfcap_media *out);
 
 /* An array is described by the program. `described` says that the caps are the user's word on it. */
-bool format_of_output(Format *self, tfcap_program *program, const Format *in, const GstCaps *caps,
+bool format_of_output(Format *self, const Route *route, const Format *in, const GstCaps *caps,
                       bool described, Error *error);
 
 /* Whether the program leaves the buffers as they are. */
-bool format_is_kept(tfcap_program *program, const Format *in, const Format *out);
+bool format_is_kept(const Route *route, const Format *in, const Format *out);
 
 /* Pools count a buffer's bytes in 32 bits. */
 bool fits_buffer(size_t bytes, Error *error);

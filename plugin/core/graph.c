@@ -1,7 +1,7 @@
 #include "graph.h"
 
 #include "log.h"
-#include "setup.h"
+#include "route.h"
 #include "stage.h"
 
 #define GST_CAT_DEFAULT log_element

@@ -4,6 +4,7 @@
 #include "orientation.h"
 #include "pinned.h"
 #include "pools.h"
+#include "sticky.h"
 #include "tensor_caps.h"
 
 #define GST_CAT_DEFAULT log_memory
@@ -16,6 +17,7 @@ struct InputPort {
   bool knows_orientation; /* The stream has brought a tag for it, or a buffer without one. */
   char *last_warning;
 
+  GPtrArray *sticky;
   GstSegment segment;
   GstClockTime last_pts;
   bool has_offered; /* Upstream has been told of memory for the next two. */
@@ -34,6 +36,7 @@ InputPort *input_port_new(GstPad *pad) {
 
 void input_port_free(InputPort *self) {
   input_port_reset(self);
+  g_ptr_array_unref(self->sticky);
   g_mutex_clear(&self->lock);
   g_free(self);
 }
@@ -42,6 +45,8 @@ void input_port_reset(InputPort *self) {
   LOCKED(&self->lock);
   gst_clear_caps(&self->caps);
   g_clear_pointer(&self->last_warning, g_free);
+  if (self->sticky) g_ptr_array_unref(self->sticky);
+  self->sticky = sticky_new();
   gst_segment_init(&self->segment, GST_FORMAT_UNDEFINED);
   self->has_offered = self->knows_orientation = false;
   self->orientation = TFCAP_ORIENTATION_UPRIGHT;
@@ -83,21 +88,31 @@ static bool is_new_warning(InputPort *self, char *text) {
 }
 
 /* Any input of the right kind is accepted, so that a mismatch gets an error that explains it. */
-static bool is_right_kind(const CapsRules *rules, const GstCaps *caps) {
+static bool is_right_kind(const tfcap_program *program, const GstCaps *caps) {
   const GstStructure *first = gst_caps_get_size(caps) ? gst_caps_get_structure(caps, 0) : NULL;
-  return !rules->program || array_input_type(rules->program) ||
+  return !program || array_input_type(program) ||
          (first && (caps_are_pictures(first) || caps_are_tensors(first)));
+}
+
+static GstCaps *taken_by_all(const CapsRules *rules, GstPad *const *sources, guint count,
+                             GstCaps *filter) {
+  GstCaps *taken = caps_across(rules, *sources, filter);
+  for (guint i = 1; i < count; i++) {
+    g_autoptr(GstCaps) so_far = taken, next = caps_across(&rules[i], sources[i], filter);
+    taken = gst_caps_intersect_full(so_far, next, GST_CAPS_INTERSECT_FIRST);
+  }
+  return taken;
 }
 
 /* If nothing that upstream can make will do, it sends no caps, and only reports that it is not
  * negotiated. So it is told to go on, and its caps then get an error that names the field. */
-static void answer_dead_end(InputPort *self, const CapsRules *rules, GstPad *source,
-                            GstCaps *filter, GstQuery *query) {
+static void answer_dead_end(InputPort *self, const CapsRules *rules, GstPad *const *sources,
+                            guint count, GstCaps *filter, GstQuery *query) {
   g_autoptr(GstCaps) theirs = gst_pad_peer_query_caps(self->pad, NULL);
-  g_autoptr(GstCaps) usable = caps_across(rules, source, theirs);
+  g_autoptr(GstCaps) usable = taken_by_all(rules, sources, count, theirs);
   if (gst_caps_get_size(theirs) == 0 || !gst_caps_is_empty(usable)) return;
   g_autofree char *text = gst_caps_to_string(theirs);
-  if (is_right_kind(rules, theirs))
+  if (is_right_kind(rules->route.program, theirs))
     gst_query_set_caps_result(query, filter);
   else if (is_new_warning(self, g_strdup(text)))
     GST_ELEMENT_WARNING(GST_PAD_PARENT(self->pad), CORE, NEGOTIATION,
@@ -105,11 +120,11 @@ static void answer_dead_end(InputPort *self, const CapsRules *rules, GstPad *sou
                         (NULL));
 }
 
-void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *source,
-                            GstQuery *query) {
+void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *const *sources,
+                            guint count, GstQuery *query) {
   GstCaps *filter = NULL;
   gst_query_parse_caps(query, &filter);
-  g_autoptr(GstCaps) answer = caps_across(rules, source, filter);
+  g_autoptr(GstCaps) answer = taken_by_all(rules, sources, count, filter);
   GST_CAT_LOG_OBJECT(log_caps, self->pad, "of %" GST_PTR_FORMAT " it takes %" GST_PTR_FORMAT,
                      (void *)filter, (void *)answer);
   gst_query_set_caps_result(query, answer);
@@ -117,19 +132,20 @@ void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *sou
   GST_CAT_DEBUG_OBJECT(log_caps, self->pad,
                        "the graph can make nothing that downstream takes out of %" GST_PTR_FORMAT,
                        (void *)filter);
-  if (gst_pad_is_active(self->pad)) answer_dead_end(self, rules, source, filter, query);
+  if (gst_pad_is_active(self->pad)) answer_dead_end(self, rules, sources, count, filter, query);
 }
 
-void input_port_answer_accept(const CapsRules *rules, GstQuery *query) {
+void input_port_answer_accept(const tfcap_program *program, GstQuery *query) {
   GstCaps *caps = NULL;
   gst_query_parse_accept_caps(query, &caps);
-  gst_query_set_accept_caps_result(query, is_right_kind(rules, caps));
+  gst_query_set_accept_caps_result(query, is_right_kind(program, caps));
 }
 
 void input_port_follow_event(InputPort *self, GstEvent *event) {
   GstCaps *caps = NULL;
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) gst_event_copy_segment(event, &self->segment);
   follow_orientation(self, event);
+  self->sticky = sticky_with(self->sticky, event);
   if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return;
   gst_event_parse_caps(event, &caps);
   LOCKED(&self->lock);
@@ -137,6 +153,9 @@ void input_port_follow_event(InputPort *self, GstEvent *event) {
   if (self->caps && !gst_caps_is_equal(self->caps, caps)) self->has_offered = false;
   gst_caps_replace(&self->caps, caps);
 }
+
+GPtrArray *input_port_sticky(const InputPort *self) { return self->sticky; }
+const GstSegment *input_port_segment(const InputPort *self) { return &self->segment; }
 
 void input_port_configure(InputPort *self, const PortConfig *config) {
   if (!self->has_offered ||
@@ -170,16 +189,10 @@ static void offer_pool(InputPort *self, const PortConfig *asked, bool wants_pool
   gst_query_add_allocation_param(query, pinned, NULL);
 }
 
-/* Buffers that pass through are laid out as downstream likes, and pinned unless it has a pool. */
-bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
-                                   tfcap_program *program, GstPad *source, GstQuery *query) {
+bool input_port_offer_memory(InputPort *self, const PortConfig *config, tfcap_program *program,
+                             GstQuery *query) {
   PortConfig asked = *config;
   gboolean wants_pool = FALSE;
-  self->has_offered = true;
-  self->passes = config->passes;
-  self->depth = config->depth;
-  const bool answered = config->passes && gst_pad_peer_query(source, query);
-  if (config->depth == 0) return answered;
   gst_query_parse_allocation(query, &asked.caps, &wants_pool);
   if (!asked.caps || !gst_caps_is_fixed(asked.caps) ||
       !format_of_input(&asked.format, program, asked.caps, NULL))
@@ -198,6 +211,16 @@ bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
     gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   if (asked.format.is_raw) gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   return true;
+}
+
+/* Buffers that pass through are laid out as downstream likes, and pinned unless it has a pool. */
+bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
+                                   tfcap_program *program, GstPad *source, GstQuery *query) {
+  self->has_offered = true;
+  self->passes = config->passes;
+  self->depth = config->depth;
+  const bool answered = config->passes && gst_pad_peer_query(source, query);
+  return config->depth == 0 ? answered : input_port_offer_memory(self, config, program, query);
 }
 
 Times input_port_times(InputPort *self, GstBuffer *buffer) {

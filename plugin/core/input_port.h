@@ -11,16 +11,20 @@ InputPort *input_port_new(GstPad *pad);
 void input_port_free(InputPort *self);
 void input_port_reset(InputPort *self);
 
-/* Any thread may call these four. */
+/* Any thread may call these five. */
 
 /* The latest that upstream has sent, or NULL. */
 GstCaps *input_port_ref_caps(InputPort *self);
 /* False, with an upright picture, as long as a tag may still come. */
 bool input_port_orientation(InputPort *self, tfcap_orientation *out);
-/* `source` is the pad whose peer has the say. */
-void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *source,
-                            GstQuery *query);
-void input_port_answer_accept(const CapsRules *rules, GstQuery *query);
+/* The peers of all `count` source pads have a say, each with its own rules. */
+void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *const *sources,
+                            guint count, GstQuery *query);
+/* `program` is NULL for a graph that is bad. */
+void input_port_answer_accept(const tfcap_program *program, GstQuery *query);
+/* Answers an allocation query with memory for the caps that it names, whatever those of `config` are. */
+bool input_port_offer_memory(InputPort *self, const PortConfig *config, tfcap_program *program,
+                             GstQuery *query);
 
 /* The rest is for the streaming thread. */
 
@@ -28,6 +32,9 @@ void input_port_answer_accept(const CapsRules *rules, GstQuery *query);
 void input_port_settle_orientation(InputPort *self);
 /* Takes note of caps, segments and tags. */
 void input_port_follow_event(InputPort *self, GstEvent *event);
+/* The stream's sticky events so far, as sticky_with gives them. */
+GPtrArray *input_port_sticky(const InputPort *self);
+const GstSegment *input_port_segment(const InputPort *self);
 /* Asks upstream to choose its memory again, if what the port would offer has changed. */
 void input_port_configure(InputPort *self, const PortConfig *config);
 /* `source` is the pad whose peer gets the buffers that pass through. */

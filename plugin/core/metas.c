@@ -129,6 +129,19 @@ void metas_carry_over(const Derivation *how) {
   }
 }
 
+GstBuffer *metas_alone(GstBuffer *buffer, const Format *format) {
+  static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+  Derivation how = {buffer, NULL, format, format->info.width, format->info.height, identity};
+  void *state = NULL;
+  for (GstMeta *meta = NULL; !how.out && (meta = gst_buffer_iterate_meta(buffer, &state));)
+    if (still_holds(&how, meta)) how.out = gst_buffer_new();
+  if (!how.out) return NULL;
+  gst_buffer_copy_into(how.out, buffer, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0,
+                       G_MAXSIZE);
+  metas_carry_over(&how);
+  return how.out;
+}
+
 bool metas_have_regions(GstBuffer *buffer) {
   void *state = NULL;
   for (GstMeta *meta = NULL; (meta = gst_buffer_iterate_meta(buffer, &state));)

@@ -37,17 +37,16 @@ static bool refuse(GstPad *pad, const GstCaps *possible, Error *error) {
 }
 
 /* For a graph such as `scale | pad(2)`, which cannot be told what size to give. */
-static void explain_sizing(tfcap_program *program, Error *error) {
-  tfcap_sizing sizing = {sizeof sizing};
-  (void)tfcap_program_sizing(program, NULL, &sizing);
+static void explain_sizing(const Route *route, Error *error) {
+  const tfcap_sizing sizing = route_sizing(route);
   if (error && ((sizing.width.rule == TFCAP_SIDE_DERIVED && sizing.width.uses_wanted) ||
                 (sizing.height.rule == TFCAP_SIDE_DERIVED && sizing.height.uses_wanted)))
     g_prefix_error(&error->cause, "stages change the size after a `scale` that has none, so ");
 }
 
-static void explain_fields(GstPad *pad, tfcap_program *program, const Format *in, Error *error) {
+static void explain_fields(GstPad *pad, const Route *route, const Format *in, Error *error) {
   if (!error || !in->media.interlaced) return;
-  const unsigned frames = tfcap_program_deinterlaces(program);
+  const unsigned frames = route->frames;
   g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
   if (gst_caps_get_size(taken) == 0) return;
   const GstStructure *first = gst_caps_get_structure(taken, 0);
@@ -62,12 +61,10 @@ static void explain_fields(GstPad *pad, tfcap_program *program, const Format *in
 }
 
 /* A program that fails on this input may yet work once it is told the size that downstream wants. */
-static bool check_input(tfcap_program *program, const Format *in, Error *error) {
-  tfcap_sizing sizing = {sizeof sizing};
+static bool check_input(const Route *route, const Format *in, Error *error) {
   tfcap_media own;
-  if (!succeeded(tfcap_program_sizing(program, NULL, &sizing), error)) return false;
-  return (!in->media.rank && !sizing.is_array) ||
-         succeeded(format_ask_output(program, in, NULL, &own), error);
+  return (!in->media.rank && !route_sizing(route).is_array) ||
+         succeeded(format_ask_output(route, in, NULL, &own), error);
 }
 
 /* Sizes follow the ratio of the two pixel shapes, which nonsense can make absurd. */
@@ -91,7 +88,7 @@ static bool check_pixel_shape(const Format *in, const GstCaps *chosen, Error *er
 static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                              Error *error) {
   /* Caps that are settled and name no mode are progressive, whereas in a query it would be open. */
-  const bool deinterlaces = tfcap_program_deinterlaces(rules->program);
+  const bool deinterlaces = rules->route.frames;
   g_autoptr(GstCaps) settled = gst_caps_copy(input);
   if (deinterlaces && !in->media.rank && !in->media.interlaced)
     gst_caps_set_simple(settled, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
@@ -103,13 +100,13 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   GST_DEBUG_OBJECT(pad, "of those, downstream takes %" GST_PTR_FORMAT, (void *)offers);
   if (gst_caps_get_size(offers) == 0) {
     refuse(pad, possible, error);
-    explain_sizing(rules->program, error);
-    explain_fields(pad, rules->program, in, error);
+    explain_sizing(&rules->route, error);
+    explain_fields(pad, &rules->route, in, error);
     return NULL;
   }
   g_autoptr(GstCaps) in_memory = with_feature_if_named(pad, offers, FEATURE_CUDA),
                      suited = with_feature_if_named(pad, in_memory, FEATURE_OVERLAY);
-  g_autoptr(GstCaps) chosen = caps_fixate(rules->program, in, input, suited);
+  g_autoptr(GstCaps) chosen = caps_fixate(&rules->route, in, input, suited);
   if (!check_pixel_shape(in, chosen, error)) return NULL;
   GST_INFO_OBJECT(pad, "chose %" GST_PTR_FORMAT ", %s", (void *)chosen,
                   gst_caps_is_subset(chosen, input) ? "because downstream takes the input's caps"
@@ -123,7 +120,7 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
 GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                             Error *error) {
   enum { MOST_TRIES = 4 };
-  if (!check_input(rules->program, in, error)) return NULL;
+  if (!check_input(&rules->route, in, error)) return NULL;
   for (int tries = 1;; tries++) {
     g_autoptr(GstCaps) chosen = choose_offer(pad, rules, input, in, error);
     if (!chosen || gst_pad_peer_query_accept_caps(pad, chosen)) return g_steal_pointer(&chosen);

@@ -2,6 +2,7 @@
 
 #include "host_copy.h"
 #include "log.h"
+#include "orientation.h"
 #include "pools.h"
 
 #include <string.h>
@@ -10,6 +11,15 @@
 
 struct OutputPort {
   GstPad *pad;
+  OutputRole role;
+  const PadDriver *driver;
+  GstFlowReturn flow; /* Atomic. */
+  bool was_linked, is_stale;
+
+  GstEvent *stream_start; /* The one that its own was made from. */
+  GPtrArray *sent;        /* The sticky events that have gone out, or NULL. */
+  bool sent_upright, has_ended;
+
   GstBufferPool *pool;
   gsize room;     /* Of the pool's buffers, for arrays that each have their own size. */
   bool has_asked; /* Downstream, about memory. The next two are its answer. */
@@ -21,19 +31,26 @@ struct OutputPort {
   double to_input[9];
 };
 
-OutputPort *output_port_new(GstPad *pad) {
-  OutputPort *self = g_new0(OutputPort, 1);
-  self->pad = pad;
+OutputPort *output_port_new(GstPad *pad, OutputRole role, const PadDriver *driver) {
+  OutputPort *self = g_atomic_rc_box_new0(OutputPort);
+  self->pad = gst_object_ref(pad);
+  self->role = role;
+  self->driver = driver;
+  self->is_stale = true;
   self->position = GST_CLOCK_TIME_NONE;
   g_mutex_init(&self->lock);
   return self;
 }
 
-void output_port_free(OutputPort *self) {
+static void clear(void *data) {
+  OutputPort *self = data;
   output_port_reset(self);
   g_mutex_clear(&self->lock);
-  g_free(self);
+  gst_object_unref(self->pad);
 }
+
+OutputPort *output_port_ref(OutputPort *self) { return g_atomic_rc_box_acquire(self); }
+void output_port_unref(OutputPort *self) { g_atomic_rc_box_release_full(self, clear); }
 
 static void drop_pool(OutputPort *self) {
   if (self->pool) gst_buffer_pool_set_active(self->pool, FALSE);
@@ -41,6 +58,9 @@ static void drop_pool(OutputPort *self) {
 }
 
 void output_port_flush(OutputPort *self) {
+  g_clear_pointer(&self->sent, g_ptr_array_unref);
+  self->has_ended = false;
+  g_atomic_int_set(&self->flow, GST_FLOW_OK);
   LOCKED(&self->lock);
   self->position = GST_CLOCK_TIME_NONE;
 }
@@ -48,11 +68,35 @@ void output_port_flush(OutputPort *self) {
 void output_port_reset(OutputPort *self) {
   drop_pool(self);
   output_port_flush(self);
+  gst_clear_event(&self->stream_start);
+  self->is_stale = true;
   LOCKED(&self->lock);
   self->has_matrix = false;
 }
 
 GstPad *output_port_pad(const OutputPort *self) { return self->pad; }
+OutputRole output_port_role(const OutputPort *self) { return self->role; }
+bool output_port_is_main(const OutputPort *self) { return !self->role.name && !self->role.is_item; }
+GstFlowReturn output_port_flow(OutputPort *self) { return g_atomic_int_get(&self->flow); }
+
+bool output_port_has_changed(const OutputPort *self) {
+  GST_OBJECT_LOCK(self->pad);
+  const bool has_changed =
+      GST_PAD_NEEDS_RECONFIGURE(self->pad) || GST_PAD_IS_LINKED(self->pad) != self->was_linked;
+  GST_OBJECT_UNLOCK(self->pad);
+  return has_changed;
+}
+
+void output_port_refresh(OutputPort *self, bool anyway) {
+  const bool is_linked = gst_pad_is_linked(self->pad);
+  const bool has_changed = gst_pad_check_reconfigure(self->pad) || is_linked != self->was_linked;
+  if (has_changed) g_atomic_int_set(&self->flow, GST_FLOW_OK);
+  if (self->was_linked && !is_linked) drop_pool(self);
+  self->is_stale = self->is_stale || has_changed || anyway;
+  self->was_linked = is_linked;
+}
+
+bool output_port_is_stale(const OutputPort *self) { return self->is_stale; }
 
 static GstQuery *ask_downstream(OutputPort *self, const PortConfig *config) {
   GstQuery *query = gst_query_new_allocation(config->caps, !config->passes);
@@ -76,15 +120,20 @@ static bool make_pool(OutputPort *self, const PortConfig *config, GstBufferPool 
 static void send_caps(OutputPort *self, GstCaps *caps) {
   g_autoptr(GstCaps) sent = gst_pad_get_current_caps(self->pad);
   if (sent && gst_caps_is_equal(sent, caps)) return;
+  if (self->driver)
+    self->driver->send_caps(self->pad, caps);
+  else
+    gst_pad_push_event(self->pad, gst_event_new_caps(caps));
   /* A pad that is flushing does not even keep them. */
-  if (!gst_pad_push_event(self->pad, gst_event_new_caps(caps))) gst_pad_mark_reconfigure(self->pad);
+  g_autoptr(GstCaps) kept = gst_pad_get_current_caps(self->pad);
+  if (!kept || !gst_caps_is_equal(kept, caps)) gst_pad_mark_reconfigure(self->pad);
 }
 
 bool output_port_configure(OutputPort *self, const PortConfig *config, Error *error) {
   g_autoptr(GstBufferPool) offered = NULL;
   guint min = 0;
   drop_pool(self);
-  self->has_asked = false;
+  self->has_asked = self->is_stale = false;
   send_caps(self, config->caps);
   if (config->passes) return true;
   g_autoptr(GstQuery) query = ask_downstream(self, config);
@@ -137,6 +186,67 @@ bool output_port_can_pass(OutputPort *self, const PortConfig *config, GstBuffer 
   return false;
 }
 
+static GstEvent *own_stream_start(const OutputPort *self, GstEvent *theirs) {
+  const char *id = NULL;
+  GstStreamFlags flags = GST_STREAM_FLAG_NONE;
+  guint group = 0;
+  gst_event_parse_stream_start(theirs, &id);
+  gst_event_parse_stream_flags(theirs, &flags);
+  g_autofree char *own_id = g_strjoin("/", id ? id : "", GST_PAD_NAME(self->pad), NULL);
+  GstEvent *own = gst_event_new_stream_start(own_id);
+  gst_event_set_stream_flags(own, flags);
+  if (gst_event_parse_group_id(theirs, &group)) gst_event_set_group_id(own, group);
+  return own;
+}
+
+static GstEvent *stream_start_in(const GPtrArray *sticky) {
+  return sticky->len && GST_EVENT_TYPE(*sticky->pdata) == GST_EVENT_STREAM_START ? *sticky->pdata
+                                                                                 : NULL;
+}
+
+/* A pad that has had EOS takes nothing before the start of a stream. */
+void output_port_start_stream(OutputPort *self, const GPtrArray *sticky) {
+  GstEvent *theirs = stream_start_in(sticky);
+  if (self->driver || !theirs || (theirs == self->stream_start && !self->has_ended)) return;
+  if (!gst_pad_push_event(self->pad, own_stream_start(self, theirs))) return;
+  gst_event_replace(&self->stream_start, theirs);
+  self->has_ended = false;
+  g_atomic_int_set(&self->flow, GST_FLOW_OK);
+}
+
+bool output_port_lags(const OutputPort *self, const GPtrArray *sticky, bool is_upright) {
+  return !self->driver && (self->sent != sticky || self->sent_upright != is_upright);
+}
+
+void output_port_catch_up(OutputPort *self, GPtrArray *sticky, bool is_upright) {
+  if (!output_port_lags(self, sticky, is_upright)) return;
+  output_port_start_stream(self, sticky);
+  g_autoptr(GPtrArray) sent = g_steal_pointer(&self->sent), now = g_ptr_array_ref(sticky);
+  bool is_kept = true;
+  for (guint i = stream_start_in(now) != NULL; i < now->len; i++) {
+    GstEvent *event = now->pdata[i];
+    const bool is_tag = GST_EVENT_TYPE(event) == GST_EVENT_TAG;
+    if (sent && g_ptr_array_find(sent, event, NULL) &&
+        !(is_tag && is_upright != self->sent_upright))
+      continue;
+    gst_event_ref(event);
+    is_kept &=
+        gst_pad_push_event(self->pad, is_tag && is_upright ? orientation_clear(event) : event);
+  }
+  if (is_kept && !self->sent) self->sent = g_steal_pointer(&now);
+  self->sent_upright = is_upright;
+}
+
+bool output_port_has_ended(const OutputPort *self) { return self->has_ended; }
+
+void output_port_end_stream(OutputPort *self, const GPtrArray *sticky, GstEvent *eos) {
+  if (self->has_ended) return;
+  output_port_start_stream(self, sticky);
+  g_clear_pointer(&self->sent, g_ptr_array_unref);
+  self->has_ended = true;
+  gst_pad_push_event(self->pad, gst_event_ref(eos));
+}
+
 GstFlowReturn output_port_push(OutputPort *self, GstBuffer *buffer, const double to_input[9],
                                bool was_on_device) {
   g_mutex_lock(&self->lock);
@@ -147,7 +257,9 @@ GstFlowReturn output_port_push(OutputPort *self, GstBuffer *buffer, const double
   self->has_matrix = true;
   memcpy(self->to_input, to_input, sizeof self->to_input);
   g_mutex_unlock(&self->lock);
-  return gst_pad_push(self->pad, buffer);
+  const GstFlowReturn flow = (self->driver ? self->driver->push : gst_pad_push)(self->pad, buffer);
+  g_atomic_int_set(&self->flow, flow);
+  return flow;
 }
 
 bool output_port_answer_position(OutputPort *self, GstQuery *query) {

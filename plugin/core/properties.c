@@ -15,6 +15,8 @@ enum {
   PROP_REGISTER_MEMORY,
   PROP_ADD_BORDERS,
   PROP_COUNT,
+  PROP_BATCH_SIZE = PROP_COUNT,
+  PROP_QOS,
 };
 
 static const GEnumValue backends[] = {
@@ -53,29 +55,33 @@ static void set_setting(Settings *settings, guint id, const GValue *value) {
   case PROP_FUSE: config->unfused = !g_value_get_boolean(value); break;
   case PROP_REGISTER_MEMORY: settings->registers_memory = g_value_get_boolean(value); break;
   case PROP_ADD_BORDERS: settings->adds_borders = g_value_get_boolean(value); break;
+  case PROP_BATCH_SIZE: settings->batch_size = g_value_get_uint(value); break;
+  case PROP_QOS: g_atomic_int_set(&settings->drops_late_frames, g_value_get_boolean(value)); break;
   default: g_warn_if_reached();
   }
 }
 
-void properties_set(GstElement *element, Settings *settings, Engine *engine, guint id,
-                    const GValue *value) {
+static void set_property(GObject *element, guint id, const GValue *value,
+                         GParamSpec *spec G_GNUC_UNUSED) {
+  Engine *engine = engine_of(element);
   if (id == PROP_GRAPH) {
-    graph_set(engine_graph(engine), g_value_get_string(value), NULL);
+    graph_set(engine->graph, g_value_get_string(value), NULL);
   } else if (id == PROP_GRAPH_FILE) {
-    graph_set(engine_graph(engine), NULL, g_value_get_string(value));
+    graph_set(engine->graph, NULL, g_value_get_string(value));
   } else {
     GST_OBJECT_LOCK(element);
-    set_setting(settings, id, value);
+    set_setting(&engine->settings, id, value);
     GST_OBJECT_UNLOCK(element);
   }
 }
 
-void properties_get(GstElement *element, const Settings *settings, Engine *engine, guint id,
-                    GValue *value) {
-  g_auto(Settings) now = settings_copy(element, settings);
+static void get_property(GObject *element, guint id, GValue *value,
+                         GParamSpec *spec G_GNUC_UNUSED) {
+  const Engine *engine = engine_of(element);
+  g_auto(Settings) now = engine_copy_settings(engine);
   switch (id) {
-  case PROP_GRAPH: g_value_take_string(value, graph_dup_text(engine_graph(engine))); break;
-  case PROP_GRAPH_FILE: g_value_take_string(value, graph_dup_path(engine_graph(engine))); break;
+  case PROP_GRAPH: g_value_take_string(value, graph_dup_text(engine->graph)); break;
+  case PROP_GRAPH_FILE: g_value_take_string(value, graph_dup_path(engine->graph)); break;
   case PROP_BACKEND: g_value_set_enum(value, (int)now.backend); break;
   case PROP_DEVICE_ID: g_value_set_int(value, now.device_id); break;
   case PROP_FRAMES_IN_FLIGHT: g_value_set_uint(value, now.config.frames_in_flight); break;
@@ -84,9 +90,11 @@ void properties_get(GstElement *element, const Settings *settings, Engine *engin
   case PROP_FUSE: g_value_set_boolean(value, !now.config.unfused); break;
   case PROP_OUTPUT_CAPS: gst_value_set_caps(value, now.output_caps); break;
   case PROP_POST_MESSAGES: g_value_set_boolean(value, now.posts_messages); break;
-  case PROP_STATS: g_value_take_boxed(value, engine_stats(engine)); break;
+  case PROP_STATS: g_value_take_boxed(value, setups_stats(engine->setups)); break;
   case PROP_REGISTER_MEMORY: g_value_set_boolean(value, now.registers_memory); break;
   case PROP_ADD_BORDERS: g_value_set_boolean(value, now.adds_borders); break;
+  case PROP_BATCH_SIZE: g_value_set_uint(value, now.batch_size); break;
+  case PROP_QOS: g_value_set_boolean(value, now.drops_late_frames); break;
   default: g_warn_if_reached();
   }
 }
@@ -154,5 +162,43 @@ void properties_install(GObjectClass *klass) {
       "Without a graph, keeps the picture's shape with black bars where the caps fix another. If "
       "false, it is stretched",
       TRUE, ready);
+  klass->set_property = set_property;
+  klass->get_property = get_property;
   g_object_class_install_properties(klass, PROP_COUNT, specs);
+}
+
+void properties_install_for_mixing(GObjectClass *klass) {
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+  g_object_class_install_property(
+      klass, PROP_BATCH_SIZE,
+      g_param_spec_uint(
+          "batch-size", "Batch size",
+          "How many items `in` has (0 = as many as the sink pads of the first frame need)", 0,
+          TFCAP_MAX_INPUTS, 0, flags | GST_PARAM_MUTABLE_READY));
+  g_object_class_install_property(
+      klass, PROP_QOS,
+      g_param_spec_boolean("qos", "QoS",
+                           "Skips frames that downstream has said would come too late", TRUE,
+                           flags | GST_PARAM_MUTABLE_PLAYING));
+}
+
+static Children *children_of(GstChildProxy *element) {
+  return graph_children(engine_of(element)->graph);
+}
+
+static GObject *get_child_by_index(GstChildProxy *proxy, guint index) {
+  return children_ref_by_index(children_of(proxy), index);
+}
+
+static GObject *get_child_by_name(GstChildProxy *proxy, const char *label) {
+  return children_ref_by_label(children_of(proxy), label);
+}
+
+static guint get_children_count(GstChildProxy *proxy) { return children_count(children_of(proxy)); }
+
+void properties_init_child_proxy(void *interface, void *unused G_GNUC_UNUSED) {
+  GstChildProxyInterface *proxy = interface;
+  proxy->get_child_by_index = get_child_by_index;
+  proxy->get_child_by_name = get_child_by_name;
+  proxy->get_children_count = get_children_count;
 }

@@ -1,12 +1,11 @@
-/* The properties that the elements share. */
+/* The properties and children that the elements share. They are served by the element's engine. */
 #pragma once
 
 #include "engine.h"
 
 void properties_install(GObjectClass *klass);
+/* Adds `batch-size`, and the `qos` that the aggregator lacks. */
+void properties_install_for_mixing(GObjectClass *klass);
 
-/* For GObject's methods of these names. */
-void properties_set(GstElement *element, Settings *settings, Engine *engine, guint id,
-                    const GValue *value);
-void properties_get(GstElement *element, const Settings *settings, Engine *engine, guint id,
-                    GValue *value);
+/* For G_IMPLEMENT_INTERFACE of GstChildProxy. */
+void properties_init_child_proxy(void *interface, void *unused);

@@ -40,27 +40,28 @@ void qos_update(Qos *self, GstEvent *event) {
   self->earliest = GST_CLOCK_TIME_IS_VALID(time) ? time + (GstClockTime)lateness : time;
 }
 
-/* NULL for a buffer that is in time. */
-static GstMessage *judge(Qos *self, GstBuffer *buffer, Times times) {
+/* NULL for a frame that is in time. */
+static GstMessage *judge(Qos *self, const FieldLaunch *frame) {
   enum { FULL_QUALITY = 1000000 };
+  const Times times = frame->times;
   LOCKED(&self->lock);
   if (!GST_CLOCK_TIME_IS_VALID(self->earliest) || times.running_time > self->earliest) {
     self->processed++;
     return NULL;
   }
   GstMessage *message = gst_message_new_qos(GST_OBJECT(self->element), FALSE, times.running_time,
-                                            times.stream_time, buffer->pts, buffer->duration);
+                                            times.stream_time, frame->pts, frame->duration);
   gst_message_set_qos_values(message, GST_CLOCK_DIFF(times.running_time, self->earliest),
                              self->proportion, FULL_QUALITY);
   gst_message_set_qos_stats(message, GST_FORMAT_BUFFERS, self->processed, ++self->dropped);
   return message;
 }
 
-bool qos_drops(Qos *self, GstBuffer *buffer, Times times) {
-  GstMessage *message = judge(self, buffer, times);
+bool qos_drops(Qos *self, const FieldLaunch *frame) {
+  GstMessage *message = judge(self, frame);
   if (!message) return false;
   GST_DEBUG_OBJECT(self->element, "dropping the late frame at %" GST_TIME_FORMAT,
-                   GST_TIME_ARGS(buffer->pts));
+                   GST_TIME_ARGS(frame->pts));
   gst_element_post_message(self->element, message);
   return true;
 }

@@ -1,7 +1,7 @@
 /* Drops frames that downstream has said would come too late. */
 #pragma once
 
-#include "input_port.h"
+#include "fields.h"
 
 typedef struct Qos Qos;
 
@@ -12,5 +12,5 @@ void qos_reset(Qos *self);
 /* Takes note of a QoS event, on any thread. */
 void qos_update(Qos *self, GstEvent *event);
 
-/* Whether the buffer is late. If so, it posts a QoS message. */
-bool qos_drops(Qos *self, GstBuffer *buffer, Times times);
+/* Whether the frame is late. If so, it posts a QoS message. */
+bool qos_drops(Qos *self, const FieldLaunch *frame);

@@ -71,12 +71,12 @@ static void set_numbers(GstStructure *fields, const char *name, const char *type
   gst_structure_take_value(fields, name, &list);
 }
 
-static void add_reports(GstStructure *fields, const tfcap_results *results) {
+static void add_reports(GstStructure *fields, const tfcap_array *const *arrays) {
   GstStructure *reports = NULL;
   GValue held = G_VALUE_INIT;
   if (!gst_structure_get(fields, "reports", GST_TYPE_STRUCTURE, &reports, NULL))
     reports = gst_structure_new_empty("reports");
-  for (const tfcap_array *const *report = results->reports; *report; report++) {
+  for (const tfcap_array *const *report = arrays; *report; report++) {
     size_t count = 1;
     for (int i = 0; i < (*report)->rank; i++) count *= (*report)->shape[i];
     set_numbers(reports, (*report)->name, (*report)->type, (*report)->data, count);
@@ -98,12 +98,13 @@ static bool read_way_back(const GstStructure *fields, const GstVideoInfo *source
 }
 
 static void set_matrices(GstStructure *fields, const Outcome *outcome, bool is_first) {
-  const double *to_source = outcome->results->to_source;
+  const double *to_source = outcome->to_source;
   double back[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1}, to_origin[9] = {0};
   const bool leads_back =
       is_first || (outcome->source && read_way_back(fields, outcome->source, back));
   if (outcome->source && !is_first)
-    gst_structure_remove_fields(fields, "to-source", "to-origin", "width", "height", NULL);
+    gst_structure_remove_fields(fields, "to-source", "to-origin", "width", "height", "items",
+                                "inputs", NULL);
   if (to_source && !gst_structure_has_field(fields, "to-source"))
     set_numbers(fields, "to-source", "float64", to_source, 9);
   if (!to_source || !leads_back || !outcome->made->width) return;
@@ -120,7 +121,7 @@ void results_attach(GstBuffer *buffer, const Outcome *outcome) {
   const bool is_first = gst_structure_n_fields(fields) == 0;
   if (!is_first) gst_structure_remove_fields(fields, "type", "shape", "device-pointer", NULL);
   set_matrices(fields, outcome, is_first);
-  add_reports(fields, outcome->results);
+  add_reports(fields, outcome->reports);
   if (!made->rank) return;
   gint32 shape[TFCAP_MAX_RANK] = {0};
   for (int i = 0; i < made->rank; i++) shape[i] = (gint32)made->shape[i];
@@ -131,16 +132,41 @@ void results_attach(GstBuffer *buffer, const Outcome *outcome) {
                       (guint64)(uintptr_t)outcome->device_pointer, NULL);
 }
 
-GstMessage *results_message(GstObject *source, GstBuffer *out, GstClockTime stream_time,
-                            GstClockTime running_time, const tfcap_results *results) {
+static GstStructure *describe(const Contribution *self) {
+  GstStructure *fields = gst_structure_new_empty("item");
+  GValue source = G_VALUE_INIT;
+  g_value_set_static_string(g_value_init(&source, G_TYPE_STRING), self->source);
+  gst_structure_take_value(fields, "source", &source);
+  gst_structure_set(fields, "valid", G_TYPE_BOOLEAN, (gboolean)self->is_valid, "fresh",
+                    G_TYPE_BOOLEAN, (gboolean)self->is_fresh, "pts", G_TYPE_UINT64, self->pts,
+                    NULL);
+  if (self->to_source) set_numbers(fields, "to-source", "float64", self->to_source, 9);
+  if (self->metas) gst_structure_set(fields, "metas", GST_TYPE_BUFFER, self->metas, NULL);
+  return fields;
+}
+
+void results_attach_list(GstBuffer *buffer, const char *field, const Contribution *list,
+                         size_t count) {
+  GValue all = G_VALUE_INIT;
+  gst_value_array_init(&all, (guint)count);
+  for (size_t i = 0; i < count; i++) {
+    GValue each = G_VALUE_INIT;
+    g_value_take_boxed(g_value_init(&each, GST_TYPE_STRUCTURE), describe(&list[i]));
+    gst_value_array_append_and_take_value(&all, &each);
+  }
+  gst_structure_take_value(fields_of(buffer), field, &all);
+}
+
+GstMessage *results_message(GstObject *source, const FieldLaunch *frame,
+                            const tfcap_array *const *reports) {
   // clang-format off
   GstStructure *fields = gst_structure_new("tfcap",
-      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS(out),
-      "stream-time", G_TYPE_UINT64, stream_time,
-      "running-time", G_TYPE_UINT64, running_time,
-      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(out),
+      "timestamp", G_TYPE_UINT64, frame->pts,
+      "stream-time", G_TYPE_UINT64, frame->times.stream_time,
+      "running-time", G_TYPE_UINT64, frame->times.running_time,
+      "duration", G_TYPE_UINT64, frame->duration,
       NULL);
   // clang-format on
-  add_reports(fields, results);
+  add_reports(fields, reports);
   return gst_message_new_element(source, fields);
 }

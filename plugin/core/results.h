@@ -1,7 +1,7 @@
 /* A frame's results, as TfcapMeta and as a bus message. */
 #pragma once
 
-#include "format.h"
+#include "fields.h"
 
 #define TFCAP_META "TfcapMeta"
 
@@ -9,7 +9,8 @@ void results_register_meta(void);
 
 /* What a frame has put into its output. */
 typedef struct {
-  const tfcap_results *results;
+  const tfcap_array *const *reports;
+  const double *to_source; /* Or NULL. */
   const tfcap_media *made;
   const void *device_pointer; /* Or NULL. */
   /* The picture that it was made from. NULL if the input was an array, or went out itself. */
@@ -20,5 +21,18 @@ typedef struct {
  * same labels, and its matrices unless there is a `source`. */
 void results_attach(GstBuffer *buffer, const Outcome *outcome);
 
-GstMessage *results_message(GstObject *source, GstBuffer *out, GstClockTime stream_time,
-                            GstClockTime running_time, const tfcap_results *results);
+/* What an input has brought to a frame. */
+typedef struct {
+  const char *source; /* The name of its pad. It is never freed. */
+  bool is_valid, is_fresh;
+  GstClockTime pts;
+  const double *to_source; /* Or NULL. */
+  GstBuffer *metas;        /* A buffer that has only its metas, or NULL. */
+} Contribution;
+
+/* Adds a list with a structure for each to the buffer's TfcapMeta. */
+void results_attach_list(GstBuffer *buffer, const char *field, const Contribution *list,
+                         size_t count);
+
+GstMessage *results_message(GstObject *source, const FieldLaunch *frame,
+                            const tfcap_array *const *reports);

@@ -10,14 +10,17 @@ typedef struct {
   tfcap_filter_config config; /* Without its media. */
   GstCaps *output_caps;       /* Or NULL. */
   bool registers_memory, adds_borders;
-  gboolean posts_messages; /* Atomic, because each frame reads it. */
+  guint batch_size;           /* Of tfcapmix, like the next. */
+  gboolean drops_late_frames; /* Atomic. */
+  gboolean posts_messages;    /* Atomic, because each frame reads it. */
 } Settings;
 
 #define SETTINGS_DEFAULT                               \
   ((Settings){.device_id = -1,                         \
               .config = {sizeof(tfcap_filter_config)}, \
               .registers_memory = true,                \
-              .adds_borders = true})
+              .adds_borders = true,                    \
+              .drops_late_frames = TRUE})
 
 static inline void settings_clear(Settings *self) { gst_clear_caps(&self->output_caps); }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)

@@ -1,91 +1,122 @@
 #include "setup.h"
 
-const char *program_find_port(const tfcap_program *program, tfcap_port_kind kind) {
-  tfcap_port port = {sizeof port};
-  for (size_t i = 0; tfcap_program_port(program, i, &port); i++)
-    if (port.kind == kind) return port.name;
-  return NULL;
+Setup *setup_new(tfcap_program *program, const Target *target, guint inputs, guint outputs) {
+  Setup *self = g_atomic_rc_box_new(Setup);
+  *self = (Setup){tfcap_program_ref(program),
+                  target_copy(target),
+                  g_new(SetupInput, inputs),
+                  g_new(SetupOutput, outputs),
+                  .takes_regions = program_find_port(program, TFCAP_PORT_REGIONS),
+                  .has_reports = program_find_port(program, TFCAP_PORT_REPORT),
+                  .orients = tfcap_program_orients(program)};
+  return self;
 }
 
-static bool make_filter(Setup *self, tfcap_filter_config config, Error *error) {
-  tfcap_filter_stats stats = {sizeof stats};
-  config.input = &self->in.format.media;
-  config.output = &self->out.format.media;
-  config.reports_only = self->out.passes;
-  if (self->in.format.in_cuda && self->out.format.in_cuda) config.hints |= TFCAP_HINT_DEVICE_FRAMES;
-  if (!succeeded(tfcap_filter_new(self->target.device, self->program, &config, &self->filter),
-                 error))
-    return false;
-  tfcap_filter_get_stats(self->filter, &stats);
-  self->in.depth = self->out.depth = stats.frames_in_flight;
+static void clear(void *data) {
+  Setup *self = data;
+  for (guint i = 0; i < self->num_inputs; i++) gst_caps_unref(self->inputs[i].config.caps);
+  for (guint i = 0; i < self->num_outputs; i++) {
+    gst_caps_unref(self->outputs[i].config.caps);
+    output_port_unref(self->outputs[i].port);
+  }
+  g_free(self->inputs);
+  g_free(self->outputs);
+  if (self->kinds) g_array_unref(self->kinds);
+  target_clear(&self->target);
+  tfcap_program_unref(self->program);
+}
+
+Setup *setup_ref(Setup *self) { return g_atomic_rc_box_acquire(self); }
+void setup_unref(Setup *self) { g_atomic_rc_box_release_full(self, clear); }
+
+bool setup_add_input(Setup *self, const Source *source, Error *error) {
+  const bool is_item = self->batch_size && !source->name;
+  SetupInput added = {*source,
+                      {source->caps, .target = &self->target},
+                      is_item,
+                      !is_item || tfcap_program_picks(self->program, source->item)};
+  if (!format_of_input(&added.config.format, self->program, source->caps, error)) return false;
+  added.config.format.media.orientation = source->orientation;
+  gst_caps_ref(source->caps);
+  self->inputs[self->num_inputs++] = added;
   return true;
 }
 
+static Kind kind_of(const Setup *self, const SetupInput *input) {
+  Kind kind = {input->config.format.media, .caps = input->config.caps, input->source.is_stand_in};
+  for (guint i = 0; i < self->num_outputs; i++)
+    if (self->outputs[i].own_input == input) kind.output = self->outputs[i].config.format.media;
+  return kind;
+}
+
+void setup_assign_kinds(Setup *self, const GArray *known) {
+  g_autofree Kind *needed = g_new(Kind, self->num_inputs);
+  guint indices[TFCAP_MAX_INPUTS], count = 0;
+  for (guint i = 0; i < self->num_inputs; i++)
+    if (self->inputs[i].is_item) needed[count++] = kind_of(self, &self->inputs[i]);
+  if (self->kinds) g_array_unref(self->kinds);
+  self->kinds = kinds_for(known, needed, count, indices);
+  count = 0;
+  for (guint i = 0; i < self->num_inputs; i++)
+    if (self->inputs[i].is_item) self->inputs[i].kind = indices[count++];
+}
+
 /* Half a turn stands for any. Only a program that is made for turned sides can fail on it. */
-static bool turns_output(const Setup *self) {
-  tfcap_media in = self->in.format.media, out = self->out.format.media;
+static bool turns_output(const Route *route, const Format *given, const Format *made) {
+  tfcap_media in = given->media, out = made->media;
   in.orientation = TFCAP_ORIENTATION_TURN_180;
-  return self->orients && (tfcap_program_output(self->program, &in, &out) != TFCAP_OK ||
-                           out.orientation == TFCAP_ORIENTATION_UPRIGHT);
+  return route_output(route, &in, &out) != TFCAP_OK || out.orientation == TFCAP_ORIENTATION_UPRIGHT;
 }
 
-Setup *setup_new(const SetupKey *key, const Settings *settings, Error *error) {
-  tfcap_program *program = key->program;
-  g_autoptr(Setup) self = g_new(Setup, 1);
-  *self = (Setup){tfcap_program_ref(program),
-                  target_copy(key->target),
-                  {gst_caps_ref(key->input), .target = &self->target},
-                  {gst_caps_ref(key->output), .target = &self->target},
-                  .takes_regions = program_find_port(program, TFCAP_PORT_REGIONS),
-                  .orients = tfcap_program_orients(program)};
-  const Format *in = &self->in.format, *out = &self->out.format;
-  if (!format_of_input(&self->in.format, program, key->input, error)) return NULL;
-  self->in.format.media.orientation = key->orientation;
-  if (!format_of_output(&self->out.format, program, in, key->output, settings->output_caps, error))
-    return NULL;
-  if (program_is_empty(program) && !settings->adds_borders) self->out.format.media.pixel_aspect = 0;
-  self->is_upright = turns_output(self);
-  if (in->media.interlaced) self->frames_out = tfcap_program_deinterlaces(program);
-  self->in.format.media.has_overlays = in->has_overlay && !out->has_overlay;
-  self->in.passes = self->out.passes = !in->media.has_overlays && format_is_kept(program, in, out);
-  const bool idle = self->in.passes && program_is_empty(program);
-  return idle || make_filter(self, settings->config, error) ? g_steal_pointer(&self) : NULL;
+void setup_copy_output(Setup *self, const SetupOutput *output, const SetupInput *own_input) {
+  SetupOutput *added = &self->outputs[self->num_outputs++];
+  *added = (SetupOutput){output_port_ref(output->port),
+                         {gst_caps_ref(output->config.caps), output->config.format, &self->target},
+                         own_input,
+                         output->is_upright,
+                         output->frames_out};
+  self->frames_out = MAX(self->frames_out, added->frames_out);
 }
 
-void setup_free(Setup *self) {
-  if (!self) return;
-  tfcap_filter_free(self->filter);
-  gst_caps_unref(self->in.caps);
-  gst_caps_unref(self->out.caps);
-  target_clear(&self->target);
-  tfcap_program_unref(self->program);
-  g_free(self);
+bool setup_add_output(Setup *self, OutputPort *port, const CapsRules *rules, const Format *in,
+                      const SetupInput *own_input, GstCaps *caps, Error *error) {
+  const Route *route = &rules->route;
+  SetupOutput added = {port, {caps}, .frames_out = in->media.interlaced ? route->frames : 0};
+  Format *out = &added.config.format;
+  if (!format_of_output(out, route, in, caps, rules->described, error)) return false;
+  if (route_is_empty(route) && !rules->adds_borders) out->media.pixel_aspect = 0;
+  added.is_upright = self->orients && turns_output(route, in, out);
+  setup_copy_output(self, &added, own_input);
+  return true;
 }
 
-/* An output's pool gives pageable memory once the pinned kind has run out, so it counts as that. */
-bool setup_check(const Setup *self, bool pageable, Error *error) {
-  const tfcap_memory input = self->in.format.in_cuda ? TFCAP_MEMORY_DEVICE
-                             : pageable              ? TFCAP_MEMORY_PAGEABLE
-                                                     : TFCAP_MEMORY_PINNED;
-  const tfcap_memory output =
-      self->out.format.in_cuda ? TFCAP_MEMORY_DEVICE : TFCAP_MEMORY_PAGEABLE;
-  return !self->filter || succeeded(tfcap_filter_check(self->filter, input, output), error);
+const SetupInput *setup_find_input(const Setup *self, const char *name, guint item) {
+  for (guint i = 0; i < self->num_inputs; i++) {
+    const Source *each = &self->inputs[i].source;
+    if (name ? g_strcmp0(each->name, name) == 0 : !each->name && each->item == item)
+      return &self->inputs[i];
+  }
+  return NULL;
 }
 
-bool setup_has_wrong_pattern(const Setup *self) {
-  const tfcap_media *in = &self->in.format.media, *out = &self->out.format.media;
-  if (!self->filter || self->out.format.is_raw || out->rank) return false;
-  tfcap_media made = {sizeof made, .width = out->width, out->height};
-  return tfcap_program_output(self->program, in, &made) == TFCAP_OK &&
-         format_is_bayer(made.format) && !g_str_equal(made.format, out->format);
+const SetupOutput *setup_find_output(const Setup *self, const OutputPort *port) {
+  for (guint i = 0; i < self->num_outputs; i++)
+    if (self->outputs[i].port == port) return &self->outputs[i];
+  return NULL;
 }
 
-const char *setup_difference(const Setup *self, const SetupKey *key) {
-  if (!self) return "these are its first caps";
-  if (self->program != key->program) return "the graph or a structural parameter has changed";
-  if (!gst_caps_is_equal(self->in.caps, key->input)) return "the input's caps have changed";
-  if (self->in.format.media.orientation != key->orientation) return "the orientation has changed";
-  if (!gst_caps_is_equal(self->out.caps, key->output)) return "downstream wants other caps";
-  return self->target.device != key->target->device ? "buffers come from another CUDA context"
-                                                    : NULL;
+bool setup_passes(const Setup *self) { return self->num_outputs && self->outputs->config.passes; }
+
+bool setup_is_idle(const Setup *self) {
+  return self->num_outputs == 1 && setup_passes(self) && route_is_empty(&(Route){self->program});
+}
+
+void setup_set_filter(Setup *self, tfcap_filter *filter) {
+  tfcap_filter_stats stats = {sizeof stats};
+  if (filter) tfcap_filter_get_stats(filter, &stats);
+  self->filter = filter;
+  for (guint i = 0; i < self->num_inputs; i++)
+    self->inputs[i].config.depth = stats.frames_in_flight;
+  for (guint i = 0; i < self->num_outputs; i++)
+    self->outputs[i].config.depth = stats.frames_in_flight;
 }

@@ -1,41 +1,82 @@
-/* A filter, with all that it was made for. It is made on any thread, and not changed afterwards. */
+/* All that has been agreed for an element's pads, and the filter for it. One thread builds it: first the
+ * inputs, then the main output or its items, then the named outputs in the order of the text. It is
+ * not changed once frames run on it. */
 #pragma once
 
-#include "port_config.h"
+#include "caps_transform.h"
+#include "kinds.h"
+#include "output_port.h"
 #include "settings.h"
 
-/* What a setup is made from. It only borrows them. */
+/* What an input has. It only borrows the caps. */
 typedef struct {
-  tfcap_program *program;
-  const Target *target;
-  GstCaps *input, *output;
+  const char *name; /* Of an `input`, interned. NULL for `in` and its items. */
+  guint item;
+  const char *pad_name; /* Interned. */
+  GstCaps *caps;
   tfcap_orientation orientation; /* Upright for a program that takes no notice of it. */
-} SetupKey;
+  bool is_stand_in; /* The caps are borrowed from another input, for want of its own. */
+} Source;
+
+typedef struct {
+  Source source;
+  PortConfig config;
+  bool is_item;     /* Of a batch. */
+  bool is_required; /* Each frame has to bring it. */
+  guint kind;       /* Of an item. */
+} SetupInput;
+
+typedef struct {
+  OutputPort *port;
+  PortConfig config;
+  /* The input whose times and flags its buffers have. NULL if they have those of the frame. */
+  const SetupInput *own_input;
+  bool is_upright;     /* It is turned by the input's orientation. */
+  unsigned frames_out; /* As in Route, or 0 if the input is not interlaced. */
+} SetupOutput;
 
 typedef struct {
   tfcap_program *program;
   Target target;
-  PortConfig in, out;
-  tfcap_filter *filter; /* NULL if there is nothing to do. */
-  bool takes_regions;
-  bool orients;        /* Its program reads the orientation, */
-  bool is_upright;     /* and its output is turned by that. */
-  unsigned frames_out; /* For each interlaced frame, if they are deinterlaced. Otherwise 0. */
+  SetupInput *inputs;
+  SetupOutput *outputs;
+  guint num_inputs, num_outputs;
+  bool mixes;       /* Its frames have times of their own, and its inputs may be late or missing. */
+  guint batch_size; /* 0 unless `in` is a batch. */
+  GArray *kinds;    /* Of Kind, for a batch. */
+  bool makes_items; /* The main output is a batch of pictures. */
+
+  bool takes_regions, has_reports;
+  bool orients;        /* The program reads the orientation. */
+  unsigned frames_out; /* The most that an output has. */
+  tfcap_filter
+      *filter; /* NULL if there is nothing to do. It belongs to whoever has put it there. */
 } Setup;
 
-/* Compiles the kernels. NULL on failure. */
-Setup *setup_new(const SetupKey *key, const Settings *settings, Error *error);
-void setup_free(Setup *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
+/* It has room for so many ports. */
+Setup *setup_new(tfcap_program *program, const Target *target, guint inputs, guint outputs);
+Setup *setup_ref(Setup *self);
+void setup_unref(Setup *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_unref)
 
-/* Fails for what would otherwise show only with the first frames. `pageable` describes the input. */
-bool setup_check(const Setup *self, bool pageable, Error *error);
+bool setup_add_input(Setup *self, const Source *source, Error *error);
 
-/* NULL if the setup was made from such a key. Otherwise the first difference, for the log. */
-const char *setup_difference(const Setup *self, const SetupKey *key);
+/* Gives the items their kinds, which takes the outputs so far into account. `known` may be NULL. */
+void setup_assign_kinds(Setup *self, const GArray *known);
 
-/* Whether live values have moved a Bayer picture so that the output's caps name the wrong pattern. */
-bool setup_has_wrong_pattern(const Setup *self);
+/* Adds an output with these caps, which the rules make of `in`. `own_input` is as in SetupOutput. */
+bool setup_add_output(Setup *self, OutputPort *port, const CapsRules *rules, const Format *in,
+                      const SetupInput *own_input, GstCaps *caps, Error *error);
+/* Adds an output of another setup as it is. */
+void setup_copy_output(Setup *self, const SetupOutput *output, const SetupInput *own_input);
 
-/* The name of the program's first port of this kind, or NULL. */
-const char *program_find_port(const tfcap_program *program, tfcap_port_kind kind);
+/* Each is NULL if there is none. `name` is as in Source. */
+const SetupInput *setup_find_input(const Setup *self, const char *name, guint item);
+const SetupOutput *setup_find_output(const Setup *self, const OutputPort *port);
+
+/* Whether the input's own buffers go out of `src`. */
+bool setup_passes(const Setup *self);
+/* Whether that is all that happens, so that it needs no filter. */
+bool setup_is_idle(const Setup *self);
+/* Gives it a filter, which may be NULL, and tells the ports how many frames that takes. */
+void setup_set_filter(Setup *self, tfcap_filter *filter);

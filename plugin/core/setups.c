@@ -1,6 +1,7 @@
 #include "setups.h"
 
 #include "log.h"
+#include "setup_filter.h"
 #include "stats.h"
 
 #define GST_CAT_DEFAULT log_element
@@ -8,13 +9,13 @@
 struct Setups {
   GstElement *element;
   Stats *stats;
-  Setup *current;
-  guint depth;    /* Of that; atomic. */
+  guint depth;    /* Of the current setup; atomic. */
   char *dot_path; /* Where its picture goes, or NULL. */
   guint64 frames; /* That have run on it. */
 
   GMutex lock; /* Guards what follows. */
   bool started;
+  Setup *current; /* Only the streaming thread writes it, and so reads it without the lock. */
   Setup *prepared;
 };
 
@@ -39,33 +40,56 @@ void setups_start(Setups *self, const tfcap_device *device) {
   self->started = true;
 }
 
+/* Takes `setup`, which may be NULL, with its filter. */
+static void discard(Setup *setup) {
+  if (!setup) return;
+  g_clear_pointer(&setup->filter, tfcap_filter_free);
+  setup_unref(setup);
+}
+
+static void publish(Setups *self, Setup *setup) {
+  g_mutex_lock(&self->lock);
+  Setup *old = self->current;
+  self->current = setup ? setup_ref(setup) : NULL;
+  g_mutex_unlock(&self->lock);
+  discard(old);
+}
+
 static void replace_current(Setups *self, Setup *setup) {
   stats_follow(self->stats, setup ? setup->filter : NULL);
-  setup_free(self->current);
-  self->current = setup;
+  publish(self, setup);
   self->frames = 0;
   g_clear_pointer(&self->dot_path, g_free);
-  g_atomic_int_set(&self->depth, setup ? setup->in.depth : 0);
+  g_atomic_int_set(&self->depth, setup ? setup->inputs->config.depth : 0);
 }
 
 void setups_stop(Setups *self) {
   replace_current(self, NULL);
   g_mutex_lock(&self->lock);
   self->started = false;
-  G_GNUC_UNUSED g_autoptr(Setup) unused = g_steal_pointer(&self->prepared);
+  Setup *unused = g_steal_pointer(&self->prepared);
   g_mutex_unlock(&self->lock);
+  discard(unused);
 }
 
-bool setups_prepare(Setups *self, const SetupKey *key, const Settings *settings, Error *error) {
+bool setups_prepare(Setups *self, Setup *setup, const Settings *settings, Error *error) {
   const bool pageable = stats_total(self->stats).staged_copies > 0;
-  g_autoptr(Setup) setup = setup_new(key, settings, error);
-  if (!setup || !setup_check(setup, pageable, error)) return false;
+  const bool good = setup_make_filter(setup, settings, &setup->filter, error) &&
+                    setup_check(setup, pageable, error);
+  Setup *unused = setup_ref(setup);
+  g_mutex_lock(&self->lock);
+  if (good && self->started) {
+    unused = self->prepared;
+    self->prepared = setup;
+  }
+  g_mutex_unlock(&self->lock);
+  discard(unused);
+  return good;
+}
+
+Setup *setups_ref_current(Setups *self) {
   LOCKED(&self->lock);
-  if (!self->started) return true;
-  Setup *outdated = self->prepared;
-  self->prepared = setup;
-  setup = outdated;
-  return true;
+  return self->current ? setup_ref(self->current) : NULL;
 }
 
 guint setups_depth(Setups *self) { return (guint)g_atomic_int_get(&self->depth); }
@@ -109,21 +133,35 @@ void setups_count_frame(Setups *self) {
   self->frames++;
 }
 
-bool setups_switch(Setups *self, const SetupKey *key, const Settings *settings, Error *error) {
-  const char *cause = setup_difference(self->current, key);
-  if (!cause) return true;
-  g_autoptr(Setup) next = take_prepared(self, key->program);
-  if (setup_difference(next, key)) g_clear_pointer(&next, setup_free);
+/* The filter that a trial has made for such a setup, or NULL. */
+static tfcap_filter *take_prepared_filter(Setups *self, const Setup *next) {
+  Setup *prepared = take_prepared(self, next->program);
+  tfcap_filter *filter =
+      setup_difference(prepared, next) ? NULL : g_steal_pointer(&prepared->filter);
+  discard(prepared);
+  return filter;
+}
+
+bool setups_switch(Setups *self, Setup *next, const Settings *settings, Error *error) {
+  const char *cause = setup_difference(self->current, next);
+  if (!cause) {
+    setup_set_filter(next, g_steal_pointer(&self->current->filter));
+    publish(self, next);
+    return true;
+  }
+  tfcap_filter *filter = take_prepared_filter(self, next);
   GST_INFO_OBJECT(self->element, "rebuilding because %s; the new filter %s", cause,
-                  next ? "was made with the change" : "is made now");
+                  filter ? "was made with the change" : "is made now");
   /* First, so that the two never need memory at once. */
   replace_current(self, NULL);
-  if (!next) next = setup_new(key, settings, error);
-  if (!next) return false;
-  if (next->in.passes)
+  if (!filter && !setup_make_filter(next, settings, &filter, error)) return false;
+  setup_set_filter(next, filter);
+  if (setup_passes(next))
     GST_INFO_OBJECT(self->element, "buffers pass through, %s",
-                    next->filter ? "and only reports are made" : "because there is nothing to do");
-  replace_current(self, g_steal_pointer(&next));
+                    !filter                 ? "because there is nothing to do"
+                    : next->num_outputs > 1 ? "beside the other outputs"
+                                            : "and only reports are made");
+  replace_current(self, next);
   start_dot(self);
   return true;
 }

@@ -12,10 +12,12 @@ void setups_start(Setups *self, const tfcap_device *device);
 /* No frame may be in flight. */
 void setups_stop(Setups *self);
 
-/* Any thread may call these three. */
+/* Any thread may call these four. */
 
-/* Makes and checks a setup on the caller's thread, and keeps it for setups_switch. */
-bool setups_prepare(Setups *self, const SetupKey *key, const Settings *settings, Error *error);
+/* Makes and checks a filter for the setup on the caller's thread, and keeps it for setups_switch. */
+bool setups_prepare(Setups *self, Setup *setup, const Settings *settings, Error *error);
+/* The current one, or NULL. Its filter and its depths are not for the caller to read. */
+Setup *setups_ref_current(Setups *self);
 /* Of the current one, or 0. */
 guint setups_depth(Setups *self);
 GstStructure *setups_stats(Setups *self);
@@ -24,8 +26,9 @@ GstStructure *setups_stats(Setups *self);
 
 /* NULL before the first caps, and after a failure. */
 const Setup *setups_current(const Setups *self);
-/* Makes the setup for this key the current one. No frame may be in flight. */
-bool setups_switch(Setups *self, const SetupKey *key, const Settings *settings, Error *error);
+/* Makes `next` the current one, with the filter of the one before if that serves. No frame may be in
+ * flight. */
+bool setups_switch(Setups *self, Setup *next, const Settings *settings, Error *error);
 /* Whether its kernels are to be timed, for the DOT picture of the setup. */
 bool setups_profile_next_frame(const Setups *self);
 /* After each frame's launch. */

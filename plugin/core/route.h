@@ -1,0 +1,42 @@
+/* The way through a program to one of its outputs. The caps code asks it what comes out, and so serves
+ * any output of any element. */
+#pragma once
+
+#include "error.h"
+
+/* It only borrows what it points to. */
+typedef struct {
+  tfcap_program *program;
+  const char *output; /* NULL for the main one. */
+  /* The media of the inputs, and of the outputs that have chosen theirs already. It may be NULL where
+   * the program has only one input and nothing is chosen. */
+  const tfcap_filter_config *config;
+  bool is_item; /* It leads to one item of the main output, */
+  size_t kind;  /* which is of this kind. */
+  /* How many frames come out for each interlaced frame, or 0 if that stays interlaced. */
+  unsigned frames;
+} Route;
+
+/* For a program with one input. */
+Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config);
+
+/* As tfcap_program_output. Where the config has several inputs, their media count instead of `in`. */
+tfcap_status route_output(const Route *self, const tfcap_media *in, tfcap_media *out);
+/* The program must have that output. */
+tfcap_sizing route_sizing(const Route *self);
+
+/* Whether it passes no stage of the user's, and so only converts and scales. */
+bool route_is_empty(const Route *self);
+/* Whether it ends in a bare `in`. */
+bool route_keeps_input(const Route *self);
+
+/* Describes the program's port of this kind and name, where NULL names `in` or the main output. False if
+ * there is none. `out` may be NULL. */
+bool program_get_port(const tfcap_program *program, tfcap_port_kind kind, const char *name,
+                      tfcap_port *out);
+/* The name of the program's first port of this kind that has a name, or NULL. */
+const char *program_find_port(const tfcap_program *program, tfcap_port_kind kind);
+/* Fails if there is a pad for the `input` or `output` of this name, which may be NULL, and the program has
+ * none. */
+bool program_check_pad(const tfcap_program *program, tfcap_port_kind kind, const char *name,
+                       Error *error);

@@ -1,0 +1,49 @@
+/* A sink pad of tfcapmix, which chooses the picture that each frame gets from it. */
+#pragma once
+
+#include "core/frame.h"
+#include "ticks.h"
+
+#include <gst/base/gstaggregator.h>
+
+G_DECLARE_FINAL_TYPE(GstTfcapMixPad, gst_tfcap_mix_pad, GST, TFCAP_MIX_PAD, GstAggregatorPad)
+typedef GstTfcapMixPad Feed;
+
+/* For the `input` of this interned name, or if that is NULL for this item. Each buffer goes to `chain`,
+ * which hands it on to feed_queue. */
+Feed *feed_new(GstPadTemplate *template, const char *name, guint item, GstPadChainFunction chain);
+GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer);
+
+/* Any thread may call these three. */
+
+/* It has neither caps nor an orientation. */
+Source feed_identity(const Feed *self);
+InputPort *feed_port(const Feed *self);
+/* With a reference to the latest caps, which may be NULL. */
+Source feed_ref_latest_source(const Feed *self);
+
+/* The rest is for the streaming thread, or for when that is stopped. */
+
+void feed_follow_event(Feed *self, GstEvent *event);
+/* Forgets its picture; with `stream_too` also its caps and events. */
+void feed_reset(Feed *self, bool stream_too);
+
+/* Takes the pictures that end before the tick. True if it has to wait for what follows them. */
+bool feed_skip_old(Feed *self, const Tick *tick);
+/* Takes the next picture if that is due, and lets go of a last one that has ended. */
+void feed_take_due(Feed *self, const Tick *tick);
+bool feed_has_picture(const Feed *self);
+/* Whether the stream has ended, and no frame has to be made for it any more. */
+bool feed_is_over(Feed *self);
+/* The running time of its next buffer. It is 0 if that is not known, and GST_CLOCK_TIME_NONE after the end. */
+GstClockTime feed_next_start(Feed *self);
+
+/* These two are of its picture, or without one of what comes next. The caps may be NULL. */
+Source feed_source(const Feed *self);
+GPtrArray *feed_sticky(const Feed *self);
+
+/* Gives its picture to the frame of this tick. `frames_out` is as in Route. */
+void feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick,
+               FrameInput *out);
+/* Replaces its picture by a copy, so that upstream gets its buffer back. */
+void feed_copy_picture(Feed *self);

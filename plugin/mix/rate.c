@@ -1,0 +1,44 @@
+#include "rate.h"
+
+void rate_follow_input(Rate *fastest, const GstCaps *caps, unsigned frames_out) {
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  Rate own = {0, 1};
+  gst_structure_get_fraction(fields, "framerate", &own.frames, &own.seconds);
+  if (frames_out == 2 && gst_structure_has_field(fields, "interlace-mode") &&
+      !field_is(fields, "interlace-mode", "progressive"))
+    gst_util_fraction_multiply(own.frames, own.seconds, 2, 1, &own.frames, &own.seconds);
+  if (gst_util_fraction_compare(own.frames, own.seconds, fastest->frames, fastest->seconds) > 0)
+    *fastest = own;
+}
+
+/* Caps that have only a frame rate. */
+static GstCaps *rates_taken_by_peer(GstPad *pad) {
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
+  if (gst_caps_is_any(taken)) return gst_caps_new_empty_simple("rate");
+  GstCaps *rates = gst_caps_new_empty();
+  for (guint i = 0; i < gst_caps_get_size(taken); i++) {
+    GstStructure *rate = gst_structure_new_empty("rate");
+    copy_field(rate, gst_caps_get_structure(taken, i), "framerate");
+    rates = gst_caps_merge_structure(rates, rate);
+  }
+  return rates;
+}
+
+/* An output that agrees with none before it is left out, and gets an error with its caps. */
+Rate rate_choose(Outputs *outputs, Rate wanted) {
+  g_autoptr(GPtrArray) ports = outputs_ref_all(outputs);
+  g_autoptr(GstCaps) common = gst_caps_from_string("rate, framerate = " GST_VIDEO_FPS_RANGE),
+                     exact = gst_caps_new_simple("rate", "framerate", GST_TYPE_FRACTION,
+                                                 wanted.frames, wanted.seconds, NULL);
+  for (guint i = 0; i < ports->len; i++) {
+    if (output_port_role(ports->pdata[i]).is_item) continue;
+    g_autoptr(GstCaps) taken = rates_taken_by_peer(output_port_pad(ports->pdata[i]));
+    if (gst_caps_can_intersect(common, taken))
+      gst_caps_take(&common, gst_caps_intersect_full(common, taken, GST_CAPS_INTERSECT_FIRST));
+  }
+  if (gst_caps_can_intersect(common, exact)) return wanted;
+  g_autoptr(GstStructure) nearest = gst_structure_copy(gst_caps_get_structure(common, 0));
+  gst_structure_fixate_field_nearest_fraction(nearest, "framerate", wanted.frames, wanted.seconds);
+  gst_structure_get_fraction(nearest, "framerate", &wanted.frames, &wanted.seconds);
+  return wanted;
+}

@@ -1,0 +1,29 @@
+/* Which sink pads tfcapmix has and may have. The first buffer settles the size of its batch. Any thread may
+ * call these. */
+#pragma once
+
+#include "core/engine.h"
+#include "feed.h"
+
+typedef struct {
+  Engine *engine;
+  int batch_size; /* Atomic, and -1 until it is settled. */
+} Roster;
+
+/* An array of Feed. */
+GPtrArray *roster_ref_feeds(const Roster *self);
+
+/* Finds the item that a request of `sink_%u` or `src_%u` is for. Without a number in the name, that is the
+ * first that has no such pad. */
+bool roster_choose_item(const Roster *self, GstPadTemplate *template, const char *pad_name,
+                        guint *out, Error *error);
+
+/* Unless that has been done, settles the batch, and checks that each input of the graph is fed. */
+bool roster_settle(Roster *self, Error *error);
+bool roster_is_settled(const Roster *self);
+void roster_unsettle(Roster *self);
+
+/* Once it is settled: how many items `in` has for this program, which may be 0. Fails for a pad that the
+ * program has no use for. */
+bool roster_check(const Roster *self, const tfcap_program *program, guint *batch_size,
+                  Error *error);

@@ -1,0 +1,34 @@
+/* The times of tfcapmix's frames, which follow each other at its frame rate. */
+#pragma once
+
+#include "core/fields.h"
+
+typedef struct {
+  int frames, seconds;
+} Rate;
+
+typedef struct {
+  FieldLaunch timing;
+  /* The running times that it covers. Each lies a little inside, so that rounded timestamps do not
+   * reach into the next frame or the one before. */
+  GstClockTime start, end;
+} Tick;
+
+/* It is the streaming thread's. */
+typedef struct {
+  Rate rate;
+  bool has_started;
+  GstSegment segment;
+  GstClockTime origin; /* The timestamp from which `count` frames have passed. */
+  guint64 count;
+} Ticks;
+
+GstClockTime rate_period(Rate rate);
+
+void ticks_start(Ticks *self, const GstSegment *segment, GstClockTime first);
+/* It counts from the next frame on. */
+void ticks_set_rate(Ticks *self, Rate rate);
+/* Gives the next frame's times. False at the end of the segment. */
+bool ticks_peek(const Ticks *self, Tick *out);
+/* Moves on by one frame, or to this running time if it is valid and later. */
+void ticks_advance(Ticks *self, GstClockTime at_least);
