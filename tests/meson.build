@@ -55,10 +55,11 @@ if has_plugin
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},
     'element': {
       'tests': [
-        'arrays', 'caps', 'changes', 'color', 'errors', 'fields', 'logs', 'manners', 'memory', 'model', 'parameters', 'random_caps', 'relinking', 'results',
+        'arrays', 'cameras', 'caps', 'changes', 'color', 'errors', 'fields', 'logs', 'manners', 'memory', 'mix_errors', 'mix_timing', 'mixing', 'model', 'output_flows', 'outputs',
+        'parameters', 'random_caps', 'relinking', 'results',
         'shape', 'stream', 'stress',
       ] + (gst_cuda.found() ? ['cuda_memory'] : []),
-      'support': [support, references, 'element/support.c'],
+      'support': [support, references, 'element/samples.c', 'element/support.c'],
       'needs': [tfcap_dep, gstreamer, gst_app, gst_audio, gst_check, gst_controller, gst_analytics, gst_cuda, libm],
     },
   }

@@ -12,9 +12,12 @@ void element_test_init(int *argc, char ***argv) {
 
 static char *with_backend(tfcap_device *device, const char *description) {
   GString *text = g_string_new(description);
-  if (device)
-    g_string_replace(text, "tfcap ", on_gpu(device) ? "tfcap backend=cuda " : "tfcap backend=cpu ",
-                     0);
+  for (int mixes = 0; device && mixes < 2; mixes++) {
+    const char *name = mixes ? "tfcapmix " : "tfcap ";
+    g_autofree char *with =
+        g_strconcat(name, on_gpu(device) ? "backend=cuda " : "backend=cpu ", NULL);
+    g_string_replace(text, name, with, 0);
+  }
   return g_string_free(text, FALSE);
 }
 

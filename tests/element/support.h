@@ -13,7 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
 
 void element_test_init(int *argc, char ***argv);
 
-/* Each `tfcap` in the description gets the device's backend. */
+/* Each `tfcap` and `tfcapmix` in the description gets the device's backend. */
 GstHarness *harness_new(tfcap_device *device, const char *description, const char *input_caps);
 GstElement *pipeline_new(tfcap_device *device, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -1,0 +1,197 @@
+/* Which of each input's pictures tfcapmix puts into which frame, from sources that are not live. */
+#include "element/samples.h"
+
+/* Each item is one byte. */
+#define MIXER "tfcapmix name=m graph=\"scale(1, 1) | tensor(nchw, uint8, gray)\""
+#define AT(rate) "! video/x-raw,format=GRAY8,width=8,height=8,framerate=" #rate "/1 "
+
+enum { MISSING = -1 };
+
+/* Each picture of the sources in0 and in1 holds its time in milliseconds. */
+static GPtrArray *stamp_and_collect(GstElement *pipeline) {
+  watch_pad(pipeline, "in0", "src", stamp_number, NULL);
+  watch_pad(pipeline, "in1", "src", stamp_number, NULL);
+  return collect(pipeline, "out");
+}
+
+static void assert_item(const GPtrArray *out, guint index, guint item, int milliseconds,
+                        bool fresh) {
+  g_assert_cmpint(byte_at(buffer_at(out, index), item), ==,
+                  milliseconds == MISSING ? 0 : milliseconds % 256);
+  assert_entry(entry_of(buffer_at(out, index), "items", item), item ? "sink_1" : "sink_0",
+               milliseconds != MISSING, fresh && milliseconds != MISSING,
+               (GstClockTime)milliseconds * GST_MSECOND);
+}
+
+static void the_fastest_input_sets_the_rate(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, MIXER " ! fakesink name=out videotestsrc name=in0 num-buffers=4 " AT(
+                               10) "! m. videotestsrc name=in1 num-buffers=20 " AT(50) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  /* A second run starts as the first did. */
+  for (guint run = 0; run < 2; run++) {
+    run_to_end(pipeline);
+    g_assert_cmpuint(out->len, ==, 20 * run + 20);
+    assert_sample_caps(out, 20 * run, "other/tensors,framerate=50/1");
+    for (guint i = 0; i < 20; i++) {
+      g_assert_cmpuint(buffer_at(out, 20 * run + i)->pts, ==, i * (20 * GST_MSECOND));
+      assert_item(out, 20 * run + i, 0, (int)i / 5 * 100, i % 5 == 0);
+      assert_item(out, 20 * run + i, 1, (int)i * 20, true);
+    }
+    g_assert_cmpuint(stat_of(child(pipeline, "m"), "launches"), ==, 20);
+    gst_element_set_state(pipeline, GST_STATE_READY);
+  }
+}
+
+static void downstream_may_set_the_rate(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! other/tensors,framerate=25/1 ! fakesink name=out "
+                    "videotestsrc name=in0 num-buffers=10 " AT(
+                        25) "! m. videotestsrc name=in1 num-buffers=40 " AT(100) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 10);
+  for (guint i = 0; i < 2 * out->len; i++) assert_item(out, i / 2, i % 2, (int)i / 2 * 40, true);
+}
+
+static void an_input_is_missing_before_its_start_and_after_its_end(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! fakesink name=out "
+                    "videotestsrc name=in0 num-buffers=9 timestamp-offset=36000000000000 " AT(
+                        50) "! m. videotestsrc name=in1 num-buffers=3 "
+                            "timestamp-offset=36000060000000 " AT(50) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 9);
+  for (guint i = 0; i < out->len; i++) {
+    const int now = 36000000 + (int)i * 20;
+    assert_item(out, i, 0, now, true);
+    assert_item(out, i, 1, i >= 3 && i < 6 ? now : MISSING, true);
+  }
+}
+
+/* The late camera's sink has to preroll before the other's queue is full, and each pad ends with its camera. */
+static void item_pads_have_each_picture_once(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device,
+      "tfcapmix name=m graph=invert m.src_0 ! queue max-size-buffers=2 ! fakesink name=out m.src_1 "
+      "! queue ! fakesink name=late "
+      "videotestsrc name=in0 num-buffers=60 " AT(100) "! m. videotestsrc name=in1 num-buffers=3 "
+                                                      "timestamp-offset=400000000 " AT(20) "! m.");
+  const GPtrArray *outs[] = {stamp_and_collect(pipeline), collect(pipeline, "late")};
+  run_to_end(pipeline);
+  assert_sample_caps(outs[1], 0, "video/x-raw,framerate=20/1");
+  for (guint item = 0; item < 2; item++) {
+    g_assert_cmpuint(outs[item]->len, ==, item ? 3 : 60);
+    for (guint i = 0; i < outs[item]->len; i++) {
+      const guint now = item ? 400 + 50 * i : 10 * i;
+      g_assert_cmpuint(buffer_at(outs[item], i)->pts, ==, now * GST_MSECOND);
+      g_assert_cmpint(first_byte(buffer_at(outs[item], i)), ==, 255 - now % 256);
+    }
+  }
+}
+
+static void a_still_picture_lasts_as_long_as_the_others(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, MIXER " ! fakesink name=out videotestsrc name=in0 num-buffers=5 " AT(
+                               50) "! m. videotestsrc name=in1 " AT(0) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 5);
+  for (guint i = 0; i < out->len; i++) assert_item(out, i, 1, 0, i == 0);
+}
+
+static GstPadProbeReturn turn_into_gap(GstPad *pad, GstPadProbeInfo *info,
+                                       void *unused G_GNUC_UNUSED) {
+  const guint64 offset = info->type & GST_PAD_PROBE_TYPE_BUFFER ? GST_BUFFER_OFFSET(info->data) : 0;
+  if (offset == 2) gst_pad_push_event(pad, gst_event_new_gap(40 * GST_MSECOND, 60 * GST_MSECOND));
+  return offset >= 2 && offset < 5 ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+static void a_gap_repeats_the_last_picture(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, MIXER " ! fakesink name=out videotestsrc name=in0 num-buffers=7 " AT(
+                               50) "! m. videotestsrc name=in1 num-buffers=7 " AT(50) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  watch_pad(pipeline, "in1", "src", turn_into_gap, NULL);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 7);
+  for (guint i = 0; i < out->len; i++)
+    assert_item(out, i, 1, i >= 2 && i < 5 ? 20 : (int)i * 20, i < 2 || i >= 5);
+}
+
+static bool seek(GstElement *pipeline, double rate, GstSeekFlags flags, int start) {
+  return gst_element_seek(pipeline, rate, GST_FORMAT_TIME, flags, GST_SEEK_TYPE_SET,
+                          start * GST_MSECOND, GST_SEEK_TYPE_SET, (start + 200) * GST_MSECOND);
+}
+
+static void a_seek_moves_every_input(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, MIXER " ! fakesink name=out videotestsrc name=in0 " AT(
+                               10) "! m. videotestsrc name=in1 " AT(50) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  gst_element_set_state(pipeline, GST_STATE_PAUSED);
+  settle(pipeline);
+  g_assert_false(seek(pipeline, -1, GST_SEEK_FLAG_FLUSH, 0));
+  g_assert_false(seek(pipeline, 1, GST_SEEK_FLAG_NONE, 0));
+  for (int start = 5000, rate = 1; start > 0; start -= 2000, rate++) {
+    g_assert_true(seek(pipeline, rate, GST_SEEK_FLAG_FLUSH, start));
+    run_to_end(pipeline);
+    g_assert_cmpuint(out->len, ==, 10);
+    g_assert_cmpuint(gst_sample_get_segment(out->pdata[0])->start, ==, start * GST_MSECOND);
+    g_assert_cmpfloat(gst_sample_get_segment(out->pdata[0])->rate, ==, rate);
+    for (guint i = 0; i < out->len; i++) {
+      g_assert_cmpuint(buffer_at(out, i)->pts, ==, (start + 20 * i) * GST_MSECOND);
+      assert_item(out, i, 0, start + (int)i / 5 * 100, i % 5 == 0);
+      assert_item(out, i, 1, start + (int)i * 20, true);
+    }
+  }
+  g_assert_cmpuint(stat_of(child(pipeline, "m"), "rebuilds"), ==, 1);
+}
+
+static void files_play_to_the_end_of_the_longest(tfcap_device *device) {
+  g_autofree char *folder = g_strdup(test_folder());
+  for (int i = 0; i < 2; i++) {
+    g_autoptr(Pipeline) writer = pipeline_new(
+        device, "videotestsrc name=in num-buffers=%d " AT(50) "! filesink location=%s/%d.raw",
+        4 + 4 * i, folder, i);
+    watch_pad(writer, "in", "src", stamp_number, NULL);
+    run_to_end(writer);
+  }
+#define PARSE "! rawvideoparse format=gray8 width=8 height=8 framerate=50/1 ! m. "
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   MIXER " ! fakesink name=out filesrc location=%s/0.raw " PARSE
+                         "filesrc location=%s/1.raw " PARSE,
+                   folder, folder);
+  const GPtrArray *out = collect(pipeline, "out");
+  gint64 duration = 0;
+  run_to_end(pipeline);
+  g_assert_true(gst_element_query_duration(pipeline, GST_FORMAT_TIME, &duration));
+  g_assert_cmpint(duration, ==, 160 * GST_MSECOND);
+  for (guint first = 0; first < 4; first += 2) {
+    g_assert_cmpuint(out->len, ==, 8 - first);
+    for (guint i = first; i < 8; i++) {
+      assert_item(out, i - first, 0, i < 4 ? (int)i * 20 : MISSING, true);
+      assert_item(out, i - first, 1, (int)i * 20, true);
+    }
+    g_assert_true(gst_element_seek_simple(
+        pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, 40 * GST_MSECOND));
+    run_to_end(pipeline);
+  }
+}
+
+int main(int argc, char **argv) {
+  element_test_init(&argc, &argv);
+  add_test("the-fastest-input-sets-the-rate", the_fastest_input_sets_the_rate);
+  add_test("downstream-may-set-the-rate", downstream_may_set_the_rate);
+  add_test("an-input-is-missing-before-its-start-and-after-its-end",
+           an_input_is_missing_before_its_start_and_after_its_end);
+  add_test("item-pads-have-each-picture-once", item_pads_have_each_picture_once);
+  add_test("a-still-picture-lasts-as-long-as-the-others",
+           a_still_picture_lasts_as_long_as_the_others);
+  add_test("a-gap-repeats-the-last-picture", a_gap_repeats_the_last_picture);
+  add_test("a-seek-moves-every-input", a_seek_moves_every_input);
+  add_test("files-play-to-the-end-of-the-longest", files_play_to_the_end_of_the_longest);
+  return g_test_run();
+}

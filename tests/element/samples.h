@@ -1,0 +1,30 @@
+/* All that reaches a sink, for tests of elements with several pads. */
+#pragma once
+
+#include "element/support.h"
+
+/* An array of GstSample that grows as the named sink gets buffers, and is emptied by a flush. Read it once
+ * the stream has ended. It lasts until the end of the test. */
+GPtrArray *collect(GstElement *pipeline, const char *sink);
+
+GstBuffer *buffer_at(const GPtrArray *samples, guint index);
+int byte_at(GstBuffer *buffer, gsize offset);
+void assert_sample_caps(const GPtrArray *samples, guint index, const char *subset_of);
+
+/* What comes out of a description that ends in a lone tfcap, or in the caps after it. */
+GPtrArray *run_alone(tfcap_device *device, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* `expected` equals the bytes of `actual` from `offset` on, each within 1. */
+void assert_bytes_near(GstBuffer *actual, gsize offset, GstBuffer *expected);
+/* The two have equal times and sizes, and bytes within 1. */
+void assert_same_stream(const GPtrArray *actual, const GPtrArray *expected);
+
+/* A structure of the list `items` or `inputs` in the buffer's TfcapMeta. */
+const GstStructure *entry_of(GstBuffer *buffer, const char *list, guint index);
+void assert_entry(const GstStructure *entry, const char *source, bool valid, bool fresh,
+                  GstClockTime pts);
+
+/* Waits until the atomic `counter` is at least `count`. */
+void await_count(const int *counter, int count);
+/* For watch_pad: counts buffers in an atomic int. */
+GstPadProbeReturn count_buffers(GstPad *pad, GstPadProbeInfo *info, void *counter);
