@@ -52,8 +52,11 @@
     <file>stages/flip.cu</file>
     <file>stages/gamma.cu</file>
     <file>stages/gray.cu</file>
+    <file>stages/grid.cu</file>
     <file>stages/histogram.cu</file>
+    <file>stages/history.cu</file>
     <file>stages/invert.cu</file>
+    <file>stages/item.cu</file>
     <file>stages/kernel.cu</file>
     <file>stages/levels.cu</file>
     <file>stages/load.cu</file>
@@ -79,6 +82,7 @@
     <file>stages/state.cu</file>
     <file>stages/tensor.cu</file>
     <file>stages/threshold.cu</file>
+    <file>stages/tiles.cu</file>
     <file>stages/tonemap.cu</file>
     <file>stages/undistort.cu</file>
     <file>stages/warp.cu</file>

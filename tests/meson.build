@@ -46,10 +46,10 @@ if has_plugin
   suites += {
     'filter': {
       'tests': [
-        'alpha', 'array_files', 'array_inputs', 'arrays', 'capture', 'clahe', 'convert', 'copies', 'cube', 'deinterlace', 'feedback', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
-        'kernels', 'later_stages', 'light', 'nvrtc', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'toolkit', 'tuning',
+        'alpha', 'array_files', 'array_inputs', 'arrays', 'batches', 'capture', 'clahe', 'convert', 'copies', 'cube', 'deinterlace', 'feedback', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
+        'kernels', 'later_stages', 'light', 'nvrtc', 'ports', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'tiles', 'toolkit', 'tuning',
       ],
-      'support': [support, references],
+      'support': [support, references, 'filter/batch.c'],
       'needs': [tfcap_internal_dep, gstreamer, jpeg_encoder, cc.find_library('nvrtc', dirs: cuda_libdir)],
     },
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},

@@ -91,7 +91,7 @@ void plan_follow_values(plan *self) {
 }
 
 void plan_clear(plan *self) {
-  GArray *arrays[] = {self->dispatches, self->scratch_bytes, self->ring_bytes, self->state_bytes};
+  GArray *arrays[] = {self->dispatches, self->scratch, self->rings, self->states};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
     if (arrays[i]) g_array_unref(arrays[i]);
   g_free(self->placements);

@@ -7,8 +7,11 @@ static void append_step(GString *text, const step *named) {
 }
 
 static void append_name(GString *text, const op *which) {
-  if (which->storage == STORAGE_PORT && which->port == DEFAULT_OUTPUT && !op_stage(which))
+  if (which->storage == STORAGE_PORT && which->kind != OP_INPUT && which->kind != OP_UPLOAD &&
+      which->kind != OP_REPORT && !op_stage(which))
     g_string_append(text, "out");
+  else if (which->step->node->input_name && which->kind == OP_INPUT)
+    g_string_append(text, which->step->node->input_name);
   else if (class_of(which)->name)
     g_string_append(text, class_of(which)->name);
   else if (which->kind != OP_FILTER)
@@ -39,6 +42,8 @@ static char *describe_op(const op *which) {
     const extent size = op_extent(which, FIELD_NONE);
     g_string_append_printf(text, "\n%dx%d%s", size.width, size.height, planes[which->channels]);
   }
+  if (step_is_batch(which->step))
+    g_string_append_printf(text, "\nup to %d items", which->step->batch.count);
   return g_string_free(text, FALSE);
 }
 
@@ -55,6 +60,8 @@ static void append_op(GString *dot, GString *edges, const plan *self, int index,
   g_string_append_printf(dot, "    op%d [label=", index);
   append_dot_string(dot, label);
   g_string_append(dot, "];\n");
+  if (shown->storage == STORAGE_PART)
+    g_string_append_printf(edges, "  op%d -> op%d;\n", index, shown->whole);
   for (int i = 0; i < shown->num_inputs; i++) {
     const op *source = op_input(&self->ir, shown, i);
     g_string_append_printf(edges, "  op%d -> op%d%s;\n",

@@ -107,11 +107,8 @@ static void emit_tabulating_kernel(const emitter *self) {
   for (int i = 0; i < table->num_inputs; i++)
     if (table->inputs[i].kind == EDGE_ARRAY)
       emit_array_input(self, member_of(self, root)->inputs[i]);
-  EMIT(
-      self,
-      "i, a.params%d);\n} }\n__global__ void tfcap_tabulate(const __grid_constant__ tfcap::Args a) "
-      "{ tfcap::run(a, blockIdx.x * blockDim.x + threadIdx.x); }\n",
-      root);
+  EMIT(self, "i, a.params%d);\n} }\n__global__ void tfcap_tabulate", root);
+  emit_entry_point(self, 1, "a, blockIdx.x * blockDim.x + threadIdx.x");
   self->dispatch->kernels[ENTRY_MAIN] =
       (kernel_source){g_strdup(self->out->str), g_strdup("tfcap_tabulate")};
 }

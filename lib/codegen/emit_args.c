@@ -112,6 +112,28 @@ void emit_fused_args(const emitter *self) {
   g_autoptr(GString) members = g_string_new(NULL);
   for (int i = 0; i < count_members(self->dispatch); i++) add_member(self, members, i);
   EMIT(self, GLUE "struct tfcap::Args {\n%s};\n", members->str);
+  const int items = dispatch_root(self->plan, self->dispatch)->step->batch.count;
+  if (items == 0) return;
+  /* As few launches as the size of a kernel's arguments allows, and all about as large. */
+  const int most = MAX((int)(self->plan->options.argument_bytes / item_bytes(self->dispatch)), 1);
+  const int launches = (items + most - 1) / most;
+  self->dispatch->items_a_launch = (items + launches - 1) / launches;
+  EMIT(self,
+       "namespace tfcap { struct Items { struct { Args args; BlocksLayout blocks; } items[%d]; }; "
+       "}\n",
+       self->dispatch->items_a_launch);
+}
+
+void emit_entry_point(const emitter *self, int layers, const char *arguments) {
+  if (!self->dispatch->items_a_launch) {
+    EMIT(self, "(const __grid_constant__ tfcap::Args a) { tfcap::run(%s); }\n", arguments);
+    return;
+  }
+  EMIT(self,
+       "(const __grid_constant__ tfcap::Items table) {\n"
+       "const auto &item = table.items[blockIdx.z / %d];\nconst tfcap::Args &a = item.args;\n"
+       "if (blockIdx.x < item.blocks.x && blockIdx.y < item.blocks.y) tfcap::run(%s);\n}\n",
+       layers, arguments);
 }
 
 void emit_whole_args(const emitter *self) {

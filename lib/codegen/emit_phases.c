@@ -1,5 +1,6 @@
 #include "codegen/emit_phases.h"
 
+#include "codegen/emit_args.h"
 #include "codegen/emit_values.h"
 #include "codegen/schedule.h"
 #include "codegen/source_rows.h"
@@ -151,20 +152,37 @@ static void emit_main(const emitter *self) {
   emit_last_phase(self, root);
 }
 
-/* In both of these kernels, the grid has a layer for each filter. */
+/* In the kernels before the main one, the grid has a layer for each filter. */
+static int count_layers(const emitter *self, entry which) {
+  int layers = which == ENTRY_MAIN;
+  for (int i = 0; which != ENTRY_MAIN && i < count_members(self->dispatch); i++)
+    layers += which == ENTRY_WEIGH ? member_of(self, i)->has_tables
+                                   : member_of(self, i)->filter.in_memory;
+  return layers;
+}
+
+/* Starts a statement for the blocks of one layer. In a batch, each item has all the layers. */
+static void emit_layer_test(const emitter *self, entry which, int layer) {
+  if (self->dispatch->items_a_launch)
+    EMIT(self, "if (blockIdx.z %% %d == %d) ", count_layers(self, which), layer);
+  else
+    EMIT(self, "if (blockIdx.z == %d) ", layer);
+}
+
 static void emit_weigh(const emitter *self) {
   EMIT(self, "if (!takes_part()) return;\n");
-  for (int i = 0, layer = 0; i < count_members(self->dispatch); i++)
-    if (member_of(self, i)->has_tables)
-      EMIT(self,
-           "if (blockIdx.z == %d) filter%d::make_table(a.filter%d, a.frame%d, factors%d(a));\n",
-           layer++, i, i, i, i);
+  for (int i = 0, layer = 0; i < count_members(self->dispatch); i++) {
+    if (!member_of(self, i)->has_tables) continue;
+    emit_layer_test(self, ENTRY_WEIGH, layer++);
+    EMIT(self, "filter%d::make_table(a.filter%d, a.frame%d, factors%d(a));\n", i, i, i, i);
+  }
 }
 
 static void emit_down(const emitter *self) {
   for (int i = 0, layer = 0; i < count_members(self->dispatch); i++) {
     if (!member_of(self, i)->filter.in_memory) continue;
-    EMIT(self, "if (blockIdx.z == %d) filter%d::down_to_memory(a.filter%d, ", layer++, i, i);
+    emit_layer_test(self, ENTRY_DOWN, layer++);
+    EMIT(self, "filter%d::down_to_memory(a.filter%d, ", i, i);
     emit_rows(self, i);
     EMIT(self, ");\n");
   }
@@ -202,20 +220,14 @@ static void emit_kernel(const emitter *self, entry which, const char *name,
   const emitter own = {self->plan, self->dispatch, text};
   EMIT(&own, "namespace tfcap { TFCAP_INLINE void run(const Args &a) {\n");
   emit_body(&own);
-  EMIT(&own,
-       "} }\n__global__ void __launch_bounds__(%d, tfcap::least_blocks(%d, %d)) "
-       "%s(const __grid_constant__ tfcap::Args a) { tfcap::run(a); }\n",
+  EMIT(&own, "} }\n__global__ void __launch_bounds__(%d, tfcap::least_blocks(%d, %d)) %s",
        entry_threads(self->dispatch, which), least_blocks(self, which), has_filter(self), name);
+  emit_entry_point(&own, count_layers(self, which), "a");
   self->dispatch->kernels[which] = (kernel_source){g_strdup(text->str), g_strdup(name)};
 }
 
 void emit_kernels(const emitter *self) {
-  bool has_tables = false, runs_apart = false;
-  for (int i = 0; i < count_members(self->dispatch); i++) {
-    has_tables = has_tables || member_of(self, i)->has_tables;
-    runs_apart = runs_apart || member_of(self, i)->filter.in_memory;
-  }
-  if (has_tables) emit_kernel(self, ENTRY_WEIGH, "tfcap_weigh", emit_weigh);
-  if (runs_apart) emit_kernel(self, ENTRY_DOWN, "tfcap_down", emit_down);
+  if (count_layers(self, ENTRY_WEIGH)) emit_kernel(self, ENTRY_WEIGH, "tfcap_weigh", emit_weigh);
+  if (count_layers(self, ENTRY_DOWN)) emit_kernel(self, ENTRY_DOWN, "tfcap_down", emit_down);
   emit_kernel(self, ENTRY_MAIN, "tfcap_fused", emit_main);
 }

@@ -53,5 +53,8 @@ void plan_gather(plan *self) {
                            .arguments = g_array_new(FALSE, FALSE, sizeof(kernel_argument))};
     place->dispatch = (int)g_array_append_val(self->dispatches, made)->len - 1;
     gather(self, place->dispatch, index);
+    for (int i = 0; root->kind == OP_GATHER && i < index; i++)
+      if (plan_op(self, i)->storage == STORAGE_PART && plan_op(self, i)->whole == index)
+        add_need(plan_dispatch(self, place->dispatch), self->placements[i].dispatch);
   }
 }

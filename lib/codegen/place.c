@@ -124,6 +124,9 @@ static void store_shared_ops(plan *self, const weight *weights) {
       const bool in_area = kind == EDGE_OWN || kind == EDGE_GATE ||
                            (i == 0 && placement_of(self, user)->halo != NONE);
       its->scattered |= own.scattered || !in_area || (its->count && its->root != own.root);
+      /* Each item would compute again what they all share. */
+      if (step_is_batch(user->step) && !step_is_batch(op_input(&self->ir, user, i)->step))
+        its->count++, its->scattered = true;
       its->count++, its->root = own.root;
     }
   }

@@ -11,9 +11,10 @@
 
 /* What the compiler is told of the device and of the caller's wishes. */
 typedef struct {
-  bool fuses;          /* Otherwise each stage gets a kernel of its own. */
-  bool tunes;          /* Otherwise each pixel is computed by itself, as a check on the rest. */
-  size_t shared_bytes; /* Of one multiprocessor. */
+  bool fuses;            /* Otherwise each stage gets a kernel of its own. */
+  bool tunes;            /* Otherwise each pixel is computed by itself, as a check on the rest. */
+  size_t shared_bytes;   /* Of one multiprocessor. */
+  size_t argument_bytes; /* The most that a kernel can take. */
 } plan_options;
 
 /* What is decided of an op for the whole plan. */
@@ -107,15 +108,22 @@ typedef struct {
       resident_blocks; /* Of a block; and how many of those a multiprocessor should hold, or 0. */
   GArray *arguments;
   size_t argument_bytes;
+  int items_a_launch;                 /* Of generated kernels that take a table of items; else 0. */
   kernel_source kernels[NUM_ENTRIES]; /* Zeros for one that it lacks, or that is not generated. */
 } dispatch;
+
+typedef struct {
+  size_t bytes;      /* Of a ring, those of one entry. */
+  const step *owner; /* If that is a batch, each of its items has such a buffer. */
+  int delay;         /* Of a ring: how many frames its readers look back at most. */
+} planned_buffer;
 
 typedef struct {
   ir ir;
   plan_options options;
   placement *placements; /* By op. */
   GArray *dispatches;
-  GArray *scratch_bytes, *ring_bytes, *state_bytes; /* Of size_t, by buffer. */
+  GArray *scratch, *rings, *states; /* Of planned_buffer. */
 } plan;
 
 static inline op *plan_op(const plan *self, int i) { return ir_op(&self->ir, i); }
@@ -124,6 +132,9 @@ static inline placement *placement_of(const plan *self, const op *placed) {
 }
 static inline dispatch *plan_dispatch(const plan *self, int i) {
   return &g_array_index(self->dispatches, dispatch, (guint)i);
+}
+static inline planned_buffer *buffer_at(const GArray *buffers, int i) {
+  return &g_array_index(buffers, planned_buffer, (guint)i);
 }
 static inline int int_at(const GArray *ints, guint i) { return g_array_index(ints, int, i); }
 
@@ -138,6 +149,11 @@ static inline op *dispatch_root(const plan *self, const dispatch *which) {
   return plan_op(self, root_member(which)->op);
 }
 
+/* Of one item in a kernel's table. */
+static inline size_t item_bytes(const dispatch *self) {
+  return self->argument_bytes + sizeof(BlocksLayout);
+}
+
 static inline int entry_threads(const dispatch *self, entry which) {
   return which == ENTRY_DOWN ? TFCAP_MOST_THREADS : self->threads;
 }
@@ -150,7 +166,7 @@ static inline const op *op_writer(const plan *self, const op *read) {
 /* Whether it is a picture of floats in device memory. */
 static inline bool op_is_picture(const op *self) {
   return !self->data && (self->storage == STORAGE_SCRATCH || self->storage == STORAGE_RING ||
-                         self->kind == OP_PREVIOUS);
+                         self->storage == STORAGE_PART || self->kind == OP_PREVIOUS);
 }
 
 /* The channels of a colour that an op has: so many, from the first on. */

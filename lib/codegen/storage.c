@@ -2,6 +2,7 @@
 
 #include "codegen/place.h"
 #include "codegen/separable.h"
+#include "ir/infer_batch.h"
 
 typedef struct {
   size_t words;
@@ -62,7 +63,10 @@ void plan_choose_layouts(plan *self) {
   find_opaque_ops(self);
   for (int index = 0; index < (int)self->ir.ops->len; index++) {
     const op *each = plan_op(self, index);
-    placement_of(self, each)->interleaved = each->kind == OP_KERNEL;
+    /* A rectangle of such a picture is one itself, which an item of a grid has to be. */
+    placement_of(self, each)->interleaved =
+        each->kind == OP_KERNEL ||
+        (!each->data && (each->kind == OP_GATHER || each->storage == STORAGE_PART));
     for (int i = 0; i < each->num_inputs; i++) {
       const op *input = op_input(&self->ir, each, i);
       if (op_is_picture(input) && wants_interleaved(self, each, i))
@@ -93,7 +97,7 @@ static bool has_scratch(const op *stored) {
 }
 
 static void grow(plan *self, int buffer, size_t bytes) {
-  size_t *size = &g_array_index(self->scratch_bytes, size_t, (guint)buffer);
+  size_t *size = &buffer_at(self->scratch, buffer)->bytes;
   *size = MAX(*size, bytes);
 }
 
@@ -113,8 +117,8 @@ void plan_size_scratch(plan *self) {
   }
 }
 
-static int append_size(GArray *sizes, size_t bytes) {
-  return (int)g_array_append_val(sizes, bytes)->len - 1;
+static int add_buffer(GArray *buffers, const op *owner, size_t bytes) {
+  return (int)g_array_append_vals(buffers, &(planned_buffer){bytes, owner->step}, 1)->len - 1;
 }
 
 /* A dispatch that makes each pixel from that pixel alone can write over a picture that it reads. */
@@ -129,6 +133,11 @@ static bool can_overwrite(const plan *self, const dispatch *user, const dispatch
 
 static bool is_free_for(const plan *self, const dispatch_sets *readers,
                         const dispatch_sets *ancestors, int writer, int user) {
+  const op *made = dispatch_root(self, plan_dispatch(self, user)),
+           *held = dispatch_root(self, plan_dispatch(self, writer));
+  /* The parts of a gathered batch are written before its own dispatch. */
+  if (made->kind == OP_GATHER || !batching_equal(made->step->batch, held->step->batch))
+    return false;
   bool in_place = can_overwrite(self, plan_dispatch(self, user), plan_dispatch(self, writer));
   for (size_t i = 0; i < readers->words; i++) {
     uint64_t itself = in_place && (size_t)user / 64 == i ? UINT64_C(1) << user % 64 : 0;
@@ -158,31 +167,52 @@ static void share_scratch(plan *self) {
     while (buffer < last_writers->len &&
            !is_free_for(self, &readers, &ancestors, int_at(last_writers, buffer), k))
       buffer++;
-    g_array_set_size(last_writers, MAX(last_writers->len, buffer + 1));
+    if (buffer == last_writers->len) add_buffer(self->scratch, stored, 0);
+    g_array_set_size(last_writers, self->scratch->len);
     g_array_index(last_writers, int, buffer) = k;
     placement_of(self, stored)->buffer = (int)buffer;
   }
-  g_array_set_size(self->scratch_bytes, last_writers->len);
+}
+
+static void find_delays(const plan *self) {
+  for (int i = 0; i < (int)self->ir.ops->len; i++) {
+    const op *reader = plan_op(self, i);
+    if (reader->kind != OP_PREVIOUS) continue;
+    planned_buffer *ring =
+        buffer_at(self->rings, placement_of(self, op_writer(self, reader))->buffer);
+    /* The first item of a history is its oldest. */
+    ring->delay = MAX(ring->delay, reader->is_history ? step_delay(reader->step, 0) : 1);
+  }
 }
 
 void plan_assign_buffers(plan *self) {
-  self->scratch_bytes = g_array_new(FALSE, TRUE, sizeof(size_t));
-  self->ring_bytes = g_array_new(FALSE, FALSE, sizeof(size_t));
-  self->state_bytes = g_array_new(FALSE, FALSE, sizeof(size_t));
+  self->scratch = g_array_new(FALSE, FALSE, sizeof(planned_buffer));
+  self->rings = g_array_new(FALSE, FALSE, sizeof(planned_buffer));
+  self->states = g_array_new(FALSE, FALSE, sizeof(planned_buffer));
   share_scratch(self);
   for (int k = 0; k < (int)self->dispatches->len; k++) {
     const dispatch *which = plan_dispatch(self, k);
     const op *stored = dispatch_root(self, which);
-    GArray *own = stored->storage == STORAGE_RING    ? self->ring_bytes
-                  : stored->storage == STORAGE_STATE ? self->state_bytes
+    GArray *own = stored->storage == STORAGE_RING    ? self->rings
+                  : stored->storage == STORAGE_STATE ? self->states
                                                      : NULL;
-    if (own) placement_of(self, stored)->buffer = append_size(own, op_bytes(self, stored));
+    if (own) placement_of(self, stored)->buffer = add_buffer(own, stored, op_bytes(self, stored));
     /* Tables last from frame to frame, so nothing else may use their buffers. */
     for (member *each = member_at(which, 0); each <= root_member(which); each++) {
       if (!each->has_tables) continue;
-      each->filter.tables = append_size(self->scratch_bytes, 0);
-      each->filter.between_buffer = append_size(self->scratch_bytes, 0);
+      each->filter.tables = add_buffer(self->scratch, stored, 0);
+      each->filter.between_buffer = add_buffer(self->scratch, stored, 0);
     }
   }
+  find_delays(self);
   plan_size_scratch(self);
+}
+
+int plan_count_arenas(const plan *self) {
+  const GArray *lists[] = {self->scratch, self->rings};
+  int items = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    for (int k = 0; lists[i] && k < (int)lists[i]->len; k++)
+      items = MAX(items, buffer_at(lists[i], k)->owner->batch.count);
+  return 1 + items;
 }

@@ -15,3 +15,6 @@ void plan_size_scratch(plan *self);
 
 /* The floats of one row of a stored picture. */
 size_t picture_row_floats(const plan *self, const op *stored);
+
+/* One for the buffers that are no batches, and one for each item of the largest batch that has any. */
+int plan_count_arenas(const plan *self);

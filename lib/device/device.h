@@ -165,7 +165,8 @@ struct tfcap_device {
   char *name;
   struct CUctx_st *context;
   unsigned max_block[3], max_grid[3];
-  size_t shared_bytes; /* The shared memory of one multiprocessor; 0 on the CPU. */
+  size_t shared_bytes;   /* The shared memory of one multiprocessor; 0 on the CPU. */
+  size_t argument_bytes; /* The most that a kernel can take. */
 
   /* device.c fills in the rest. */
   int refs;

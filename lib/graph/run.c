@@ -60,6 +60,14 @@ tfcap_status tfcap_wait_for(tfcap_graph *graph, tfcap_stream stream) {
   return device->ops->event_record(device, graph->awaited->pdata[graph->num_awaited++], stream);
 }
 
+tfcap_status tfcap_signal(tfcap_graph *graph, tfcap_stream stream) {
+  REQUIRE(graph);
+  tfcap_device *device = graph->device;
+  TRY(device->ops->stream_check(device, stream));
+  if (device->backend == TFCAP_BACKEND_CPU || !graph->in_flight) return TFCAP_OK;
+  return device->ops->stream_wait(device, stream, graph->finished);
+}
+
 static tfcap_status launch(tfcap_graph *graph, device_exec *exec, tfcap_stream stream) {
   tfcap_device *device = graph->device;
   const device_ops *ops = device->ops;

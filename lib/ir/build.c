@@ -29,7 +29,8 @@ static bool *find_used(const ir *self) {
   bool *used = g_new0(bool, self->ops->len);
   for (int i = (int)self->ops->len - 1, next = 0; i >= 0; i = next) {
     const op *each = ir_op(self, i);
-    used[i] = used[i] || is_goal(self, each);
+    used[i] =
+        used[i] || is_goal(self, each) || (each->storage == STORAGE_PART && used[each->whole]);
     next = i - 1;
     for (int k = 0; used[i] && k < each->num_inputs; k++) {
       const int input = each->inputs[k].op;
@@ -50,6 +51,7 @@ void ir_drop_unused(ir *self) {
   g_array_set_size(self->ops, (guint)kept);
   for (int i = 0; i < kept; i++) {
     op *each = ir_op(self, i);
+    if (each->storage == STORAGE_PART) each->whole = moved_to[each->whole];
     for (int k = 0; k < each->num_inputs; k++) each->inputs[k].op = moved_to[each->inputs[k].op];
   }
 }

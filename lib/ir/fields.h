@@ -3,7 +3,7 @@
 
 #include "ir/ir.h"
 
-/* Tells each step's type, before it is inferred, if the input is interlaced. */
+/* Tells each step's type, before it is inferred, if any input is interlaced. */
 tfcap_status ir_find_fields(ir *self);
 
 /* What a deinterlacing stage is told of one launch. deinterlace.cu describes the members. */
@@ -12,4 +12,4 @@ typedef struct {
   bool is_second, has_next, has_history;
 } field_phase;
 
-void ir_set_phase(ir *self, field_phase phase);
+void step_set_phase(step *self, field_phase phase);

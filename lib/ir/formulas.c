@@ -1,5 +1,6 @@
 #include "ir/formulas.h"
 
+#include "ir/expand.h"
 #include "lang/size_names.h"
 
 typedef struct {
@@ -7,12 +8,27 @@ typedef struct {
   const step *step;
 } measuring;
 
+static int side_of(const ir *self, size_name side, int variant) {
+  const value_type *type = &ir_find_step(self, side.node, variant)->type;
+  return side.axis ? type->height : type->width;
+}
+
+/* A step that works on items sees the size of each. For any other, the items have to agree. */
 static tfcap_status lookup(const term *name, void *data, double *out) {
   const measuring *self = data;
+  const ir *program = self->ir;
+  const step *user = self->step;
   size_name meaning = {0};
-  TRY(size_resolve(self->ir->program, self->step->node, name, &meaning));
-  const value_type *type = &ir_step(self->ir, ir_step(self->ir, meaning.node)->result)->type;
-  *out = meaning.axis ? type->height : type->width;
+  TRY(size_resolve(program->program, program_node(program->program, user->written), name,
+                   &meaning));
+  const bool has_items =
+      user->batch.kind >= 0 ||
+      (user->variant >= FIRST_PICKED && program->batches[user->written] == BATCH_OF_INPUT);
+  *out = side_of(program, meaning, has_items ? user->variant : 0);
+  for (int kind = 1; !has_items && kind < ir_count_kinds(program, meaning.node); kind++)
+    if (side_of(program, meaning, kind) != *out)
+      return FAIL(TFCAP_ERROR_INVALID, "the items differ in '%s'; pick one, as in in[0].width",
+                  name->text);
   if (*out != 0) return TFCAP_OK;
   return FAIL(TFCAP_ERROR_INVALID, "'%s' is asked of an array that is no picture", name->text);
 }

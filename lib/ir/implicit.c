@@ -31,11 +31,11 @@ static bool needs_bars(const value_type *picture, const tfcap_media *wanted) {
 }
 
 /* An empty text is one plain `scale`, which is replaced where that will not do. */
-static tfcap_status convert_without_graph(ir *self, const step **last) {
-  const step *input = ir_step(self, 0);
-  const pixel_format *format = self->wanted.format ? format_find(self->wanted.format) : NULL;
+static tfcap_status convert_without_graph(ir *self, tfcap_media *wanted, const step **last) {
+  const step *input = ir_step(self, (*last)->source);
+  const pixel_format *format = wanted->format ? format_find(wanted->format) : NULL;
   const bool demosaics = input->type.mosaic && format && format->family != FAMILY_GRAY;
-  const bool bars = needs_bars(&input->type, &self->wanted);
+  const bool bars = needs_bars(&input->type, wanted);
   const value_type *scaled_type = &(*last)->type;
   if (input->type.mosaic && format && format->mosaic &&
       (bars || scaled_type->width != input->type.width ||
@@ -43,38 +43,44 @@ static tfcap_status convert_without_graph(ir *self, const step **last) {
     return FAIL(TFCAP_ERROR_INVALID,
                 "scaling a Bayer picture would mix its colours; ask for RGB or Y'CbCr");
   if (!demosaics && !bars) return TFCAP_OK;
-  if (demosaics) TRY(follow(self, ir_add_step(self, builtin_stage("demosaic"), input), &input));
-  step *scaled = ir_add_step(self, builtin_stage("scale"), input);
+  if (demosaics)
+    TRY(follow(self, ir_add_step(self, builtin_stage("demosaic"), input->result), &input));
+  step *scaled = ir_add_step(self, builtin_stage("scale"), input->result);
+  scaled->wanted = wanted;
   if (bars) set_choice(scaled, "fit", "letterbox");
   return follow(self, scaled, last);
 }
 
-static tfcap_status convert_light(ir *self, const step **last) {
+tfcap_status infer_tonemap(const ir *self, step *added, light wanted) {
+  set_number(added, "target", transfer_peak(wanted.transfer));
+  set_number(added, "transfer", wanted.transfer);
+  set_number(added, "primaries", wanted.primaries);
+  return infer_stage(self, added);
+}
+
+static tfcap_status convert_light(ir *self, const tfcap_media *output, const step **last) {
   const light own = light_complete((*last)->type.light, false);
-  light wanted = {self->wanted.transfer, self->wanted.primaries};
+  light wanted = {output->transfer, output->primaries};
   TRY(light_check(wanted));
   if (!wanted.transfer) wanted.transfer = own.transfer;
   if (!wanted.primaries) wanted.primaries = own.primaries;
   if (light_matches(own, wanted)) return TFCAP_OK;
-  step *mapped = ir_add_step(self, builtin_stage("tonemap"), *last);
-  set_number(mapped, "target", transfer_peak(wanted.transfer));
-  set_number(mapped, "transfer", wanted.transfer);
-  set_number(mapped, "primaries", wanted.primaries);
-  return follow(self, mapped, last);
+  step *mapped = ir_add_step(self, builtin_stage("tonemap"), (*last)->result);
+  TRY(infer_tonemap(self, mapped, wanted));
+  *last = ir_step(self, mapped->result);
+  return TFCAP_OK;
 }
 
-tfcap_status add_implicit_steps(ir *self, const step **last) {
+tfcap_status add_implicit_steps(ir *self, tfcap_media *wanted, const step **last) {
   if (!tfcap_program_label(self->program, 0) && !tfcap_program_keeps_input(self->program))
-    TRY(convert_without_graph(self, last));
-  return convert_light(self, last);
+    TRY(convert_without_graph(self, wanted, last));
+  return convert_light(self, wanted, last);
 }
 
-tfcap_status add_overlays_step(ir *self, const step **last) {
+tfcap_status add_overlays_step(ir *self) {
   const step *input = ir_step(self, 0);
   if (!input->type.data.info.has_overlays) return TFCAP_OK;
   if (!input->type.data.format || input->type.mosaic)
     return FAIL(TFCAP_ERROR_INVALID, "overlays cannot be drawn into an array or a Bayer picture");
-  TRY(follow(self, ir_add_step(self, overlays_stage(), input), &self->overlays));
-  if (*last == input) *last = self->overlays;
-  return TFCAP_OK;
+  return follow(self, ir_add_step(self, overlays_stage(), 0), &self->overlays);
 }

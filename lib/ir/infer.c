@@ -1,23 +1,29 @@
 #include "ir/infer.h"
 
+#include "ir/expand.h"
 #include "ir/fields.h"
 #include "ir/foreign.h"
 #include "ir/formulas.h"
-#include "ir/implicit.h"
+#include "ir/infer_batch.h"
 #include "ir/infer_stage.h"
+#include "ir/outputs.h"
 #include "ir/properties.h"
 #include "ir/transform.h"
+#include "lang/ports.h"
 
 static tfcap_status infer_step(const ir *self, step *made) {
   const stage_class *class = step_stage(made)->class;
-  if (class->has_code) return infer_stage(self, made);
+  TRY(infer_batching(self, made));
+  if (made->role != ROLE_STAGE) return infer_role(self, made);
+  if (class->has_code) {
+    TRY(infer_stage(self, made));
+    return step_stage(made)->batch ? infer_items(self, made) : TFCAP_OK;
+  }
   inherit_properties(self, made);
   if (class->foreign) return infer_foreign(self, made);
   if (class->is_source) return type_set_data(&made->type, &made->node->array);
   made->result = step_input(self, made, 0)->result;
-  if (type_is_array(input_type(self, made, 0))) return TFCAP_OK;
-  return FAIL(TFCAP_ERROR_INVALID,
-              "it takes an array, as from mean, histogram or tensor, and gets a picture");
+  return step_check_array(step_input(self, made, 0));
 }
 
 static tfcap_status blame_step(const step *failed, tfcap_status status) {
@@ -33,6 +39,8 @@ static tfcap_status check_feedback(const ir *self, const step *user, int index) 
     return FAIL(TFCAP_ERROR_INVALID,
                 "the result is %dx%d, and is fed back in place of a picture of %dx%d",
                 result->width, result->height, start->width, start->height);
+  if (!batching_equal(step_feedback(self, user)->batch, step_input(self, user, index)->batch))
+    return FAIL(TFCAP_ERROR_INVALID, "a batch and a single picture cannot stand in for each other");
   if (result->interlaced != start->interlaced)
     return FAIL(
         TFCAP_ERROR_INVALID,
@@ -41,7 +49,7 @@ static tfcap_status check_feedback(const ir *self, const step *user, int index) 
 }
 
 static tfcap_status check_loops(const ir *self) {
-  for (int i = 1; i < (int)self->steps->len; i++) {
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     const step *each = ir_step(self, i);
     for (int k = 0; k < step_stage(each)->num_inputs; k++)
       if (each->node->fed_back[k]) TRY(blame_step(each, check_feedback(self, each, k)));
@@ -52,7 +60,7 @@ static tfcap_status check_loops(const ir *self) {
 /* Tells the start of each loop of alpha that its result has. True if that is news to any. */
 static bool feed_alpha_back(const ir *self) {
   bool changed = false;
-  for (int i = 1; i < (int)self->steps->len; i++) {
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     step *each = ir_step(self, i);
     const step *result = step_feedback(self, each);
     if (result && result->type.has_alpha && !each->loops_alpha) each->loops_alpha = changed = true;
@@ -62,32 +70,12 @@ static bool feed_alpha_back(const ir *self) {
 
 static tfcap_status infer_steps(const ir *self) {
   do {
-    for (int i = 1; i < (int)self->steps->len; i++) {
+    for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
       TRY(infer_formulas(self, ir_step(self, i)));
       TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
     }
   } while (feed_alpha_back(self));
   return check_loops(self);
-}
-
-/* A file is taken for a picture if it can be one. */
-static bool gives_array(const step *last) {
-  return type_is_array(&last->type) &&
-         !(stage_is(step_stage(last), STAGE_LOAD) && last->type.width);
-}
-
-static tfcap_status infer_output(port *out, tfcap_media wanted) {
-  const value_type *type = &out->step->type;
-  if (gives_array(out->step)) {
-    out->output = type->data;
-    return TFCAP_OK;
-  }
-  if (!wanted.format) wanted.format = type_format(type);
-  if (!wanted.format) wanted.format = FOREIGN_FORMAT;
-  wanted.width = type->width;
-  wanted.height = type->height;
-  type_complete_media(type, &wanted);
-  return media_init(&out->output, &wanted);
 }
 
 static tfcap_status infer_input(value_type *type, const tfcap_media *given) {
@@ -107,28 +95,79 @@ static tfcap_status infer_input(value_type *type, const tfcap_media *given) {
   return type_set_data(type, info);
 }
 
-tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input,
-                      const tfcap_media *wanted) {
+/* Where nothing feeds `in`, files and arrays take after the first named input in its place. */
+static const tfcap_media *media_of_input(const ir *self, const step *input) {
+  const request *asked = &self->request;
+  if (input->written) return &asked->inputs[input->written].media;
+  if (!asked->has_input) return media_of_input(self, input + 1);
+  const int picked = input->variant - FIRST_PICKED;
+  return &asked->kinds[picked < 0 ? input->variant : asked->picked_kinds[picked]].input;
+}
+
+static tfcap_status check_input(const ir *self, const step *input) {
+  if (!self->request.batch_size && !self->request.num_inputs) return TFCAP_OK;
+  if (input->type.open)
+    return FAIL(TFCAP_ERROR_INVALID, "only a lone input can leave its size to each frame");
+  if (input->type.data.info.has_overlays)
+    return FAIL(TFCAP_ERROR_INVALID, "only a lone input can have overlays");
+  return TFCAP_OK;
+}
+
+static tfcap_status infer_inputs(const ir *self) {
+  for (step *each = ir_step(self, self->num_inputs - 1); each >= ir_step(self, 0); each--) {
+    const char *name = each->node->input_name;
+    tfcap_status status = infer_input(&each->type, media_of_input(self, each));
+    if (status == TFCAP_OK) status = check_input(self, each);
+    if (status != TFCAP_OK) error_prefix(name ? "the input '%s'" : "the input", name);
+    TRY(status);
+  }
+  return TFCAP_OK;
+}
+
+static void add_input_port(ir *self, step *input) {
+  const int picked = input->variant - FIRST_PICKED;
+  const int endpoint = input->written
+                           ? FIRST_NAMED_INPUT + self->request.inputs[input->written].position
+                       : self->request.batch_size ? ir_items_in(self) + MAX(picked, 0)
+                                                  : DEFAULT_INPUT;
+  input->port = (int)self->ports->len;
+  ir_add_port(self, TFCAP_PORT_INPUT, input, endpoint)->unused =
+      step_is_batch(input) ? !self->reads_items : !input->written && !self->request.has_input;
+}
+
+static void forget_size(tfcap_media *wanted) {
+  if (wanted->width || wanted->height) wanted->pixel_aspect = 0;
+  wanted->width = wanted->height = 0;
+}
+
+tfcap_status ir_infer_config(ir *self, tfcap_program *program, const tfcap_filter_config *config,
+                             bool unsized) {
+  enum { MOST_ADDED_STEPS = 4 }; /* For one kind of one output. */
+  request *asked = &self->request;
   REQUIRE(program);
   ir_init(self, program);
-  self->wanted = *wanted;
-  ir_add_port(self, TFCAP_PORT_INPUT, ir_step(self, 0));
-  TRY_AT(infer_input(&ir_step(self, 0)->type, input), "the input");
+  TRY(request_init(asked, program, config));
+  for (int i = 0; unsized && i < asked->num_kinds; i++) forget_size(&asked->kinds[i].output);
+  for (int i = 0; unsized && i < TFCAP_MAX_OUTPUTS; i++) forget_size(&asked->outputs[i].media);
+  TRY(ir_expand(self));
+  ir_reserve_steps(self, MOST_ADDED_STEPS * asked->num_kinds * (1 + asked->num_outputs));
+  self->num_endpoints = ir_items_in(self) + asked->batch_size;
+  add_input_port(self, ir_step(self, 0));
+  TRY(infer_inputs(self));
   TRY(ir_find_fields(self));
   TRY(infer_steps(self));
-
-  const step *last = ir_step(self, ir_step(self, program->output)->result);
-  if (!gives_array(last)) TRY_AT(add_implicit_steps(self, &last), "the output");
-  TRY_AT(add_overlays_step(self, &last), "the input");
-  port *out = ir_port(self, ir_add_port(self, TFCAP_PORT_OUTPUT, last));
-  TRY_AT(infer_output(out, *wanted), "the output");
-  out->output.info.bottom_field_first =
-      out->output.info.interlaced && ir_step(self, 0)->type.data.info.bottom_field_first;
-  self->wanted = out->output.info;
+  TRY(ir_add_outputs(self));
+  for (int i = 1; i < self->num_inputs; i++) add_input_port(self, ir_step(self, i));
   ir_trace_origins(self);
-  for (int i = 1; i < (int)self->steps->len; i++)
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++)
     TRY(blame_step(ir_step(self, i), check_regions(self, ir_step(self, i))));
   return TFCAP_OK;
+}
+
+tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input,
+                      const tfcap_media *wanted) {
+  return ir_infer_config(self, program,
+                         &(tfcap_filter_config){sizeof(tfcap_filter_config), input, wanted}, false);
 }
 
 static tfcap_status resize_input(value_type *type, size_t bytes) {
@@ -146,15 +185,12 @@ static tfcap_status resize_input(value_type *type, size_t bytes) {
 
 static tfcap_status resize_steps(ir *self) {
   TRY_AT(resize_input(&ir_step(self, 0)->type, self->input_bytes), "the input");
-  for (int i = 1; i < (int)self->steps->len; i++) {
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     step *each = ir_step(self, i);
     if (step_stage(each)->call) TRY(blame_step(each, infer_foreign(self, each)));
   }
-  for (int i = 0; i < (int)self->ports->len; i++) {
-    port *each = ir_port(self, i);
-    if (each->kind == TFCAP_PORT_OUTPUT && !each->output.format)
-      each->output = each->step->type.data;
-  }
+  port *out = ir_port(self, DEFAULT_OUTPUT);
+  if (!out->output.format) out->output = out->step->type.data;
   return TFCAP_OK;
 }
 
@@ -175,4 +211,18 @@ tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *inp
   TRY(ir_infer(&inferred, program, input, &wanted));
   return sized_write(output, &ir_port(&inferred, DEFAULT_OUTPUT)->output.info, sizeof *output,
                      "tfcap_media");
+}
+
+tfcap_status tfcap_program_describe(tfcap_program *program, const tfcap_filter_config *given,
+                                    const char *output, size_t kind, tfcap_media *out) {
+  SIZED_READ(tfcap_filter_config, config, given);
+  g_auto(ir) inferred = {0};
+  int index = 0;
+  TRY(ir_infer_config(&inferred, program, &config, false));
+  TRY(program_find_output(program, output, &index));
+  if (kind >= (size_t)inferred.request.num_kinds)
+    return FAIL(TFCAP_ERROR_INVALID, "the config has no kind %zu", kind);
+  const port *found = ir_find_output(&inferred, index, (int)kind);
+  if (!found) return FAIL(TFCAP_ERROR_INVALID, "the config lacks the output '%s'", output);
+  return sized_write(out, &found->output.info, sizeof *out, "tfcap_media");
 }

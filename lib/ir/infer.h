@@ -3,8 +3,11 @@
 
 #include "ir/ir.h"
 
-/* Starts `self`, which is to be cleared even after an error. `wanted` is what the caller says of the
- * output. */
+/* Starts `self`, which is to be cleared even after an error. With `unsized`, the stages are not told the
+ * sizes that the config has for its outputs. */
+tfcap_status ir_infer_config(ir *self, tfcap_program *program, const tfcap_filter_config *config,
+                             bool unsized);
+/* The same for just `in` and the main output. */
 tfcap_status ir_infer(ir *self, tfcap_program *program, const tfcap_media *input,
                       const tfcap_media *wanted);
 

@@ -40,10 +40,11 @@ static tfcap_status lookup(const term *name, void *data, double *out) {
   case NAME_LET: *out = self->step->lets[i]; break;
   case NAME_WIDTH: *out = input_of(self, i)->width; break;
   case NAME_HEIGHT: *out = input_of(self, i)->height; break;
-  case NAME_WANTED: *out = i ? self->ir->wanted.height : self->ir->wanted.width; break;
-  case NAME_WANTED_ASPECT: *out = self->ir->wanted.pixel_aspect; break;
-  case NAME_WANTED_MULTIPLE: *out = MAX(self->ir->wanted.side_multiple, 1); break;
+  case NAME_WANTED: *out = i ? self->step->wanted->height : self->step->wanted->width; break;
+  case NAME_WANTED_ASPECT: *out = self->step->wanted->pixel_aspect; break;
+  case NAME_WANTED_MULTIPLE: *out = MAX(self->step->wanted->side_multiple, 1); break;
   case NAME_MOSAIC: *out = input_of(self, 0)->mosaic; break;
+  case NAME_ITEM: *out = self->step->item; break;
   case NAME_PROPERTY: *out = type_property(input_of(self, i), meaning.property); break;
   }
   return TFCAP_OK;
@@ -67,6 +68,10 @@ static tfcap_status evaluate_lets(inferring *self, const stage *def) {
       return FAIL(TFCAP_ERROR_INVALID, "its '%s' is out of range", let->name);
   }
   return TFCAP_OK;
+}
+
+tfcap_status step_evaluate_lets(const ir *self, step *of) {
+  return evaluate_lets(&(inferring){self, of}, step_stage(of));
 }
 
 static tfcap_status check_rules(inferring *self, const stage *def) {
@@ -162,19 +167,22 @@ tfcap_status infer_stage(const ir *program, step *made) {
   made->weighs_alpha = weighs != 0 && first->type.has_alpha;
   /* An array that is passed on would no longer be seen as a picture. */
   if (skip != 0 && made->type.width == first->type.width &&
-      made->type.height == first->type.height && !type_is_array(&first->type))
+      made->type.height == first->type.height && !type_is_array(&first->type) &&
+      batching_equal(made->batch, first->batch))
     made->result = first->result;
   return infer_properties(program, made);
 }
 
 void ir_follow_mosaic(ir *self) {
-  bool changed = false;
-  for (int i = 1; ir_step(self, 0)->type.mosaic && i < (int)self->steps->len; i++) {
+  bool changed = false, has_mosaic = false;
+  for (int i = 0; i < self->num_inputs; i++)
+    has_mosaic = has_mosaic || ir_step(self, i)->type.mosaic;
+  for (int i = self->num_inputs; has_mosaic && i < (int)self->steps->len; i++) {
     step *each = ir_step(self, i);
     const stage *def = step_stage(each);
     if (!def->class->has_code) continue;
     /* A size has to stay as the kernels were made for. */
-    if (changed && !def->moves) (void)evaluate_lets(&(inferring){self, each}, def);
+    if (changed && !def->moves) (void)step_evaluate_lets(self, each);
     const int moved = each->type.mosaic ? moved_mosaic(self, each) : 0;
     if (moved && moved != each->type.mosaic) each->type.mosaic = moved, changed = true;
   }

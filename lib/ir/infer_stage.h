@@ -12,3 +12,5 @@ void ir_follow_mosaic(ir *self);
 
 /* Evaluates an expression of the step's stage file. */
 tfcap_status step_evaluate(const ir *self, const step *of, const term *expression, double *out);
+/* Works out its `let` values again. */
+tfcap_status step_evaluate_lets(const ir *self, step *of);

@@ -1,23 +1,33 @@
 /* What a program does with one kind of input, in two forms:
  *
- *   nodes -infer-> steps, each with a type -lower-> ops
+ *   nodes -expand, infer-> steps, each with a type -lower-> ops
  *
  * Caps negotiation needs only the steps. */
 #pragma once
 
 #include "ir/op.h"
+#include "ir/request.h"
+#include "lang/batches.h"
 
-/* Anything that enters or leaves with a frame. */
+/* Anything that enters or leaves with a frame. A batch that comes from `in` has a port for each kind. */
 typedef struct {
   tfcap_port_kind kind;
   const step *step; /* That it feeds or comes from. */
-  media output;     /* Of an output: for the frame that is being set up. */
-  bool unused;      /* Frames do not bring this output. */
+  int endpoint;     /* Where its data is; of a batch, that of the first item. */
+  bool unused;      /* Frames do not bring it. */
   row_range rows;   /* Of an input: those that can make a difference. */
+
+  /* Of an output: */
+  int output_index;    /* Among the program's. */
+  tfcap_media *wanted; /* In the request. */
+  media output;        /* For the frame that is being set up. */
+  media cell;          /* Of one item, if those are packed straight into a grid. */
 } port;
 
-/* The ports that `in` and `out` of a tfcap_frame stand for. */
-enum { DEFAULT_INPUT, DEFAULT_OUTPUT };
+/* An endpoint is one picture or array that a frame brings or gets. `in` and `out` of a tfcap_frame are the
+ * first two, and so are their ports. The named inputs follow, the named outputs, the items of `in`, the
+ * items of the main output, and at last the small arrays that travel with a frame. */
+enum { DEFAULT_INPUT, DEFAULT_OUTPUT, FIRST_NAMED_INPUT };
 
 /* `input_bytes` while there is no frame. */
 #define UNSIZED SIZE_MAX
@@ -26,12 +36,27 @@ typedef struct {
   tfcap_program *program;
   GArray *steps, *ops; /* Each comes after its inputs, except those that are fed back. */
   GPtrArray *ports;
-  GPtrArray *own_nodes; /* Of the steps that the program's text does not name. */
+  GPtrArray *own_nodes; /* Of the steps. */
+  request request;
+  int num_inputs;    /* The first so many steps. */
+  int num_endpoints; /* So far. */
   /* Draws into the input, so all other steps see its result in place of that. NULL for none. */
   const step *overlays;
-  tfcap_media wanted; /* What stage files know as `wanted`. */
   size_t input_bytes; /* That the types are inferred for, if the input leaves that to each frame. */
+
+  /* For ir/expand.c. */
+  batch_source *batches; /* By node. */
+  int *picks;            /* By node: the index that an `item` picks. */
+  GHashTable *variants;  /* The steps' indices. */
+  bool reads_items;      /* Anything uses the whole of `in`. */
 } ir;
+
+static inline int ir_named_output(const ir *self, int index) {
+  return FIRST_NAMED_INPUT + self->request.num_inputs + index;
+}
+static inline int ir_items_in(const ir *self) {
+  return ir_named_output(self, self->request.num_outputs);
+}
 
 static inline step *ir_step(const ir *self, int i) {
   return &g_array_index(self->steps, step, (guint)i);
@@ -55,22 +80,37 @@ static inline op *op_input(const ir *self, const op *user, int index) {
   return ir_op(self, user->inputs[index].op);
 }
 
+/* Whether frames bring planes for it. */
+static inline bool port_has_planes(const port *self) {
+  return (self->kind == TFCAP_PORT_INPUT || self->kind == TFCAP_PORT_OUTPUT) && !self->unused;
+}
+
+/* How many pictures or arrays a full frame has for it, if all items are of the first kind. */
+static inline size_t port_count(const port *self) {
+  return self->step->batch.kind > 0 ? 0 : (size_t)MAX(self->step->batch.count, 1);
+}
+
 static inline const media *port_media(const port *self) {
   return self->kind == TFCAP_PORT_OUTPUT ? &self->output : &self->step->type.data;
 }
 
-/* Starts it with the program's values as they are now. */
+/* Starts it without any steps. */
 void ir_init(ir *self, tfcap_program *program);
+/* Starts it with one step for each node, whatever the input, and with the values as they are now. */
+void ir_init_as_written(ir *self, tfcap_program *program);
 void ir_clear(ir *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ir, ir_clear)
 
-/* Adds a step of a built-in stage with its default values, whose input is `source`. There is room
- * for MAX_ADDED_STEPS, so that pointers to steps stay valid. */
-enum { MAX_ADDED_STEPS = 4 };
-step *ir_add_step(ir *self, stage *def, const step *source);
+/* These two move the steps, unless ir_reserve_steps has made room. */
 
-/* Gives its index. */
-int ir_add_port(ir *self, tfcap_port_kind kind, const step *owner);
+/* Adds a step with a copy of the node, and of its values. The caller holds the program's lock. */
+step *ir_copy_node(ir *self, const node *from);
+/* Adds a step of a built-in stage with its default values, whose input is step `source`. */
+step *ir_add_step(ir *self, stage *def, int source);
+void ir_reserve_steps(ir *self, int more);
+
+/* With an `endpoint` of NONE, it gets new ones. */
+port *ir_add_port(ir *self, tfcap_port_kind kind, const step *owner, int endpoint);
 
 /* Copies the program's live values into the steps. True if that may have moved a pixel or changed
  * how far one reads. */
@@ -82,6 +122,7 @@ void ir_record_start(const ir *self);
 
 /* Fails for a step that is an array which cannot be seen as a picture. */
 tfcap_status step_check_picture(const step *self);
+tfcap_status step_check_array(const step *self);
 
 /* Puts the place and the step's label before the last error, unless `status` is TFCAP_OK. */
 tfcap_status step_blame(const step *failed, position at, tfcap_status status);

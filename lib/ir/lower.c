@@ -2,39 +2,9 @@
  * need, and the other ops are dropped. */
 #include "ir/lower.h"
 
-#include "ir/build.h"
 #include "ir/filter.h"
 #include "ir/footprint.h"
-
-typedef enum {
-  FORM_DATA,
-  FORM_COLORS,
-  /* Y'CbCr with chroma at each pixel, which gives the same as R'G'B' under a linear stage. */
-  FORM_LUMA,
-  FORM_CHROMA,
-  /* Chroma on the input's own grid, for a graph whose stages all declare `planes`. */
-  FORM_OWN_CHROMA,
-  /* Goes with each of those three if a frame with alpha is among what the step is made from. */
-  FORM_ALPHA,
-  FORM_GATE,
-  FORM_REGIONS,
-  NUM_FORMS
-} form;
-
-typedef struct {
-  ir *ir;
-  bool rewrites;
-  int (*ops)[NUM_FORMS]; /* By step, with NONE for a form that it lacks. */
-  bool *opaque;          /* By step, for those with luma: its alpha is known to be 1. */
-} lowering;
-
-static int *forms_of(const lowering *self, const step *of) {
-  return self->ops[of - ir_step(self->ir, 0)];
-}
-
-static bool *opacity_of(const lowering *self, const step *of) {
-  return &self->opaque[of - ir_step(self->ir, 0)];
-}
+#include "ir/lower_output.h"
 
 static int input_form(const lowering *self, const step *user, int index, form which) {
   return forms_of(self, step_input(self->ir, user, index))[which];
@@ -42,7 +12,8 @@ static int input_form(const lowering *self, const step *user, int index, form wh
 
 static int add_port_op(ir *self, op made, tfcap_port_kind kind) {
   made.storage = STORAGE_PORT;
-  made.port = ir_add_port(self, kind, made.step);
+  made.port = (int)self->ports->len;
+  ir_add_port(self, kind, made.step, NONE);
   return ir_add_op(self, made);
 }
 
@@ -59,6 +30,12 @@ static int as_picture(ir *self, int index, storage where) {
 static int as_previous(ir *self, int index) {
   index = as_picture(self, index, STORAGE_RING);
   return ir_add_op(self, op_after(self, OP_PREVIOUS, ir_op(self, index)->step, index, EDGE_MEMORY));
+}
+
+static int as_history(ir *self, const step *user, int index) {
+  op made = op_after(self, OP_PREVIOUS, user, as_picture(self, index, STORAGE_RING), EDGE_MEMORY);
+  made.is_history = true;
+  return ir_add_op(self, made);
 }
 
 /* The op that is read has not been made yet, so close_loops fills it in. */
@@ -79,7 +56,7 @@ static int add_reader(ir *self, const step *source, int data, channels which) {
   return ir_add_op(self, made);
 }
 
-static int as_colors(const lowering *self, const step *source) {
+int as_colors(const lowering *self, const step *source) {
   const int *forms = forms_of(self, source);
   if (!stage_is(step_stage(source), STAGE_STATE)) return forms[FORM_COLORS];
   /* A state changes, so it is read at this place in the text. */
@@ -159,7 +136,8 @@ static int stage_input(const lowering *self, const step *user, int index, form w
   if (user->node->fed_back[index])
     input = as_fed_back(self->ir, user, index, input);
   else if (step_stage(user)->delayed[index])
-    input = as_previous(self->ir, input);
+    input =
+        step_stage(user)->batch ? as_history(self->ir, user, input) : as_previous(self->ir, input);
   if (stage_is(step_stage(user), STAGE_KERNEL))
     input = as_picture(self->ir, input, STORAGE_SCRATCH);
   return input;
@@ -214,13 +192,14 @@ static int lower_stage(const lowering *self, const step *lowered, form which) {
   return made.inputs[0].op;
 }
 
-/* Whether all of the step's inputs have the form, with one matrix. */
+/* Whether all of the step's inputs have the form, with one matrix and on one grid. */
 static bool inputs_have(const lowering *self, const step *user, form which) {
   for (int i = 0; i < step_stage(user)->num_inputs; i++) {
     const int input = input_form(self, user, i, which);
-    if (input == NONE ||
-        ir_op(self->ir, input)->matrix != ir_op(self->ir, input_form(self, user, 0, which))->matrix)
-      return false;
+    if (input == NONE) return false;
+    const op *own = ir_op(self->ir, input),
+             *first = ir_op(self->ir, input_form(self, user, 0, which));
+    if (own->matrix != first->matrix || !chroma_grid_equal(own->grid, first->grid)) return false;
   }
   return true;
 }
@@ -285,18 +264,6 @@ static void lower_code(const lowering *self, const step *lowered) {
   if (def->deinterlaces) merge_planes(self, lowered);
 }
 
-/* A kernel that is told only some pitches may well use one for all of its pictures. */
-static void let_borrow(op *borrower, const step *taker, int port_index) {
-  const stage *def = step_stage(taker);
-  bool any_pitch =
-      !def->call->in_place && (!taker->type.data.format || def->call->any_pitch[FOREIGN_OUT]);
-  for (int i = 0; i < def->num_inputs; i++)
-    any_pitch = any_pitch && (!taker->taken[i].format || def->call->any_pitch[i]);
-  if (def->class->foreign->keeps_addresses) return;
-  borrower->borrows = any_pitch ? BORROWS_ANY_PITCH : BORROWS_TIGHT;
-  borrower->port = port_index;
-}
-
 static int foreign_input(const lowering *self, const step *taker, int which) {
   const step *source = step_input(self->ir, taker, which);
   const media *own = &source->type.data;
@@ -317,7 +284,7 @@ static int lower_data(const lowering *self, const step *lowered) {
   const stage *def = step_stage(lowered);
   op made = {.step = lowered, .data = &lowered->type.data};
   if (!def) {
-    made.kind = OP_INPUT, made.storage = STORAGE_PORT, made.port = DEFAULT_INPUT;
+    made.kind = OP_INPUT, made.storage = STORAGE_PORT, made.port = lowered->port;
   } else if (stage_is(def, STAGE_LOAD)) {
     made.kind = OP_TABLE, made.storage = STORAGE_TABLE;
   } else if (stage_is(def, STAGE_STATE)) {
@@ -339,6 +306,10 @@ static int lower_data(const lowering *self, const step *lowered) {
 
 static void lower_step(const lowering *self, const step *lowered) {
   const stage *def = step_stage(lowered);
+  if (def && !def->class->has_code && lowered->role != ROLE_STAGE) {
+    lower_gathering(self, lowered);
+    return;
+  }
   if (def && def->class->has_code) {
     lower_code(self, lowered);
     return;
@@ -347,89 +318,15 @@ static void lower_step(const lowering *self, const step *lowered) {
   add_readers(self, lowered);
 }
 
-/* Whether a picture that was unpacked from `from` can keep samples when it is packed as `to`. */
-static bool can_keep_samples(const media *from, const media *to) {
-  if (!from->format) return false;
-  if (to->format->family != FAMILY_YUV) return media_same_coding(from, to);
-  return from->format->family == FAMILY_YUV && from->info.matrix == to->info.matrix &&
-         chroma_grid_equal(chroma_grid_of(from), chroma_grid_of(to));
-}
-
-/* Where stages with gates have left a frame's pixels as they are, its samples are kept. */
-static void keep_samples(const lowering *self, op *pack) {
-  const step *source = pack->step;
-  int gate = NONE;
-  for (; forms_of(self, source)[FORM_GATE] != NONE && !*step_stage(source)->delayed;
-       source = step_input(self->ir, source, 0)) {
-    const int own = forms_of(self, source)[FORM_GATE];
-    gate =
-        gate == NONE
-            ? own
-            : ir_add_op(self->ir, (op){OP_EITHER, source, 2, {{gate, EDGE_OWN}, {own, EDGE_OWN}}});
-  }
-  if (gate == NONE || !can_keep_samples(&source->type.data, pack->data)) return;
-  pack->kind = OP_PACK_KEPT;
-  op_add_edge(pack, forms_of(self, source)[FORM_DATA], EDGE_MEMORY);
-  op_add_edge(pack, gate, EDGE_GATE);
-}
-
-static op pack_output(const lowering *self, const port *out) {
-  const int *forms = forms_of(self, out->step);
-  const int chroma = forms[forms[FORM_OWN_CHROMA] != NONE ? FORM_OWN_CHROMA : FORM_CHROMA];
-  op made = {OP_PACK, out->step, .data = &out->output};
-  if (chroma != NONE && out->output.format->family == FAMILY_YUV &&
-      ir_op(self->ir, chroma)->matrix == out->output.info.matrix) {
-    made.kind = OP_PACK_PLANES;
-    op_add_edge(&made, forms[FORM_LUMA], EDGE_OWN);
-    op_add_edge(&made, regrid_chroma(self->ir, chroma, chroma_grid_of(made.data), self->rewrites),
-                EDGE_OWN);
-    /* A stage can make alpha where its inputs have none, as the border of `pad` does. */
-    if (out->output.format->alpha && !*opacity_of(self, out->step))
-      op_add_edge(&made, forms[forms[FORM_ALPHA] != NONE ? FORM_ALPHA : FORM_COLORS], EDGE_OWN);
-    return made;
-  }
-  op_add_edge(&made, as_colors(self, out->step), EDGE_OWN);
-  keep_samples(self, &made);
-  return made;
-}
-
-/* Foreign code counts on aligned memory, at a pitch that it is told and perhaps at a fixed address. So
- * what it reads cannot be made in the frame's own output. */
-static bool has_foreign_reader(const ir *self, int index) {
-  for (int i = index + 1; i < (int)self->ops->len; i++) {
-    const op *reader = ir_op(self, i);
-    for (int k = 0; reader->kind == OP_FOREIGN && k < reader->num_inputs; k++)
-      if (reader->inputs[k].op == index) return true;
-  }
-  return false;
-}
-
-static void lower_output(const lowering *self, int index) {
-  const port *out = ir_port(self->ir, index);
-  const int data = forms_of(self, out->step)[FORM_DATA];
-  const bool as_it_is =
-      !out->output.format ||
-      (step_stage(out->step) && media_same_coding(&out->step->type.data, &out->output));
-  op last = as_it_is ? (op){OP_MOVE, out->step, 1, {{data, EDGE_MEMORY}}, &out->output}
-                     : pack_output(self, out);
-  op *result = as_it_is && !has_foreign_reader(self->ir, data) ? ir_op(self->ir, data) : NULL;
-  if (result && op_stage(result)) {
-    result->storage = STORAGE_PORT, result->port = index;
-    return;
-  }
-  if (result && result->kind == OP_FOREIGN) let_borrow(result, result->step, index);
-  last.storage = STORAGE_PORT, last.port = index;
-  ir_add_op(self->ir, last);
-}
-
 /* By step: whether it serves a purpose. A skipped stage may leave its other inputs unused. */
 static bool *needed_steps(const ir *self) {
   bool *needed = g_new0(bool, self->steps->len);
   for (int i = 0; i < (int)self->ports->len; i++)
     needed[ir_port(self, i)->step->result] |= !ir_port(self, i)->unused;
-  for (int i = (int)self->steps->len - 1; i > 0; i--) {
+  for (int i = (int)self->steps->len - 1; i >= self->num_inputs; i--) {
     const step *each = ir_step(self, i);
-    needed[i] = needed[i] || node_has_effect(each->node);
+    const bool is_part = each->role == ROLE_PART || each->role == ROLE_BLANK;
+    needed[i] = needed[i] || node_has_effect(each->node) || (is_part && needed[each->partner]);
     for (int k = 0; needed[i] && k < step_stage(each)->num_inputs; k++)
       needed[step_input(self, each, k)->result] = true;
     const step *kept = needed[i] ? step_feedback(self, each) : NULL;
@@ -472,9 +369,9 @@ void ir_lower(ir *self, bool rewrites) {
   const lowering walk = {self, rewrites, ops, opaque};
   for (int i = 0; i < (int)self->steps->len; i++)
     for (int which = 0; which < NUM_FORMS; which++) ops[i][which] = NONE;
-  lower_step(&walk, ir_step(self, 0));
+  for (int i = 0; i < self->num_inputs; i++) lower_step(&walk, ir_step(self, i));
   if (self->overlays) lower_overlays(&walk, needed);
-  for (int i = 1; i < (int)self->steps->len; i++)
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++)
     if (needed[i] && ir_step(self, i) != self->overlays) lower_step(&walk, ir_step(self, i));
   close_loops(&walk);
   for (int i = 0; i < (int)self->ports->len; i++)

@@ -23,6 +23,7 @@ static const op_class classes[NUM_OP_KINDS] = {
     [OP_PACK] = {"pack", GENERATED},
     [OP_PACK_PLANES] = {"pack", GENERATED},
     [OP_PACK_KEPT] = {"pack", GENERATED},
+    [OP_GATHER] = {"gather"},
     [OP_MOVE] = {"copy"},
     [OP_FOREIGN] = {.has_code = true},
 };

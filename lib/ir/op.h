@@ -5,7 +5,7 @@
 #include "ir/step.h"
 #include "media/color.h"
 
-enum { NONE = -1, MAX_FACTORS = 6, MAX_EDGES = MAX_INPUTS + 2 };
+enum { MAX_FACTORS = 6, MAX_EDGES = MAX_INPUTS + 2 };
 
 typedef enum {
   OP_INPUT,    /* The frame of an input port. */
@@ -30,7 +30,8 @@ typedef enum {
   OP_PACK,        /* A picture in a pixel format, from colours. */
   OP_PACK_PLANES, /* The same from luma, chroma on the picture's own grid and perhaps alpha. */
   OP_PACK_KEPT,   /* The same from colours, but from other data where a gate is 0. */
-  OP_MOVE,        /* Its input, laid out anew. */
+  OP_GATHER, /* The memory that the items of a batch are put into. Its work is to clear missing ones. */
+  OP_MOVE, /* Its input, laid out anew. */
   OP_FOREIGN,
   OP_REPORT, /* Gives nothing: it downloads its input. */
   NUM_OP_KINDS
@@ -59,6 +60,7 @@ typedef enum {
   STORAGE_STATE,   /* In one buffer for all frames. */
   STORAGE_TABLE,   /* In memory that never changes. */
   STORAGE_PORT,    /* In memory that enters or leaves with the frame. */
+  STORAGE_PART,    /* In its item's place in the memory of an OP_GATHER. */
 } storage;
 
 /* How an op reads one of its inputs. */
@@ -89,7 +91,9 @@ typedef struct {
   edge inputs[MAX_EDGES];
   const media *data; /* NULL if it gives colours, or nothing. */
   storage storage;
-  int port; /* With STORAGE_PORT, or with `borrows`. */
+  int port;        /* With STORAGE_PORT, or with `borrows`. */
+  int whole;       /* With STORAGE_PART: the OP_GATHER, which comes later. */
+  bool is_history; /* Of an OP_PREVIOUS: its step says by how many frames each item is delayed. */
 
   /* It uses the memory of its port whenever that is laid out as foreign code expects. */
   enum { BORROWS_NEVER, BORROWS_TIGHT, BORROWS_ANY_PITCH } borrows;

@@ -21,7 +21,7 @@ double type_property(const value_type *self, picture_property which) {
 void inherit_properties(const ir *self, step *made) {
   const stage *def = step_stage(made);
   const value_type *from =
-      def->class->is_source ? &ir_port(self, DEFAULT_INPUT)->step->type : input_type(self, made, 0);
+      def->class->is_source ? &ir_step(self, 0)->type : input_type(self, made, 0);
   value_type *own = &made->type;
   own->color = from->color;
   own->light = (light){0};

@@ -38,7 +38,7 @@ static row_range rows_sampled(const ir *self, const step *sampler, row_range mad
 static row_range rows_taken(const ir *self, const step *user, int input, row_range made) {
   const stage *def = user->node->stage;
   if (def->delayed[input]) return all_rows;
-  if (def->num_preludes > 0) return all_rows;
+  if (def->num_preludes > 0 || def->batch || !def->class->has_code) return all_rows;
   if (stage_is(def, STAGE_PIXEL) && !def->arrays[input].type) return made;
   return input == 0 ? rows_sampled(self, user, made) : all_rows;
 }
@@ -60,13 +60,14 @@ void ir_find_rows(ir *self) {
     const port *each = ir_port(self, i);
     if (each->kind == TFCAP_PORT_OUTPUT && !each->unused) read[each->step->result] = all_rows;
   }
-  for (int i = 1; i < (int)self->steps->len; i++) {
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     const step *kept = step_feedback(self, ir_step(self, i));
     if (kept) read[kept->result] = all_rows;
   }
-  for (int i = (int)self->steps->len - 1; i > 0; i--) {
+  for (int i = (int)self->steps->len - 1; i >= self->num_inputs; i--) {
     const step *user = ir_step(self, i);
-    if (node_has_effect(user->node)) read[i] = all_rows;
+    if (node_has_effect(user->node) || (user->role == ROLE_PART && read[user->partner].end))
+      read[i] = all_rows;
     for (int k = 0; read[i].end && k < step_stage(user)->num_inputs; k++)
       include(&read[step_input(self, user, k)->result], rows_taken(self, user, k, read[i]));
   }

@@ -2,6 +2,7 @@
  * sides are symbols, and nothing is checked, so the answer holds for any input that is accepted. */
 #include "ir/ir.h"
 #include "ir/symbol.h"
+#include "lang/ports.h"
 #include "lang/size_names.h"
 #include "lang/stage_names.h"
 #include "media/format.h"
@@ -27,6 +28,8 @@ typedef struct {
   const step *step;
   const tfcap_program *program;
   const outline *outlines; /* By step, for the earlier ones. */
+  int output;              /* That is asked about, */
+  followed_input input;    /* and the input whose sides are the input's to it. */
   symbol *params, *lets;   /* Of a stage file, by index. */
 } walking;
 
@@ -106,10 +109,13 @@ static symbol look_up_directive(const term *name, const void *data) {
   case NAME_LET: return self->lets[i];
   case NAME_WIDTH: return input_of(self, i)->sides[0];
   case NAME_HEIGHT: return input_of(self, i)->sides[1];
-  case NAME_WANTED: return symbol_side(i ? WANTED_HEIGHT : WANTED_WIDTH);
+  case NAME_WANTED:
+    if (self->step->node->output != self->output) break;
+    return symbol_side(i ? WANTED_HEIGHT : WANTED_WIDTH);
   case NAME_WANTED_ASPECT: return symbol_number(0);
   case NAME_WANTED_MULTIPLE: return symbol_number(1);
   case NAME_PROPERTY: return symbol_unknown(USES_INPUT, 0);
+  case NAME_ITEM:
   case NAME_MOSAIC: break;
   }
   return symbol_unknown(0, 0);
@@ -203,9 +209,25 @@ static outline outline_foreign(const walking *self) {
   return made;
 }
 
+/* A picture whose sides are worked out from those of `from` in some other way. */
+static outline derived_from(const outline *from) {
+  const symbol side = symbol_unknown(all_uses(from), 1);
+  return (outline){.sides = {side, side}};
+}
+
+static outline outline_item(const walking *self) {
+  const outline *batch = input_of(self, 0);
+  const bool is_followed =
+      self->input.node == 0 && (int)*self->step->values->numbers == self->input.item;
+  return is_followed || batch->is_array ? *batch : derived_from(batch);
+}
+
 static outline outline_step(walking *self) {
   const stage *def = step_stage(self->step);
-  if (!def) return outline_input(self->program);
+  if (self->step->result == self->input.node) return outline_input(self->program);
+  if (!def || stage_is(def, STAGE_INPUT)) return derived_from(&(outline){0});
+  if (stage_is(def, STAGE_ITEM)) return outline_item(self);
+  if (stage_is(def, STAGE_GRID)) return derived_from(input_of(self, 0));
   if (def->class->foreign) return outline_foreign(self);
   if (def->class->is_source) return outline_source(self->step->node);
   return def->class->has_code ? outline_stage(self) : *input_of(self, 0);
@@ -222,14 +244,16 @@ static tfcap_side describe_side(const symbol *size, int input, int wanted) {
 
 tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output, tfcap_sizing *out) {
   REQUIRE(program);
-  if (output) return FAIL(TFCAP_ERROR_INVALID, "the graph has no output called '%.64s'", output);
+  int index = 0;
+  TRY(program_find_output(program, output, &index));
+  const followed_input input = program_follow_output(program, index);
   g_auto(ir) values = {0};
-  ir_init(&values, program);
+  ir_init_as_written(&values, program);
   g_autofree outline *outlines = g_new0(outline, values.steps->len);
   for (int i = 0; i < (int)values.steps->len; i++)
-    outlines[i] = outline_step(&(walking){ir_step(&values, i), program, outlines});
+    outlines[i] = outline_step(&(walking){ir_step(&values, i), program, outlines, index, input});
 
-  const outline *last = &outlines[program->output];
+  const outline *last = &outlines[program_output(program, index)->node];
   /* A file is taken for a picture if it can be one. */
   const bool is_array = last->is_array && !(last->is_file && is_picture(last));
   const symbol *sides = is_array ? last->made_from : last->sides;

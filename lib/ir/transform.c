@@ -1,5 +1,6 @@
 #include "ir/transform.h"
 
+#include "ir/infer_batch.h"
 #include "ir/infer_stage.h"
 
 #include <math.h>
@@ -54,6 +55,7 @@ static pixel_origin trace_inputs(const ir *self, const step *user, const pixel_o
   for (int i = 0; i < stage_count_pictures(def); i++) {
     const pixel_origin *input = input_origin(self, user, i);
     if (!input->shows_input || (def->call && type_is_array(input_type(self, user, i)))) continue;
+    if (!own.shows_input) own.source = input->source;
     own.shows_input = true;
     own.is_collage |=
         input->is_collage || !followed || (overlays ? !lie_alike(input, followed) : i > 0);
@@ -61,9 +63,18 @@ static pixel_origin trace_inputs(const ir *self, const step *user, const pixel_o
   return own;
 }
 
+static void multiply(const double a[9], const double b[9], double out[9]) {
+  for (size_t at = 0; at < 9; at++) {
+    const double *row = a + at / 3 * 3, *column = b + at % 3;
+    out[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];
+  }
+}
+
 static pixel_origin trace(const ir *self, const step *each) {
-  if (!step_stage(each)) {
-    pixel_origin input = {.shows_input = true, .placed = each->type.data.format != NULL};
+  const bool is_whole = each->role == ROLE_WHOLE;
+  if (!step_stage(each) || is_whole) {
+    pixel_origin input = {true, is_whole, is_whole || each->type.data.format,
+                          .source = each->result};
     memcpy(input.transform, identity, sizeof identity);
     return input;
   }
@@ -71,16 +82,44 @@ static pixel_origin trace(const ir *self, const step *each) {
   pixel_origin after = trace_inputs(self, each, before);
   double own[9];
   after.placed = before && step_transform(self, each, own);
-  for (size_t at = 0; after.placed && at < 9; at++) {
-    const double *row = own + at / 3 * 3, *column = before->transform + at % 3;
-    after.transform[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];
-  }
+  if (before) after.source = before->source;
+  if (after.placed) multiply(own, before->transform, after.transform);
   return after;
 }
 
+static void trace_item(const ir *self, int item) {
+  for (int i = 0; i < (int)self->steps->len; i++) {
+    step *each = ir_step(self, i);
+    if (item >= each->batch.count || each->role == ROLE_BLANK) continue;
+    if (!each->item_origins) each->item_origins = g_new(pixel_origin, (size_t)each->batch.count);
+    step_select_item(each, item);
+    each->item_origins[item] = each->type.origin = trace(self, each);
+  }
+}
+
 void ir_trace_origins(ir *self) {
-  for (int i = 0; i < (int)self->steps->len; i++)
-    ir_step(self, i)->type.origin = trace(self, ir_step(self, i));
+  bool items_differ = false;
+  for (int i = 0; i < (int)self->steps->len; i++) {
+    step *each = ir_step(self, i);
+    each->type.origin = trace(self, each);
+    items_differ = items_differ || (each->item_lets && step_stage(each)->moves);
+  }
+  for (int item = 0; items_differ && item < TFCAP_MAX_ITEMS; item++) trace_item(self, item);
+}
+
+pixel_origin gathered_origin(const ir *self, const pixel_origin *after, const step *part,
+                             int item) {
+  const step *whole = ir_step(self, part->partner);
+  pixel_origin own = *step_origin(part, item);
+  double into_cell[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1}, into_whole[9];
+  if (!type_is_array(&whole->type)) {
+    const grid_cell cell = whole_find_cell(self, whole, item);
+    into_cell[2] = cell.column * part->type.width, into_cell[5] = cell.row * part->type.height;
+  }
+  own.placed = own.placed && after->placed;
+  multiply(into_cell, own.transform, into_whole);
+  multiply(after->transform, into_whole, own.transform);
+  return own;
 }
 
 static bool is_mask_of_regions(const ir *self, const step *each) {
@@ -92,7 +131,7 @@ static bool is_mask_of_regions(const ir *self, const step *each) {
 
 tfcap_status check_regions(const ir *self, const step *each) {
   const stage *def = step_stage(each);
-  if (!def->class->has_code) return TFCAP_OK;
+  if (!def->class->has_code || each->role == ROLE_ADAPTER) return TFCAP_OK;
   const pixel_origin *picture = input_origin(self, each, 0);
   if (stage_find_regions(def) >= 0 && (!picture->placed || picture->is_collage))
     return FAIL(TFCAP_ERROR_INVALID, "regions cannot be placed in its input, which has been moved "

@@ -9,3 +9,5 @@ void ir_trace_origins(ir *self);
 bool step_transform(const ir *self, const step *moving, double out[9]);
 /* Refuses regions that would not lie on what they mark. */
 tfcap_status check_regions(const ir *self, const step *each);
+/* The origin of an item of a part, in a result that is made from its whole and has the origin `after`. */
+pixel_origin gathered_origin(const ir *self, const pixel_origin *after, const step *part, int item);

@@ -8,6 +8,8 @@
 #include "lang/names.h"
 #include "lang/size_names.h"
 
+#include <string.h>
+
 enum { NO_NODE = -1 };
 
 /* Gives the node of a name, a call or a chain. `piped` fills its first input, unless NO_NODE. */
@@ -85,7 +87,7 @@ static bool is_reserved(const binder *self, const char *name) {
 static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
   const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
   if (arg->kind == TERM_CALL) return is_reserved(self, arg->text) || !is_function(arg->text);
-  if (arg->kind != TERM_NAME) return arg->kind == TERM_CHAIN;
+  if (arg->kind != TERM_NAME) return arg->kind == TERM_CHAIN || arg->kind == TERM_INDEX;
   if (is_users_name(self, arg->text)) return true;
   if (looks_like_size(arg)) return false;
   return !first || !first->choices ||
@@ -140,8 +142,47 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
   return TFCAP_OK;
 }
 
+static tfcap_status check_room(const binder *self, position at) {
+  if (self->program->nodes->len <= MAX_STAGES) return TFCAP_OK;
+  return FAIL_AS(at, TFCAP_ERROR_LIMIT, "the graph is past the limit of %d stages", MAX_STAGES);
+}
+
+/* The program owns the node afterwards. */
+static int append_node(const binder *self, node made) {
+  made.written = (int)self->program->nodes->len;
+  g_array_append_val(self->program->nodes, made);
+  return made.written;
+}
+
+/* Gives the node of `batch[index]`. All uses of that share one, which has it as its name. */
+static tfcap_status bind_item(const binder *self, position at, const char *batch, double index,
+                              int *out) {
+  stage *def = builtin_stage("item");
+  node made = {.at = at};
+  TRY(program_resolve_result(self->program, at, batch, made.inputs));
+  TRY(blame(at, value_check(stage_param(def, 0), index)));
+  g_autofree char *name = g_strdup_printf("%s[%d]", batch, (int)index);
+  if (program_find_result(self->program, name, out)) return TFCAP_OK;
+  TRY(check_room(self, at));
+  made.stage = stage_ref(def);
+  made.values = values_copy(&(value){1, &index}, def);
+  *out = append_node(self, made);
+  g_hash_table_insert(self->program->names,
+                      g_string_chunk_insert(self->program->tree.strings, name),
+                      GINT_TO_POINTER(*out));
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_index(const binder *self, const term *given, int *out) {
+  double index = 0;
+  if (term_count_parts(given) != 1 || given->parts->key.text)
+    return FAIL_AT(given->at, "an item has one index, as in in[0]");
+  TRY(constant_from_term(given->parts, &index));
+  return bind_item(self, given->at, given->text, index, out);
+}
+
 typedef struct {
-  tfcap_program *program;
+  const binder *binder;
   const node *user;
 } measuring;
 
@@ -149,13 +190,17 @@ static tfcap_status note_size(const term *name, void *data, double *out) {
   const measuring *self = data;
   size_name meaning = {0};
   *out = 1;
-  TRY(size_resolve(self->program, self->user, name, &meaning));
-  program_node(self->program, meaning.node)->is_measured = true;
+  const char *bracket = strchr(name->text, '[');
+  g_autofree char *batch = bracket ? g_strndup(name->text, (size_t)(bracket - name->text)) : NULL;
+  if (batch)
+    TRY(bind_item(self->binder, name->at, batch, g_ascii_strtod(bracket + 1, NULL), &meaning.node));
+  TRY(size_resolve(self->binder->program, self->user, name, &meaning));
+  program_node(self->binder->program, meaning.node)->is_measured = true;
   return TFCAP_OK;
 }
 
 static tfcap_status bind_values(const binder *self, const arguments *args, node *made) {
-  const scope sizes = {note_size, &(measuring){self->program, made}};
+  const scope sizes = {note_size, &(measuring){self, made}};
   for (guint i = 0; i < made->stage->params->len; i++) {
     const tfcap_param *param = stage_param(made->stage, i);
     if (args->params[i])
@@ -187,10 +232,9 @@ static tfcap_status fill_node(binder *self, const term *call, int piped, node *m
     TRY(bind_foreign(self, made));
   if (made->label && !g_hash_table_add(self->labels, (void *)made->label))
     return FAIL_AT(call->label.at, "the label '%s' is used twice", made->label);
-  if (self->program->nodes->len > MAX_STAGES)
-    return FAIL_AS(call->at, TFCAP_ERROR_LIMIT, "the graph is past the limit of %d stages",
-                   MAX_STAGES);
-  return TFCAP_OK;
+  if (stage_is(made->stage, STAGE_ITEM) && made->values->formulas)
+    return FAIL_AT(call->at, "the index of an item cannot depend on a size");
+  return check_room(self, call->at);
 }
 
 static tfcap_status bind_call(binder *self, const term *call, int piped, int *out) {
@@ -203,8 +247,7 @@ static tfcap_status bind_call(binder *self, const term *call, int piped, int *ou
   made.values = g_new0(value, made.stage->params->len);
   tfcap_status status = fill_node(self, call, piped, &made);
   /* Even after an error, so that the program frees it. */
-  *out = made.written = (int)self->program->nodes->len;
-  g_array_append_val(self->program->nodes, made);
+  *out = append_node(self, made);
   return status;
 }
 
@@ -215,6 +258,7 @@ static tfcap_status bind_result(binder *self, const term *given, int piped, int 
       TRY(bind_result(self, part, *out, out));
     return TFCAP_OK;
   }
+  if (given->kind == TERM_INDEX && piped == NO_NODE) return bind_index(self, given, out);
   if (given->kind != TERM_NAME && given->kind != TERM_CALL)
     return FAIL_AT(given->at, "expected a stage or the name of a result");
   if (given->kind == TERM_NAME && piped == NO_NODE &&
@@ -237,29 +281,79 @@ static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
   return TFCAP_OK;
 }
 
-static tfcap_status bind_statement(binder *self, const term *statement) {
+static tfcap_status name_result(const binder *self, position at, const char *name, int result) {
+  if (is_reserved(self, name))
+    return FAIL_AT(at, "'%s' is a stage, so it cannot name a result", name);
+  /* From here on, a built-in stage that gives way to this name is as if it did not exist. */
+  g_hash_table_remove(self->stages, name);
+  if (!g_hash_table_insert(self->program->names, (void *)name, GINT_TO_POINTER(result)))
+    return FAIL_AT(at, "'%s' already names a result", name);
+  return TFCAP_OK;
+}
+
+static tfcap_status bind_chain(binder *self, const term *statement, int *out) {
   const token *key = &statement->key;
   const int first = (int)self->program->nodes->len;
   self->naming = key->text;
-  TRY(bind_result(self, statement, NO_NODE, &self->program->output));
+  TRY(bind_result(self, statement, NO_NODE, out));
   if (!key->text) return TFCAP_OK;
-  program_close_feedback(self->program, first);
-  if (is_reserved(self, key->text))
-    return FAIL_AT(key->at, "'%s' is a stage, so it cannot name a result", key->text);
-  /* From here on, a built-in stage that gives way to this name is as if it did not exist. */
-  g_hash_table_remove(self->stages, key->text);
-  if (!g_hash_table_insert(self->program->names, (void *)key->text,
-                           GINT_TO_POINTER(self->program->output)))
-    return FAIL_AT(key->at, "'%s' already names a result", key->text);
+  program_close_feedback(self->program, first, out);
+  return name_result(self, key->at, key->text, *out);
+}
+
+static tfcap_status bind_named_input(binder *self, const term *statement, int *out) {
+  if (++self->num_inputs > TFCAP_MAX_INPUTS)
+    return FAIL_AS(statement->at, TFCAP_ERROR_LIMIT, "the graph is past the limit of %d inputs",
+                   TFCAP_MAX_INPUTS);
+  TRY(check_room(self, statement->at));
+  *out = append_node(
+      self, (node){stage_ref(input_stage()), .at = statement->at, .input_name = statement->text});
+  return name_result(self, statement->at, statement->text, *out);
+}
+
+static tfcap_status bind_named_output(binder *self, const term *statement, int *out) {
+  if (self->program->outputs->len == TFCAP_MAX_OUTPUTS)
+    return FAIL_AS(statement->at, TFCAP_ERROR_LIMIT,
+                   "the graph is past the limit of %d outputs, the main one included",
+                   TFCAP_MAX_OUTPUTS);
+  TRY(bind_chain(self, statement->parts, out));
+  g_array_append_vals(self->program->outputs, &(output_node){statement->parts->key.text, *out}, 1);
   return TFCAP_OK;
+}
+
+/* The last statement is the main output. */
+static tfcap_status bind_statement(binder *self, const term *statement) {
+  int result = 0;
+  TRY((statement->kind == TERM_INPUT    ? bind_named_input
+       : statement->kind == TERM_OUTPUT ? bind_named_output
+                                        : bind_chain)(self, statement, &result));
+  program_output(self->program, 0)->node = result;
+  return TFCAP_OK;
+}
+
+/* Tells each node the first output that uses it. */
+static void assign_outputs(const tfcap_program *program) {
+  for (int output = (int)program->outputs->len - 1; output >= 0; output--) {
+    g_autofree bool *used = g_new0(bool, program->nodes->len);
+    used[program_output(program, output)->node] = true;
+    for (int i = (int)program->nodes->len - 1; i > 0; i--) {
+      node *each = program_node(program, i);
+      if (used[i]) each->output = output;
+      for (int k = 0; used[i] && k < each->stage->num_inputs; k++) used[each->inputs[k]] = true;
+    }
+  }
 }
 
 static tfcap_status check_all_used(const tfcap_program *program) {
   g_autofree bool *used = g_new0(bool, program->nodes->len);
-  used[program->output] = true;
+  for (int i = 0; i < (int)program->outputs->len; i++)
+    used[program_output(program, i)->node] = true;
   for (int i = (int)program->nodes->len - 1; i > 0; i--) {
     const node *checked = program_node(program, i);
-    if (!used[i] && !checked->is_measured && !node_has_effect(checked))
+    const bool is_unused = !used[i] && !checked->is_measured && !node_has_effect(checked);
+    if (is_unused && checked->input_name)
+      return FAIL_AT(checked->at, "the input '%s' is never used", checked->input_name);
+    if (is_unused)
       return FAIL_AT(checked->at, "the result of %s is never used", checked->stage->info.name);
     for (int k = 0; k < checked->stage->num_inputs; k++) used[checked->inputs[k]] = true;
   }
@@ -297,7 +391,8 @@ tfcap_status program_bind(tfcap_program *program, const term *statements,
 
   /* Text without statements is a scale that has no label, and follows the output's size. */
   if (!statements)
-    return bind_call(&self, &(term){TERM_NAME, {NULL, 1, 1}, "scale"}, NO_NODE, &program->output);
+    return bind_call(&self, &(term){TERM_NAME, {NULL, 1, 1}, "scale"}, NO_NODE,
+                     &program_output(program, 0)->node);
   const term *last = statements;
   for (const term *statement = statements; statement; statement = statement->next) {
     TRY(statement->kind == TERM_USE ? bind_use(&self, statement, used)
@@ -306,5 +401,6 @@ tfcap_status program_bind(tfcap_program *program, const term *statements,
   }
   if (last->kind == TERM_USE) return FAIL_AT(last->at, "the last statement must be the output");
   add_default_labels(&self);
+  assign_outputs(program);
   return check_all_used(program);
 }

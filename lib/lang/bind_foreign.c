@@ -100,7 +100,10 @@ static tfcap_status add_input(const binding *self, argument *made) {
   stage *own = self->stage;
   bool named =
       arg->kind == TERM_NAME && g_hash_table_contains(self->names->program->names, arg->text);
-  if (!named && arg->kind != TERM_CHAIN && !g_hash_table_contains(self->names->stages, arg->text))
+  const bool is_item =
+      arg->kind == TERM_INDEX && g_hash_table_contains(self->names->program->names, arg->text);
+  if (!named && !is_item && arg->kind != TERM_CHAIN &&
+      !g_hash_table_contains(self->names->stages, arg->text))
     return FAIL_AT(arg->at, "an argument is in, out, inout, a result, or a number with its type, "
                             "such as i32(width) or f32(0.5)");
   const char *name = arg->key.text ? arg->key.text : named ? arg->text : "";

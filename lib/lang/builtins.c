@@ -66,6 +66,25 @@ stage *overlays_stage(void) {
   return g_once(&once, load_builtin, "codegen/kernel/overlays.cu");
 }
 
+/* One that has only a kind, and the same name. */
+static void *make_plain_stage(void *kind) {
+  g_autofree char *text =
+      g_strdup_printf("//!tfcap 1\n//!stage %s\n//!kind %s\n", (char *)kind, (char *)kind);
+  stage *made = NULL;
+  if (stage_parse(text, kind, true, &made) != TFCAP_OK) g_error("%s", tfcap_last_error());
+  return made;
+}
+
+stage *input_stage(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, make_plain_stage, "input");
+}
+
+stage *stack_stage(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, make_plain_stage, "stack");
+}
+
 const tfcap_stage *tfcap_builtin_stage(size_t index) {
   const GPtrArray *stages = builtin_stages();
   return index < stages->len ? &((const stage *)stages->pdata[index])->info : NULL;

@@ -14,3 +14,7 @@ stage *overlays_stage(void);
 bool stage_gives_way(const stage *self);
 /* The stage of a `pixel(parameters){ code }`. */
 tfcap_status stage_from_code(const term *call, stage **out);
+/* No graph text can call these two. The first is what `input NAME` stands for, and the second makes one
+ * array of a batch of arrays. */
+stage *input_stage(void);
+stage *stack_stage(void);

@@ -122,6 +122,11 @@ static tfcap_status parse_skip(stage *self, scanner *in) {
   return parse_expression(self, in, true, &self->skip);
 }
 
+/* Where the stage's input is `previous`, its last `let` says by how many frames an item is delayed. */
+static tfcap_status parse_batch(stage *self, scanner *in) {
+  return parse_expression(self, in, true, &self->batch);
+}
+
 static tfcap_status parse_gives(stage *self, scanner *in) {
   for (picture_property p = 0; p < NUM_PROPERTIES; p++) {
     if (!scanner_sees(in, property_name(p))) continue;
@@ -266,6 +271,7 @@ static const struct {
     {"array", parse_array},
     {"totals", parse_totals, .is_ours = true},
     {"table", parse_table, .is_ours = true},
+    {"batch", parse_batch, .is_ours = true},
     {"reach", parse_reach},
     {"linear", parse_linear},
     {"weigh_alpha", parse_weigh_alpha},

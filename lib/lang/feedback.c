@@ -33,20 +33,29 @@ static int *order_loop_last(int count, const bool *in_loop) {
   return moved_to;
 }
 
-void program_close_feedback(tfcap_program *program, int first) {
+/* Items such as `in[0]` get their names in the middle of a statement. */
+static void move_names(GHashTable *names, const int *moved_to) {
+  GHashTableIter each;
+  void *index = NULL;
+  for (g_hash_table_iter_init(&each, names); g_hash_table_iter_next(&each, NULL, &index);)
+    g_hash_table_iter_replace(&each, GINT_TO_POINTER(moved_to[GPOINTER_TO_INT(index)]));
+}
+
+void program_close_feedback(tfcap_program *program, int first, int *result) {
   const int count = (int)program->nodes->len;
   g_autofree bool *in_loop = find_loop(program, first);
-  if (!in_loop[program->output]) return;
+  if (!in_loop[*result]) return;
   const int stand_in = find_stand_in(program, first, in_loop);
   g_autofree int *moved_to = order_loop_last(count, in_loop);
   g_autofree node *before = g_memdup2(program->nodes->data, (size_t)count * sizeof(node));
-  program->output = moved_to[program->output];
+  *result = moved_to[*result];
+  move_names(program->names, moved_to);
   for (int i = first; i < count; i++) {
     node *each = program_node(program, moved_to[i]);
     *each = before[i];
     for (int k = 0; k < each->stage->num_inputs; k++) {
       each->inputs[k] = moved_to[each->fed_back[k] ? stand_in : each->inputs[k]];
-      if (each->fed_back[k]) each->fed_back[k] = program->output;
+      if (each->fed_back[k]) each->fed_back[k] = *result;
     }
   }
 }

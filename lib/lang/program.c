@@ -1,5 +1,6 @@
 #include "lang/program.h"
 
+#include "lang/names.h"
 #include "lang/rules.h"
 
 value *values_copy(const value *values, const stage *of) {
@@ -30,6 +31,14 @@ bool program_find_result(const tfcap_program *self, const char *name, int *index
   return true;
 }
 
+tfcap_status program_resolve_result(const tfcap_program *self, position at, const char *name,
+                                    int *index) {
+  if (program_find_result(self, name, index)) return TFCAP_OK;
+  g_autoptr(GPtrArray) known = g_ptr_array_new();
+  add_sorted_keys(known, self->names);
+  return fail_unknown(at, "result", name, known);
+}
+
 static void node_clear(void *data) {
   node *self = data;
   values_free(self->values, self->stage);
@@ -40,6 +49,7 @@ static void program_clear(void *data) {
   tfcap_program *self = data;
   g_array_unref(self->nodes);
   g_hash_table_unref(self->names);
+  g_array_unref(self->outputs);
   syntax_clear(&self->tree);
   tfcap_program_unref(self->original);
   g_mutex_clear(&self->lock);
@@ -61,6 +71,7 @@ tfcap_program *program_new(void) {
   self->nodes = g_array_new(FALSE, TRUE, sizeof(node));
   g_array_set_clear_func(self->nodes, node_clear);
   g_array_set_size(self->nodes, 1);
+  self->outputs = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(output_node)), 1);
   return self;
 }
 
@@ -70,7 +81,8 @@ tfcap_program *tfcap_program_copy(tfcap_program *program) {
   copy->original = tfcap_program_ref(program->original ? program->original : program);
   g_hash_table_unref(copy->names);
   copy->names = g_hash_table_ref(program->names);
-  copy->output = program->output;
+  g_array_unref(copy->outputs);
+  copy->outputs = g_array_ref(program->outputs);
   g_mutex_lock(&program->lock);
   for (int i = 1; i < (int)program->nodes->len; i++) {
     node copied = *program_node(program, i);
@@ -98,25 +110,6 @@ const char *tfcap_program_input_format(const tfcap_program *program) {
   return NULL;
 }
 
-/* False for a stage through which nothing enters or leaves. */
-static bool find_port_kind(const stage *def, tfcap_port_kind *out) {
-  *out = stage_is(def, STAGE_EXTRA)    ? TFCAP_PORT_EXTRA
-         : stage_is(def, STAGE_REPORT) ? TFCAP_PORT_REPORT
-                                       : TFCAP_PORT_REGIONS;
-  return *out != TFCAP_PORT_REGIONS || stage_find_regions(def) >= 0;
-}
-
-bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *out) {
-  tfcap_port port = {sizeof port, index == 0 ? TFCAP_PORT_INPUT : TFCAP_PORT_OUTPUT};
-  size_t reached = 1; /* The input and the main output come first. */
-  if (!program) return false;
-  for (int i = 1; reached < index && i < (int)program->nodes->len; i++) {
-    reached += find_port_kind(program_node(program, i)->stage, &port.kind);
-    port.name = program_node(program, i)->label;
-  }
-  return reached >= index && sized_write(out, &port, sizeof port, "tfcap_port") == TFCAP_OK;
-}
-
 bool tfcap_program_orients(const tfcap_program *program) {
   for (int i = 1; program && i < (int)program->nodes->len; i++)
     if (program_node(program, i)->stage->reads_orientation) return true;
@@ -124,7 +117,7 @@ bool tfcap_program_orients(const tfcap_program *program) {
 }
 
 bool tfcap_program_keeps_input(const tfcap_program *program) {
-  return program && program->output == 0;
+  return program && program_output(program, 0)->node == 0;
 }
 
 static const node *find_node(const tfcap_program *self, const char *label) {

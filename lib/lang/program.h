@@ -13,11 +13,18 @@ typedef struct {
   /* By input: the node whose result it gets from the frame before, or 0. That node is not an earlier
    * one, and `inputs` has the one that stands in for it while there is no frame before. */
   int fed_back[MAX_INPUTS];
-  value *values;     /* By parameter. */
-  tfcap_media array; /* What `load`, `state` or `extra` gives. */
-  bool is_measured;  /* An argument of a later stage uses its size. */
-  int written;       /* Its index if the nodes were in the order of the text. */
+  value *values;          /* By parameter. */
+  tfcap_media array;      /* What `load`, `state` or `extra` gives. */
+  bool is_measured;       /* An argument of a later stage uses its size. */
+  const char *input_name; /* Of a named input. */
+  int output;  /* The first of the program's outputs that uses it, or else the main one. */
+  int written; /* Its index if the nodes were in the order of the text. */
 } node;
+
+typedef struct {
+  const char *name; /* NULL for the main one, which is the first. */
+  int node;
+} output_node;
 
 /* Counted with g_atomic_rc_box. */
 struct tfcap_program {
@@ -25,16 +32,28 @@ struct tfcap_program {
   tfcap_program *original; /* Of a copy: owns the strings in its nodes. */
   GArray *nodes;
   GHashTable *names; /* The nodes' indices, by the names of results. Copies share it. */
-  int output;
-  GMutex lock; /* Guards the values' numbers and formulas. */
+  GArray *outputs;   /* Of output_node. Copies share it. */
+  GMutex lock;       /* Guards the values' numbers and formulas. */
 };
 
 static inline node *program_node(const tfcap_program *self, int index) {
   return &g_array_index(self->nodes, node, (guint)index);
 }
 
+static inline output_node *program_output(const tfcap_program *self, int index) {
+  return &g_array_index(self->outputs, output_node, (guint)index);
+}
+
+/* Taking the lock changes nothing that a caller sees. */
+static inline GMutexLocker *program_lock(const tfcap_program *self) {
+  return g_mutex_locker_new((GMutex *)&self->lock);
+}
+
 /* Gives the node of `in` or of a named result. False if there is no such name. */
 bool program_find_result(const tfcap_program *self, const char *name, int *index);
+/* The same, but it fails and suggests the nearest name. */
+tfcap_status program_resolve_result(const tfcap_program *self, position at, const char *name,
+                                    int *index);
 
 /* The node whose result any of its inputs feeds back, or 0. */
 int node_feedback(const node *self);

@@ -43,6 +43,14 @@ static const char *end_of_word(const char *c) {
   return c;
 }
 
+/* The size of an item, as in `in[0].width`, is one name. */
+static const char *end_of_name(const char *c) {
+  const char *end = end_of_word(c);
+  const size_t digits = *end == '[' ? strspn(end + 1, "0123456789") : 0;
+  return digits && end[digits + 1] == ']' && end[digits + 2] == '.' ? end_of_word(end + digits + 2)
+                                                                    : end;
+}
+
 static tfcap_status scan_number(scanner *self) {
   char *end = NULL;
   self->token.number = g_ascii_strtod(self->next, &end);
@@ -102,7 +110,7 @@ tfcap_status scanner_advance(scanner *self) {
   if (line_end.line && !continues && *c != '|') self->token = (token){TOKEN_LINE_END, line_end, ""};
   if (!*c || self->token.kind == TOKEN_LINE_END) return TFCAP_OK;
   if (g_ascii_isdigit(c[*c == '.'])) return scan_number(self);
-  if (in_name(*c)) return emit(self, TOKEN_NAME, end_of_word(c), 0);
+  if (in_name(*c)) return emit(self, TOKEN_NAME, end_of_name(c), 0);
   if (*c == '"' || *c == '\'') return scan_string(self);
   return *c == '{' ? scan_code(self) : scan_symbol(self);
 }

@@ -21,11 +21,7 @@ tfcap_status size_resolve(const tfcap_program *program, const node *user, const 
   g_autofree char *owner = name_owner(name);
   name_meaning meaning = {0};
   out->node = user->inputs[0];
-  if (owner && !program_find_result(program, owner, &out->node)) {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    add_sorted_keys(known, program->names);
-    return fail_unknown(name->at, "result", owner, known);
-  }
+  if (owner) TRY(program_resolve_result(program, name->at, owner, &out->node));
   TRY(name_resolve(name, list_names, owner, &meaning));
   out->axis = meaning.index;
   return TFCAP_OK;

@@ -16,6 +16,10 @@ static const stage_class classes[] = {
     {"load", STAGE_LOAD, .is_source = true},
     {"state", STAGE_STATE, .is_source = true},
     {"extra", STAGE_EXTRA, .is_source = true},
+    {"input", STAGE_INPUT, .is_source = true},
+    {"item", STAGE_ITEM},
+    {"grid", STAGE_GRID},
+    {"stack", STAGE_STACK},
 };
 
 const stage_class *stage_class_at(size_t index) {

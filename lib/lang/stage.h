@@ -17,6 +17,10 @@ typedef enum {
   STAGE_LOAD,
   STAGE_STATE,
   STAGE_EXTRA,
+  STAGE_INPUT,
+  STAGE_ITEM,
+  STAGE_GRID,
+  STAGE_STACK,
 } stage_kind;
 
 /* What all stages of one kind have in common. */
@@ -92,6 +96,7 @@ typedef struct {
   GHashTable *luts;      /* Those of type `lut`, which unlike a `cube` may have a shaper. */
   GArray *lets, *rules;
   const term *width, *height, *skip;
+  const term *batch;                 /* How many items it makes of one picture, or NULL. */
   const term *gives[NUM_PROPERTIES]; /* NULL for one that follows from its first input's. */
   /* How far it reads in its first input, across and down, from where `transform` leads. Or NULL. */
   const term *reach[2];

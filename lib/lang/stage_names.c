@@ -40,6 +40,7 @@ static void list_names(name_search *search, const void *data) {
   name_offer(search, "wanted", "width", (name_meaning){NAME_WANTED, 0});
   name_offer(search, "wanted", "height", (name_meaning){NAME_WANTED, 1});
   name_offer(search, "source", "mosaic", (name_meaning){NAME_MOSAIC, 0});
+  if (self->batch) name_offer(search, "batch", "item", (name_meaning){NAME_ITEM, 0});
   name_offer(search, "wanted", "aspect", (name_meaning){NAME_WANTED_ASPECT, 0});
   name_offer(search, "wanted", "multiple", (name_meaning){NAME_WANTED_MULTIPLE, 0});
   for (int i = 0; i < stage_count_pictures(self); i++)

@@ -17,6 +17,7 @@ typedef struct {
     NAME_WANTED_ASPECT,
     NAME_WANTED_MULTIPLE,
     NAME_MOSAIC,
+    NAME_ITEM,
     NAME_PROPERTY, /* Of input `index`. */
   } kind;
   int index;

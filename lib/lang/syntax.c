@@ -177,7 +177,22 @@ tfcap_status syntax_parse_term(syntax *self, scanner *input, term **out) {
   return parse_chain(&(parser){self, input}, out);
 }
 
+/* `input` and `output` are ordinary names, unless another name follows. */
+static tfcap_status parse_port(parser *self, term **out) {
+  TRY(parse_keyed(self, out));
+  term *port = *out;
+  if (port->kind != TERM_NAME || port->key.text || self->in->token.kind != TOKEN_NAME)
+    return TFCAP_OK;
+  port->kind = g_str_equal(port->text, "input") ? TERM_INPUT : TERM_OUTPUT;
+  port->at = self->in->token.at;
+  if (port->kind == TERM_INPUT) return scanner_take_name(self->in, "a name", &port->text);
+  TRY(parse_keyed(self, &port->parts));
+  return port->parts->key.text ? TFCAP_OK : FAIL_AT(port->at, "expected 'output NAME = ...'");
+}
+
 static tfcap_status parse_statement(parser *self, term **out) {
+  if (scanner_sees(self->in, "input") || scanner_sees(self->in, "output"))
+    return parse_port(self, out);
   if (!scanner_sees(self->in, "use")) return parse_keyed(self, out);
   TRY(scanner_advance(self->in));
   *out = term_new(self, TERM_USE);

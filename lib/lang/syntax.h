@@ -15,6 +15,8 @@ typedef enum {
   TERM_OPERATOR, /* `text` on one to three parts. */
   TERM_CHAIN,    /* parts | parts */
   TERM_USE,      /* use 'text' */
+  TERM_INPUT,    /* input text */
+  TERM_OUTPUT,   /* output parts, where that one part has a key. */
 } term_kind;
 
 typedef struct term term;

@@ -19,6 +19,7 @@ typedef struct {
   bool is_collage;     /* and shows that in more than one way. */
   bool placed;         /* It is known where the input's pixels have gone: */
   double transform[9]; /* by this matrix. */
+  int source; /* The step of that input, or one that has gathered a batch and counts as an input. */
 } pixel_origin;
 
 typedef struct {

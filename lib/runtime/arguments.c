@@ -4,6 +4,7 @@
 #include "codegen/separable.h"
 #include "codegen/source_rows.h"
 #include "codegen/storage.h"
+#include "ir/infer_batch.h"
 
 #include <string.h>
 
@@ -73,12 +74,25 @@ static void write_array_input(const writing *self, void *at) {
   for (int i = 0; i < data->info.rank; i++) out->shape[i] = (long long)data->info.shape[i];
 }
 
+static PictureLayout cell_of(const writing *self, const op *part) {
+  const plan *planned = self->memory->plan;
+  const op *whole = plan_op(planned, part->whole);
+  const grid_cell cell = whole_find_cell(&planned->ir, whole->step, self->memory->item);
+  const extent size = op_extent(part, FIELD_NONE);
+  const size_t row_floats = picture_row_floats(planned, whole);
+  float *data = locate_memory(self->memory, whole);
+  data += (size_t)cell.row * (size_t)size.height * row_floats +
+          (size_t)cell.column * (size_t)size.width * 4;
+  return (PictureLayout){data, (int)(row_floats / 4), size.width, size.height};
+}
+
 static PictureLayout picture_of(const writing *self, const op *which) {
+  if (which->storage == STORAGE_PART) return cell_of(self, which);
   const plan *planned = self->memory->plan;
   const op *writer = op_writer(planned, which);
   const extent size = op_extent(which, self->part);
   float *data =
-      which == writer ? locate_memory(self->memory, which) : locate_previous(self->memory, writer);
+      which == writer ? locate_memory(self->memory, which) : locate_previous(self->memory, which);
   return (PictureLayout){data + first_row(self->part) * picture_row_floats(planned, writer),
                          round_up(size.width, 4) * row_step(self->part), size.width, size.height};
 }
@@ -97,8 +111,8 @@ G_STATIC_ASSERT(sizeof(FrameLayout) == sizeof(double) + 8 * sizeof(int)); /* No 
 static FrameLayout frame_of(const writing *self, const step *of, chroma_grid grid, bool runs_code) {
   const extent size = extent_of(of, grid, self->part);
   const bool clock = runs_code && step_stage(of)->uses_clock;
-  return (FrameLayout){.time = clock ? self->memory->frame->time : 0,
-                       .frame = clock ? self->memory->frame->number : 0,
+  return (FrameLayout){.time = clock ? clock_of(self->memory, of)->time : 0,
+                       .frame = clock ? clock_of(self->memory, of)->number : 0,
                        .width = size.width,
                        .height = size.height,
                        .step_x = grid.sub[0],
@@ -127,9 +141,11 @@ static void write_params_of(const writing *self, const step *of, void *at) {
   param_memory memory = {self->memory->tables};
   if (regions != NONE) {
     const op *upload = op_input(&self->memory->plan->ir, self->op, regions);
-    const tfcap_plane *boxes = self->memory->ports[upload->port];
+    const tfcap_plane *boxes = locate_port(self->memory, upload->port);
     memory.regions = (RegionsLayout){boxes->data, (long long)(boxes->bytes / sizeof(BoxLayout))};
   }
+  step_select_item((step *)of, self->memory->item);
+  step_set_phase((step *)of, cadence_of(self->memory, of)->phase);
   params_write(self->op, of, &memory, at);
 }
 
@@ -152,7 +168,8 @@ static void write_factor_params(const writing *self, void *at) {
 }
 
 static void write_afresh(const writing *self, void *at) {
-  const cadence *launch = &self->memory->cadence;
+  const cadence *launch =
+      cadence_of(self->memory, op_input(&self->memory->plan->ir, self->op, 1)->step);
   *(long long *)at = self->op->step->type.interlaced ? launch->input_afresh : launch->afresh;
 }
 
@@ -171,13 +188,14 @@ static void write_filter(const writing *self, void *at) {
   const filter_sizes own = self->part == FIELD_NONE
                                ? room
                                : size_filter(planned, self->dispatch, self->member, self->part);
-  char *tables = self->memory->scratch[filter->tables];
+  const op *root = dispatch_root(planned, self->dispatch);
+  char *tables = locate_scratch(self->memory, root, filter->tables);
   FilterLayout *out = at;
   *out = own.layout;
   out->tables[0] = tables + first_row(self->part) * (room.table_bytes[0] + room.table_bytes[1]);
   out->tables[1] = (char *)out->tables[0] + room.table_bytes[0];
   if (own.between_bytes)
-    out->between = (char *)self->memory->scratch[filter->between_buffer] +
+    out->between = (char *)locate_scratch(self->memory, root, filter->between_buffer) +
                    first_row(self->part) * room.between_bytes;
 
   unsigned *weigh = self->needs->grids[ENTRY_WEIGH], *down = self->needs->grids[ENTRY_DOWN];
@@ -267,4 +285,33 @@ bool same_weights(const plan *planned, const dispatch *which, const char *a, con
       return false;
   }
   return true;
+}
+
+bool dispatch_has_item(const bindings *memory, const dispatch *which) {
+  const op *root = dispatch_root(memory->plan, which);
+  if (!step_is_batch(root->step)) return true;
+  const port *own = root->storage == STORAGE_PORT ? ir_port(&memory->plan->ir, root->port) : NULL;
+  return endpoints_have_item(memory->ends, root->step, memory->item) &&
+         (!own || own->kind != TFCAP_PORT_OUTPUT ||
+          memory->ends->at[own->endpoint + memory->item].port);
+}
+
+int dispatch_fields(const bindings *memory, const dispatch *which, field out[2]) {
+  const op *root = dispatch_root(memory->plan, which);
+  const cadence *launch = cadence_of(memory, root->step);
+  const bool by_field = launch->by_field && op_has_fields(root);
+  const bool both = by_field && launch->only == FIELD_NONE;
+  out[0] = both ? FIELD_TOP : by_field ? launch->only : FIELD_NONE;
+  out[1] = FIELD_BOTTOM;
+  return 1 + both;
+}
+
+bool dispatch_keeps_fields(const plan *planned, const dispatch *which) {
+  const op *root = dispatch_root(planned, which);
+  return root->storage == STORAGE_RING && root->step->type.interlaced;
+}
+
+bool stores_same_again(const bindings *memory, const dispatch *which) {
+  return dispatch_keeps_fields(memory->plan, which) &&
+         cadence_of(memory, dispatch_root(memory->plan, which)->step)->repeats;
 }

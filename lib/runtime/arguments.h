@@ -13,3 +13,12 @@ launch_needs write_arguments(const bindings *memory, const dispatch *which, fiel
 
 /* Whether two sets of arguments lead to the same tables of weights. */
 bool same_weights(const plan *planned, const dispatch *which, const char *a, const char *b);
+
+/* Whether it has work for the item that is being set up. One that is no batch always has. */
+bool dispatch_has_item(const bindings *memory, const dispatch *which);
+/* The fields that it works on in this launch, each by itself. It returns how many: 1 or 2. */
+int dispatch_fields(const bindings *memory, const dispatch *which, field out[2]);
+/* Whether it fills a ring whose entry may serve two launches, one for each field. */
+bool dispatch_keeps_fields(const plan *planned, const dispatch *which);
+/* Whether the launch before has filled that entry already. */
+bool stores_same_again(const bindings *memory, const dispatch *which);

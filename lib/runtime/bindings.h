@@ -2,28 +2,42 @@
 #pragma once
 
 #include "codegen/plan.h"
-#include "runtime/cadence.h"
+#include "runtime/buffer.h"
+#include "runtime/endpoints.h"
 
-/* A port's data as kernels see it. One array is the first plane. */
-typedef tfcap_plane port_planes[TFCAP_MAX_PLANES];
+/* An endpoint's data as kernels see it. One array is the first plane. */
+typedef tfcap_plane endpoint_data[TFCAP_MAX_PLANES];
 
 typedef struct {
   const plan *plan;
-  const tfcap_frame *frame;
-  port_planes *ports; /* Each is filled in before the dispatches that read it. */
-  void *const *scratch, *const *states;
-  /* By whether they hold interlaced pictures. Those move on with each input frame, and the others
-   * with each launch. */
-  struct {
-    void *const *now, *const *before;
-  } rings[2];
-  GHashTable *tables; /* The device's copy of each GBytes. */
-  cadence cadence;
+  const endpoints *ends;
+  unsigned depth; /* Of the filter. */
+  /* The first of these holds what is no batch, and one for each item follows. */
+  arena *rings, *scratch;
+  const arena *states;
+  GHashTable *tables;  /* The device's copy of each GBytes. */
+  endpoint_data *data; /* Each is filled in before the dispatches that read it. */
+  int item;            /* Of batches: the one that is being set up. */
 } bindings;
 
-/* What a ring held in the frame before. */
-void *locate_previous(const bindings *self, const op *writer);
+/* Makes sure of the scratch memory and the rings. An item gets its own once a frame brings it. */
+tfcap_status bindings_reserve(const bindings *self);
 
+static inline const cadence *cadence_of(const bindings *self, const step *of) {
+  return &endpoints_source(self->ends, of, self->item)->cadence;
+}
+
+/* The frame whose number and time a step sees. */
+static inline const tfcap_frame *clock_of(const bindings *self, const step *of) {
+  return of->batch.kind >= 0 ? &endpoints_source(self->ends, of, self->item)->frame
+                             : &self->ends->at[DEFAULT_INPUT].frame;
+}
+
+tfcap_plane *locate_port(const bindings *self, int port_index);
+/* A scratch buffer of this op's dispatch. */
+void *locate_scratch(const bindings *self, const op *root, int index);
+/* What the ring of an OP_PREVIOUS held so many frames ago. */
+void *locate_previous(const bindings *self, const op *reader);
 /* The memory of a stored op. For a ring, it is this frame's entry. */
 void *locate_memory(const bindings *self, const op *which);
 /* The planes of an op that gives data. */

@@ -13,20 +13,21 @@ tfcap_status buffer_reserve(buffer *self, tfcap_device *device, tfcap_memory kin
   return TFCAP_OK;
 }
 
-tfcap_status arena_reserve(arena *self, tfcap_device *device, const GArray *sizes) {
-  if (!self->device)
-    *self = (arena){device, sizes->len, g_new0(buffer, sizes->len), g_new0(void *, sizes->len)};
-  for (guint i = 0; i < self->count; i++) {
-    TRY(buffer_reserve(&self->parts[i], device, TFCAP_MEMORY_DEVICE,
-                       g_array_index(sizes, size_t, i)));
-    self->buffers[i] = self->parts[i].data;
-  }
-  return TFCAP_OK;
+arena *arenas_new(tfcap_device *device, int length, int count) {
+  arena *all = g_new(arena, (size_t)length);
+  for (int i = 0; i < length; i++) all[i] = (arena){device, count, g_new0(buffer, (size_t)count)};
+  return all;
 }
 
-void arena_clear(arena *self) {
-  for (guint i = 0; i < self->count; i++)
-    tfcap_free(self->device, TFCAP_MEMORY_DEVICE, self->parts[i].data);
-  g_free(self->parts);
-  g_free(self->buffers);
+void arenas_free(arena *self, int length) {
+  for (int i = 0; self && i < length; i++) {
+    for (int k = 0; k < self[i].count; k++)
+      tfcap_free(self->device, TFCAP_MEMORY_DEVICE, self[i].parts[k].data);
+    g_free(self[i].parts);
+  }
+  g_free(self);
+}
+
+tfcap_status arena_reserve(arena *self, int index, size_t bytes) {
+  return buffer_reserve(&self->parts[index], self->device, TFCAP_MEMORY_DEVICE, bytes);
 }

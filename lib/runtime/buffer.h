@@ -14,11 +14,12 @@ tfcap_status buffer_reserve(buffer *self, tfcap_device *device, tfcap_memory kin
 /* Buffers of device memory, freed together. */
 typedef struct {
   tfcap_device *device;
-  guint count;
+  int count;
   buffer *parts;
-  void **buffers; /* Their data. */
 } arena;
 
-/* `sizes` is of size_t, and of the same length each time. */
-tfcap_status arena_reserve(arena *self, tfcap_device *device, const GArray *sizes);
-void arena_clear(arena *self);
+/* Gives `length` arenas, each with so many buffers that have no memory yet. */
+arena *arenas_new(tfcap_device *device, int length, int count);
+void arenas_free(arena *self, int length);
+
+tfcap_status arena_reserve(arena *self, int index, size_t bytes);

@@ -4,6 +4,7 @@ cadence cadence_next(const cadence *last, const media *input, unsigned flags) {
   const tfcap_media *info = &input->info;
   cadence next = {last->launches + 1, last->inputs};
   next.afresh = last->launches == 0 || flags & TFCAP_FRAME_DISCONT;
+  next.age = next.afresh ? 0 : last->age + 1;
   next.by_field = info->alternate ||
                   (info->interlaced && info->height > 1 && !(flags & TFCAP_FRAME_PROGRESSIVE));
   const bool is_second = next.by_field && flags & TFCAP_FRAME_SECOND_FIELD;

@@ -6,7 +6,8 @@ enum { MOVE_BLOCK = 256 };
 
 bool needs_fill(const op *which) {
   return which->kind == OP_MOVE || which->kind == OP_STATE || which->kind == OP_REDUCE ||
-         (which->kind == OP_FOREIGN && which->data);
+         (which->kind == OP_FOREIGN && which->data) ||
+         (which->kind == OP_GATHER && which->data && !which->data->format);
 }
 
 static RowsLayout rows_between(const tfcap_plane *to, const tfcap_plane *from, size_t row_bytes,
@@ -19,7 +20,43 @@ static RowsLayout rows_between(const tfcap_plane *to, const tfcap_plane *from, s
                       (long long)rows};
 }
 
+static unsigned count_blocks(size_t row_bytes) {
+  const size_t per_block = (size_t)MOVE_BLOCK * TFCAP_MOVE_BYTES_A_THREAD;
+  return (unsigned)((row_bytes + per_block - 1) / per_block);
+}
+
+tfcap_status rest_fill(kernel_task *task) {
+  const MoveLayout nothing = {0};
+  const tfcap_arg arg = {sizeof arg, .value = &nothing, sizeof nothing};
+  const tfcap_launch launch = {sizeof launch, task->launch.function, .block = {1}, .args = &arg, 1};
+  return kernel_task_rest(task, &launch, &nothing, sizeof nothing);
+}
+
+/* Clears the missing items of a gathered array, each of which is a row to the kernel. */
+static tfcap_status clear_missing(kernel_task *task, const bindings *memory, const op *whole) {
+  const step *part = ir_step(&memory->plan->ir, whole->step->partner);
+  const size_t items = (size_t)part->batch.count, bytes = media_bytes(&part->type.data);
+  tfcap_plane to[TFCAP_MAX_PLANES];
+  MoveLayout move = {0};
+  size_t missing = 0;
+  for (size_t i = 0; part->batch.kind != EVERY_ITEM && i < items; i++) {
+    const bool is_missing = memory->ends->at[(size_t)memory->ends->items_in + i].kind == NONE;
+    move.spared_rows |= (unsigned long long)!is_missing << i;
+    missing += is_missing;
+  }
+  if (missing == 0) return rest_fill(task);
+  locate_planes(memory, whole, to);
+  to->stride = bytes;
+  move.planes[0] = rows_between(to, &(tfcap_plane){0}, bytes, items);
+  const tfcap_arg arg = {sizeof arg, .value = &move, sizeof move};
+  const tfcap_launch launch = {
+      sizeof launch, task->launch.function, {count_blocks(bytes), (unsigned)items},
+      {MOVE_BLOCK},  .args = &arg,          1};
+  return kernel_task_set(task, &launch, &move, sizeof move);
+}
+
 tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *which) {
+  if (which->kind == OP_GATHER) return clear_missing(task, memory, which);
   tfcap_plane to[TFCAP_MAX_PLANES], from[TFCAP_MAX_PLANES] = {{0}};
   const media *data = which->data;
   const bool in_place = which->kind == OP_FOREIGN && step_stage(which->step)->call->in_place;
@@ -34,13 +71,11 @@ tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *wh
   tfcap_launch launch = {sizeof launch, task->launch.function, {0, 1, (unsigned)data->num_planes},
                          {MOVE_BLOCK},  .args = &arg,          1};
   /* A node that is made without work cannot be given any later, so a state's keeps one idle block. */
-  const bool lasts = which->kind == OP_STATE && !memory->cadence.afresh;
+  const bool lasts = which->kind == OP_STATE && !cadence_of(memory, which->step)->afresh;
   launch.grid[0] = lasts;
   for (int i = 0; !lasts && to[0].data != from[0].data && i < data->num_planes; i++) {
-    const size_t per_block = (size_t)MOVE_BLOCK * TFCAP_MOVE_BYTES_A_THREAD;
     move.planes[i] = rows_between(&to[i], &from[i], data->row_bytes[i], data->rows[i]);
-    launch.grid[0] =
-        MAX(launch.grid[0], (unsigned)((data->row_bytes[i] + per_block - 1) / per_block));
+    launch.grid[0] = MAX(launch.grid[0], count_blocks(data->row_bytes[i]));
     launch.grid[1] = MAX(launch.grid[1], (unsigned)data->rows[i]);
   }
   return kernel_task_set(task, &launch, &move, sizeof move);

@@ -7,3 +7,5 @@
 
 bool needs_fill(const op *which);
 tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *which);
+/* For an item that the frame does not have. */
+tfcap_status rest_fill(kernel_task *task);

@@ -20,13 +20,10 @@ struct tfcap_filter {
   tfcap_optimizer optimizer;
   unsigned streams;
   slot slots[TFCAP_MAX_FRAMES_IN_FLIGHT];
-  /* For `previous`. One more than the slots, so that none is written while a frame reads it. */
-  arena rings[TFCAP_MAX_FRAMES_IN_FLIGHT + 1];
-  arena states;
-  cadence cadence; /* Of the latest launch. */
+  arena *rings, *states;
+  endpoints ends;
   results latest;
   waiter waiter;
-  const tfcap_plane **given;  /* By port: the planes of the frame that is being submitted. */
   uint64_t *kernel_ns;        /* By dispatch, of the latest profiled frame. NULL before one. */
   tfcap_counters first_timed; /* Of the first slot, after its first frame. */
 
@@ -37,12 +34,12 @@ struct tfcap_filter {
 static tfcap_status upload_tables(tfcap_filter *self) {
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(self->device);
   tfcap_stream stream = NULL;
-  for (int i = 1; i < (int)self->plan.ir.steps->len; i++) {
+  for (int i = self->plan.ir.num_inputs; i < (int)self->plan.ir.steps->len; i++) {
     const step *each = ir_step(&self->plan.ir, i);
     for (guint p = 0; p < each->node->stage->params->len; p++) {
       GBytes *table = each->values[p].table;
       void *copy = NULL;
-      if (!table) continue;
+      if (!table || g_hash_table_contains(self->tables, table)) continue;
       TRY(tfcap_alloc(self->device, TFCAP_MEMORY_DEVICE, g_bytes_get_size(table), &copy));
       g_hash_table_insert(self->tables, table, copy);
       TRY(tfcap_memcpy(tfcap_add(graph, each->node->label), copy, g_bytes_get_data(table, NULL),
@@ -54,31 +51,23 @@ static tfcap_status upload_tables(tfcap_filter *self) {
   return tfcap_wait(graph);
 }
 
-/* The filter's own memory, for this launch. */
-static bindings shared_memory(const tfcap_filter *self, cadence launch) {
-  const uint64_t counts[] = {launch.launches, launch.inputs};
-  const bool afresh[] = {launch.afresh, launch.input_afresh};
-  bindings memory = {&self->plan, .states = self->states.buffers, .tables = self->tables, launch};
-  for (int i = 0; i < 2; i++) {
-    memory.rings[i].now = self->rings[counts[i] % (self->depth + 1)].buffers;
-    memory.rings[i].before = self->rings[(counts[i] - !afresh[i]) % (self->depth + 1)].buffers;
-  }
-  return memory;
-}
-
-static cadence next_launch(const tfcap_filter *self, unsigned flags) {
-  return cadence_next(&self->cadence, port_media(ir_port(&self->plan.ir, DEFAULT_INPUT)), flags);
+/* The filter's own part of them. */
+static bindings shared_bindings(const tfcap_filter *self) {
+  return (bindings){&self->plan, &self->ends, self->depth, self->rings, .states = self->states,
+                    self->tables};
 }
 
 static tfcap_status make_slots(tfcap_filter *self) {
-  for (unsigned i = 0; i <= self->depth; i++)
-    TRY(arena_reserve(&self->rings[i], self->device, self->plan.ring_bytes));
-  TRY(arena_reserve(&self->states, self->device, self->plan.state_bytes));
+  const plan *planned = &self->plan;
+  self->rings = arenas_new(self->device, plan_count_arenas(planned), (int)planned->rings->len);
+  self->states = arenas_new(self->device, 1, (int)planned->states->len);
+  for (int i = 0; i < (int)planned->states->len; i++)
+    TRY(arena_reserve(self->states, i, buffer_at(planned->states, i)->bytes));
   for (unsigned i = 0; i < self->depth; i++) {
     slot *each = &self->slots[i];
-    TRY(slot_init(each, self->device, &self->plan, &self->code));
+    TRY(slot_init(each, &self->code, &self->ends));
     TRY(tfcap_set_optimizer(each->graph, self->optimizer, self->streams));
-    TRY(slot_dry_run(each, shared_memory(self, next_launch(self, 0))));
+    TRY(slot_dry_run(each, shared_bindings(self)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
     TRY(slot_follow(&self->slots[(i + 1) % self->depth], &self->slots[i]));
@@ -110,11 +99,11 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   self->streams = config.streams;
   self->tables = g_hash_table_new(NULL, NULL);
   TRY(planning_make(&self->plan, device, program, &config));
-  self->given = g_new0(const tfcap_plane *, self->plan.ir.ports->len);
+  endpoints_init(&self->ends, &self->plan.ir);
   self->depth =
       config.frames_in_flight ? config.frames_in_flight : policy_depth(&self->plan, gpu, resident);
   results_init(&self->latest, &self->plan);
-  if (config.reports_only && self->latest.reports->len == 0)
+  if (config.reports_only && !config.num_outputs && self->latest.reports->len == 0)
     return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");
   TRY(plan_code_init(&self->code, device, &self->plan,
                      allows_copy_kernel(gpu) && !resident &&
@@ -138,11 +127,11 @@ static void free_table(void *table G_GNUC_UNUSED, void *copy, void *device) {
 void tfcap_filter_free(tfcap_filter *filter) {
   if (!filter) return;
   for (unsigned i = 0; i < filter->depth; i++) slot_clear(&filter->slots[i]);
-  for (unsigned i = 0; i <= filter->depth; i++) arena_clear(&filter->rings[i]);
+  arenas_free(filter->rings, plan_count_arenas(&filter->plan));
   g_hash_table_foreach(filter->tables, free_table, filter->device);
   g_hash_table_unref(filter->tables);
-  arena_clear(&filter->states);
-  g_free((void *)filter->given);
+  arenas_free(filter->states, 1);
+  endpoints_clear(&filter->ends);
   g_free(filter->kernel_ns);
   results_clear(&filter->latest);
   plan_code_clear(&filter->code);
@@ -154,7 +143,7 @@ void tfcap_filter_free(tfcap_filter *filter) {
 
 static tfcap_status check_schedule(tfcap_filter *self, const bool copied[2]) {
   slot trial;
-  tfcap_status status = slot_init(&trial, self->device, &self->plan, &self->code);
+  tfcap_status status = slot_init(&trial, &self->code, &self->ends);
   if (status == TFCAP_OK) status = tfcap_set_optimizer(trial.graph, self->optimizer, self->streams);
   if (status == TFCAP_OK) status = slot_check_schedule(&trial, copied);
   slot_clear(&trial);
@@ -170,15 +159,15 @@ static tfcap_status check_room(tfcap_device *device, tfcap_memory kind, size_t b
 
 tfcap_status tfcap_filter_check(tfcap_filter *filter, tfcap_memory input, tfcap_memory output) {
   REQUIRE(filter);
-  const tfcap_memory kinds[] = {[DEFAULT_INPUT] = input, [DEFAULT_OUTPUT] = output};
-  bool copied[2];
+  const bool copied[] = {input != TFCAP_MEMORY_DEVICE, output != TFCAP_MEMORY_DEVICE};
   size_t copied_bytes = 0, staged_bytes = 0;
-  for (int i = DEFAULT_INPUT; i <= DEFAULT_OUTPUT; i++) {
+  for (int i = 0; i < (int)filter->plan.ir.ports->len; i++) {
     const port *each = ir_port(&filter->plan.ir, i);
-    const size_t bytes = filter->depth * transfer_room(port_media(each));
-    copied[i] = !each->unused && kinds[i] != TFCAP_MEMORY_DEVICE;
-    copied_bytes += copied[i] ? bytes : 0;
-    staged_bytes += copied[i] && kinds[i] == TFCAP_MEMORY_PAGEABLE ? bytes : 0;
+    const tfcap_memory kind = each->kind == TFCAP_PORT_OUTPUT ? output : input;
+    if (!port_has_planes(each) || kind == TFCAP_MEMORY_DEVICE) continue;
+    const size_t bytes = filter->depth * port_count(each) * transfer_room(port_media(each));
+    copied_bytes += bytes;
+    staged_bytes += kind == TFCAP_MEMORY_PAGEABLE ? bytes : 0;
   }
   TRY(check_schedule(filter, copied));
   TRY(check_room(filter->device, TFCAP_MEMORY_DEVICE, copied_bytes));
@@ -226,54 +215,37 @@ static void count_time(tfcap_filter *self, tfcap_counters now) {
   self->stats.device_ns = now.device_ns - left_out.device_ns;
 }
 
-/* Takes a frame through the door: its `in` and `out` are the default ports. */
 static tfcap_status prepare(tfcap_filter *self, slot *next, const tfcap_frame *frame,
                             uint64_t number) {
-  bindings memory = shared_memory(self, next_launch(self, frame->flags));
-  memory.frame = frame;
-  self->given[DEFAULT_INPUT] = frame->in;
-  self->given[DEFAULT_OUTPUT] = frame->out;
   if (ir_take_live_values(&self->plan.ir)) {
     ir_follow_mosaic(&self->plan.ir);
     plan_follow_values(&self->plan);
   }
-  if (ir_step(&self->plan.ir, 0)->type.interlaced)
-    ir_set_phase(&self->plan.ir, memory.cadence.phase);
   TRY(resize(&self->plan, frame->in[0].bytes));
-  if (number == 0)
-    TRY(policy_arrange_copies(self->slots, self->depth, self->code.copy, self->given));
+  if (number == 0) TRY(policy_arrange_copies(self->slots, self->depth, self->code.copy));
   TRY(sample_time(self, number));
-  return slot_prepare(next, memory, self->given);
+  return slot_prepare(next, shared_bindings(self));
 }
 
 tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given) {
   REQUIRE(filter);
-  SIZED_READ(tfcap_frame, frame, given);
-  if (frame.num_wait_for && !frame.wait_for)
-    return FAIL(TFCAP_ERROR_INVALID, "the frame has %zu streams to wait for, and wait_for is NULL",
-                frame.num_wait_for);
-  if (frame.flags &
-      ~(unsigned)(TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT | TFCAP_FRAME_PROFILE |
-                  TFCAP_FRAME_SECOND_FIELD | TFCAP_FRAME_OTHER_FIELD_FIRST))
-    return FAIL(TFCAP_ERROR_INVALID, "0x%x holds an unknown flag", frame.flags);
-  if (frame.num_overlays && !filter->plan.ir.overlays)
-    return FAIL(TFCAP_ERROR_INVALID,
-                "the frame has overlays, and the input's media lacks has_overlays");
+  TRY(endpoints_read(&filter->ends, given));
+  const tfcap_frame *frame = &filter->ends.at[DEFAULT_INPUT].frame;
   tfcap_filter_stats so_far = read_stats(filter);
   uint64_t number = so_far.launches;
   if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;
 
   slot *next = &filter->slots[number % filter->depth];
   tfcap_counters old = counters_of(next);
-  TRY(prepare(filter, next, &frame, number));
-  const bool profiles = frame.flags & TFCAP_FRAME_PROFILE;
+  TRY(prepare(filter, next, frame, number));
+  const bool profiles = frame->flags & TFCAP_FRAME_PROFILE;
   if (profiles && !filter->kernel_ns)
     filter->kernel_ns = g_new0(uint64_t, filter->plan.dispatches->len);
   g_atomic_int_set(&filter->waiter.launching, true);
-  tfcap_status status = slot_launch(next, &frame, profiles ? filter->kernel_ns : NULL);
+  tfcap_status status = slot_launch(next, profiles ? filter->kernel_ns : NULL);
   g_atomic_int_set(&filter->waiter.launching, false);
   TRY(status);
-  filter->cadence = next_launch(filter, frame.flags);
+  endpoints_advance(&filter->ends);
   tfcap_counters now = counters_of(next);
 
   g_mutex_lock(&filter->lock);
@@ -312,7 +284,7 @@ tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) 
 }
 
 const tfcap_results *tfcap_filter_results(const tfcap_filter *filter) {
-  return filter ? &filter->latest.shown : NULL;
+  return filter ? results_shown(&filter->latest) : NULL;
 }
 
 tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out) {

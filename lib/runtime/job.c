@@ -1,7 +1,6 @@
 #include "runtime/job.h"
 
 #include "ir/foreign.h"
-#include "runtime/arguments.h"
 #include "runtime/fill.h"
 
 #include <string.h>
@@ -17,8 +16,8 @@ const foreign_class *job_foreign_class(const job *self) {
   return root_of(self)->kind == OP_FOREIGN ? step_stage(root_of(self)->step)->class->foreign : NULL;
 }
 
-bool job_keeps_fields(const job *self) {
-  return root_of(self)->storage == STORAGE_RING && root_of(self)->step->type.interlaced;
+static tfcap_task *last_fill(const job *self) {
+  return self->fills ? self->fills[self->num_items - 1].task : NULL;
 }
 
 /* A fused kernel takes all of its arguments as one struct, and other code takes them one by one. */
@@ -41,7 +40,7 @@ static void list_args(job *self, bool apart) {
 static tfcap_status extend(job *self, chain *to, tfcap_graph *graph, entry which,
                            tfcap_function *function) {
   kernel_task *added = &to->kernels[which];
-  tfcap_task *before = to->last ? to->last : self->fill.task;
+  tfcap_task *before = to->last ? to->last : last_fill(self);
   *added = kernel_task_new(graph, label_of(self), function);
   added->launch.args = self->args, added->launch.num_args = self->num_args;
   to->last = added->task;
@@ -54,9 +53,13 @@ static tfcap_status extend(job *self, chain *to, tfcap_graph *graph, entry which
 static tfcap_status init_generated(job *self, tfcap_graph *graph,
                                    tfcap_function *const *functions) {
   list_args(self, root_of(self)->kind == OP_KERNEL);
-  for (int i = 0; i < (op_has_fields(root_of(self)) ? 2 : 1); i++)
+  for (int i = 0; i < (op_has_fields(root_of(self)) ? 2 : 1); i++) {
     for (entry each = 0; each < NUM_ENTRIES; each++)
       if (functions[each]) TRY(extend(self, &self->chains[i], graph, each, functions[each]));
+    if (self->dispatch->items_a_launch)
+      self->chains[i].batch =
+          batch_launch_new(self->code, self->index, self->first_item, self->num_items);
+  }
   return TFCAP_OK;
 }
 
@@ -67,8 +70,7 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
   unsigned(*grids)[3] = needs.grids;
   if (!weighed || !same_weights(self->plan, self->dispatch, weighed, self->fresh_args))
     updated->weights_are_due = true;
-  /* The launch before has stored the same. */
-  if (memory->cadence.repeats && job_keeps_fields(self) && updated->kernels[ENTRY_MAIN].args)
+  if (stores_same_again(memory, self->dispatch) && updated->kernels[ENTRY_MAIN].args)
     grids[ENTRY_MAIN][0] = 0;
   if (!updated->weights_are_due) grids[ENTRY_WEIGH][0] = 0;
   /* A node that is made without work cannot be given any later, so at first it gets one idle block. */
@@ -89,15 +91,24 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
   return TFCAP_OK;
 }
 
+/* Switches the chain's kernels off, for an item that the frame does not have. */
+static tfcap_status rest_chain(const job *self, chain *rested) {
+  for (kernel_task *each = rested->kernels; each < rested->kernels + NUM_ENTRIES; each++)
+    if (each->task)
+      TRY(kernel_task_rest(each, &each->launch, self->fresh_args, self->dispatch->argument_bytes));
+  return TFCAP_OK;
+}
+
+static tfcap_status rest_kernels(job *self) {
+  TRY(rest_chain(self, &self->chains[0]));
+  return rest_chain(self, &self->chains[1]);
+}
+
 static tfcap_status update_generated(job *self, const bindings *memory) {
-  const cadence *launch = &memory->cadence;
-  const bool by_field = launch->by_field && op_has_fields(root_of(self));
-  const bool both = by_field && launch->only == FIELD_NONE;
-  TRY(update_chain(self, self->chains, memory,
-                   both       ? FIELD_TOP
-                   : by_field ? launch->only
-                              : FIELD_NONE));
-  if (both) return update_chain(self, &self->chains[1], memory, FIELD_BOTTOM);
+  field parts[2];
+  const bool both = dispatch_fields(memory, self->dispatch, parts) == 2;
+  TRY(update_chain(self, self->chains, memory, parts[0]));
+  if (both) return update_chain(self, &self->chains[1], memory, parts[1]);
   for (kernel_task *each = self->chains[1].kernels; each < self->chains[1].kernels + NUM_ENTRIES;
        each++) {
     if (!each->args) continue;
@@ -130,7 +141,8 @@ static tfcap_status call_foreign(job *self, const bindings *memory) {
   const size_t bytes = self->dispatch->argument_bytes;
   kernel_task *work = &self->chains->kernels[ENTRY_MAIN];
   tfcap_launch launch = work->launch;
-  foreign_buffers buffers = {memory->frame};
+  foreign_buffers buffers = {clock_of(memory, root->step)};
+  TRY(tfcap_enable(work->task, true));
   for (int i = 0; i < root->num_inputs; i++)
     buffers.buffers[i] = first_plane(memory, op_input(program, root, i));
   if (root->data) buffers.buffers[FOREIGN_OUT] = first_plane(memory, root);
@@ -168,46 +180,86 @@ static tfcap_status update_upload(job *self, const bindings *memory) {
   return side_data_upload(&self->side, self->chains->first, memory, root_of(self));
 }
 
+static tfcap_status rest_upload(job *self) {
+  return side_data_rest(&self->side, self->chains->first);
+}
+
 static tfcap_status update_report(job *self, const bindings *memory) {
   return side_data_report(&self->side, self->chains->first, memory,
                           op_input(&self->plan->ir, root_of(self), 0));
 }
 
-/* What a job does besides its `fill`. Both are NULL if that is all. */
+/* What a job does besides its fills. They are NULL where there is nothing to do. */
 typedef struct {
   tfcap_status (*init)(job *, tfcap_graph *, tfcap_function *const *functions);
   tfcap_status (*update)(job *, const bindings *);
+  tfcap_status (*rest)(job *); /* For an item that the frame does not have. */
 } job_class;
 
 static const job_class *job_class_of(const job *self) {
-  static const job_class generated = {init_generated, update_generated};
-  static const job_class others[NUM_OP_KINDS] = {[OP_FOREIGN] = {init_foreign, update_foreign},
-                                                 [OP_UPLOAD] = {init_copy, update_upload},
-                                                 [OP_REPORT] = {init_copy, update_report}};
+  static const job_class generated = {init_generated, update_generated, rest_kernels};
+  static const job_class others[NUM_OP_KINDS] = {
+      [OP_FOREIGN] = {init_foreign, update_foreign, rest_kernels},
+      [OP_UPLOAD] = {init_copy, update_upload, rest_upload},
+      [OP_REPORT] = {init_copy, update_report}};
   return class_of(root_of(self))->is_generated ? &generated : &others[root_of(self)->kind];
 }
 
-tfcap_status job_init(job *self, tfcap_graph *graph, const plan *planned, int index,
-                      plan_code *code) {
-  *self = (job){planned, plan_dispatch(planned, index), index, code};
-  if (needs_fill(root_of(self)))
-    self->fill =
-        kernel_task_new(graph, root_of(self)->kind == OP_MOVE ? "copy" : "clear", code->fill);
-  const job_class *class = job_class_of(self);
-  return class->init ? class->init(self, graph, code->functions[index][true]) : TFCAP_OK;
+static int items_a_job(const dispatch *which) { return MAX(which->items_a_launch, 1); }
+
+static int count_items(const plan *planned, const dispatch *which) {
+  return MAX(dispatch_root(planned, which)->step->batch.count, 1);
 }
 
-tfcap_status job_update(job *self, const bindings *memory) {
+int count_jobs_of(const plan *planned, const dispatch *which) {
+  return (count_items(planned, which) - 1) / items_a_job(which) + 1;
+}
+
+static tfcap_status init_fills(job *self, tfcap_graph *graph) {
+  self->fills = g_new0(kernel_task, (size_t)self->num_items);
+  for (int i = 0; i < self->num_items; i++) {
+    self->fills[i] =
+        kernel_task_new(graph, root_of(self)->kind == OP_MOVE ? "copy" : "clear", self->code->fill);
+    if (i > 0) TRY(tfcap_precede(self->fills[i - 1].task, self->fills[i].task));
+  }
+  return TFCAP_OK;
+}
+
+tfcap_status job_init(job *self, tfcap_graph *graph, plan_code *code, int index, int number) {
+  const dispatch *which = plan_dispatch(code->plan, index);
+  const int first = number * items_a_job(which);
+  *self = (job){code->plan, which, index,
+                code,       first, MIN(items_a_job(which), count_items(code->plan, which) - first)};
   const job_class *class = job_class_of(self);
-  if (self->fill.task) TRY(update_fill(&self->fill, memory, root_of(self)));
-  return class->update ? class->update(self, memory) : TFCAP_OK;
+  if (needs_fill(root_of(self))) TRY(init_fills(self, graph));
+  if (class->init) return class->init(self, graph, code->functions[index][true]);
+  /* A task without work, which only waits for the parts of a gathered picture. */
+  return self->fills ? TFCAP_OK : extend(self, self->chains, graph, ENTRY_MAIN, NULL);
+}
+
+tfcap_status job_update(job *self, bindings memory) {
+  const job_class *class = job_class_of(self);
+  for (int i = 0; self->fills && i < self->num_items; i++) {
+    memory.item = self->first_item + i;
+    TRY(dispatch_has_item(&memory, self->dispatch)
+            ? update_fill(&self->fills[i], &memory, root_of(self))
+            : rest_fill(&self->fills[i]));
+  }
+  for (int i = 0; i < 2 && self->chains[i].batch; i++)
+    TRY(batch_launch_update(self->chains[i].batch, self->chains[i].kernels, memory, i == 1));
+  if (self->chains->batch || !class->update) return TFCAP_OK;
+  memory.item = self->first_item;
+  return dispatch_has_item(&memory, self->dispatch) ? class->update(self, &memory)
+                                                    : class->rest(self);
 }
 
 void job_launched(job *self, tfcap_status status) {
   self->side.has_launched = status == TFCAP_OK;
-  if (status == TFCAP_OK)
-    self->chains[0].weights_are_due = self->chains[1].weights_are_due = false;
-  else if (self->instance && job_foreign_class(self)->explain)
+  for (chain *each = self->chains; status == TFCAP_OK && each < self->chains + 2; each++) {
+    each->weights_are_due = false;
+    if (each->batch) batch_launch_done(each->batch);
+  }
+  if (status != TFCAP_OK && self->instance && job_foreign_class(self)->explain)
     job_foreign_class(self)->explain(self->instance);
 }
 
@@ -215,20 +267,25 @@ void job_clear(job *self, tfcap_device *device) {
   if (self->instance && job_foreign_class(self)->instance_free)
     job_foreign_class(self)->instance_free(self->instance, device);
   side_data_clear(&self->side, device);
-  kernel_task_clear(&self->fill);
+  for (int i = 0; self->fills && i < self->num_items; i++) kernel_task_clear(&self->fills[i]);
+  g_free(self->fills);
+  for (int i = 0; i < 2; i++) batch_launch_free(self->chains[i].batch);
   for (int i = 0; i < 2 * NUM_ENTRIES; i++) kernel_task_clear(&self->chains[i % 2].kernels[i / 2]);
   g_free(self->fresh_args);
   g_free(self->args);
 }
 
 guint job_ends(const job *self, tfcap_task *out[2]) {
-  out[0] = self->chains[0].last ? self->chains[0].last : self->fill.task;
+  out[0] = self->chains[0].last ? self->chains[0].last : last_fill(self);
   out[1] = self->chains[1].last;
   return out[1] ? 2 : 1;
 }
 
 bool job_has_run(const job *self, const tfcap_task *task) {
-  bool found = task == self->fill.task && self->fill.launch.grid[0];
+  bool found = false;
+  if (!tfcap_task_is_enabled(task)) return false;
+  for (int i = 0; self->fills && i < self->num_items; i++)
+    found = found || (task == self->fills[i].task && self->fills[i].launch.grid[0]);
   for (size_t i = 0; i < G_N_ELEMENTS(self->chains) * NUM_ENTRIES; i++) {
     const kernel_task *each = &self->chains[i / NUM_ENTRIES].kernels[i % NUM_ENTRIES];
     found = found || (task == each->task &&
@@ -238,7 +295,7 @@ bool job_has_run(const job *self, const tfcap_task *task) {
 }
 
 guint job_starts(const job *self, tfcap_task *out[2]) {
-  out[0] = self->fill.task ? self->fill.task : self->chains[0].first;
-  out[1] = self->fill.task ? NULL : self->chains[1].first;
+  out[0] = self->fills ? self->fills->task : self->chains[0].first;
+  out[1] = self->fills ? NULL : self->chains[1].first;
   return out[1] ? 2 : 1;
 }

@@ -26,9 +26,18 @@ void kernel_task_remember(kernel_task *self, const tfcap_launch *launch, const v
 
 tfcap_status kernel_task_set(kernel_task *self, const tfcap_launch *launch, const void *args,
                              size_t bytes) {
+  TRY(tfcap_enable(self->task, true));
   const bool stays_idle = launch->grid[0] == 0 && self->launch.grid[0] == 0;
   if (stays_idle || !kernel_task_differs(self, launch, args, bytes)) return TFCAP_OK;
   TRY(tfcap_kernel(self->task, launch));
   kernel_task_remember(self, launch, args, bytes);
   return TFCAP_OK;
+}
+
+tfcap_status kernel_task_rest(kernel_task *self, const tfcap_launch *launch, const void *args,
+                              size_t bytes) {
+  tfcap_launch least = *launch;
+  least.grid[0] = 1;
+  if (!self->args && least.function) TRY(kernel_task_set(self, &least, args, bytes));
+  return tfcap_enable(self->task, false);
 }

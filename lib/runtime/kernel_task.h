@@ -20,6 +20,10 @@ bool kernel_task_differs(const kernel_task *self, const tfcap_launch *launch, co
 /* Notes that the task now has this launch. */
 void kernel_task_remember(kernel_task *self, const tfcap_launch *launch, const void *args,
                           size_t bytes);
-/* Gives the task the launch if it differs. One without blocks does nothing. */
+/* Switches the task on, and gives it the launch if that differs. One without blocks does nothing. */
 tfcap_status kernel_task_set(kernel_task *self, const tfcap_launch *launch, const void *args,
                              size_t bytes);
+/* Switches the task off. If it has never had work, it first gets this launch with one block, so that the
+ * graph has its node and switching it on is a node update. */
+tfcap_status kernel_task_rest(kernel_task *self, const tfcap_launch *launch, const void *args,
+                              size_t bytes);

@@ -8,45 +8,60 @@
 
 bool planning_is_tuned(void) { return g_strcmp0(g_getenv("TFCAP_TUNED_KERNELS"), "0") != 0; }
 
-/* `wanted` is what the stages are told, and `output` what has to come out. */
-static tfcap_status infer(ir *out, tfcap_program *program, const tfcap_media *input,
-                          const tfcap_media *wanted, const tfcap_media *output) {
-  TRY(ir_infer(out, program, input, wanted));
-  const tfcap_media *made = &ir_port(out, DEFAULT_OUTPUT)->output.info;
-  if ((output->width && output->width != made->width) ||
-      (output->height && output->height != made->height))
-    return FAIL(TFCAP_ERROR_INVALID, "the graph gives %dx%d, and the output is %dx%d", made->width,
-                made->height, output->width, output->height);
-  if (output->format && !g_str_equal(output->format, made->format))
-    return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and the output is %s",
-                made->format, output->format);
+/* `asked` is what has to come out. */
+static tfcap_status check_output(const ir *inferred, const port *output, const tfcap_media *asked) {
+  const char *name = program_output(inferred->program, output->output_index)->name;
+  const tfcap_media *made = &output->output.info;
+  g_autofree char *which = name ? g_strdup_printf("the output '%s'", name) : g_strdup("the output");
+  if (name && made->batch)
+    return FAIL(TFCAP_ERROR_INVALID,
+                "%s is a batch of pictures, which only the main output can be; end it with grid or "
+                "tensor, or pick an item",
+                which);
+  if ((asked->width && asked->width != made->width) ||
+      (asked->height && asked->height != made->height))
+    return FAIL(TFCAP_ERROR_INVALID, "the graph gives %dx%d, and %s is %dx%d", made->width,
+                made->height, which, asked->width, asked->height);
+  if (asked->format && !g_str_equal(asked->format, made->format))
+    return FAIL(TFCAP_ERROR_INVALID, "the graph gives an array of %s, and %s is %s", made->format,
+                which, asked->format);
+  return TFCAP_OK;
+}
+
+static tfcap_status infer(ir *out, tfcap_program *program, const tfcap_filter_config *config,
+                          bool unsized) {
+  g_auto(request) asked = {0};
+  TRY(ir_infer_config(out, program, config, unsized));
+  TRY(request_init(&asked, program, config));
+  for (int i = DEFAULT_OUTPUT; i < (int)out->ports->len; i++) {
+    port *each = ir_port(out, i);
+    if (each->kind != TFCAP_PORT_OUTPUT) continue;
+    each->unused = config->reports_only && each->output_index == 0;
+    TRY(check_output(out, each,
+                     request_output(&asked, each->output_index, each->step->batch.kind)));
+  }
   return TFCAP_OK;
 }
 
 /* A graph such as `scale | pad(2, 2, 2, 2)` never gives the size that its `scale` is told. It still
  * suits an output of the size that it gives when it is told none. */
-static tfcap_status infer_for_output(ir *out, tfcap_program *program, const tfcap_media *input,
-                                     const tfcap_media *output) {
-  const tfcap_status status = infer(out, program, input, output, output);
-  if (status == TFCAP_OK || (!output->width && !output->height)) return status;
+static tfcap_status infer_for_outputs(ir *out, tfcap_program *program,
+                                      const tfcap_filter_config *config) {
+  const tfcap_status status = infer(out, program, config, false);
+  if (status == TFCAP_OK) return status;
   g_autofree char *error = g_strdup(tfcap_last_error());
   const tfcap_location found = tfcap_last_error_location();
-  tfcap_media unsized = *output;
-  unsized.width = unsized.height = 0;
-  unsized.pixel_aspect = 0;
   ir_clear(out);
-  if (infer(out, program, input, &unsized, output) == TFCAP_OK) return TFCAP_OK;
+  if (infer(out, program, config, true) == TFCAP_OK) return TFCAP_OK;
   error_set_at(found, "%s", error);
   return status;
 }
 
 tfcap_status planning_make(plan *out, const tfcap_device *device, tfcap_program *program,
                            const tfcap_filter_config *config) {
-  tfcap_media output = {sizeof output};
-  if (config->output) TRY(sized_read(&output, sizeof output, config->output, "tfcap_media"));
-  TRY(infer_for_output(&out->ir, program, config->input, &output));
-  ir_port(&out->ir, DEFAULT_OUTPUT)->unused = config->reports_only;
-  plan_build(out, (plan_options){!config->unfused, planning_is_tuned(), device->shared_bytes});
+  TRY(infer_for_outputs(&out->ir, program, config));
+  plan_build(out, (plan_options){!config->unfused, planning_is_tuned(), device->shared_bytes,
+                                 device->argument_bytes});
   return TFCAP_OK;
 }
 
@@ -56,8 +71,8 @@ void planning_log(const plan *planned, unsigned depth) {
   g_autofree char *from = media_to_text(port_media(ir_port(&planned->ir, DEFAULT_INPUT))),
                   *to = media_to_text(port_media(output));
   size_t scratch = 0;
-  for (guint i = 0; i < planned->scratch_bytes->len; i++)
-    scratch += g_array_index(planned->scratch_bytes, size_t, i);
+  for (int i = 0; i < (int)planned->scratch->len; i++)
+    scratch += buffer_at(planned->scratch, i)->bytes;
   LOG(INFO, "filter",
       "from %s to %s, with %u frames in flight and %zu bytes of scratch memory each", from,
       output->unused ? "reports only" : to, depth, scratch);

@@ -14,12 +14,13 @@ static load load_of(const plan *planned) {
   for (int i = 0; i < (int)planned->ir.ports->len; i++) {
     const port *each = ir_port(&planned->ir, i);
     const media *data = port_media(each);
-    if (each->kind == TFCAP_PORT_OUTPUT) all.output_bytes += media_bytes(data);
+    const size_t count = port_count(each);
+    if (each->kind == TFCAP_PORT_OUTPUT) all.output_bytes += count * media_bytes(data);
     if (each->kind != TFCAP_PORT_INPUT) continue;
-    all.input_bytes += media_bytes(data);
+    all.input_bytes += count * media_bytes(data);
     all.pictures = all.pictures && data->format;
     if (data->format)
-      all.read_bytes += media_bytes(data) / (size_t)data->info.height *
+      all.read_bytes += count * media_bytes(data) / (size_t)data->info.height *
                         (size_t)(each->rows.end - each->rows.first);
   }
   return all;
@@ -31,6 +32,7 @@ static bool is_small(load all) {
 
 unsigned policy_depth(const plan *planned, bool gpu, bool resident) {
   if (!gpu) return DEPTH_ON_CPU;
+  if (planned->ir.request.batch_size > 1) return DEPTH_FOR_BATCHES;
   if (resident) return DEPTH_FOR_QUICK_FRAMES;
   if (!is_small(load_of(planned))) return DEPTH_USUAL;
   return planned->dispatches->len < LONG_CHAIN_DISPATCHES ? DEPTH_FOR_QUICK_FRAMES
@@ -42,33 +44,29 @@ unsigned policy_depth(const plan *planned, bool gpu, bool resident) {
 bool policy_wants_copy_kernel(const plan *planned) {
   const load all = load_of(planned);
   return all.pictures && planned->dispatches->len == 1 &&
+         ir_items_in(&planned->ir) == FIRST_NAMED_INPUT && !planned->ir.request.batch_size &&
+         !step_is_batch(ir_port(&planned->ir, DEFAULT_OUTPUT)->step) &&
          all.output_bytes <= MOST_KERNEL_DOWNLOAD_BYTES;
 }
 
 /* A copy engine idles for some microseconds before each copy. So of small planes that are cut, it takes
  * just the first, and a kernel takes the others while the engine starts on the next frame. */
 static void place_copy_kernels(slot *self, load all, tfcap_function *function) {
-  const ir *program = &self->plan->ir;
-  bool splits = false;
-  for (int i = 0; i < (int)program->ports->len; i++) {
-    const port *each = ir_port(program, i);
-    if (each->kind != TFCAP_PORT_INPUT || !is_small(all)) continue;
-    const bool cut =
-        port_media(each)->num_planes > 1 && transfer_cuts(port_media(each), &each->rows);
+  const port *input = ir_port(&self->plan->ir, DEFAULT_INPUT);
+  const bool splits = is_small(all) && port_media(input)->num_planes > 1 &&
+                      transfer_cuts(port_media(input), &input->rows);
+  if (is_small(all))
     transfer_use_kernel(
-        &self->transfers[i],
-        (copy_kernel){function, cut ? COPY_BLOCKS_BESIDE_ENGINE : COPY_BLOCKS_READING, cut});
-    splits = splits || cut;
-  }
-  for (int i = 0; !splits && i < (int)program->ports->len; i++)
-    if (ir_port(program, i)->kind == TFCAP_PORT_OUTPUT &&
-        all.output_bytes <= MOST_KERNEL_DOWNLOAD_BYTES)
-      transfer_use_kernel(&self->transfers[i], (copy_kernel){function, COPY_BLOCKS_WRITING});
+        &self->transfers[DEFAULT_INPUT],
+        (copy_kernel){function, splits ? COPY_BLOCKS_BESIDE_ENGINE : COPY_BLOCKS_READING, splits});
+  if (!splits && all.output_bytes <= MOST_KERNEL_DOWNLOAD_BYTES)
+    transfer_use_kernel(&self->transfers[DEFAULT_OUTPUT],
+                        (copy_kernel){function, COPY_BLOCKS_WRITING});
 }
 
-static bool is_on_host(const ir *program, const tfcap_plane *const *planes, int index,
-                       tfcap_port_kind kind) {
-  return ir_port(program, index)->kind == kind && planes[index]->memory != TFCAP_MEMORY_DEVICE;
+static bool is_on_host(const endpoint *own, tfcap_port_kind kind) {
+  return own->port && own->port->kind == kind &&
+         endpoint_planes(own)->memory != TFCAP_MEMORY_DEVICE;
 }
 
 static const char *describe_copy(bool on_host, const transfer *copies) {
@@ -76,14 +74,14 @@ static const char *describe_copy(bool on_host, const transfer *copies) {
   return copies->kernel.function ? "copied by a kernel" : "copied by a copy engine";
 }
 
-tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *function,
-                                   const tfcap_plane *const *first) {
-  const ir *program = &slots->plan->ir;
+tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *function) {
+  const endpoints *ends = slots->ends;
   const load all = load_of(slots->plan);
-  bool uploads = false, downloads = false;
-  for (int i = 0; i < (int)program->ports->len; i++) {
-    uploads = uploads || is_on_host(program, first, i, TFCAP_PORT_INPUT);
-    downloads = downloads || is_on_host(program, first, i, TFCAP_PORT_OUTPUT);
+  /* The reports of a filter without an output go to the host too. */
+  bool uploads = false, downloads = ir_port(ends->ir, DEFAULT_OUTPUT)->unused;
+  for (int i = 0; i < ends->count; i++) {
+    uploads = uploads || is_on_host(&ends->at[i], TFCAP_PORT_INPUT);
+    downloads = downloads || is_on_host(&ends->at[i], TFCAP_PORT_OUTPUT);
   }
   for (unsigned k = 0; uploads && downloads && k < depth; k++)
     place_copy_kernels(&slots[k], all, function);
@@ -96,8 +94,8 @@ tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *
   if (depth == 1 || all.output_bytes < LEAST_ORDERED_DOWNLOAD_BYTES ||
       (uploads && all.output_bytes < all.input_bytes))
     return TFCAP_OK;
-  for (int i = 0; i < (int)program->ports->len; i++) {
-    if (!is_on_host(program, first, i, TFCAP_PORT_OUTPUT) || ir_port(program, i)->unused) continue;
+  for (int i = 0; i < ends->items_in; i++) {
+    if (!is_on_host(&ends->at[i], TFCAP_PORT_OUTPUT)) continue;
     for (unsigned k = 0; k < depth; k++)
       TRY(transfer_follow(&slots[(k + 1) % depth].transfers[i], &slots[k].transfers[i]));
   }

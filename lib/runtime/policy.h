@@ -10,7 +10,6 @@ unsigned policy_depth(const plan *planned, bool gpu, bool resident);
 /* Whether policy_arrange_copies may have a use for the kernel of copy.cuh. */
 bool policy_wants_copy_kernel(const plan *planned);
 
-/* Sets the slots' copies up for frames in memory like that of `first`, which has planes for each port.
+/* Sets the slots' copies up for frames in memory like that of the frame which their endpoints have read.
  * `function` is that kernel, or NULL. */
-tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *function,
-                                   const tfcap_plane *const *first);
+tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *function);

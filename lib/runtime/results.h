@@ -6,11 +6,20 @@
 typedef struct {
   tfcap_results shown;
   double to_source[9];
+} result;
+
+typedef struct {
   GPtrArray *reports;
+  GArray *all; /* Of result, in the order of a slot's origins. The first is the main output's. */
+  GPtrArray *lists; /* The lists of items and of outputs that those point to. */
 } results;
 
 void results_init(results *self, const plan *planned);
 void results_clear(results *self);
+
+static inline const tfcap_results *results_shown(const results *self) {
+  return &g_array_index(self->all, result, 0).shown;
+}
 
 /* `from` is NULL for a frame that failed, which leaves nothing. */
 void results_take(results *self, const slot *from);

@@ -21,6 +21,7 @@ static tfcap_status reserve(tfcap_task *task, buffer *memory, tfcap_memory kind,
 
 static tfcap_status set_copy(side_data *self, tfcap_task *task, void *to, const void *from,
                              size_t bytes) {
+  TRY(tfcap_enable(task, true));
   if (to == self->set.to && from == self->set.from && bytes == self->set.bytes) return TFCAP_OK;
   TRY(tfcap_memcpy(task, to, from, bytes));
   self->set.to = to, self->set.from = from, self->set.bytes = bytes;
@@ -75,7 +76,8 @@ static bool has_label(const char *name, const term *label) {
 }
 
 /* A region is there to be hidden, so one that is moved out of all bounds covers everything. */
-static tfcap_status place_boxes(const tfcap_array *given, const step *picture, GArray *boxes) {
+static tfcap_status place_boxes(const tfcap_array *given, const step *picture, int item,
+                                GArray *boxes) {
   for (const float *at = given->data, *end = at + 4 * given->shape[0]; at < end; at += 4) {
     double box[] = {(double)at[0], (double)at[1], (double)at[2], (double)at[3]};
     if (!isfinite(box[0] + box[1] + box[2] + box[3]) || box[2] < 0 || box[3] < 0)
@@ -85,7 +87,7 @@ static tfcap_status place_boxes(const tfcap_array *given, const step *picture, G
     if (boxes->len == MAX_REGIONS)
       return FAIL(TFCAP_ERROR_LIMIT, "the frame is past the limit of %d regions", MAX_REGIONS);
     BoxLayout placed = {0, 0, (float)picture->type.width, (float)picture->type.height};
-    if (tfcap_map_box(picture->type.origin.transform, false, box) &&
+    if (tfcap_map_box(step_origin(picture, item)->transform, false, box) &&
         fabs(box[0]) + fabs(box[1]) + box[2] + box[3] < 1e30)
       placed = (BoxLayout){(float)box[0], (float)box[1], (float)box[2], (float)box[3]};
     g_array_append_val(boxes, placed);
@@ -93,8 +95,12 @@ static tfcap_status place_boxes(const tfcap_array *given, const step *picture, G
   return TFCAP_OK;
 }
 
-static tfcap_status gather_regions(side_data *self, tfcap_task *task, const ir *program,
-                                   const step *user, const tfcap_frame *frame) {
+/* They are those of the input that the stage's picture is made from. */
+static tfcap_status gather_regions(side_data *self, tfcap_task *task, const bindings *memory,
+                                   const step *user) {
+  const step *picture = step_input(&memory->plan->ir, user, 0);
+  const step *input = ir_step(&memory->plan->ir, picture->type.origin.source);
+  const tfcap_frame *frame = &endpoints_source(memory->ends, input, memory->item)->frame;
   const term *label = user->values[stage_find_regions(user->node->stage)].term;
   g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(BoxLayout));
   for (size_t i = 0; i < frame->num_arrays; i++) {
@@ -104,7 +110,7 @@ static tfcap_status gather_regions(side_data *self, tfcap_task *task, const ir *
     if (!has_label(given.name, label)) continue;
     if (!g_str_equal(given.type, "float32") || given.rank != 2 || given.shape[1] != 4)
       return wrong_array(&given, &layout, "float32[N, 4]");
-    if (given.shape[0]) TRY(place_boxes(&given, step_input(program, user, 0), boxes));
+    if (given.shape[0]) TRY(place_boxes(&given, picture, memory->item, boxes));
   }
   self->bytes = boxes->len * sizeof(BoxLayout);
   TRY(reserve(task, &self->on_host, TFCAP_MEMORY_PINNED, self->bytes));
@@ -116,14 +122,15 @@ static tfcap_status gather_regions(side_data *self, tfcap_task *task, const ir *
 static tfcap_status upload_overlays(side_data *self, tfcap_task *task, const bindings *memory,
                                     const op *upload) {
   g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(tfcap_overlay));
-  TRY(overlays_list(memory->frame, port_media(ir_port(&memory->plan->ir, DEFAULT_INPUT)), list));
+  TRY(overlays_list(clock_of(memory, upload->step),
+                    port_media(ir_port(&memory->plan->ir, DEFAULT_INPUT)), list));
   const bool is_there = self->has_launched && overlays_equal(self->overlays, list);
   self->has_launched = false;
   self->bytes = is_there ? 0 : MAX(overlays_bytes(list), sizeof(OverlayLayout));
   TRY(reserve(task, &self->on_host, TFCAP_MEMORY_PINNED, self->bytes));
   TRY(reserve(task, &self->on_device, TFCAP_MEMORY_DEVICE, self->bytes));
   if (!is_there) overlays_write(list, self->on_host.data);
-  *memory->ports[upload->port] = (tfcap_plane){
+  *locate_port(memory, upload->port) = (tfcap_plane){
       self->on_device.data, .bytes = list->len * sizeof(OverlayLayout), TFCAP_MEMORY_DEVICE};
   g_clear_pointer(&self->overlays, g_array_unref);
   self->overlays = g_steal_pointer(&list);
@@ -135,14 +142,24 @@ tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings 
   const ir *program = &memory->plan->ir;
   if (upload->step == program->overlays) return upload_overlays(self, task, memory, upload);
   TRY(ir_port(program, upload->port)->kind == TFCAP_PORT_EXTRA
-          ? gather_extra(self, task, upload->step, memory->frame)
-          : gather_regions(self, task, program, upload->step, memory->frame));
+          ? gather_extra(self, task, upload->step, clock_of(memory, upload->step))
+          : gather_regions(self, task, memory, upload->step));
   TRY(reserve(task, &self->on_device, TFCAP_MEMORY_DEVICE, self->bytes));
-  *memory->ports[upload->port] =
+  *locate_port(memory, upload->port) =
       (tfcap_plane){self->on_device.data, self->bytes, self->bytes, TFCAP_MEMORY_DEVICE};
   /* A node that is made without work cannot be given any later, so it always copies something. */
   return set_copy(self, task, self->on_device.data, self->on_host.data,
                   MAX(self->bytes, sizeof(BoxLayout)));
+}
+
+tfcap_status side_data_rest(side_data *self, tfcap_task *task) {
+  self->bytes = 0;
+  if (!self->set.bytes) {
+    TRY(reserve(task, &self->on_host, TFCAP_MEMORY_PINNED, 0));
+    TRY(reserve(task, &self->on_device, TFCAP_MEMORY_DEVICE, 0));
+    TRY(set_copy(self, task, self->on_device.data, self->on_host.data, sizeof(BoxLayout)));
+  }
+  return tfcap_enable(task, false);
 }
 
 tfcap_status side_data_report(side_data *self, tfcap_task *task, const bindings *memory,

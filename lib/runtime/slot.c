@@ -1,6 +1,10 @@
 #include "runtime/slot.h"
 
+#include "codegen/storage.h"
+#include "device/device.h"
 #include "runtime/planes.h"
+
+enum { SPARE_BYTES = 16 };
 
 typedef tfcap_status (*ordering)(tfcap_task *, tfcap_task *);
 
@@ -8,44 +12,65 @@ static tfcap_status follow(tfcap_task *earlier, tfcap_task *later) {
   return tfcap_follow(later, earlier);
 }
 
+static int count_dispatches(const slot *self) { return (int)self->plan->dispatches->len; }
+static int count_jobs(const slot *self) { return self->first_jobs[count_dispatches(self)]; }
+static job *first_job(const slot *self, int index) { return &self->jobs[self->first_jobs[index]]; }
+
+static bool is_batch(const job *which) {
+  return step_is_batch(dispatch_root(which->plan, which->dispatch)->step);
+}
+
+/* Items never read each other. */
+static bool may_share_memory(const job *a, const job *b) {
+  return !is_batch(a) || !is_batch(b) ||
+         (a->first_item < b->first_item + b->num_items &&
+          b->first_item < a->first_item + a->num_items);
+}
+
 /* Behind both fields, because scratch memory is not shared out by field. */
-static tfcap_status order(ordering add_edge, const job *before, const job *after) {
+static tfcap_status order_job(ordering add_edge, const job *before, const job *after) {
   tfcap_task *ends[2], *starts[2];
   for (guint i = 0; i < job_ends(before, ends); i++)
     for (guint k = 0; k < job_starts(after, starts); k++) TRY(add_edge(ends[i], starts[k]));
   return TFCAP_OK;
 }
 
-static int count_ports(const slot *self) { return (int)self->plan->ir.ports->len; }
-static int count_jobs(const slot *self) { return (int)self->plan->dispatches->len; }
+/* Puts a job behind those of a dispatch in a slot. */
+static tfcap_status order(ordering add_edge, const slot *owner, int index, const job *after) {
+  for (const job *each = first_job(owner, index); each < first_job(owner, index + 1); each++)
+    if (may_share_memory(each, after)) TRY(order_job(add_edge, each, after));
+  return TFCAP_OK;
+}
 
-static bool carries_frames(const port *each) {
-  return each->kind == TFCAP_PORT_INPUT || (each->kind == TFCAP_PORT_OUTPUT && !each->unused);
+static void join_port(const slot *self, const job *added, const port *used) {
+  const bool is_output = used->kind == TFCAP_PORT_OUTPUT, has_items = step_is_batch(used->step);
+  const int first = used->endpoint + (has_items ? added->first_item : 0);
+  tfcap_task *tasks[2];
+  for (int i = first; port_has_planes(used) && i < first + (has_items ? added->num_items : 1); i++)
+    for (guint k = 0; k < (is_output ? job_ends : job_starts)(added, tasks); k++)
+      g_ptr_array_add(self->transfers[i].kernels, tasks[k]);
 }
 
 /* Tells the copies of the job's ports which tasks they come before or after. */
-static void join_ports(slot *self, const job *added) {
+static void join_ports(const slot *self, const job *added) {
   const dispatch *which = added->dispatch;
   for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
     const op *used = plan_op(self->plan, each->op);
-    if (used->storage != STORAGE_PORT || !carries_frames(ir_port(&self->plan->ir, used->port)))
-      continue;
-    transfer *copies = &self->transfers[used->port];
-    tfcap_task *tasks[2];
-    if (copies->is_output && !each->computed) continue;
-    for (guint k = 0; k < (copies->is_output ? job_ends : job_starts)(added, tasks); k++)
-      g_ptr_array_add(copies->kernels, tasks[k]);
+    if (used->storage == STORAGE_PART && each->computed) used = plan_op(self->plan, used->whole);
+    const port *own = used->storage == STORAGE_PORT ? ir_port(&self->plan->ir, used->port) : NULL;
+    if (own && (own->kind != TFCAP_PORT_OUTPUT || each->computed)) join_port(self, added, own);
   }
 }
 
-static tfcap_status add_job(slot *self, int index, plan_code *code) {
+static tfcap_status add_jobs(slot *self, int index, plan_code *code) {
   const dispatch *which = plan_dispatch(self->plan, index);
-  job *added = &self->jobs[index];
-  TRY(blame(dispatch_root(self->plan, which)->step->node->at,
-            job_init(added, self->graph, self->plan, index, code)));
-  for (guint i = 0; i < which->needs->len; i++)
-    TRY(order(tfcap_precede, &self->jobs[int_at(which->needs, i)], added));
-  join_ports(self, added);
+  for (job *added = first_job(self, index); added < first_job(self, index + 1); added++) {
+    TRY(blame(dispatch_root(self->plan, which)->step->node->at,
+              job_init(added, self->graph, code, index, (int)(added - first_job(self, index)))));
+    for (guint i = 0; i < which->needs->len; i++)
+      TRY(order(tfcap_precede, self, int_at(which->needs, i), added));
+    join_ports(self, added);
+  }
   return TFCAP_OK;
 }
 
@@ -58,35 +83,44 @@ static bool uses_port(const job *which, const transfer *copies,
 
 static bool find_whether_output_needs_input(const slot *self) {
   g_autofree bool *after_input = g_new0(bool, self->plan->dispatches->len);
-  for (int k = 0; k < count_jobs(self); k++) {
-    const job *each = &self->jobs[k];
+  for (int k = 0; k < count_dispatches(self); k++) {
+    const job *each = first_job(self, k);
     after_input[k] = uses_port(each, &self->transfers[DEFAULT_INPUT], job_starts);
     for (guint i = 0; i < each->dispatch->needs->len; i++)
       after_input[k] = after_input[k] || after_input[int_at(each->dispatch->needs, i)];
-    if (uses_port(each, &self->transfers[DEFAULT_OUTPUT], job_ends)) return after_input[k];
+    if (uses_port(each, &self->transfers[DEFAULT_OUTPUT], job_ends) && !after_input[k])
+      return false;
   }
-  return false;
+  return true;
 }
 
-tfcap_status slot_init(slot *self, tfcap_device *device, const plan *planned, plan_code *code) {
-  const guint ports = planned->ir.ports->len;
+tfcap_status slot_init(slot *self, plan_code *code, const endpoints *ends) {
+  const plan *planned = code->plan;
   *self = (slot){planned,
-                 device,
-                 tfcap_graph_new(device),
-                 .transfers = g_new0(transfer, ports),
-                 g_new0(port_planes, ports),
-                 .jobs = g_new0(job, planned->dispatches->len)};
-  for (int i = 0; i < count_ports(self); i++)
-    transfer_init(&self->transfers[i], device, self->graph,
-                  ir_port(&planned->ir, i)->kind == TFCAP_PORT_OUTPUT);
-  for (int k = 0; k < count_jobs(self); k++) TRY(add_job(self, k, code));
+                 code->device,
+                 tfcap_graph_new(code->device),
+                 .ends = ends,
+                 g_new0(transfer, (size_t)ends->count),
+                 g_new0(endpoint_data, (size_t)planned->ir.num_endpoints),
+                 arenas_new(code->device, plan_count_arenas(planned), (int)planned->scratch->len),
+                 .first_jobs = g_new0(int, planned->dispatches->len + 1),
+                 .origins = g_array_new(FALSE, FALSE, sizeof(listed_origin))};
+  for (int k = 0; k < count_dispatches(self); k++)
+    self->first_jobs[k + 1] =
+        self->first_jobs[k] + count_jobs_of(planned, plan_dispatch(planned, k));
+  self->jobs = g_new0(job, (size_t)count_jobs(self));
+  for (int i = 0; i < ends->count; i++)
+    transfer_init(&self->transfers[i], self->device, self->graph, endpoint_is_output(ends, i));
+  for (int k = 0; k < count_dispatches(self); k++) TRY(add_jobs(self, k, code));
   self->output_needs_input = find_whether_output_needs_input(self);
   return tfcap_graph_stream(self->graph, &self->stream);
 }
 
 tfcap_status slot_check_schedule(slot *self, const bool copied[2]) {
-  for (int i = DEFAULT_INPUT; i <= DEFAULT_OUTPUT; i++)
-    if (copied[i]) TRY(transfer_add_task(&self->transfers[i]));
+  for (int i = 0; i < self->ends->count; i++)
+    if (copied[self->transfers[i].is_output] &&
+        (self->ends->at[i].port || i >= self->ends->items_in))
+      TRY(transfer_add_task(&self->transfers[i]));
   return tfcap_prepare(self->graph);
 }
 
@@ -94,34 +128,48 @@ void slot_clear(slot *self) {
   if (!self->plan) return;
   tfcap_graph_free(self->graph);
   for (int k = 0; k < count_jobs(self); k++) job_clear(&self->jobs[k], self->device);
-  for (int i = 0; i < count_ports(self); i++) transfer_clear(&self->transfers[i]);
-  arena_clear(&self->scratch);
+  for (int i = 0; i < self->ends->count; i++) transfer_clear(&self->transfers[i]);
+  arenas_free(self->scratch, plan_count_arenas(self->plan));
+  tfcap_free(self->device, TFCAP_MEMORY_PINNED, self->spare_on_host.data);
+  tfcap_free(self->device, TFCAP_MEMORY_DEVICE, self->spare_on_device.data);
+  g_array_unref(self->origins);
   g_free(self->jobs);
+  g_free(self->first_jobs);
   g_free(self->transfers);
-  g_free(self->ports);
+  g_free(self->data);
+}
+
+/* A reader waits only for the frame before. So that older entries are complete too, the writer of a ring
+ * that keeps such entries waits for itself. */
+static bool follows_itself(const job *which) {
+  const plan *planned = which->plan;
+  const op *root = dispatch_root(planned, which->dispatch);
+  const foreign_class *class = job_foreign_class(which);
+  return (class && class->never_overlaps) || dispatch_keeps_fields(planned, which->dispatch) ||
+         (root->storage == STORAGE_RING &&
+          buffer_at(planned->rings, placement_of(planned, root)->buffer)->delay > 1);
 }
 
 tfcap_status slot_follow(slot *self, const slot *earlier) {
-  for (int k = 0; k < count_jobs(self); k++) {
-    const dispatch *which = plan_dispatch(self->plan, k);
-    const foreign_class *class = job_foreign_class(&self->jobs[k]);
-    if ((class && class->never_overlaps) || job_keeps_fields(&self->jobs[k]))
-      TRY(order(follow, &earlier->jobs[k], &self->jobs[k]));
+  for (const job *own = self->jobs; own < self->jobs + count_jobs(self); own++) {
+    const dispatch *which = own->dispatch;
+    if (follows_itself(own)) TRY(order(follow, earlier, own->index, own));
     for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
       const op *read = plan_op(self->plan, each->op);
       const placement *written = placement_of(self->plan, op_writer(self->plan, read));
       const int writer = read->kind == OP_PREVIOUS ? written->dispatch
                          : each->computed          ? written->last_user
                                                    : NONE;
-      if (writer != NONE) TRY(order(follow, &earlier->jobs[writer], &self->jobs[k]));
+      if (writer != NONE) TRY(order(follow, earlier, writer, own));
     }
   }
   return TFCAP_OK;
 }
 
-static void bind_own(slot *self, bindings *memory) {
-  memory->ports = self->ports;
-  memory->scratch = self->scratch.buffers;
+static tfcap_status bind_own(slot *self, bindings *memory) {
+  memory->data = self->data;
+  memory->scratch = self->scratch;
+  return bindings_reserve(memory);
 }
 
 /* Without a frame, there is neither an upload nor the size of an array that follows the frame's. */
@@ -134,74 +182,100 @@ static bool can_run_dry(const plan *planned, const op *root) {
 }
 
 tfcap_status slot_dry_run(slot *self, bindings memory) {
-  TRY(arena_reserve(&self->scratch, self->device, self->plan->scratch_bytes));
-  bind_own(self, &memory);
-  memory.frame = &(tfcap_frame){0};
+  TRY(bind_own(self, &memory));
   for (job *each = self->jobs; each < self->jobs + count_jobs(self); each++)
     if (can_run_dry(self->plan, dispatch_root(self->plan, each->dispatch)))
-      TRY(job_update(each, &memory));
+      TRY(job_update(each, memory));
   return TFCAP_OK;
 }
 
-/* Where the output overwrites the input, kernels read a copy that is complete before they write. */
-static tfcap_status prepare_transfers(slot *self, const tfcap_plane *const *given) {
-  const ir *program = &self->plan->ir;
-  const port *input = ir_port(program, DEFAULT_INPUT), *output = ir_port(program, DEFAULT_OUTPUT);
-  const bool in_place =
-      !output->unused && planes_overlap(port_media(input), given[DEFAULT_INPUT], port_media(output),
-                                        given[DEFAULT_OUTPUT]);
-  for (int i = 0; i < count_ports(self); i++) {
-    const port *each = ir_port(program, i);
-    const bool is_input = each->kind == TFCAP_PORT_INPUT;
-    if (carries_frames(each))
-      TRY_AT(transfer_prepare(&self->transfers[i], port_media(each), given[i],
-                              is_input ? &each->rows : NULL, is_input && in_place, self->ports[i]),
-             "the %s", is_input ? "input" : "output");
+/* Once any of these items has needed so many copies, all have them, so that one can join by node updates. */
+static tfcap_status rest_unused_copies(slot *self, int first, int end) {
+  int most = 0;
+  for (int i = first; i < end; i++) most = MAX(most, transfer_count_tasks(&self->transfers[i]));
+  if (most == 0) return TFCAP_OK;
+  TRY(buffer_reserve(&self->spare_on_host, self->device, TFCAP_MEMORY_PINNED, SPARE_BYTES));
+  TRY(buffer_reserve(&self->spare_on_device, self->device, TFCAP_MEMORY_DEVICE, SPARE_BYTES));
+  const SpanLayout spare = {(void *)self->spare_on_host.data, (void *)self->spare_on_device.data,
+                            SPARE_BYTES};
+  for (int i = first; i < end; i++) TRY(transfer_rest_unused(&self->transfers[i], most, spare));
+  return TFCAP_OK;
+}
+
+/* Items are copied whole, because other steps may read them through other ports. */
+static tfcap_status prepare_transfer(slot *self, int index, bool detached) {
+  const endpoint *own = &self->ends->at[index];
+  if (!own->port) {
+    transfer_skip(&self->transfers[index]);
+    return TFCAP_OK;
   }
+  const bool has_rows = own->port->kind == TFCAP_PORT_INPUT && index < self->ends->items_in;
+  return endpoints_blame(self->ends, index,
+                         transfer_prepare(&self->transfers[index], port_media(own->port),
+                                          endpoint_planes(own), has_rows ? &own->port->rows : NULL,
+                                          detached, self->data[index]));
+}
+
+/* Where the output overwrites the input, kernels read a copy that is complete before they write. */
+static tfcap_status prepare_transfers(slot *self) {
+  const endpoints *ends = self->ends;
+  const endpoint *input = &ends->at[DEFAULT_INPUT], *output = &ends->at[DEFAULT_OUTPUT];
+  const bool in_place = input->port && output->port &&
+                        planes_overlap(port_media(input->port), input->frame.in,
+                                       port_media(output->port), output->frame.out);
+  for (int i = 0; i < ends->count; i++)
+    TRY(prepare_transfer(self, i, in_place && i == DEFAULT_INPUT));
+  TRY(rest_unused_copies(self, ends->items_in, ends->items_out));
+  TRY(rest_unused_copies(self, ends->items_out, ends->count));
   if (!in_place || self->output_needs_input) return TFCAP_OK;
   return transfer_precede(&self->transfers[DEFAULT_INPUT], &self->transfers[DEFAULT_OUTPUT]);
 }
 
-tfcap_status slot_prepare(slot *self, bindings memory, const tfcap_plane *const *given) {
-  TRY(prepare_transfers(self, given));
-  TRY(arena_reserve(&self->scratch, self->device, self->plan->scratch_bytes));
-  bind_own(self, &memory);
-  for (int k = 0; k < count_jobs(self); k++) TRY(job_update(&self->jobs[k], &memory));
-  self->user = memory.frame->user;
-  self->origin = ir_port(&self->plan->ir, DEFAULT_OUTPUT)->step->type.origin;
+tfcap_status slot_prepare(slot *self, bindings memory) {
+  TRY(prepare_transfers(self));
+  TRY(bind_own(self, &memory));
+  for (int k = 0; k < count_jobs(self); k++) TRY(job_update(&self->jobs[k], memory));
+  self->user = self->ends->at[DEFAULT_INPUT].frame.user;
+  origins_list(self->ends, self->origins);
   return TFCAP_OK;
 }
 
 /* The usual executable is made all the same, because later frames count on its having these nodes. */
-static tfcap_status run_timed(slot *self, uint64_t *job_ns) {
+static tfcap_status run_timed(slot *self, uint64_t *dispatch_ns) {
   g_autoptr(tfcap_timings) found = NULL;
   TRY(tfcap_prepare(self->graph));
   TRY(tfcap_profile(self->graph, self->stream, &found));
-  for (int k = 0; k < count_jobs(self); k++) {
-    job_ns[k] = 0;
+  for (int k = 0; k < count_dispatches(self); k++) dispatch_ns[k] = 0;
+  for (const job *each = self->jobs; each < self->jobs + count_jobs(self); each++)
     for (size_t i = 0; i < found->num_tasks; i++)
-      if (job_has_run(&self->jobs[k], found->tasks[i]->task))
-        job_ns[k] += found->tasks[i]->duration_ns;
-  }
+      if (job_has_run(each, found->tasks[i]->task))
+        dispatch_ns[each->index] += found->tasks[i]->duration_ns;
   return TFCAP_OK;
 }
 
-tfcap_status slot_launch(slot *self, const tfcap_frame *frame, uint64_t *job_ns) {
+tfcap_status slot_launch(slot *self, uint64_t *dispatch_ns) {
+  const tfcap_frame *frame = &self->ends->at[DEFAULT_INPUT].frame;
+  /* Before the launch, so that a bad stream leaves nothing running. */
+  for (size_t i = 0; i < frame->num_signal; i++)
+    TRY(self->device->ops->stream_check(self->device, frame->signal[i]));
   for (size_t i = 0; i < frame->num_wait_for; i++)
     TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
-  tfcap_status status = job_ns ? run_timed(self, job_ns) : tfcap_run(self->graph, self->stream);
+  tfcap_status status =
+      dispatch_ns ? run_timed(self, dispatch_ns) : tfcap_run(self->graph, self->stream);
   self->launched_at = g_get_monotonic_time();
   for (int k = 0; k < count_jobs(self); k++) job_launched(&self->jobs[k], status);
+  for (size_t i = 0; status == TFCAP_OK && i < frame->num_signal; i++)
+    status = tfcap_signal(self->graph, frame->signal[i]);
   return status;
 }
 
 void slot_finish(const slot *self) {
-  for (int i = 0; i < count_ports(self); i++)
+  for (int i = 0; i < self->ends->count; i++)
     if (self->transfers[i].is_output) transfer_finish(&self->transfers[i]);
 }
 
 void slot_count(const slot *self, tfcap_filter_stats *stats) {
-  for (int i = 0; i < count_ports(self); i++) transfer_count(&self->transfers[i], stats);
+  for (int i = 0; i < self->ends->count; i++) transfer_count(&self->transfers[i], stats);
   for (const job *each = self->jobs; each < self->jobs + count_jobs(self); each++) {
     bool reports = dispatch_root(self->plan, each->dispatch)->kind == OP_REPORT;
     *(reports ? &stats->downloaded_bytes : &stats->uploaded_bytes) += each->side.bytes;

@@ -90,14 +90,39 @@ static bool is_set(const span *copied) {
   return (is_staged(copied) || !copied->bytes) && memcmp(&ends, &copied->set, sizeof ends) == 0;
 }
 
+static tfcap_status set_ends(transfer *self, span *copied, SpanLayout ends) {
+  if (!copied->task) TRY(add_task(self, copied));
+  return self->is_output ? tfcap_memcpy(copied->task, ends.host, ends.device, ends.bytes)
+                         : tfcap_memcpy(copied->task, ends.device, ends.host, ends.bytes);
+}
+
 static tfcap_status set_copy(transfer *self, span *copied) {
   SpanLayout ends = ends_of(copied);
   if (is_set(copied)) return TFCAP_OK;
-  if (!copied->task) TRY(add_task(self, copied));
-  TRY(self->is_output ? tfcap_memcpy(copied->task, ends.host, ends.device, ends.bytes)
-                      : tfcap_memcpy(copied->task, ends.device, ends.host, ends.bytes));
+  TRY(set_ends(self, copied, ends));
   copied->set = ends;
+  return tfcap_enable(copied->task, true);
+}
+
+int transfer_count_tasks(const transfer *self) {
+  int count = 0;
+  while (count < MAX_SPANS && self->spans[count].task) count++;
+  return count;
+}
+
+tfcap_status transfer_rest_unused(transfer *self, int count, SpanLayout spare) {
+  for (span *each = self->spans; each < self->spans + count; each++) {
+    if (each->bytes || (each->task && !tfcap_task_is_enabled(each->task))) continue;
+    TRY(set_ends(self, each, spare));
+    each->set = (SpanLayout){0};
+    TRY(tfcap_enable(each->task, false));
+  }
   return TFCAP_OK;
+}
+
+void transfer_skip(transfer *self) {
+  for (span *each = self->spans; each < self->spans + MAX_SPANS; each++)
+    each->bytes = each->skipped = each->room = 0, each->into = NULL;
 }
 
 /* TFCAP_AGAIN: kernels cannot reach the memory, or there are too many spans for one. */
@@ -189,8 +214,7 @@ static void lay_out_spans(transfer *self, const media *described, const tfcap_pl
   const bool cuts = !lacks_rows && transfer_cuts(described, rows);
   const tfcap_plane *first = NULL;
   span *last = NULL;
-  for (span *each = self->spans; each < self->spans + MAX_SPANS; each++)
-    each->bytes = each->skipped = each->room = 0, each->into = NULL;
+  transfer_skip(self);
   for (int i = 0; i < described->num_planes; i++) {
     const bool stays =
         planes[i].memory == TFCAP_MEMORY_DEVICE && !detached && !extents[i].lacks_row;

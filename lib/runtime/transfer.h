@@ -51,6 +51,13 @@ bool transfer_cuts(const media *described, const row_range *rows);
  * gets the planes as kernels see them. */
 tfcap_status transfer_prepare(transfer *self, const media *described, const tfcap_plane *planes,
                               const row_range *rows, bool detached, tfcap_plane *out);
+/* For a frame that has nothing for it. */
+void transfer_skip(transfer *self);
+/* How many copies the graph has for it. */
+int transfer_count_tasks(const transfer *self);
+/* Makes sure of so many copies, and switches off those that this frame does not use. They then copy
+ * `spare`, so that the graph has their nodes and switching them on is a node update. */
+tfcap_status transfer_rest_unused(transfer *self, int count, SpanLayout spare);
 /* Adds the task of its first copy, without work, unless it has that. */
 tfcap_status transfer_add_task(transfer *self);
 /* Makes the kernels that write `output` wait for the copies of this input. */

@@ -6,6 +6,7 @@ enum {
    * wake each other. Frames that are small, or stay on the device, take about as long as it takes to
    * hand one over. A long chain of small kernels mostly waits for itself, so more fit side by side. */
   DEPTH_ON_CPU = 2,
+  DEPTH_FOR_BATCHES = 3, /* Each launch is long, and holds a frame of every camera. */
   DEPTH_USUAL = 4,
   DEPTH_FOR_QUICK_FRAMES = 8,
   DEPTH_FOR_LONG_CHAINS = 12,

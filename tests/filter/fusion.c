@@ -39,7 +39,7 @@ static void kernels_and_buffers(void) {
 static void check_floats(const char *text, const char *format, size_t bytes_a_pixel) {
   g_auto(plan) planned = {0};
   make_plan(&planned, text, media_of(format, 64, 64), NULL, (plan_options){.tunes = true});
-  g_assert_cmpuint(g_array_index(planned.scratch_bytes, size_t, 0), ==, bytes_a_pixel * 64 * 64);
+  g_assert_cmpuint(buffer_at(planned.scratch, 0)->bytes, ==, bytes_a_pixel * 64 * 64);
 }
 
 static void scratch_has_only_the_channels_in_use(void) {

@@ -6,7 +6,7 @@
 #include "ir/infer.h"
 
 /* As a filter has them on a GPU with the least shared memory. */
-#define USUAL_OPTIONS ((plan_options){.fuses = true, .tunes = true})
+#define USUAL_OPTIONS ((plan_options){.fuses = true, .tunes = true, .argument_bytes = 32764})
 
 /* `to` is the output's format, or NULL to leave it open. */
 static inline void make_plan(plan *out, const char *text, tfcap_media in, const char *to,

@@ -92,6 +92,11 @@ typedef struct {
   unsigned long long offset; /* Of its first pixel, in words from the start of the list. */
 } OverlayLayout;
 
+/* The blocks that an item of a batch has work for. In a kernel's table, it follows the item's arguments. */
+typedef struct {
+  unsigned x, y;
+} BlocksLayout;
+
 /* A copy of rows. Without `from` they become zeros. */
 typedef struct {
   unsigned char *to;
@@ -101,6 +106,7 @@ typedef struct {
 
 typedef struct {
   RowsLayout planes[4];
+  unsigned long long spared_rows; /* A bit for each of the first 64 rows that is left as it is. */
 } MoveLayout;
 
 typedef struct {

@@ -6,6 +6,7 @@ __global__ void tfcap_move(const __grid_constant__ MoveLayout move) {
   const long long start =
       (blockIdx.x * (long long)blockDim.x + threadIdx.x) * TFCAP_MOVE_BYTES_A_THREAD;
   if (start >= plane.row_bytes || blockIdx.y >= plane.rows) return;
+  if (blockIdx.y < 64 && move.spared_rows >> blockIdx.y & 1) return;
   unsigned char *to = plane.to + blockIdx.y * plane.to_stride + start;
   const unsigned char *from =
       plane.from ? plane.from + blockIdx.y * plane.from_stride + start : nullptr;

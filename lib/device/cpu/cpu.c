@@ -51,7 +51,8 @@ tfcap_status cpu_open(tfcap_device **out) {
                               .backend = TFCAP_BACKEND_CPU,
                               .name = g_strdup_printf("CPU, %u threads", g_get_num_processors()),
                               .max_block = {1024, 1024, 64},
-                              .max_grid = {G_MAXINT32, 65535, 65535}};
+                              .max_grid = {G_MAXINT32, 65535, 65535},
+                              .argument_bytes = 32764};
   self->helpers = cpu_helpers_new();
   *out = &self->base;
   return TFCAP_OK;

@@ -165,6 +165,7 @@ static tfcap_device *finish(const cuda_device *draft) {
                        attribute(self, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   self->base.shared_bytes =
       (size_t)attribute(self, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+  self->base.argument_bytes = self->architecture >= 70 ? 32764 : 4096;
   self->max_shared = attribute(self, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   return &self->base;
 }

@@ -265,7 +265,8 @@ typedef struct tfcap_sizing {
  *
  * The answer holds wherever tfcap_program_output succeeds with a wanted width and height that are
  * not 0, and with no `pixel_aspect` or `side_multiple` asked for. The input is taken to be a picture,
- * unless tfcap_program_input_format asks for an array. */
+ * unless tfcap_program_input_format asks for an array. Of several inputs it is the one that the output
+ * follows (see tfcap_port), and the others' sizes count as fixed but unknown. */
 TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output,
                                             tfcap_sizing *out);
 

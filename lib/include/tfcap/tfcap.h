@@ -214,6 +214,9 @@ TFCAP_API tfcap_status tfcap_prepare(tfcap_graph *graph);
 /* Makes the graph's next launch wait for all that is on `stream` now. Nothing, on the CPU device. */
 TFCAP_API tfcap_status tfcap_wait_for(tfcap_graph *graph, tfcap_stream stream);
 
+/* Makes later work on `stream` wait for the graph's latest launch. Nothing, on the CPU device. */
+TFCAP_API tfcap_status tfcap_signal(tfcap_graph *graph, tfcap_stream stream);
+
 /* A non-blocking stream that belongs to the graph. On the CPU device it is NULL. */
 TFCAP_API tfcap_status tfcap_graph_stream(tfcap_graph *graph, tfcap_stream *out);
 

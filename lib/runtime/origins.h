@@ -1,0 +1,16 @@
+/* Where the pixels of a frame's outputs came from, noted before live values can move them. */
+#pragma once
+
+#include "runtime/endpoints.h"
+
+typedef struct {
+  bool placed;
+  double transform[9]; /* From the source to the output. */
+  const char *source;  /* As in tfcap_results, like the next three. */
+  int source_item, num_items;
+  bool is_missing;
+} listed_origin;
+
+/* Fills `out` with those of the main output and then of the named ones, in the config's order. Each is
+ * followed by those of its items. */
+void origins_list(const endpoints *ends, GArray *out);
