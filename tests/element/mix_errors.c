@@ -28,7 +28,8 @@ static void each_fault_gets_one_error(tfcap_device *device) {
        "*batch of 2 pictures*`grid`, `tensor`*src_%u"},
       {"graph=grid m.src_0 ! fakesink" CAMERA "m.", "*src_0 gives an item of the main output*"},
       {"graph=grid ! video/x-raw,width=9 ! fakesink" CAMERA "m.", "the graph gives video of 8x8*"},
-      {"graph=grid ! fakesink" CAMERA "m." CAMERA "video/x-raw,interlace-mode=interleaved ! m.",
+      {"graph=grid ! fakesink" CAMERA "m."
+       " videotestsrc ! " GREY ",interlace-mode=interleaved ! m.",
        "*deinterlace*"},
       {"graph=\"blur(\" ! fakesink" CAMERA "m.", "*1:6*"}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

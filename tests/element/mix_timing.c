@@ -150,10 +150,10 @@ static void a_seek_moves_every_input(tfcap_device *device) {
 }
 
 static void files_play_to_the_end_of_the_longest(tfcap_device *device) {
-  g_autofree char *folder = g_strdup(test_folder());
+  const char *folder = test_folder();
   for (int i = 0; i < 2; i++) {
     g_autoptr(Pipeline) writer = pipeline_new(
-        device, "videotestsrc name=in num-buffers=%d " AT(50) "! filesink location=%s/%d.raw",
+        device, "videotestsrc name=in num-buffers=%d " AT(50) "! filesink location=\"%s/%d.raw\"",
         4 + 4 * i, folder, i);
     watch_pad(writer, "in", "src", stamp_number, NULL);
     run_to_end(writer);
@@ -161,8 +161,8 @@ static void files_play_to_the_end_of_the_longest(tfcap_device *device) {
 #define PARSE "! rawvideoparse format=gray8 width=8 height=8 framerate=50/1 ! m. "
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device,
-                   MIXER " ! fakesink name=out filesrc location=%s/0.raw " PARSE
-                         "filesrc location=%s/1.raw " PARSE,
+                   MIXER " ! fakesink name=out filesrc location=\"%s/0.raw\" " PARSE
+                         "filesrc location=\"%s/1.raw\" " PARSE,
                    folder, folder);
   const GPtrArray *out = collect(pipeline, "out");
   gint64 duration = 0;

@@ -83,18 +83,16 @@ static void a_camera_is_keyed_over_another(tfcap_device *device) {
 }
 
 static void a_wall_and_a_tensor_leave_together(tfcap_device *device) {
-  g_autoptr(Pipeline)
-      pipeline =
-          pipeline_new(device,
-                       "tfcapmix name=m batch-size=4 graph=\"small = scale(4, 4); output net = "
-                       "small | tensor(nhwc, uint8); "
-                       "small | grid(2, fill=0x0000ff)\" m.src ! video/x-raw,format=RGBA ! queue ! "
-                       "fakesink name=wall "
-                       "m.output_net ! queue ! fakesink name=net " SOLID(
-                           "0xffff0000") "video/x-raw,format=RGB,width=20,height=10 ! "
-                                         "m.sink_0 " SOLID("0xff00ff00") "video/"
-                                                                         "x-raw,format=BGRA,width="
-                                                                         "8,height=8 ! m.sink_3");
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "tfcapmix name=m batch-size=4 graph=\"small = scale(4, 4); output net = "
+              "small | tensor(nhwc, uint8); "
+              "small | grid(2, fill=0x0000ff)\" m.src ! video/x-raw,format=RGBA ! queue ! "
+              "fakesink name=wall "
+              "m.output_net ! queue ! fakesink name=net " SOLID(
+                  "0xffff0000") "video/x-raw,format=RGB,width=20,height=10 ! "
+                                "m.sink_0 " SOLID("0xff00ff00") "video/"
+                                                                "x-raw,format=BGRA,width="
+                                                                "8,height=8 ! m.sink_3");
   const GPtrArray *wall = collect(pipeline, "wall"), *net = collect(pipeline, "net");
   static const guint32 cells[] = {0xff0000ff, 0x0000ffff, 0x0000ffff, 0x00ff00ff};
   run_to_end(pipeline);
@@ -115,7 +113,7 @@ static void a_wall_and_a_tensor_leave_together(tfcap_device *device) {
 static void each_item_pad_equals_a_lone_element(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = mix_cameras(
       device,
-      "graph=\"blur(1) | scale(width / 2, height / 2)\" m.src_0 ! queue ! fakesink name=out0 "
+      "graph=\"invert | scale(width / 2, height / 2)\" m.src_0 ! queue ! fakesink name=out0 "
       "m.src_1 ! video/x-raw,format=RGBA ! queue ! fakesink name=out1 m.src_2 ! queue ! fakesink "
       "name=out2");
   const GPtrArray *outs[] = {collect(pipeline, "out0"), collect(pipeline, "out1"),
@@ -124,7 +122,7 @@ static void each_item_pad_equals_a_lone_element(tfcap_device *device) {
   g_assert_cmpuint(stat_of(child(pipeline, "m"), "launches"), ==, 3);
   for (guint item = 0; item < G_N_ELEMENTS(cameras); item++) {
     const GPtrArray *lone =
-        run_alone(device, "%s ! tfcap graph=\"blur(1) | scale(width / 2, height / 2)\" %s",
+        run_alone(device, "%s ! tfcap graph=\"invert | scale(width / 2, height / 2)\" %s",
                   cameras[item], item == 1 ? "! video/x-raw,format=RGBA" : "");
     g_assert_true(gst_caps_is_equal(gst_sample_get_caps(outs[item]->pdata[0]),
                                     gst_sample_get_caps(lone->pdata[0])));

@@ -129,15 +129,15 @@ static void each_fault_gets_one_error(tfcap_device *device) {
        "*`input bg`, and nothing feeds it*tfcapmix*"},
       {"graph=\"output a = invert; in\" t.output_b ! fakesink",
        "*pad output_b, and the graph has no `output b`"},
-      {"graph=tiles(32,24) ! fakesink",
+      {"graph=tiles(160,120) ! fakesink",
        "*batch of 4 pictures for the pad src*`grid`, `tensor` or `x[i]`"},
-      {"graph=\"output a = tiles(32, 24); in\" t.output_a ! fakesink",
+      {"graph=\"output a = tiles(160, 120); in\" t.output_a ! fakesink",
        "*batch of 4 pictures for the pad output_a*"},
       {"graph=\"output a = scale(8, 8); in\" t.output_a ! video/x-raw,width=9 ! fakesink",
        "output_a: the graph gives video of 8x8*"}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(Pipeline) pipeline =
-        pipeline_new(device, CAMERA " ! queue ! tfcap name=t %s", cases[i][0]);
+        pipeline_new(device, "videotestsrc ! tfcap name=t %s", cases[i][0]);
     assert_one_error(pipeline, cases[i][1]);
   }
 }
