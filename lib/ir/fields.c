@@ -10,6 +10,8 @@ static unsigned *trace_forwards(const ir *self) {
     scans[i] = ir_step(self, i)->type.interlaced ? FIELDS : FRAMES;
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     const node *each = ir_step(self, i)->node;
+    /* In steps as they are written, any input may be interlaced. */
+    if (stage_is(each->stage, STAGE_INPUT)) scans[i] = FIELDS;
     for (int k = 0; k < stage_count_pictures(each->stage); k++) {
       const stage *source = step_stage(ir_step(self, each->inputs[k]));
       if (k == 0 || !source || !source->array) scans[i] |= scans[each->inputs[k]];
@@ -84,8 +86,10 @@ unsigned tfcap_program_deinterlaces(tfcap_program *program) {
   ir_step(&steps, 0)->type.interlaced = true;
   g_autofree unsigned *scans = trace_forwards(&steps);
   unsigned frames = 0;
-  for (int i = 1; scans[program_output(program, 0)->node] == FRAMES && i < (int)steps.steps->len;
-       i++) {
+  bool gives_frames = false;
+  for (int i = 0; i < (int)program->outputs->len; i++)
+    gives_frames = gives_frames || scans[program_output(program, i)->node] & FRAMES;
+  for (int i = 1; gives_frames && i < (int)steps.steps->len; i++) {
     const step *each = ir_step(&steps, i);
     const stage *def = step_stage(each);
     if (!def->deinterlaces || scans[each->node->inputs[0]] != FIELDS) continue;

@@ -63,10 +63,15 @@ static void check_source(const char *text, const gpu *target, bool aligned, bool
     g_assert_false(g_regex_match_simple("\\b(add|mul|fma|div)\\S*\\.f64", ptx, 0, 0));
 }
 
-static void check_media(const gpu *target, const char *text, tfcap_media from, const char *to) {
+/* With a `batch_size` of 0, the input is one picture. */
+static void check_batch(const gpu *target, const char *text, tfcap_media from, const char *to,
+                        size_t batch_size) {
   const bool unaligned_too = target->architecture == 86;
+  const tfcap_media wanted = {sizeof wanted, to};
   g_auto(plan) planned = {0};
-  make_plan(&planned, text, from, to, (plan_options){true, true, target->shared_bytes});
+  make_plan_for(&planned, text,
+                (tfcap_filter_config){.input = &from, &wanted, .batch_size = batch_size},
+                (plan_options){true, true, target->shared_bytes, MOST_ARGUMENT_BYTES});
   for (int k = 0; k < (int)planned.dispatches->len; k++) {
     const dispatch *each = plan_dispatch(&planned, k);
     /* A block adds its totals up as float64. The time is one, and sinf takes one for huge angles. */
@@ -76,6 +81,10 @@ static void check_media(const gpu *target, const char *text, tfcap_media from, c
                      dispatch_root(&planned, each)->kind == OP_REDUCE ||
                          (text && (strstr(text, "time") || strstr(text, "sinf"))));
   }
+}
+
+static void check_media(const gpu *target, const char *text, tfcap_media from, const char *to) {
+  check_batch(target, text, from, to, 0);
 }
 
 static void check_for(const gpu *target, const char *text, const char *from, const char *to) {
@@ -123,6 +132,16 @@ static void stages(const void *target) {
   check_for(target, "mask(in, blur(12), regions)", "P010_10LE", NULL);
   check_for(target, "scale(80, 45, bicubic) | sobel | median(7)", "RGBA", "NV12");
   check_for(target, "scale(16, 9, lanczos)", "NV12", "RGB");
+}
+
+/* Their arguments are in a table, which could tempt the compiler to keep more of them in registers. */
+static void batches(const void *target) {
+  const tfcap_media camera = media_of("NV12", 1920, 1080);
+  check_batch(target, "scale(960, 540) | grid", camera, NULL, 16);
+  check_batch(target, "scale(960, 540, antialias=false) | grid", camera, NULL, 16);
+  check_batch(target, "scale(640, 640, fit=letterbox) | tensor", camera, NULL, 32);
+  check_batch(target, "scale(640, 640, fit=letterbox, antialias=false) | tensor", camera, NULL, 64);
+  check_batch(target, "mask(in, blur(12), regions)", camera, NULL, 4);
 }
 
 static void users_code(void) {
@@ -196,7 +215,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/nvrtc/other-methods", other_methods);
   for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
     g_autofree char *name = g_strdup_printf("/nvrtc/stages-for-sm-%d", gpus[i].architecture);
+    g_autofree char *batch_name = g_strdup_printf("/nvrtc/batches/sm_%d", gpus[i].architecture);
     g_test_add_data_func(name, &gpus[i], stages);
+    g_test_add_data_func(batch_name, &gpus[i], batches);
   }
   return g_test_run();
 }

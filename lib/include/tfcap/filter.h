@@ -308,8 +308,8 @@ TFCAP_API bool tfcap_program_picks(const tfcap_program *program, size_t item);
 /* Whether the picture that it gives may depend on the input's orientation. */
 TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
 
-/* How many frames its output has for each interlaced frame: 1 or 2 if that is deinterlaced, and 0 if
- * it stays interlaced. For the second, submit the same input again with TFCAP_FRAME_SECOND_FIELD. */
+/* How many frames its outputs have for each interlaced frame: 1 or 2 if any is deinterlaced, and 0 if
+ * all stay interlaced. For the second, submit the same input again with TFCAP_FRAME_SECOND_FIELD. */
 TFCAP_API unsigned tfcap_program_deinterlaces(tfcap_program *program);
 
 /* Whether its last statement is a bare `in`. */
