@@ -5,84 +5,39 @@ missed by more than the noise.
 """
 
 import argparse
-import math
-import os
 import re
-import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import baseline
+import mixing
 import report
 from graph_files import with_files
+from metering import (
+    CUDA,
+    HD,
+    PEER,
+    TWO_TAPS,
+    UHD,
+    Figures,
+    Video,
+    Workload,
+    figures,
+    meter,
+    ours,
+    output_of,
+)
 from ordinary import ORDINARY, YCBCR, Ordinary
 from report import FPS, US, Row
 
-PEER = "cudaupload ! cudaconvertscale ! cudadownload"
-TWO_TAPS = "antialias=false"
-Figures = dict[str, float]
-
-
-@dataclass(frozen=True)
-class Video:
-    format: str
-    width: int
-    height: int
-    memory: str = ""
-
-    def __str__(self) -> str:
-        return (
-            f"video/x-raw{self.memory},format={self.format},width={self.width},"
-            f"height={self.height},framerate=0/1,pixel-aspect-ratio=1/1"
-        )
-
-
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    input: Video
-    output: Video | str
-    graph: str = ""
-
-
-CUDA = "(memory:CUDAMemory)"
-HD, UHD = Video("NV12", 1920, 1080), Video("NV12", 3840, 2160)
 CONVERT = Workload("convert", HD, Video("RGBA", 1920, 1080))
 LETTERBOX = Workload("letterbox", HD, Video("RGB", 640, 640), "scale(640, 640, fit=letterbox)")
 DOWNSCALE = Workload("downscale", UHD, HD)
 SMALL = Workload("small", Video("NV12", 640, 360), Video("RGBA", 320, 180), f"scale({TWO_TAPS})")
-
-
-def output_of(*command: object, **environment: str) -> str:
-    """What a program printed. One that fails is reported, and the benchmark goes on."""
-    words = [str(word) for word in command]
-    try:
-        done = subprocess.run(words, env=os.environ | environment, capture_output=True, text=True)
-    except FileNotFoundError:
-        print(f"{words[0]} is not built: it needs nvcc, cuBLAS, cuFFT and NPP", file=sys.stderr)
-        return ""
-    if done.returncode:
-        print(*words, "failed:", done.stdout, done.stderr, file=sys.stderr)
-    return done.stdout
-
-
-def figures(printed: str) -> Figures:
-    found = {name: float(value) for name, value in re.findall(r"(\w+)=([\d.]+)(?=\s)", printed)}
-    return defaultdict(lambda: math.nan, found)
-
-
-def meter(work: Workload, element: str, options: str, **environment: str) -> Figures:
-    command = ["gstmeter", "--timeout=20", *options.split(), work.input, element, work.output]
-    return figures(output_of(*command, **environment))
-
-
-def ours(work: Workload, options: str, **environment: str) -> Figures:
-    return meter(work, f'tfcap backend=cuda graph="{work.graph}"', options, **environment)
 
 
 def peer(work: Workload, options: str) -> Figures:
@@ -217,6 +172,9 @@ def parts(inside: Figures) -> dict[str, Callable[[], Iterable[Row]]]:
             for row in ORDINARY
             if not row.regions and not row.lone
         },
+        "wall": mixing.wall,
+        "batch": mixing.tensor_batch,
+        "ladder": mixing.ladder,
         "first": first_frames,
         "filter": partial(inside_filter, inside),
     }

@@ -1,6 +1,7 @@
-/* Tuned kernels give what the plain ones do, on seeded random graphs, formats, sizes and strides. */
+/* On seeded random graphs, formats, sizes and strides: tuned kernels give what the plain ones do, and
+ * the items of a batch what filters of their own do. */
 #include "device/device.h"
-#include "filter/frame.h"
+#include "filter/batch.h"
 
 typedef struct {
   GRand *random;
@@ -98,9 +99,10 @@ static tfcap_media random_media(graph *self, const char *format) {
   return media;
 }
 
+static const char *const formats[] = {"NV12", "NV12", "NV12", "I420", "P010_10LE", "YUY2",
+                                      "v210", "Y444", "RGBA", "BGRx", "RGB",       "GRAY8"};
+
 static void check_graph(tfcap_device *device, guint seed) {
-  static const char *const formats[] = {"NV12", "NV12", "NV12", "I420", "P010_10LE", "YUY2",
-                                        "v210", "Y444", "RGBA", "BGRx", "RGB",       "GRAY8"};
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   g_autoptr(GString) text = g_string_new("v0 = in");
   graph made = {random, text, .unit = seed % 6 == 5 ? 4 : 1};
@@ -130,8 +132,37 @@ static void tuned_is_plain(tfcap_device *device) {
   for (int seed = 0; seed < rounds(device, 16, 60); seed++) check_graph(device, (guint)seed);
 }
 
+static void check_batch(tfcap_device *device, guint seed) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+  g_autoptr(GString) text = g_string_new("v0 = in");
+  graph made = {random, text, .unit = seed % 6 == 5 ? 4 : 1};
+  made.width = between(&made, 1, 200), made.height = height_up_to(&made, 80);
+  tfcap_media kinds[] = {random_media(&made, ONE_OF(&made, formats)),
+                         random_media(&made, ONE_OF(&made, formats))};
+  kinds[1].width += between(&made, 0, 50);
+  for (int left = between(&made, 1, 3); left > 0; left--) add_statement(&made);
+  g_string_append_printf(text, "; v%d", made.count);
+  const batch_config config = {text->str, ONE_OF(&made, formats), 4, 2, .kinds = kinds};
+  g_test_message("seed %u, %s and %s to %s: %s", seed, kinds[0].format, kinds[1].format,
+                 config.format, text->str);
+
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(try_batch_filter(device, config, &filter));
+  const batch_frame *launch = batch_frame_new(config, "1-01", seed);
+  run_frame(filter, &launch->frame);
+  for (size_t i = 0; i < config.size; i++)
+    if (launch->in[i])
+      assert_same_at(launch->out[i], 0, 0,
+                     run_alone(device, text->str, launch->in[i], launch->out[i]->media));
+}
+
+static void items_are_as_alone(tfcap_device *device) {
+  for (int seed = 0; seed < rounds(device, 6, 24); seed++) check_batch(device, (guint)seed);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("tuned-is-plain", tuned_is_plain);
+  add_test("items-are-as-alone", items_are_as_alone);
   return g_test_run();
 }

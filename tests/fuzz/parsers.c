@@ -18,11 +18,40 @@ static void plan_program(tfcap_program *program, tfcap_media in) {
   (void)ir_resize(&planned.ir, 4096, &(bool){false});
 }
 
+/* Three items of two kinds, with the first named input and output that the program has. */
+static void plan_batch(tfcap_program *program) {
+  const tfcap_media plain = {sizeof plain, "NV12", 64, 48},
+                    other = {sizeof other, "RGBA", 64, 48, .interlaced = true};
+  const tfcap_item_kind kinds[] = {{sizeof *kinds, &plain}, {sizeof *kinds, &other}};
+  tfcap_named_media named[2] = {{0}};
+  tfcap_port listed = {sizeof listed};
+  for (size_t i = 2; tfcap_program_port(program, i, &listed); i++)
+    if (listed.kind <= TFCAP_PORT_OUTPUT && !named[listed.kind].name)
+      named[listed.kind] =
+          (tfcap_named_media){sizeof *named, listed.name, listed.kind ? NULL : &plain};
+  for (size_t count = 1; count <= G_N_ELEMENTS(kinds); count++) {
+    const tfcap_filter_config config = {sizeof config,
+                                        .inputs = &named[0],
+                                        &named[1],
+                                        named[0].name != NULL,
+                                        named[1].name != NULL,
+                                        3,
+                                        kinds,
+                                        count};
+    g_auto(plan) planned = {0};
+    if (ir_infer_config(&planned.ir, program, &config, false) != TFCAP_OK) return;
+    plan_build(&planned, (plan_options){true, true});
+    g_free(plan_dot(&planned, NULL));
+  }
+}
+
 static void parse_graph(const char *text) {
   g_autoptr(tfcap_program) program = NULL;
   if (tfcap_program_parse(text, &program) != TFCAP_OK) return;
   plan_program(program, (tfcap_media){sizeof(tfcap_media), "NV12", 64, 48});
   plan_program(program, (tfcap_media){sizeof(tfcap_media), "float32", .rank = 2, {0, 2}});
+  plan_batch(program);
+  (void)tfcap_program_sizing(program, NULL, &(tfcap_sizing){sizeof(tfcap_sizing)});
 }
 
 static void parse_npy(const uint8_t *data, size_t bytes) {

@@ -20,6 +20,8 @@ for file in emboss fir spectrum; do
 done
 { printf s; grep '^//!' exposure.cu; } >corpus/stage-exposure
 printf 'ga = mix(previous(a) | blur(1), gray, 0.2); a | clahe(2)' >corpus/graph-feedback
+printf 'ginput b; output t = deinterlace | mean | report; overlay(b, in[1] | scale(in[0].width / 2))' >corpus/graph-ports
+printf 'gd = deinterlace; a = mix(d, previous(a)); output p = a[2] | history(2) | tensor; a | grid' >corpus/graph-batch
 { printf n; cat lowpass.npy; } >corpus/npy
 printf 'cLUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\nLUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 2\n0 0 0\n1 1 1\n' >corpus/shaper
 { printf p; cat logo.png; } >corpus/picture
