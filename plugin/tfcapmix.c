@@ -84,13 +84,15 @@ static gboolean sink_query(GstAggregator *self, GstAggregatorPad *pad, GstQuery 
 
 /* Source pads */
 
+/* The base class would wait for ever for the flush of an input that cannot seek. */
 static bool can_follow(GstAggregator *self, GstEvent *seek) {
   double rate = 1;
   GstFormat format = GST_FORMAT_UNDEFINED;
   GstSeekFlags flags = GST_SEEK_FLAG_NONE;
   gst_event_parse_seek(seek, &rate, &format, &flags, NULL, NULL, NULL, NULL);
   return rate > 0 && format == GST_FORMAT_TIME && flags & GST_SEEK_FLAG_FLUSH &&
-         !GST_CLOCK_TIME_IS_VALID(gst_aggregator_get_latency(self));
+         !GST_CLOCK_TIME_IS_VALID(gst_aggregator_get_latency(self)) &&
+         queries_can_seek(roster_of(self));
 }
 
 /* An item's pad talks to its own camera, except that a seek moves all of them. */
@@ -156,6 +158,8 @@ static GstAggregatorPad *create_new_pad(GstAggregator *self, GstPadTemplate *tem
 
 static GstPad *request_new_pad(GstElement *element, GstPadTemplate *template, const char *name,
                                const GstCaps *caps) {
+  G_GNUC_UNUSED g_autoptr(GRecMutexLocker) requests =
+      g_rec_mutex_locker_new(&roster_of(element)->requests);
   OutputRole role;
   if (GST_PAD_TEMPLATE_DIRECTION(template) == GST_PAD_SINK)
     return GST_ELEMENT_CLASS(BASE)->request_new_pad(element, template, name, caps);

@@ -137,6 +137,10 @@ GstEvent *engine_map_upstream_event(Engine *self, GstPad *pad, GstEvent *event) 
   return event;
 }
 
+GstFlowReturn engine_drain(Engine *self) {
+  return flight_drain(self->flight) == DRAIN_DONE ? flight_state(self->flight) : GST_FLOW_FLUSHING;
+}
+
 bool engine_follow_values(Engine *self, GstClockTime stream_time) {
   if (GST_CLOCK_TIME_IS_VALID(stream_time)) {
     graph_sync(self->graph, stream_time, self->has_new_setup);

@@ -66,6 +66,8 @@ GstEvent *engine_map_upstream_event(Engine *self, GstPad *pad, GstEvent *event);
 
 /* The rest is for the streaming thread. */
 
+/* Waits for the frames in flight. GST_FLOW_OK if more may follow them. */
+GstFlowReturn engine_drain(Engine *self);
 /* Gives the controlled parameters their values. False if the outputs then need other caps. */
 bool engine_follow_values(Engine *self, GstClockTime stream_time);
 /* Whether `src` is the only output, and has said that the frame would come too late. */

@@ -28,20 +28,15 @@ bool program_check_pad(const tfcap_program *program, tfcap_port_kind kind, const
               word, name);
 }
 
-/* Of several outputs, some may be deinterlaced and others not. The input's size has no say in that. */
-static unsigned count_frames(const Route *self) {
-  const unsigned frames = tfcap_program_deinterlaces(self->program);
-  const tfcap_media in = {sizeof in, "RGBA", 4096, 4096, .interlaced = true};
+/* Of several outputs, some may be deinterlaced and others not. */
+Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config,
+               const tfcap_media *in) {
+  static const tfcap_media any = {sizeof any, "RGBA", 4096, 4096, .interlaced = true};
+  Route self = {program, output, config, .frames = tfcap_program_deinterlaces(program)};
   tfcap_media out = {sizeof out};
-  if (!program_find_port(self->program, TFCAP_PORT_OUTPUT) ||
-      route_output(self, &in, &out) != TFCAP_OK || out.rank)
-    return frames;
-  return out.interlaced ? 0 : MAX(frames, 1);
-}
-
-Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config) {
-  Route self = {program, output, config};
-  if (program) self.frames = count_frames(&self);
+  if (self.frames && program_find_port(program, TFCAP_PORT_OUTPUT) &&
+      route_output(&self, in ? in : &any, &out) == TFCAP_OK && out.interlaced)
+    self.frames = 0;
   return self;
 }
 

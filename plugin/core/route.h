@@ -17,8 +17,9 @@ typedef struct {
   unsigned frames;
 } Route;
 
-/* For a program with one input. */
-Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config);
+/* Fills in `frames`. `in` is NULL if the input is not known yet. */
+Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config,
+               const tfcap_media *in);
 
 /* As tfcap_program_output. Where the config has several inputs, their media count instead of `in`. */
 tfcap_status route_output(const Route *self, const tfcap_media *in, tfcap_media *out);

@@ -14,6 +14,7 @@ typedef struct {
   tfcap_orientation orientation;
   Times times;
   Span span;
+  guint64 ticks; /* For how many it has been the latest. */
   guint fields_shown;
 } Picture;
 
@@ -188,6 +189,7 @@ void feed_take_due(Feed *self, const Tick *tick) {
   } else if (self->held.span.end <= tick->start && gst_aggregator_pad_is_eos(&self->parent)) {
     feed_reset(self, false);
   }
+  self->held.ticks++;
 }
 
 bool feed_has_picture(const Feed *self) { return self->held.buffer; }
@@ -195,7 +197,7 @@ bool feed_has_picture(const Feed *self) { return self->held.buffer; }
 /* A still picture lasts for as long as the other streams do. */
 bool feed_is_over(Feed *self) {
   const Picture *held = &self->held;
-  return (!held->buffer || (held->fields_shown && !GST_CLOCK_TIME_IS_VALID(held->span.end))) &&
+  return (!held->buffer || (held->ticks > 1 && !GST_CLOCK_TIME_IS_VALID(held->span.end))) &&
          gst_aggregator_pad_is_eos(&self->parent);
 }
 
@@ -220,8 +222,7 @@ GPtrArray *feed_sticky(const Feed *self) {
 }
 
 /* The later field needs the earlier one before it, so each picture starts with that. */
-void feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick,
-               FrameInput *out) {
+FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick) {
   Picture *held = &self->held;
   FieldLaunch fields[2];
   const guint count = fields_plan(format, frames_out, held->buffer, held->times, fields, NULL);
@@ -231,9 +232,10 @@ void feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick
   const bool is_fresh = held->fields_shown <= later_is_due;
   held->fields_shown += is_fresh;
   self->shown += is_fresh;
-  *out = (FrameInput){gst_buffer_ref(held->buffer),        self->port, fields[later_is_due],
-                      (int)((self->shown - 1) & G_MAXINT), is_fresh,   self->starts_afresh};
+  const FrameInput shown = {gst_buffer_ref(held->buffer),        self->port, fields[later_is_due],
+                            (int)((self->shown - 1) & G_MAXINT), is_fresh,   self->starts_afresh};
   self->starts_afresh = false;
+  return shown;
 }
 
 void feed_copy_picture(Feed *self) {

@@ -42,8 +42,7 @@ GstClockTime feed_next_start(Feed *self);
 Source feed_source(const Feed *self);
 GPtrArray *feed_sticky(const Feed *self);
 
-/* Gives its picture to the frame of this tick. `frames_out` is as in Route. */
-void feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick,
-               FrameInput *out);
+/* Gives a reference to its picture, for the frame of this tick. `frames_out` is as in Route. */
+FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick);
 /* Replaces its picture by a copy, so that upstream gets its buffer back. */
 void feed_copy_picture(Feed *self);

@@ -78,20 +78,23 @@ static bool answer_duration(const Roster *roster, GstQuery *query) {
   return longest >= 0;
 }
 
-static bool can_seek(GstPad *feed) {
-  g_autoptr(GstQuery) query = gst_query_new_seeking(GST_FORMAT_TIME);
-  gboolean seekable = FALSE;
-  if (gst_pad_peer_query(feed, query)) gst_query_parse_seeking(query, NULL, &seekable, NULL, NULL);
+bool queries_can_seek(const Roster *roster) {
+  g_autoptr(GPtrArray) feeds = roster_ref_feeds(roster);
+  gboolean seekable = feeds->len > 0;
+  for (guint i = 0; seekable && i < feeds->len; i++) {
+    g_autoptr(GstQuery) query = gst_query_new_seeking(GST_FORMAT_TIME);
+    seekable = gst_pad_is_linked(feeds->pdata[i]);
+    if (gst_pad_peer_query(feeds->pdata[i], query))
+      gst_query_parse_seeking(query, NULL, &seekable, NULL, NULL);
+  }
   return seekable;
 }
 
 static void answer_seeking(const Roster *roster, GstQuery *query) {
-  g_autoptr(GPtrArray) feeds = roster_ref_feeds(roster);
   GstFormat format = GST_FORMAT_UNDEFINED;
   gst_query_parse_seeking(query, &format, NULL, NULL, NULL);
-  bool seekable = format == GST_FORMAT_TIME && feeds->len;
-  for (guint i = 0; seekable && i < feeds->len; i++) seekable = can_seek(feeds->pdata[i]);
-  gst_query_set_seeking(query, format, seekable, 0, -1);
+  gst_query_set_seeking(query, format, format == GST_FORMAT_TIME && queries_can_seek(roster), 0,
+                        -1);
 }
 
 QueryResult queries_answer_downstream(const Roster *roster, GstPad *pad, GstQuery *query) {

@@ -4,9 +4,6 @@
 #include "core/outputs.h"
 #include "ticks.h"
 
-/* For as long as no input states one. */
-#define USUAL_RATE ((Rate){30, 1})
-
 /* Raises `fastest` to the rate of an input with these caps. `frames_out` is as in Route. */
 void rate_follow_input(Rate *fastest, const GstCaps *caps, unsigned frames_out);
 

@@ -1,5 +1,12 @@
 #include "roster.h"
 
+void roster_init(Roster *self, Engine *engine) {
+  *self = (Roster){engine, -1};
+  g_rec_mutex_init(&self->requests);
+}
+
+void roster_clear(Roster *self) { g_rec_mutex_clear(&self->requests); }
+
 GPtrArray *roster_ref_feeds(const Roster *self) {
   GstElement *element = self->engine->element;
   GST_OBJECT_LOCK(element);
@@ -66,7 +73,8 @@ static bool check_feeds(const GPtrArray *feeds, const tfcap_program *program, gu
 }
 
 bool roster_settle(Roster *self, Error *error) {
-  if (roster_is_settled(self)) return true;
+  if (g_atomic_int_get(&self->batch_size) >= 0) return true;
+  G_GNUC_UNUSED g_autoptr(GRecMutexLocker) requests = g_rec_mutex_locker_new(&self->requests);
   g_auto(Settings) settings = engine_copy_settings(self->engine);
   g_autoptr(tfcap_program) program = graph_ref_program(self->engine->graph);
   g_autoptr(GPtrArray) feeds = roster_ref_feeds(self);
@@ -86,7 +94,6 @@ bool roster_settle(Roster *self, Error *error) {
   return true;
 }
 
-bool roster_is_settled(const Roster *self) { return g_atomic_int_get(&self->batch_size) >= 0; }
 void roster_unsettle(Roster *self) { g_atomic_int_set(&self->batch_size, -1); }
 
 static bool check_outputs(const Roster *self, const tfcap_program *program, guint batch_size,

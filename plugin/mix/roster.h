@@ -8,7 +8,12 @@
 typedef struct {
   Engine *engine;
   int batch_size; /* Atomic, and -1 until it is settled. */
+  /* Hold it from the choice of an item until its pad is added, so that no two requests get the same one. */
+  GRecMutex requests;
 } Roster;
+
+void roster_init(Roster *self, Engine *engine);
+void roster_clear(Roster *self);
 
 /* An array of Feed. */
 GPtrArray *roster_ref_feeds(const Roster *self);
@@ -20,7 +25,6 @@ bool roster_choose_item(const Roster *self, GstPadTemplate *template, const char
 
 /* Unless that has been done, settles the batch, and checks that each input of the graph is fed. */
 bool roster_settle(Roster *self, Error *error);
-bool roster_is_settled(const Roster *self);
 void roster_unsettle(Roster *self);
 
 /* Once it is settled: how many items `in` has for this program, which may be 0. Fails for a pad that the

@@ -6,6 +6,8 @@ static GstClockTime span_of(Rate rate, guint64 frames) {
 
 GstClockTime rate_period(Rate rate) { return span_of(rate, 1); }
 
+bool rates_are_equal(Rate a, Rate b) { return a.frames == b.frames && a.seconds == b.seconds; }
+
 static GstClockTime timestamp_of(const Ticks *self, guint64 count) {
   return self->origin + span_of(self->rate, count);
 }

@@ -24,6 +24,7 @@ typedef struct {
 } Ticks;
 
 GstClockTime rate_period(Rate rate);
+bool rates_are_equal(Rate a, Rate b);
 
 void ticks_start(Ticks *self, const GstSegment *segment, GstClockTime first);
 /* It counts from the next frame on. */

@@ -114,8 +114,7 @@ static GstFlowReturn negotiate_for(Stream *self, GstBuffer *buffer) {
                          !graph_has_program(engine->graph, setup->program) ||
                          outputs_have_changed(engine->outputs);
   if (!self->must_negotiate) return GST_FLOW_OK;
-  if (flight_drain(engine->flight) != DRAIN_DONE) return GST_FLOW_FLUSHING;
-  const GstFlowReturn flow = flight_state(engine->flight);
+  const GstFlowReturn flow = engine_drain(&self->engine);
   return flow == GST_FLOW_OK ? negotiate(self) : flow;
 }
 

@@ -31,7 +31,7 @@ static void each_fault_gets_one_error(tfcap_device *device) {
       {"graph=grid ! fakesink" CAMERA "m."
        " videotestsrc ! " GREY ",interlace-mode=interleaved ! m.",
        "*deinterlace*"},
-      {"graph=\"blur(\" ! fakesink" CAMERA "m.", "*1:6*"}};
+      {"graph=\"blur(\" ! fakesink" CAMERA "m.", "*line 1, column 6*"}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(Pipeline) pipeline = pipeline_new(device, "tfcapmix name=m %s", cases[i][0]);
     assert_one_error(pipeline, cases[i][1]);

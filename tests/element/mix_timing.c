@@ -149,6 +149,20 @@ static void a_seek_moves_every_input(tfcap_device *device) {
   g_assert_cmpuint(stat_of(child(pipeline, "m"), "rebuilds"), ==, 1);
 }
 
+static void a_seek_is_refused_if_one_input_cannot_follow(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, MIXER " ! fakesink name=out videotestsrc name=in0 num-buffers=5 " AT(
+                               1000) "! m. appsrc name=in1 format=time caps=" GREY " ! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  gst_element_set_state(pipeline, GST_STATE_PAUSED);
+  gst_app_src_push_buffer(GST_APP_SRC(child(pipeline, "in1")), numbered_buffer(GREY_BYTES, 0));
+  gst_app_src_end_of_stream(GST_APP_SRC(child(pipeline, "in1")));
+  settle(pipeline);
+  g_assert_false(seek(pipeline, 1, GST_SEEK_FLAG_FLUSH, 2));
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 5);
+}
+
 static void files_play_to_the_end_of_the_longest(tfcap_device *device) {
   const char *folder = test_folder();
   for (int i = 0; i < 2; i++) {
@@ -192,6 +206,8 @@ int main(int argc, char **argv) {
            a_still_picture_lasts_as_long_as_the_others);
   add_test("a-gap-repeats-the-last-picture", a_gap_repeats_the_last_picture);
   add_test("a-seek-moves-every-input", a_seek_moves_every_input);
+  add_test("a-seek-is-refused-if-one-input-cannot-follow",
+           a_seek_is_refused_if_one_input_cannot_follow);
   add_test("files-play-to-the-end-of-the-longest", files_play_to_the_end_of_the_longest);
   return g_test_run();
 }

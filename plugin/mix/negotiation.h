@@ -1,0 +1,29 @@
+/* When tfcapmix needs a new setup, and at which frame rate. */
+#pragma once
+
+#include "events.h"
+
+typedef struct {
+  Roster *roster;
+  /* The rest is the aggregator thread's. */
+  Rate fastest; /* Of the inputs so far. */
+  Rate rate;    /* In the caps. */
+  bool is_needed;
+} Negotiation;
+
+/* A GraphTrial, for any thread. */
+bool negotiation_try_program(void *negotiation, tfcap_program *program, Error *error);
+
+/* These are for the aggregator's thread. */
+
+void negotiation_start(Negotiation *self);
+/* Chooses the rate again, as after an input's new caps. */
+void negotiation_choose_rate(Negotiation *self);
+/* Takes note of a new graph and of changes to the outputs. `anyway` makes all of them choose new caps. */
+void negotiation_follow_changes(Negotiation *self, bool anyway);
+/* At which frames are made. It is not 0, even if the caps say so. */
+Rate negotiation_frame_rate(const Negotiation *self);
+
+/* Makes sure that the current setup suits the feeds' pictures. `is_needed` stays set if there is no output
+ * to make. */
+GstFlowReturn negotiation_update(Negotiation *self, const GPtrArray *feeds, Events *events);
