@@ -1,9 +1,12 @@
 #include "rate.h"
 
+/* Some streams state their clock's rate, such as 90,000, for want of a frame rate. */
 void rate_follow_input(Rate *fastest, const GstCaps *caps, unsigned frames_out) {
+  enum { MOST_FRAMES_A_SECOND = 1000 };
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
   Rate own = {0, 1};
   gst_structure_get_fraction(fields, "framerate", &own.frames, &own.seconds);
+  if (gst_util_fraction_compare(own.frames, own.seconds, MOST_FRAMES_A_SECOND, 1) > 0) return;
   if (frames_out == 2 && gst_structure_has_field(fields, "interlace-mode") &&
       !field_is(fields, "interlace-mode", "progressive"))
     gst_util_fraction_multiply(own.frames, own.seconds, 2, 1, &own.frames, &own.seconds);

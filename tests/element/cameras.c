@@ -1,4 +1,4 @@
-/* Live cameras that join, stall, end, change size and leave. With `-m thorough`, each test has 1,000 such
+/* Live cameras that join, stall, end, flush, change size and leave. With `-m thorough`, each test has 1,000 such
  * events. */
 #include "element/samples.h"
 #include "support/heap.h"
@@ -87,9 +87,18 @@ static void send_picture(camera *self, int number) {
   self->sent++;
 }
 
+static void flush(camera *self) {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  g_assert_true(gst_pad_push_event(self->pad, gst_event_new_flush_start()));
+  g_assert_true(gst_pad_push_event(self->pad, gst_event_new_flush_stop(FALSE)));
+  g_assert_true(gst_pad_push_event(self->pad, gst_event_new_segment(&segment)));
+  self->latest = -1, self->stalls_for = 1;
+}
+
 /* Camera 0 only stalls and changes its size, so that the stream goes on. */
 static void befall(camera *self, GstElement *mixer, GRand *random) {
-  const int dice = g_rand_int_range(random, self->index ? 0 : 2, 5),
+  const int dice = g_rand_int_range(random, self->index ? 0 : 3, 6),
             kind = g_rand_int_range(random, 0, KINDS);
   if (!self->pad) {
     join(self, mixer, kind);
@@ -99,6 +108,8 @@ static void befall(camera *self, GstElement *mixer, GRand *random) {
   } else if (dice == 1) {
     self->has_ended = gst_pad_push_event(self->pad, gst_event_new_eos());
   } else if (dice == 2) {
+    flush(self);
+  } else if (dice == 3) {
     self->stalls_for = g_rand_int_range(random, 1, 6);
   } else {
     send_caps(self, kind);
@@ -304,10 +315,53 @@ static void old_kinds_are_forgotten(tfcap_device *device) {
   leave(cameras, mixer);
 }
 
+static void an_item_pad_of_a_known_kind_comes_back_without_a_rebuild(tfcap_device *device) {
+  camera cameras[CAMERAS];
+  g_autoptr(GstClock) clock = gst_test_clock_new();
+  g_autoptr(Pipeline) pipeline = wall_new(device, cameras);
+  GstElement *mixer = child(pipeline, "m"), *sink = child(pipeline, "own0");
+  gst_pipeline_use_clock(GST_PIPELINE(pipeline), clock);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  join(cameras, mixer, 0);
+  for (int i = 0; i < 6; i++) {
+    run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, i);
+    g_assert_cmpint(g_atomic_int_get(&cameras->checked), ==, i / 2 + 1);
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(mixer, "src_0");
+    if (pad)
+      gst_element_release_request_pad(mixer, pad);
+    else
+      g_assert_true(gst_element_link_pads(mixer, "src_0", sink, "sink"));
+  }
+  g_assert_cmpuint(stat_of(mixer, "rebuilds"), ==, 1);
+  leave(cameras, mixer);
+}
+
+/* It never has caps, and cannot tell its latency. */
+static void a_dead_named_input_holds_nothing_up(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "tfcapmix name=m graph=\"input top; overlay(in, top)\" ! video/x-raw,format=RGBA ! "
+              "appsink name=out sync=false "
+              "videotestsrc is-live=true pattern=solid-color foreground-color=0xff204080 ! "
+              "video/x-raw,format=RGBA,width=8,height=8 ! m.sink_0 "
+              "appsrc format=time ! m.input_top");
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  for (int i = 0; i < 3; i++) {
+    g_autoptr(GstSample) out =
+        gst_app_sink_try_pull_sample(GST_APP_SINK(child(pipeline, "out")), PATIENCE);
+    g_assert_nonnull(out);
+    g_assert_cmpint(byte_at(gst_sample_get_buffer(out), 2), ==, 0x80);
+    assert_entry(entry_of(gst_sample_get_buffer(out), "inputs", 1), "input_top", false, false, 0);
+  }
+  assert_no_complaint(pipeline);
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("every-item-and-flag-is-foreseen", every_item_and_flag_is_foreseen);
   add_test("cameras-on-threads-never-mix-up", cameras_on_threads_never_mix_up);
   add_test("old-kinds-are-forgotten", old_kinds_are_forgotten);
+  add_test("an-item-pad-of-a-known-kind-comes-back-without-a-rebuild",
+           an_item_pad_of_a_known_kind_comes_back_without_a_rebuild);
+  add_test("a-dead-named-input-holds-nothing-up", a_dead_named_input_holds_nothing_up);
   return g_test_run();
 }

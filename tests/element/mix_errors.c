@@ -16,8 +16,8 @@ static void each_fault_gets_one_error(tfcap_device *device) {
        "*pad output_a, and the graph has no `output a`"},
       {"graph=\"input a; a | invert\" ! fakesink" CAMERA "m." CAMERA "m.input_a",
        "*pad sink_0, and the graph does not read `in`"},
-      {"graph=tensor ! fakesink" CAMERA "m." WIDE "m.", "*size*"},
-      {"graph=grid ! fakesink" CAMERA "m." WIDE "m.", "*size*"},
+      {"graph=tensor ! fakesink" CAMERA "m." WIDE "m.", "*its items differ in size*"},
+      {"graph=grid ! fakesink" CAMERA "m." WIDE "m.", "*its items differ in size*"},
       {"batch-size=2 graph=grid ! fakesink" CAMERA "m." CAMERA "m." CAMERA "m.",
        "sink_2 is one pad too many*batch-size*"},
       {"graph=invert m.src_1 ! fakesink" CAMERA "m.", "src_1 is one pad too many*"},
@@ -46,12 +46,12 @@ static void an_input_pad_without_a_peer_is_not_waited_for(tfcap_device *device) 
   assert_one_error(pipeline, "*`input bg`, and nothing feeds it*");
 }
 
-static void a_buffer_that_is_too_small_names_its_pad(tfcap_device *device) {
+static void a_buffer_that_is_too_small_names_its_item(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device, "tfcapmix name=m graph=grid ! fakesink" CAMERA
                            "m. appsrc name=bad format=time caps=" GREY " ! m.");
   gst_app_src_push_buffer(GST_APP_SRC(child(pipeline, "bad")), numbered_buffer(GREY_BYTES / 2, 0));
-  assert_one_error(pipeline, "*1*");
+  assert_one_error(pipeline, "*item 1*");
 }
 
 static void assert_refused(GstElement *pipeline, const char *name, const char *pattern) {
@@ -82,7 +82,7 @@ int main(int argc, char **argv) {
   add_test("each-fault-gets-one-error", each_fault_gets_one_error);
   add_test("an-input-pad-without-a-peer-is-not-waited-for",
            an_input_pad_without_a_peer_is_not_waited_for);
-  add_test("a-buffer-that-is-too-small-names-its-pad", a_buffer_that_is_too_small_names_its_pad);
+  add_test("a-buffer-that-is-too-small-names-its-item", a_buffer_that_is_too_small_names_its_item);
   add_test("a-refused-request-leaves-the-stream-running",
            a_refused_request_leaves_the_stream_running);
   return g_test_run();

@@ -195,6 +195,34 @@ static void files_play_to_the_end_of_the_longest(tfcap_device *device) {
   }
 }
 
+static void late_frames_are_skipped(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(device, "appsrc name=in format=time caps=" GREY
+                                                      " ! " MIXER " ! fakesink name=out");
+  const GPtrArray *out = collect(pipeline, "out");
+  gst_element_set_state(pipeline, GST_STATE_PAUSED);
+  gst_pad_push_event(child(pipeline, "out")->sinkpads->data,
+                     gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, 4 * GST_MSECOND, 0));
+  for (int i = 0; i < 8; i++)
+    gst_app_src_push_buffer(GST_APP_SRC(child(pipeline, "in")), numbered_buffer(GREY_BYTES, i));
+  gst_app_src_end_of_stream(GST_APP_SRC(child(pipeline, "in")));
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 3);
+  g_assert_cmpuint(stat_of(child(pipeline, "m"), "launches"), ==, 3);
+  for (guint i = 0; i < out->len; i++) assert_item(out, i, 0, 5 + (int)i, true);
+}
+
+static void a_slow_camera_keeps_its_own_past(tfcap_device *device) {
+#define TRAIL "graph=\"mix(in, previous, 0.5)\""
+#define SLOW "videotestsrc num-buffers=5 horizontal-speed=1 " AT(20)
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "tfcapmix name=m " TRAIL
+                           " m.src_0 ! queue ! fakesink m.src_1 ! queue ! fakesink name=out "
+                           "videotestsrc num-buffers=25 " AT(100) "! m. " SLOW "! m.");
+  const GPtrArray *out = collect(pipeline, "out");
+  run_to_end(pipeline);
+  assert_same_stream(out, run_alone(device, SLOW "! tfcap " TRAIL));
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("the-fastest-input-sets-the-rate", the_fastest_input_sets_the_rate);
@@ -209,5 +237,7 @@ int main(int argc, char **argv) {
   add_test("a-seek-is-refused-if-one-input-cannot-follow",
            a_seek_is_refused_if_one_input_cannot_follow);
   add_test("files-play-to-the-end-of-the-longest", files_play_to_the_end_of_the_longest);
+  add_test("late-frames-are-skipped", late_frames_are_skipped);
+  add_test("a-slow-camera-keeps-its-own-past", a_slow_camera_keeps_its_own_past);
   return g_test_run();
 }

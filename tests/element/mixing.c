@@ -254,6 +254,28 @@ static void the_graph_its_values_and_the_size_change_while_it_plays(tfcap_device
   g_assert_cmpuint(stat_of(mixer, "rebuilds"), ==, 4);
 }
 
+static void each_camera_is_turned_by_its_own_tag(tfcap_device *device) {
+#define TURNED                                                       \
+  SOURCE "! video/x-raw,format=GRAY8,width=16,height=8 ! taginject " \
+         "tags=image-orientation=rotate-90"
+#define UPRIGHT SOURCE "! video/x-raw,format=GRAY8,width=16,height=8"
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "tfcapmix name=m graph=orient m.src_0 ! queue ! fakesink name=upright m.src_1 ! "
+              "queue ! fakesink name=turned " UPRIGHT " ! m. " TURNED " ! m.");
+  const GPtrArray *upright = collect(pipeline, "upright"), *turned = collect(pipeline, "turned");
+  run_to_end(pipeline);
+  assert_sample_caps(turned, 0, "video/x-raw,width=8,height=16");
+  assert_same_stream(upright, run_alone(device, UPRIGHT));
+  assert_same_stream(turned, run_alone(device, TURNED " ! tfcap graph=orient"));
+  g_autoptr(GstEvent) event =
+      gst_pad_get_sticky_event(child(pipeline, "turned")->sinkpads->data, GST_EVENT_TAG, 0);
+  g_autofree char *orientation = NULL;
+  GstTagList *tags = NULL;
+  gst_event_parse_tag(event, &tags);
+  gst_tag_list_get_string(tags, GST_TAG_IMAGE_ORIENTATION, &orientation);
+  g_assert_cmpstr(orientation, ==, "rotate-0");
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("each-item-of-a-tensor-equals-a-lone-element",
@@ -266,5 +288,6 @@ int main(int argc, char **argv) {
   add_test("fields-follow-the-time-of-the-frame", fields_follow_the_time_of_the_frame);
   add_test("the-graph-its-values-and-the-size-change-while-it-plays",
            the_graph_its_values_and_the_size_change_while_it_plays);
+  add_test("each-camera-is-turned-by-its-own-tag", each_camera_is_turned_by_its_own_tag);
   return g_test_run();
 }

@@ -159,6 +159,47 @@ static void a_seek_moves_every_output(tfcap_device *device) {
   }
 }
 
+static GstPadProbeReturn send_marks(GstPad *pad, GstPadProbeInfo *info,
+                                    void *unused G_GNUC_UNUSED) {
+  const int number =
+      info->type & GST_PAD_PROBE_TYPE_BUFFER ? (int)GST_BUFFER_OFFSET(info->data) : 0;
+  if (number % 10 == 9)
+    gst_pad_push_event(
+        pad, gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM,
+                                  gst_structure_new("mark", "before", G_TYPE_INT, number, NULL)));
+  return GST_PAD_PROBE_OK;
+}
+
+/* `counts` has the number of buffers, and then that of marks. */
+static GstPadProbeReturn check_marks(GstPad *pad, GstPadProbeInfo *info, void *counts) {
+  int before = 0;
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER || !gst_event_has_name(info->data, "mark"))
+    return count_buffers(pad, info, counts);
+  gst_structure_get_int(gst_event_get_structure(info->data), "before", &before);
+  g_assert_cmpint(g_atomic_int_get((int *)counts), ==, before);
+  g_atomic_int_inc((int *)counts + 1);
+  return GST_PAD_PROBE_OK;
+}
+
+static void events_keep_their_place_on_every_output(tfcap_device *device) {
+  for (size_t head = 0; head < G_N_ELEMENTS(heads); head++) {
+    int next = 0, counts[2][2] = {{0}};
+    g_autoptr(Pipeline) pipeline = scene_new(
+        device, head,
+        "t.src ! queue ! fakesink name=out t.output_side ! queue ! fakesink name=side", &next);
+    g_object_set(child(pipeline, "in"), "num-buffers", 100, NULL);
+    watch_pad(pipeline, "in", "src", send_marks, NULL);
+    watch_pad(pipeline, "out", "sink", check_marks, counts[0]);
+    watch_pad(pipeline, "side", "sink", check_marks, counts[1]);
+    run_to_end(pipeline);
+    g_autofree char *id = gst_pad_get_stream_id(child(pipeline, "out")->sinkpads->data),
+                    *side_id = gst_pad_get_stream_id(child(pipeline, "side")->sinkpads->data);
+    g_assert_cmpstr(id, !=, side_id);
+    for (int i = 0; i < 4; i++)
+      g_assert_cmpint(g_atomic_int_get(&counts[i / 2][i % 2]), ==, i % 2 ? 10 : 100);
+  }
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("outputs-come-and-go-while-it-plays", outputs_come_and_go_while_it_plays);
@@ -169,5 +210,6 @@ int main(int argc, char **argv) {
   add_test("a-failing-output-stops-the-stream", a_failing_output_stops_the_stream);
   add_test("with-nothing-linked-the-source-is-told", with_nothing_linked_the_source_is_told);
   add_test("a-seek-moves-every-output", a_seek_moves_every_output);
+  add_test("events-keep-their-place-on-every-output", events_keep_their_place_on_every_output);
   return g_test_run();
 }

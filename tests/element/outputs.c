@@ -19,7 +19,7 @@ static void a_ladder_uploads_once_and_equals_lone_elements(tfcap_device *device)
   assert_same_stream(high, run_alone(device, "%s ! tfcap graph=scale(1280,720)", camera));
   assert_same_stream(low, run_alone(device, "%s ! tfcap graph=scale(640,360)", camera));
   g_assert_cmpuint(stat_of(child(pipeline, "t"), "launches"), ==, 2);
-  g_assert_cmpuint(stat_of(child(pipeline, "t"), "uploaded-bytes"), <=, 2 * 320 * 180 * 3 / 2);
+  g_assert_cmpuint(stat_of(child(pipeline, "t"), "uploaded-bytes"), ==, 2 * 320 * 180 * 3 / 2);
   g_assert_cmpfloat(number_in(meta_of(buffer_at(low, 0)), "to-source", 0), ==, 0.5);
   g_assert_cmpfloat(number_in(meta_of(buffer_at(high, 0)), "to-source", 0), ==, 0.25);
 }
