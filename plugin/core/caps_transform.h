@@ -10,8 +10,8 @@ typedef struct {
   GstCaps *described; /* The output-caps property, or NULL. */
   bool cuda;          /* CUDA memory can be used. */
   bool adds_borders;
-  tfcap_orientation orientation;
   bool may_turn; /* The orientation is not known yet, so the sides may still be swapped. */
+  tfcap_orientation orientation;
 } CapsRules;
 
 /* The caps that the source pad can have when the sink pad has `caps`. */

@@ -99,7 +99,7 @@ bool frame_receive(Frame *self, GstElement *element, gint64 spin_until, Error *e
   for (guint i = 0; i < setup->num_outputs; i++)
     if (self->outputs[i].map.on_device) cuda_buffer_mark_done(self->outputs[i].buffer);
   close_mappings(self);
-  frame_attach_metas(self, element, setup->filter ? tfcap_filter_results(setup->filter) : NULL);
+  frame_attach_metas(self, element);
   return true;
 }
 

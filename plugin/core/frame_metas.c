@@ -115,22 +115,26 @@ static bool is_pushed(const Frame *self, const SetupOutput *output) {
   return output->frames_out ? !field->is_silent : !field->is_repeat;
 }
 
-void frame_attach_metas(Frame *self, GstElement *element, const tfcap_results *results) {
+static const tfcap_results *results_of(const Setup *setup, const SetupOutput *output,
+                                       const tfcap_results *all) {
+  const OutputRole role = output_port_role(output->port);
+  size_t named = 0;
+  for (const SetupOutput *each = setup->outputs; each < output; each++)
+    named += output_port_role(each->port).name != NULL;
+  return role.name ? all->outputs[named] : role.is_item ? all->items[role.item] : all;
+}
+
+void frame_attach_metas(Frame *self, GstElement *element) {
   static const tfcap_array *const no_reports[] = {NULL};
   static const tfcap_results unchanged = {sizeof unchanged, no_reports, identity};
   const Setup *setup = self->setup;
-  if (!results) results = &unchanged;
-  size_t named = 0;
-  for (guint i = 0; i < setup->num_outputs; i++)
-    named += output_port_role(setup->outputs[i].port).name != NULL;
+  const tfcap_results *results = setup->filter ? tfcap_filter_results(setup->filter) : &unchanged;
   /* The main output comes last, because it may take the input's own buffer. */
   for (guint i = setup->num_outputs; i-- > 0;) {
     const SetupOutput *output = &setup->outputs[i];
-    const OutputRole role = output_port_role(output->port);
-    const tfcap_results *own = role.name ? results->outputs[--named] : results;
     if (self->outputs[i].is_written && is_pushed(self, output))
-      complete(self, output, &self->outputs[i], role.is_item ? results->items[role.item] : own,
-               results->reports);
+      complete(self, output, &self->outputs[i],
+               setup->filter ? results_of(setup, output, results) : results, results->reports);
     else
       gst_clear_buffer(&self->outputs[i].buffer);
   }

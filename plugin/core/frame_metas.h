@@ -3,5 +3,5 @@
 
 #include "frame.h"
 
-/* `results` is NULL if the setup has no filter. */
-void frame_attach_metas(Frame *self, GstElement *element, const tfcap_results *results);
+/* It has to be the frame that the setup's filter has received last. */
+void frame_attach_metas(Frame *self, GstElement *element);

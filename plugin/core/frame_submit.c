@@ -29,7 +29,7 @@ static double seconds_of(const FieldLaunch *timing) {
 }
 
 static void wait_for_stream_of(Submission *self, GstBuffer *buffer) {
-  const tfcap_stream stream = cuda_buffer_stream(buffer);
+  tfcap_stream stream = cuda_buffer_stream(buffer);
   for (size_t i = 0; i < self->main.num_wait_for; i++)
     if (self->streams[i] == stream) return;
   self->streams[self->main.num_wait_for++] = stream;
