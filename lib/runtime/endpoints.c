@@ -112,7 +112,7 @@ static tfcap_status read_endpoint(const endpoints *self, int index, const tfcap_
   if (index >= self->items_out) return read_output_item(self, index - self->items_out, given);
   TRY(is_item_of_input(self, index) ? read_item(self, own, given)
                                     : read_frame(self->ir, given, &own->frame));
-  /* An item starts afresh when it comes back, or as another kind. */
+  /* An item starts afresh when it comes as another kind. */
   const bool afresh = main->flags & TFCAP_FRAME_DISCONT || own->kind != own->last_kind;
   start_launch(own, own->frame.flags | (afresh ? TFCAP_FRAME_DISCONT : 0));
   return TFCAP_OK;
@@ -146,11 +146,13 @@ tfcap_status endpoints_read(endpoints *self, const tfcap_frame *frame) {
   return TFCAP_OK;
 }
 
+/* A missing item keeps its past, unless the whole frame starts afresh. */
 void endpoints_advance(endpoints *self) {
   for (int i = 0; i < self->items_out; i++) {
     endpoint *each = &self->at[i];
-    each->last_kind = each->kind;
-    if (!is_item_of_input(self, i) || each->kind != NONE) each->last = each->cadence;
+    const bool is_missing = is_item_of_input(self, i) && each->kind == NONE;
+    if (!is_missing) each->last = each->cadence;
+    if (!is_missing || self->at[DEFAULT_INPUT].cadence.afresh) each->last_kind = each->kind;
   }
 }
 

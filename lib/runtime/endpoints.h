@@ -8,7 +8,7 @@ typedef struct {
   tfcap_frame frame;
   int kind;        /* Of an item of `in`, or NONE if that is missing. */
   cadence cadence; /* Of an input, for this launch. That of DEFAULT_INPUT is the launch's own. */
-  /* As the last launch left them. */
+  /* As the last launch that had it left them. */
   cadence last;
   int last_kind;
 } endpoint;

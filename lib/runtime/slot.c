@@ -139,15 +139,16 @@ void slot_clear(slot *self) {
   g_free(self->data);
 }
 
-/* A reader waits only for the frame before. So that older entries are complete too, the writer of a ring
- * that keeps such entries waits for itself. */
+/* A reader waits only for the frame before. It may read an older entry of a history, or of an item that was
+ * missing in between, so the writers of those wait for themselves. */
 static bool follows_itself(const job *which) {
   const plan *planned = which->plan;
   const op *root = dispatch_root(planned, which->dispatch);
   const foreign_class *class = job_foreign_class(which);
   return (class && class->never_overlaps) || dispatch_keeps_fields(planned, which->dispatch) ||
          (root->storage == STORAGE_RING &&
-          buffer_at(planned->rings, placement_of(planned, root)->buffer)->delay > 1);
+          (is_batch(which) ||
+           buffer_at(planned->rings, placement_of(planned, root)->buffer)->delay > 1));
 }
 
 tfcap_status slot_follow(slot *self, const slot *earlier) {

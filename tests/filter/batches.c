@@ -197,9 +197,10 @@ static void test_each_item_has_its_own_past(tfcap_device *device) {
   while (tfcap_filter_receive(filter, true, NULL) == TFCAP_OK) continue;
   for (int i = 0; i < COUNT; i++)
     for (int k = 0; k < 2; k++) {
-      const bool follows =
-          i > 0 && launches[i - 1][k] == launches[i][k] && !(i == RESTART && k == 1);
-      if (all[i]->in[k]) assert_picture(all[i]->out[k], frame_decode(all[i - follows]->in[k]), 1);
+      int last = MAX(i - 1, 0);
+      while (!all[last]->in[k]) last--;
+      if (launches[last][k] != launches[i][k] || (i == RESTART && k == 1)) last = i;
+      if (all[i]->in[k]) assert_picture(all[i]->out[k], frame_decode(all[last]->in[k]), 1);
     }
 }
 

@@ -445,7 +445,8 @@ typedef struct tfcap_frame {
   const struct tfcap_frame *const *inputs, *const *outputs;
   /* The items of `in`, if that is a batch. One that is NULL or past the last is missing. Each has its
    * own `in`, `kind`, `number`, `time`, `flags` and regions. Where the main output is a batch of
-   * pictures, each also has its own `out`, and one whose first plane is NULL is not made. */
+   * pictures, each also has its own `out`, and one whose first plane is NULL is not made. To
+   * `previous`, an item follows the last frame that had it, unless that was of another kind. */
   const struct tfcap_frame *const *items;
   size_t num_items;
   size_t kind; /* Of an item: its index among the config's kinds. */
