@@ -95,7 +95,7 @@ static bool can_follow(GstAggregator *self, GstEvent *seek) {
          queries_can_seek(roster_of(self));
 }
 
-/* An item's pad talks to its own camera, except that a seek moves all of them. */
+/* An item's pad talks to its own camera, except that seeks and the latency are for all of them. */
 static gboolean output_event(GstPad *pad, GstObject *parent, GstEvent *given) {
   GstAggregator *self = GST_AGGREGATOR(parent);
   g_autoptr(GstEvent) event = engine_map_upstream_event(engine_of(self), pad, given);
@@ -105,7 +105,7 @@ static gboolean output_event(GstPad *pad, GstObject *parent, GstEvent *given) {
     return TRUE;
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEEK)
     return can_follow(self, event) && BASE->src_event(self, g_steal_pointer(&event));
-  if (!port || !output_port_role(port).is_item)
+  if (!port || !output_port_role(port).is_item || GST_EVENT_TYPE(event) == GST_EVENT_LATENCY)
     return BASE->src_event(self, g_steal_pointer(&event));
   g_autofree char *name = g_strdup_printf("sink_%u", output_port_role(port).item);
   g_autoptr(GstPad) camera = gst_element_get_static_pad(GST_ELEMENT(self), name);

@@ -54,7 +54,9 @@ static bool find_media(const Frame *self, const SetupOutput *output, tfcap_media
 static GstFlowReturn make_output(Frame *self, const SetupOutput *output, FrameOutput *own,
                                  Error *error) {
   const PortConfig *config = &output->config;
-  own->is_written = !output->own_input || frame_input(self, output->own_input)->is_fresh;
+  own->is_written =
+      !output_port_role(output->port).is_item ||
+      (frame_input(self, output->own_input)->is_fresh && !output_port_has_ended(output->port));
   if (!own->is_written) return GST_FLOW_OK;
   if (!find_media(self, output, &own->made, error)) return GST_FLOW_ERROR;
   if (config->passes && output_port_can_pass(output->port, config, self->inputs->buffer))

@@ -60,6 +60,7 @@ GstFlowReturn events_catch_up(Events *self, const GPtrArray *feeds, const Tick *
     Feed *feed = feed_of(feeds, each);
     GPtrArray *sticky = sticky_of(self, feed);
     if (!output_port_lags(each->port, sticky, each->is_upright) ||
+        output_port_has_ended(each->port) ||
         (each->own_input && (!feed || !feed_source(feed).caps || feed_is_over(feed))))
       continue;
     const GstFlowReturn flow = engine_drain(self->engine);
@@ -96,7 +97,9 @@ bool events_end_finished_items(Events *self, const GPtrArray *feeds) {
     if (!feed_is_over(feeds->pdata[i])) continue;
     g_autoptr(OutputPort) port =
         each.name ? NULL : outputs_find_item(self->engine->outputs, each.item);
-    if (port) end_output(self, port, feeds->pdata[i]);
+    /* If the feed has just been released, the pad may be meant for the next camera. */
+    if (port && gst_object_has_as_parent(feeds->pdata[i], GST_OBJECT(self->engine->element)))
+      end_output(self, port, feeds->pdata[i]);
     over++;
   }
   return over && over == feeds->len;

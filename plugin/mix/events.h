@@ -21,7 +21,8 @@ GstFlowReturn events_catch_up(Events *self, const GPtrArray *feeds, const Tick *
 /* Sends an event that is not sticky behind the frames so far, from the outputs that its stream is a part of. */
 void events_forward(Events *self, const Feed *from, GstEvent *event);
 
-/* Sends EOS from the pad of each item whose stream is over. True if all streams are. */
+/* Sends EOS from the pad of each item whose stream is over. True if all streams are. The pad then
+ * stays ended until a seek, because much of what may follow it cannot start again. */
 bool events_end_finished_items(Events *self, const GPtrArray *feeds);
 /* Sends EOS from all pads but `src`, which the base class ends. */
 void events_end_request_pads(Events *self);

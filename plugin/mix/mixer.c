@@ -53,11 +53,16 @@ GstClockTime mixer_next_time(Mixer *self) {
 /* Events */
 
 bool mixer_follow_event(Mixer *self, Feed *feed, GstEvent *event) {
+  const bool is_new = !feed_source(feed).caps;
   feed_follow_event(feed, event);
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_CAPS:
     negotiation_choose_rate(&self->negotiation);
     follow_rate(self);
+    /* A camera that joins may be the first that is live, or the slowest. */
+    if (is_new)
+      gst_element_post_message(GST_ELEMENT(self->element),
+                               gst_message_new_latency(GST_OBJECT(self->element)));
     return false;
   case GST_EVENT_SEGMENT: self->events.seqnum = gst_event_get_seqnum(event); return true;
   case GST_EVENT_STREAM_START:
@@ -81,7 +86,7 @@ static GstPadProbeReturn follow_flush(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo
     engine_resume(&self->engine);
     for (guint i = 0; i < feeds->len; i++) feed_reset(feeds->pdata[i], false);
     self->ticks.has_started = self->dropped = false;
-    self->discont = true;
+    self->discont = self->negotiation.is_needed = true;
   }
   if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
     outputs_forward(self->engine.outputs, info->data);

@@ -118,6 +118,11 @@ static bool negotiate(Negotiation *self, const GPtrArray *feeds, Events *events,
   for (const SetupOutput *each = setup->outputs; each < setup->outputs + setup->num_outputs;
        each++) {
     if (is_unchanged(each, previous)) continue;
+    /* It gets its caps if a flush opens it again. */
+    if (output_port_has_ended(each->port)) {
+      output_port_refresh(each->port, true);
+      continue;
+    }
     events_start_stream(events, feeds, each);
     if (!output_port_configure(each->port, &each->config, error)) return false;
   }

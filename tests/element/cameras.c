@@ -57,11 +57,24 @@ static void send_caps(camera *self, int kind) {
   g_assert_true(gst_pad_push_event(self->pad, gst_event_new_caps(caps)));
 }
 
+/* A pad that has ended stays so, and so does its sink. */
+static void renew_own_pad(const camera *self, GstElement *mixer) {
+  g_autofree char *name = g_strdup_printf("src_%d", self->index),
+                  *sink_name = g_strdup_printf("own%d", self->index);
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(mixer, name);
+  GstElement *sink = child(GST_ELEMENT_PARENT(mixer), sink_name);
+  gst_element_release_request_pad(mixer, pad);
+  gst_element_set_state(sink, GST_STATE_READY);
+  gst_element_set_state(sink, GST_STATE_PLAYING);
+  g_assert_true(gst_element_link_pads(mixer, name, sink, "sink"));
+}
+
 static void join(camera *self, GstElement *mixer, int kind) {
   g_autofree char *name = g_strdup_printf("sink_%d", self->index);
   g_autoptr(GstPad) sink = gst_element_request_pad_simple(mixer, name);
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
+  if (self->has_ended && self->index < OWN_PADS) renew_own_pad(self, mixer);
   self->pad = gst_object_ref_sink(gst_pad_new(NULL, GST_PAD_SRC));
   self->latest = -1, self->stalls_for = 0, self->has_ended = false;
   gst_pad_set_query_function(self->pad, answer_latency);
@@ -336,6 +349,27 @@ static void an_item_pad_of_a_known_kind_comes_back_without_a_rebuild(tfcap_devic
   leave(cameras, mixer);
 }
 
+static void a_pad_that_has_ended_does_not_stop_the_others(tfcap_device *device) {
+  camera cameras[CAMERAS];
+  g_autoptr(GstClock) clock = gst_test_clock_new();
+  g_autoptr(Pipeline) pipeline = wall_new(device, cameras);
+  GstElement *mixer = child(pipeline, "m");
+  gst_pipeline_use_clock(GST_PIPELINE(pipeline), clock);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  for (int i = 0; i < 2; i++) join(&cameras[i], mixer, 0);
+  run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, 0);
+  cameras[1].has_ended = gst_pad_push_event(cameras[1].pad, gst_event_new_eos());
+  run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, 1);
+  g_assert_true(GST_PAD_IS_EOS(child(pipeline, "own1")->sinkpads->data));
+  leave(&cameras[1], mixer);
+  cameras[1].has_ended = false;
+  join(&cameras[1], mixer, 1);
+  for (int i = 2; i < 8; i++) run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, i);
+  g_assert_cmpint(g_atomic_int_get(&cameras[0].checked), ==, 8);
+  g_assert_cmpint(g_atomic_int_get(&cameras[1].checked), ==, 1);
+  for (int i = 0; i < 2; i++) leave(&cameras[i], mixer);
+}
+
 /* It never has caps, and cannot tell its latency. */
 static void a_dead_named_input_holds_nothing_up(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
@@ -362,6 +396,8 @@ int main(int argc, char **argv) {
   add_test("old-kinds-are-forgotten", old_kinds_are_forgotten);
   add_test("an-item-pad-of-a-known-kind-comes-back-without-a-rebuild",
            an_item_pad_of_a_known_kind_comes_back_without_a_rebuild);
+  add_test("a-pad-that-has-ended-does-not-stop-the-others",
+           a_pad_that_has_ended_does_not_stop_the_others);
   add_test("a-dead-named-input-holds-nothing-up", a_dead_named_input_holds_nothing_up);
   return g_test_run();
 }
