@@ -9,6 +9,7 @@
 struct _GstTfcapMix {
   GstAggregator parent;
   Mixer *mixer;
+  int seek_seqnum; /* Of the latest seek; atomic. */
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstTfcapMix, gst_tfcap_mix, GST_TYPE_AGGREGATOR,
@@ -95,6 +96,12 @@ static bool can_follow(GstAggregator *self, GstEvent *seek) {
          queries_can_seek(roster_of(self));
 }
 
+/* Each sink sends the same seek. The base class ignores the repeats too, but leaks them. */
+static bool is_repeated(GstTfcapMix *self, GstEvent *seek) {
+  const int seqnum = (int)gst_event_get_seqnum(seek);
+  return g_atomic_int_exchange(&self->seek_seqnum, seqnum) == seqnum;
+}
+
 /* An item's pad talks to its own camera, except that seeks and the latency are for all of them. */
 static gboolean output_event(GstPad *pad, GstObject *parent, GstEvent *given) {
   GstAggregator *self = GST_AGGREGATOR(parent);
@@ -104,7 +111,8 @@ static gboolean output_event(GstPad *pad, GstObject *parent, GstEvent *given) {
       GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE)
     return TRUE;
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEEK)
-    return can_follow(self, event) && BASE->src_event(self, g_steal_pointer(&event));
+    return can_follow(self, event) && (is_repeated(GST_TFCAP_MIX(self), event) ||
+                                       BASE->src_event(self, g_steal_pointer(&event)));
   if (!port || !output_port_role(port).is_item || GST_EVENT_TYPE(event) == GST_EVENT_LATENCY)
     return BASE->src_event(self, g_steal_pointer(&event));
   g_autofree char *name = g_strdup_printf("sink_%u", output_port_role(port).item);

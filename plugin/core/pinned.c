@@ -21,9 +21,15 @@ typedef struct {
   bool refused;
 } Pinned;
 
-static G_DEFINE_QUARK(TfcapPinned, pinned)
+/* Many streams allocate at once, and G_DEFINE_QUARK fills its cache without an atomic. */
+static GQuark pinned_quark(void) {
+  static int cached;
+  int quark = g_atomic_int_get(&cached);
+  if (!quark) g_atomic_int_set(&cached, quark = (int)g_quark_from_static_string("TfcapPinned"));
+  return (GQuark)quark;
+}
 
-    static void pinned_free(void *data) {
+static void pinned_free(void *data) {
   g_autofree Pinned *self = data;
   tfcap_free(self->device, TFCAP_MEMORY_PINNED, self->data);
 }
