@@ -209,15 +209,19 @@ static void every_item_and_flag_is_foreseen(tfcap_device *device) {
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
   for (int i = 0; i < CAMERAS; i++) join(&cameras[i], mixer, i % KINDS);
   int number = 0;
-  while (number < TFCAP_MAX_FRAMES_IN_FLIGHT)
-    run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, number++);
+  /* Memory settles once each frame in flight has had each camera as each kind. */
+  for (int turn = 0; turn < KINDS; turn++) {
+    for (int i = 0; i < CAMERAS; i++) send_caps(&cameras[i], (i + turn) % KINDS);
+    do run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, number++);
+    while (number % (int)stat_of(mixer, "frames-in-flight"));
+  }
   assert_latency(mixer);
   const guint64 instantiations = stat_of(mixer, "instantiations");
   size_t heap = 0;
   for (int event = 0; event < num_events(); event++) {
     befall(&cameras[g_rand_int_range(random, 0, event % 4 ? CAMERAS : OWN_PADS)], mixer, random);
     run_frame_by_hand(pipeline, GST_TEST_CLOCK(clock), cameras, number++);
-    if (event == num_events() / 5) heap = heap_in_use();
+    if (event == num_events() / 3) heap = heap_in_use();
   }
   g_test_message("after %d frames the heap has gone from %zu to %zu bytes", number, heap,
                  heap_in_use());
