@@ -118,6 +118,15 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
                 "pixel with parameters and vectors",
             ),
         ],
+        "tiles": [
+            Graph("tiles(width / 6, height / 3, overlap=4) | tensor(nchw, uint8)", "tiles"),
+        ],
+        "grid": [
+            Graph("tiles(width / 4, height / 3) | grid(4)", "grid"),
+            Graph("tiles(width / 4, height / 3) | grid(4) | invert", "grid before a stage"),
+        ],
+        "item": [Graph("tiles(width / 2, height / 2) | item(3)", "item")],
+        "history": [Graph("scale(width / 8, height / 8) | history(8) | tensor", "history")],
         "previous": [
             "diff(in, previous(in))",
             Graph("acc = mix(in, previous(acc), 0.8)", "feedback"),

@@ -31,7 +31,7 @@ static char *describe(const tfcap_program *program) {
       g_string_append_printf(text, " %g", each->values[p].numbers[0]);
     g_string_append(text, "; ");
   }
-  g_string_append_printf(text, "%d", program->output);
+  g_string_append_printf(text, "%d", program_output(program, 0)->node);
   return g_string_free(text, FALSE);
 }
 

@@ -60,6 +60,7 @@ def layout_printers() -> Iterator[str]:
         for name in re.findall(r"^ +(\w+)", body, re.M):
             yield f'printf("{enum} {name} = %d\\n", (int){name});'
     for struct, body in re.findall(r"^typedef struct (\w+) \{(.*?)^\}", code, re.S | re.M):
+        body = body.replace("struct ", "")
         yield f'printf("struct {struct} has %zu bytes\\n", sizeof({struct}));'
         for member in map(on_one_line, body.split(";")[:-1]):
             kind, _, rest = member.removeprefix("const ").partition(" ")
