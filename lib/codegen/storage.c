@@ -209,10 +209,8 @@ void plan_assign_buffers(plan *self) {
 }
 
 int plan_count_arenas(const plan *self) {
-  const GArray *lists[] = {self->scratch, self->rings};
   int items = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    for (int k = 0; lists[i] && k < (int)lists[i]->len; k++)
-      items = MAX(items, buffer_at(lists[i], k)->owner->batch.count);
+  for (int i = 0; self->ir.ops && i < (int)self->ir.ops->len; i++)
+    items = MAX(items, plan_op(self, i)->step->batch.count);
   return 1 + items;
 }

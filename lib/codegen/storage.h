@@ -16,5 +16,5 @@ void plan_size_scratch(plan *self);
 /* The floats of one row of a stored picture. */
 size_t picture_row_floats(const plan *self, const op *stored);
 
-/* One for the buffers that are no batches, and one for each item of the largest batch that has any. */
+/* One for the buffers that are no batches, and one for each item of the largest batch. */
 int plan_count_arenas(const plan *self);

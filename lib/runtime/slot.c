@@ -86,8 +86,9 @@ static bool find_whether_output_needs_input(const slot *self) {
   for (int k = 0; k < count_dispatches(self); k++) {
     const job *each = first_job(self, k);
     after_input[k] = uses_port(each, &self->transfers[DEFAULT_INPUT], job_starts);
-    for (guint i = 0; i < each->dispatch->needs->len; i++)
-      after_input[k] = after_input[k] || after_input[int_at(each->dispatch->needs, i)];
+    const GArray *needs = plan_dispatch(self->plan, k)->needs;
+    for (guint i = 0; i < needs->len; i++)
+      after_input[k] = after_input[k] || after_input[int_at(needs, i)];
     if (uses_port(each, &self->transfers[DEFAULT_OUTPUT], job_ends) && !after_input[k])
       return false;
   }

@@ -217,9 +217,9 @@ static void test_each_item_has_its_own_clock_and_regions(tfcap_device *device) {
   launch->items[2].out[0].data = NULL;
   run_frame(filter, &launch->frame);
   for (int i = 0; i < 2; i++) {
-    g_assert_cmpint(frame_code(launch->out[i], 0, 6, 4), ==, 255 * i);
+    g_assert_cmpint(frame_code(launch->out[i], 0, 6, 4), ==, i ? 255 : 0);
     g_assert_cmpint(frame_code(launch->out[i], 1, 6, 4), ==, 7 + i);
-    g_assert_cmpint(frame_code(launch->out[i], 2, 6, 4), ==, 255 * i);
+    g_assert_cmpint(frame_code(launch->out[i], 2, 6, 4), ==, i ? 255 : 0);
   }
   g_assert_cmpint(frame_code(launch->out[2], 0, 0, 0), ==, untouched);
 }

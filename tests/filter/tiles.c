@@ -39,8 +39,9 @@ static void test_tiles_cover_the_picture(tfcap_device *device) {
     const tfcap_results *results = tfcap_filter_results(filter);
     g_assert_true(made.shape[0] == 9 && results->num_items == 9 && !results->to_source);
     for (size_t i = 0; i < 9; i++) {
-      const image *tile = cut_out(frame_decode(in), lefts[i % 3], tops[i / 3], 20, 16);
-      const double to_source[] = {2, 0, lefts[i % 3], 0, 2, tops[i / 3], 0, 0, 1};
+      const int left = lefts[i % 3], top = tops[i / 3];
+      const image *tile = cut_out(frame_decode(in), left, top, 20, 16);
+      const double to_source[] = {2, 0, left, 0, 2, top, 0, 0, 1};
       assert_slice(out, i, reference_resize(tile, 10, 8, "bilinear", true));
       for (int k = 0; k < 9; k++)
         g_assert_cmpfloat_with_epsilon(results->items[i]->to_source[k], to_source[k], 1e-9);
