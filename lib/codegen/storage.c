@@ -193,10 +193,10 @@ void plan_assign_buffers(plan *self) {
   for (int k = 0; k < (int)self->dispatches->len; k++) {
     const dispatch *which = plan_dispatch(self, k);
     const op *stored = dispatch_root(self, which);
-    GArray *own = stored->storage == STORAGE_RING    ? self->rings
-                  : stored->storage == STORAGE_STATE ? self->states
-                                                     : NULL;
-    if (own) placement_of(self, stored)->buffer = add_buffer(own, stored, op_bytes(self, stored));
+    if (stored->storage == STORAGE_RING || stored->storage == STORAGE_STATE)
+      placement_of(self, stored)->buffer =
+          add_buffer(stored->storage == STORAGE_RING ? self->rings : self->states, stored,
+                     op_bytes(self, stored));
     /* Tables last from frame to frame, so nothing else may use their buffers. */
     for (member *each = member_at(which, 0); each <= root_member(which); each++) {
       if (!each->has_tables) continue;
