@@ -29,3 +29,8 @@ bool tfcap_program_picks(const tfcap_program *program, size_t item) {
   }
   return false;
 }
+
+bool tfcap_program_keeps_items(const tfcap_program *program) {
+  g_autofree batch_source *batches = program ? program_find_batches(program, true) : NULL;
+  return batches && batches[program_output(program, 0)->node] == BATCH_OF_INPUT;
+}

@@ -108,7 +108,10 @@ const SetupOutput *setup_find_output(const Setup *self, const OutputPort *port) 
 bool setup_passes(const Setup *self) { return self->num_outputs && self->outputs->config.passes; }
 
 bool setup_is_idle(const Setup *self) {
-  return self->num_outputs == 1 && setup_passes(self) && route_is_empty(&(Route){self->program});
+  const bool only_has_unwanted_outputs =
+      !self->has_reports && program_find_port(self->program, TFCAP_PORT_OUTPUT);
+  return self->num_outputs == 1 && setup_passes(self) &&
+         (only_has_unwanted_outputs || route_is_empty(&(Route){self->program}));
 }
 
 void setup_set_filter(Setup *self, tfcap_filter *filter) {

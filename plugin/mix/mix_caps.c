@@ -143,7 +143,7 @@ static bool check_items(const Attempt *self, const OutputPort *port, Error *erro
   setup_describe(self->setup, &chosen);
   const Route route = {self->setup->program, NULL, &chosen.config};
   return route_output(&route, &self->setup->inputs->config.format.media, &made) != TFCAP_OK ||
-         (!made.rank && made.batch == self->setup->batch_size) ||
+         (!made.rank && tfcap_program_keeps_items(self->setup->program)) ||
          FAIL(
              error, CORE, PAD,
              "the pad %s gives an item of the main output, and that is not a batch of the pictures "

@@ -26,6 +26,8 @@ static void each_fault_gets_one_error(tfcap_device *device) {
        "*too many pads*"},
       {"graph=invert ! fakesink" CAMERA "m." CAMERA "m.",
        "*batch of 2 pictures*`grid`, `tensor`*src_%u"},
+      {"graph=\"in[0] | tiles(width, height)\" m.src_0 ! fakesink" CAMERA "m.",
+       "*src_0 gives an item of the main output*"},
       {"graph=grid m.src_0 ! fakesink" CAMERA "m.", "*src_0 gives an item of the main output*"},
       {"graph=grid ! video/x-raw,width=9 ! fakesink" CAMERA "m.", "the graph gives video of 8x8*"},
       {"graph=grid ! fakesink" CAMERA "m."

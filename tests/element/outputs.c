@@ -92,6 +92,15 @@ static void an_unlinked_output_costs_nothing(tfcap_device *device) {
                    stat_of(child(lone, "t"), "downloaded-bytes"));
 }
 
+static void the_input_passes_while_its_other_output_is_unlinked(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, CAMERA " ! tfcap name=t graph=\"output low = scale(8, 8); in\" ! fakesink name=out");
+  const GPtrArray *out = collect(pipeline, "out");
+  run_to_end(pipeline);
+  assert_same_stream(out, run_alone(device, CAMERA " ! tfcap"));
+  g_assert_cmpuint(stat_of(child(pipeline, "t"), "launches"), ==, 0);
+}
+
 static void each_output_has_its_own_scan(tfcap_device *device) {
   const char *camera =
       "videotestsrc num-buffers=3 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
@@ -162,6 +171,8 @@ int main(int argc, char **argv) {
   add_test("a-picture-and-a-tensor-leave-together", a_picture_and_a_tensor_leave_together);
   add_test("the-input-passes-beside-an-output", the_input_passes_beside_an_output);
   add_test("an-unlinked-output-costs-nothing", an_unlinked_output_costs_nothing);
+  add_test("the-input-passes-while-its-other-output-is-unlinked",
+           the_input_passes_while_its_other_output_is_unlinked);
   add_test("each-output-has-its-own-scan", each_output_has_its_own_scan);
   add_test("tiles-are-listed-as-items", tiles_are_listed_as_items);
   add_test("each-fault-gets-one-error", each_fault_gets_one_error);

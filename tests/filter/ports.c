@@ -158,6 +158,8 @@ static void test_port_list(void) {
   g_assert_false(tfcap_program_port(program, G_N_ELEMENTS(expected), &port));
   g_assert_true(tfcap_program_picks(program, 2) && !tfcap_program_picks(program, 0));
 
+  g_assert_false(tfcap_program_keeps_items(program));
+
   /* The `scale` follows the first output that uses it. */
   tfcap_sizing sizing = {sizeof sizing};
   assert_ok(tfcap_program_sizing(program, NULL, &sizing));

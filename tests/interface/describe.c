@@ -1,4 +1,4 @@
-/* Prints what users name at run time, a line for each thing: the element's properties, stats and
+/* Prints what users name at run time, a line for each thing: the elements' pads, properties, stats and
  * results, the pixel formats, and the stages with their parameters. */
 #include "element/support.h"
 
@@ -77,6 +77,34 @@ static void print_element(void) {
                gst_message_get_structure(message));
 }
 
+static void print_pads(const char *element) {
+  g_autoptr(GstElementFactory) factory = gst_element_factory_find(element);
+  for (const GList *each = gst_element_factory_get_static_pad_templates(factory); each;
+       each = each->next)
+    g_print("%s pad %s\n", element, ((const GstStaticPadTemplate *)each->data)->name_template);
+}
+
+static void print_first_entry(const GstStructure *meta, const char *list) {
+  const GValue *first = gst_value_array_get_value(gst_structure_get_value(meta, list), 0);
+  g_autofree char *what = g_strconcat("TfcapMeta ", list, NULL);
+  print_fields(what, gst_value_get_structure(first));
+}
+
+/* What it has beyond `tfcap`. */
+static void print_mixer(void) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      NULL, "tfcapmix name=m backend=cpu graph=\"input bg; mix(in, bg) | scale(8, 8) | tensor\" "
+            "! appsink name=out videotestsrc num-buffers=1 ! m.sink_0 "
+            "videotestsrc num-buffers=1 ! m.input_bg");
+  GObjectClass *mixer = G_OBJECT_GET_CLASS(child(pipeline, "m"));
+  print_property(g_object_class_find_property(mixer, "batch-size"));
+  print_property(g_object_class_find_property(mixer, "qos"));
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  g_autoptr(GstSample) sample = gst_app_sink_pull_sample(GST_APP_SINK(child(pipeline, "out")));
+  print_first_entry(meta_of(gst_sample_get_buffer(sample)), "items");
+  print_first_entry(meta_of(gst_sample_get_buffer(sample)), "inputs");
+}
+
 static void print_param(const char *stage, int index, const tfcap_param *param) {
   g_print("stage %s parameter %d: %s, type %d", stage, index, param->name, param->type);
   if (param->is_array) g_print("[%zu]", param->count);
@@ -104,6 +132,9 @@ int main(int argc, char **argv) {
   g_autoptr(GstPlugin) plugin = gst_plugin_load_file(g_getenv("TFCAP_PLUGIN"), NULL);
   g_assert_nonnull(plugin);
   print_element();
+  print_mixer();
+  print_pads("tfcap");
+  print_pads("tfcapmix");
   for (size_t i = 0; tfcap_format_name(i); i++) g_print("format %s\n", tfcap_format_name(i));
   print_stages();
   return 0;

@@ -305,6 +305,9 @@ TFCAP_API bool tfcap_program_port(const tfcap_program *program, size_t index, tf
  * has to bring it, and its kind is fixed when a filter is made. */
 TFCAP_API bool tfcap_program_picks(const tfcap_program *program, size_t item);
 
+/* Whether its main output has an item for each item of `in`, if that is a batch. */
+TFCAP_API bool tfcap_program_keeps_items(const tfcap_program *program);
+
 /* Whether the picture that it gives may depend on the input's orientation. */
 TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
 
