@@ -5,11 +5,14 @@
 #include "core/properties.h"
 #include "mix/mixer.h"
 #include "mix/queries.h"
+#include "mix/seek.h"
 
 struct _GstTfcapMix {
   GstAggregator parent;
   Mixer *mixer;
   int seek_seqnum; /* Of the latest seek; atomic. */
+  char
+      *last_refusal; /* Of the latest request, or NULL. The roster's lock for requests guards it. */
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstTfcapMix, gst_tfcap_mix, GST_TYPE_AGGREGATOR,
@@ -93,7 +96,7 @@ static bool can_follow(GstAggregator *self, GstEvent *seek) {
   gst_event_parse_seek(seek, &rate, &format, &flags, NULL, NULL, NULL, NULL);
   return rate > 0 && format == GST_FORMAT_TIME && flags & GST_SEEK_FLAG_FLUSH &&
          !GST_CLOCK_TIME_IS_VALID(gst_aggregator_get_latency(self)) &&
-         queries_can_seek(roster_of(self));
+         seek_is_possible(roster_of(self));
 }
 
 /* Each sink sends the same seek. The base class ignores the repeats too, but leaks them. */
@@ -111,8 +114,9 @@ static gboolean output_event(GstPad *pad, GstObject *parent, GstEvent *given) {
       GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE)
     return TRUE;
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEEK)
-    return can_follow(self, event) && (is_repeated(GST_TFCAP_MIX(self), event) ||
-                                       BASE->src_event(self, g_steal_pointer(&event)));
+    return can_follow(self, event) &&
+           (is_repeated(GST_TFCAP_MIX(self), event) ||
+            seek_send(roster_of(self), g_steal_pointer(&event), BASE->src_event));
   if (!port || !output_port_role(port).is_item || GST_EVENT_TYPE(event) == GST_EVENT_LATENCY)
     return BASE->src_event(self, g_steal_pointer(&event));
   g_autofree char *name = g_strdup_printf("sink_%u", output_port_role(port).item);
@@ -151,9 +155,16 @@ static bool read_request(GstElement *element, GstPadTemplate *template, const ch
   *out = (OutputRole){.is_item = g_str_has_suffix(GST_PAD_TEMPLATE_NAME_TEMPLATE(template), "%u")};
   if (!out->is_item && !(out->name = requested_name(template, pad_name))) return false;
   if (out->is_item ? roster_choose_item(roster_of(element), template, pad_name, &out->item, &error)
-                   : engine_check_request(engine_of(element), kind, out->name, &error))
+                   : engine_check_request(engine_of(element), kind, out->name, &error)) {
+    g_clear_pointer(&GST_TFCAP_MIX(element)->last_refusal, g_free);
     return true;
-  error_post(&error, element, GST_MESSAGE_ERROR, "");
+  }
+  GstTfcapMix *self = GST_TFCAP_MIX(element);
+  /* A failed link asks a second time. */
+  if (g_strcmp0(self->last_refusal, error.cause->message) != 0)
+    error_post(&error, element, GST_MESSAGE_ERROR, "");
+  g_free(self->last_refusal);
+  self->last_refusal = g_strdup(error.cause->message);
   return false;
 }
 
@@ -184,6 +195,7 @@ static void release_pad(GstElement *element, GstPad *pad) {
 
 static void finalize(GObject *object) {
   mixer_free(mixer_of(object));
+  g_free(GST_TFCAP_MIX(object)->last_refusal);
   G_OBJECT_CLASS(BASE)->finalize(object);
 }
 

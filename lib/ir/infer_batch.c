@@ -62,13 +62,16 @@ int step_delay(const step *self, int item) {
   return (int)lets[count_lets(self) - 1];
 }
 
+static bool is_gray(const value_type *type) {
+  return type->color.format && type->color.format->family == FAMILY_GRAY;
+}
+
 /* Grey pictures are mostly masks and maps, whose values are not light. */
 static tfcap_status infer_adapter(const ir *self, step *made) {
   const step *input = step_input(self, made, 0);
   const value_type *like = &ir_step(self, ir_step(self, made->partner)->result)->type;
-  const pixel_format *format = input->type.color.format;
   made->result = input->result;
-  if (type_is_array(&input->type) || !format || format->family == FAMILY_GRAY ||
+  if (type_is_array(&input->type) || !input->type.color.format || is_gray(&input->type) ||
       !like->light.transfer || !input->type.light.transfer ||
       light_matches(input->type.light, like->light))
     return TFCAP_OK;
@@ -100,8 +103,10 @@ static tfcap_status infer_grid(const ir *self, step *whole) {
   for (const step *part = first; part->role == ROLE_PART; part++) {
     if (part->type.width != own->width || part->type.height != own->height)
       return FAIL(TFCAP_ERROR_INVALID,
-                  "its items differ in size, %dx%d and %dx%d; scale them first", own->width,
-                  own->height, part->type.width, part->type.height);
+                  "its items differ in size, %dx%d and %dx%d; scale them to one size first",
+                  own->width, own->height, part->type.width, part->type.height);
+    /* One grey camera does not take the colour from the others. */
+    if (is_gray(own) && !is_gray(&part->type)) own->color = part->type.color;
     own->makes_alpha |= part->type.makes_alpha;
     own->has_alpha |= part->type.has_alpha || own->makes_alpha;
   }
@@ -115,8 +120,8 @@ static tfcap_status check_same_array(const media *a, const media *b) {
   if (media_same_coding(a, b) && memcmp(a->info.shape, b->info.shape, sizeof a->info.shape) == 0)
     return TFCAP_OK;
   g_autofree char *first = media_to_text(a), *second = media_to_text(b);
-  return FAIL(TFCAP_ERROR_INVALID, "its items differ in size, %s and %s; scale them first", first,
-              second);
+  return FAIL(TFCAP_ERROR_INVALID,
+              "its items differ in size, %s and %s; scale them to one size first", first, second);
 }
 
 /* The items become the first dimension. A store stage may have left one of length 1 for them. */

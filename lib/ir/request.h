@@ -21,6 +21,7 @@ typedef struct {
   named_port *inputs;          /* By node. */
   named_port
       outputs[TFCAP_MAX_OUTPUTS]; /* By the program's outputs. The main one has no position. */
+  tfcap_media nothing;            /* What is asked of NO_OUTPUT. */
 } request;
 
 /* It is to be cleared even after an error. */
@@ -32,5 +33,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, request_clear)
 /* What is asked of one of the program's outputs. `kind` is that of its items if they are the items of
  * `in`, and otherwise below 0. */
 static inline tfcap_media *request_output(request *self, int output, int kind) {
+  if (output == NO_OUTPUT) return &self->nothing;
   return output == 0 && kind >= 0 ? &self->kinds[kind].output : &self->outputs[output].media;
 }

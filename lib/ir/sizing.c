@@ -110,6 +110,7 @@ static symbol look_up_directive(const term *name, const void *data) {
   case NAME_WIDTH: return input_of(self, i)->sides[0];
   case NAME_HEIGHT: return input_of(self, i)->sides[1];
   case NAME_WANTED:
+    if (self->step->node->output == NO_OUTPUT) return symbol_number(0);
     if (self->step->node->output != self->output) break;
     return symbol_side(i ? WANTED_HEIGHT : WANTED_WIDTH);
   case NAME_WANTED_ASPECT: return symbol_number(0);

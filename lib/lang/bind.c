@@ -331,6 +331,16 @@ static tfcap_status bind_statement(binder *self, const term *statement) {
   return TFCAP_OK;
 }
 
+/* The size of a grid's output is not that of its items. */
+static void detach_grid_items(const tfcap_program *program) {
+  for (int i = (int)program->nodes->len - 1; i > 0; i--) {
+    const node *each = program_node(program, i);
+    if (!stage_is(each->stage, STAGE_GRID) && each->output != NO_OUTPUT) continue;
+    for (int k = 0; k < each->stage->num_inputs; k++)
+      program_node(program, each->inputs[k])->output = NO_OUTPUT;
+  }
+}
+
 /* Tells each node the first output that uses it. */
 static void assign_outputs(const tfcap_program *program) {
   for (int output = (int)program->outputs->len - 1; output >= 0; output--) {
@@ -402,5 +412,6 @@ tfcap_status program_bind(tfcap_program *program, const term *statements,
   if (last->kind == TERM_USE) return FAIL_AT(last->at, "the last statement must be the output");
   add_default_labels(&self);
   assign_outputs(program);
+  detach_grid_items(program);
   return check_all_used(program);
 }

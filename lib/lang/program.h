@@ -4,6 +4,8 @@
 #include "lang/stage.h"
 #include "lang/value.h"
 
+enum { NO_OUTPUT = -1 };
+
 /* One use of a stage. */
 typedef struct {
   stage *stage; /* NULL for node 0, which is the input. */
@@ -17,7 +19,9 @@ typedef struct {
   tfcap_media array;      /* What `load`, `state` or `extra` gives. */
   bool is_measured;       /* An argument of a later stage uses its size. */
   const char *input_name; /* Of a named input. */
-  int output;  /* The first of the program's outputs that uses it, or else the main one. */
+  /* The output whose wanted size it sees: the first that uses it, or else the main one. What goes into a
+   * grid has NO_OUTPUT. */
+  int output;
   int written; /* Its index if the nodes were in the order of the text. */
 } node;
 

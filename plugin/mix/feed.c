@@ -24,6 +24,9 @@ struct _GstTfcapMixPad {
   InputPort *port;
   GstPadChainFunction queue; /* The base class's. */
   gboolean was_flushed; /* Atomic, because a flush of one pad does not stop the streaming thread. */
+  /* The object's lock guards these two. */
+  bool has_had_buffer;
+  GstBuffer *still; /* The first buffer, while that is the only one and has no duration. */
 
   GstCaps *caps;
   Picture held;
@@ -39,10 +42,21 @@ static void picture_clear(Picture *self) {
   g_clear_pointer(&self->sticky, g_ptr_array_unref);
 }
 
+/* Gives the one before, for the caller to free without the lock. */
+static GstBuffer *swap_still(Feed *self, GstBuffer *still, bool has_had_buffer) {
+  GST_OBJECT_LOCK(self);
+  GstBuffer *before = self->still;
+  self->still = still && !self->has_had_buffer ? gst_buffer_ref(still) : NULL;
+  self->has_had_buffer = has_had_buffer;
+  GST_OBJECT_UNLOCK(self);
+  return before;
+}
+
 void feed_reset(Feed *self, bool stream_too) {
   picture_clear(&self->held);
   self->starts_afresh = true;
   if (!stream_too) return;
+  G_GNUC_UNUSED g_autoptr(GstBuffer) still = swap_still(self, NULL, false);
   self->shown = 0;
   gst_clear_caps(&self->caps);
   input_port_reset(self->port);
@@ -95,8 +109,32 @@ Feed *feed_new(GstPadTemplate *template, const char *name, guint item, GstPadCha
   return self;
 }
 
+static GstClockTime duration_of(const GstCaps *caps, GstBuffer *buffer) {
+  Rate rate = {0, 1};
+  if (GST_BUFFER_DURATION_IS_VALID(buffer) || !caps) return buffer->duration;
+  gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &rate.frames,
+                             &rate.seconds);
+  return rate.frames > 0 ? rate_period(rate) : GST_CLOCK_TIME_NONE;
+}
+
 GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer) {
+  g_autoptr(GstCaps) caps =
+      GST_BUFFER_DURATION_IS_VALID(buffer) ? NULL : gst_pad_get_current_caps(GST_PAD(self));
+  const bool has_duration = GST_CLOCK_TIME_IS_VALID(duration_of(caps, buffer));
+  GstBuffer *earlier = swap_still(self, has_duration ? NULL : buffer, true);
+  gst_clear_buffer(&earlier);
   return self->queue(GST_PAD(self), parent, buffer);
+}
+
+GstBuffer *feed_ref_still(Feed *self) {
+  GST_OBJECT_LOCK(self);
+  GstBuffer *still = self->still && GST_PAD_IS_EOS(self) ? gst_buffer_ref(self->still) : NULL;
+  GST_OBJECT_UNLOCK(self);
+  return still;
+}
+
+void feed_queue_again(Feed *self, GstBuffer *still) {
+  self->queue(GST_PAD(self), GST_OBJECT_PARENT(self), still);
 }
 
 Source feed_identity(const Feed *self) { return self->identity; }
@@ -120,20 +158,12 @@ static bool is_gap(GstBuffer *buffer) {
   return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
 }
 
-static GstClockTime duration_of(const Feed *self, GstBuffer *buffer) {
-  Rate rate = {0, 1};
-  if (GST_BUFFER_DURATION_IS_VALID(buffer) || !self->caps) return buffer->duration;
-  gst_structure_get_fraction(gst_caps_get_structure(self->caps, 0), "framerate", &rate.frames,
-                             &rate.seconds);
-  return rate.frames > 0 ? rate_period(rate) : GST_CLOCK_TIME_NONE;
-}
-
 /* False for a buffer that lies outside the segment. */
 static bool find_span(const Feed *self, GstBuffer *buffer, Span *out) {
   const GstSegment *segment = input_port_segment(self->port);
   *out = (Span){GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE};
   if (segment->format != GST_FORMAT_TIME || !GST_BUFFER_PTS_IS_VALID(buffer)) return true;
-  const GstClockTime duration = duration_of(self, buffer);
+  const GstClockTime duration = duration_of(self->caps, buffer);
   const bool has_end = GST_CLOCK_TIME_IS_VALID(duration);
   guint64 first = 0, last = 0;
   if (!gst_segment_clip(segment, GST_FORMAT_TIME, buffer->pts,
@@ -240,5 +270,9 @@ FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, cons
 
 void feed_copy_picture(Feed *self) {
   g_autoptr(GstBuffer) copy = self->held.buffer ? gst_buffer_copy_deep(self->held.buffer) : NULL;
-  if (copy) gst_buffer_replace(&self->held.buffer, copy);
+  if (!copy) return;
+  GST_OBJECT_LOCK(self);
+  if (self->still == self->held.buffer) gst_buffer_replace(&self->still, copy);
+  GST_OBJECT_UNLOCK(self);
+  gst_buffer_replace(&self->held.buffer, copy);
 }

@@ -14,8 +14,12 @@ typedef GstTfcapMixPad Feed;
 Feed *feed_new(GstPadTemplate *template, const char *name, guint item, GstPadChainFunction chain);
 GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer);
 
-/* Any thread may call these three. */
+/* Any thread may call these five. */
 
+/* The one picture of a stream that has ended after it, if that has no duration. Otherwise NULL. */
+GstBuffer *feed_ref_still(Feed *self);
+/* Takes that picture, after a flush. */
+void feed_queue_again(Feed *self, GstBuffer *still);
 /* It has neither caps nor an orientation. */
 Source feed_identity(const Feed *self);
 InputPort *feed_port(const Feed *self);

@@ -1,5 +1,7 @@
 #include "queries.h"
 
+#include "seek.h"
+
 /* Takes `all`. */
 static void answer_with(GstQuery *query, GstCaps *all) {
   g_autoptr(GstCaps) ours = all;
@@ -78,22 +80,10 @@ static bool answer_duration(const Roster *roster, GstQuery *query) {
   return longest >= 0;
 }
 
-bool queries_can_seek(const Roster *roster) {
-  g_autoptr(GPtrArray) feeds = roster_ref_feeds(roster);
-  gboolean seekable = feeds->len > 0;
-  for (guint i = 0; seekable && i < feeds->len; i++) {
-    g_autoptr(GstQuery) query = gst_query_new_seeking(GST_FORMAT_TIME);
-    seekable = gst_pad_is_linked(feeds->pdata[i]);
-    if (gst_pad_peer_query(feeds->pdata[i], query))
-      gst_query_parse_seeking(query, NULL, &seekable, NULL, NULL);
-  }
-  return seekable;
-}
-
 static void answer_seeking(const Roster *roster, GstQuery *query) {
   GstFormat format = GST_FORMAT_UNDEFINED;
   gst_query_parse_seeking(query, &format, NULL, NULL, NULL);
-  gst_query_set_seeking(query, format, format == GST_FORMAT_TIME && queries_can_seek(roster), 0,
+  gst_query_set_seeking(query, format, format == GST_FORMAT_TIME && seek_is_possible(roster), 0,
                         -1);
 }
 

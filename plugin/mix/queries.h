@@ -6,8 +6,5 @@
 /* No answer depends on the buffers before it, so an allocation query need not wait for them. */
 QueryResult queries_answer_upstream(Engine *engine, Feed *feed, GstQuery *query);
 
-/* Whether it has inputs, which are all linked, and none of which says that it cannot seek. */
-bool queries_can_seek(const Roster *roster);
-
 /* For any of its source pads. */
 QueryResult queries_answer_downstream(const Roster *roster, GstPad *pad, GstQuery *query);

@@ -23,12 +23,15 @@ static bool has_pad(const Roster *self, const char *prefix, guint item) {
   return pad;
 }
 
+#define LATE_SOURCES "; a source that links itself late, such as decodebin, needs a queue after it"
+
 static bool check_item(const char *prefix, guint item, guint batch_size, Error *error) {
   return item < batch_size ||
          FAIL(error, CORE, PAD, "%s_%u is one pad too many: the batch has room for %u, %s", prefix,
               item, batch_size,
-              batch_size == TFCAP_MAX_INPUTS ? "which is the limit"
-                                             : "so set a larger batch-size before the start");
+              batch_size == TFCAP_MAX_INPUTS
+                  ? "which is the limit"
+                  : "so set a larger batch-size before the start" LATE_SOURCES);
 }
 
 bool roster_choose_item(const Roster *self, GstPadTemplate *template, const char *pad_name,
@@ -87,9 +90,10 @@ bool roster_settle(Roster *self, Error *error) {
   tfcap_port port = {sizeof port};
   for (size_t i = 0; tfcap_program_port(program, i, &port); i++)
     if (port.kind == TFCAP_PORT_INPUT && port.name && !is_fed(feeds, port.name))
-      return FAIL(error, CORE, PAD,
-                  "the graph has `input %s`, and nothing feeds it: link the pad input_%s",
-                  port.name, port.name);
+      return FAIL(
+          error, CORE, PAD,
+          "the graph has `input %s`, and nothing feeds it: link the pad input_%s" LATE_SOURCES,
+          port.name, port.name);
   g_atomic_int_compare_and_exchange(&self->batch_size, -1, (int)batch_size);
   return true;
 }

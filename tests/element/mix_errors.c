@@ -7,7 +7,7 @@
 static void each_fault_gets_one_error(tfcap_device *device) {
   static const char *const cases[][2] = {
       {"graph=\"input bg; overlay(bg, in)\" ! fakesink" CAMERA "m.",
-       "*`input bg`, and nothing feeds it*input_bg"},
+       "*`input bg`, and nothing feeds it*input_bg*queue*"},
       {"graph=\"input bg; overlay(bg, in)\" ! fakesink" CAMERA "m.input_bg",
        "*reads `in`, and nothing feeds it*"},
       {"graph=invert ! fakesink" CAMERA "m." CAMERA "m.input_bg",

@@ -163,6 +163,44 @@ static void a_seek_is_refused_if_one_input_cannot_follow(tfcap_device *device) {
   g_assert_cmpuint(out->len, ==, 5);
 }
 
+static GstPadProbeReturn note_seek_flags(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                         void *flags) {
+  if (GST_EVENT_TYPE(info->data) == GST_EVENT_SEEK)
+    gst_event_parse_seek(info->data, NULL, NULL, flags, NULL, NULL, NULL, NULL);
+  return GST_PAD_PROBE_OK;
+}
+
+static void a_still_picture_stays_through_seeks(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! fakesink name=out videotestsrc name=in0 " AT(
+                  50) "! m. appsrc name=in1 format=time "
+                      "caps=video/x-raw,format=GRAY8,width=8,height=8,framerate=0/1 ! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  g_autoptr(GstPad) moving = gst_element_get_static_pad(child(pipeline, "in0"), "src");
+  g_autoptr(GstPad) still = gst_element_get_static_pad(child(pipeline, "m"), "sink_1");
+  GstSeekFlags flags = GST_SEEK_FLAG_NONE;
+  GstBuffer *logo = gst_buffer_new_allocate(NULL, GREY_BYTES, NULL);
+  gst_buffer_memset(logo, 0, 0, GREY_BYTES);
+  GST_BUFFER_PTS(logo) = 0;
+  gst_pad_add_probe(moving, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, note_seek_flags, &flags, NULL);
+  gst_element_set_state(pipeline, GST_STATE_PAUSED);
+  gst_app_src_push_buffer(GST_APP_SRC(child(pipeline, "in1")), logo);
+  gst_app_src_end_of_stream(GST_APP_SRC(child(pipeline, "in1")));
+  settle(pipeline);
+  for (g_autoptr(GstEvent) end = NULL; !(end = gst_pad_get_sticky_event(still, GST_EVENT_EOS, 0));)
+    g_usleep(1000);
+  for (int start = 5000; start > 0; start -= 2000) {
+    g_assert_true(seek(pipeline, 1, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT, start));
+    run_to_end(pipeline);
+    g_assert_cmpint(flags, ==, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE);
+    g_assert_cmpuint(out->len, ==, 10);
+    for (guint i = 0; i < out->len; i++) {
+      assert_item(out, i, 0, start + (int)i * 20, true);
+      assert_item(out, i, 1, 0, i == 0);
+    }
+  }
+}
+
 static void files_play_to_the_end_of_the_longest(tfcap_device *device) {
   const char *folder = test_folder();
   for (int i = 0; i < 2; i++) {
@@ -236,6 +274,7 @@ int main(int argc, char **argv) {
   add_test("a-seek-moves-every-input", a_seek_moves_every_input);
   add_test("a-seek-is-refused-if-one-input-cannot-follow",
            a_seek_is_refused_if_one_input_cannot_follow);
+  add_test("a-still-picture-stays-through-seeks", a_still_picture_stays_through_seeks);
   add_test("files-play-to-the-end-of-the-longest", files_play_to_the_end_of_the_longest);
   add_test("late-frames-are-skipped", late_frames_are_skipped);
   add_test("a-slow-camera-keeps-its-own-past", a_slow_camera_keeps_its_own_past);

@@ -287,14 +287,22 @@ static void test_wall_has_one_light(tfcap_device *device) {
                  run_alone(device, "tonemap", launch->in[1], launch->out[0]->media));
 }
 
+static void test_grey_camera_leaves_the_wall_in_colour(tfcap_device *device) {
+  const tfcap_media kinds[] = {media_of("GRAY8", 16, 8), media_of("I420", 16, 8)};
+  const batch_frame *launch =
+      run_once(device, (batch_config){"grid", .num_kinds = 2, .kinds = kinds}, "01");
+  g_assert_cmpstr(launch->out[0]->media.format, ==, "I420");
+  assert_same_at(launch->out[0], 16, 0, launch->in[1]);
+}
+
 static void test_errors(tfcap_device *device) {
   static const struct {
     const char *text, *error;
   } cases[] = {
       {"grid", "graph, line 1, column 1: grid: its items differ in size, 48x28 and 70x30; scale "
-               "them first"},
+               "them to one size first"},
       {"tensor", "graph, line 1, column 1: tensor: its items differ in size, float32[1, 3, 28, 48] "
-                 "and *; scale them first"},
+                 "and *; scale them to one size first"},
       {"in[3]", "graph, line 1, column 1: there is no item 3 in a batch of 3"},
       {"tiles(8, 8) | tensor",
        "graph, line 1, column 1: tiles takes one picture, and gets a batch*"},
@@ -338,6 +346,7 @@ int main(int argc, char **argv) {
   add_test("wall", test_wall);
   add_test("wall-of-subsampled-cells", test_wall_of_subsampled_cells);
   add_test("wall-has-one-light", test_wall_has_one_light);
+  add_test("grey-camera-leaves-the-wall-in-colour", test_grey_camera_leaves_the_wall_in_colour);
   add_test("full-batch", test_full_batch);
   add_test("items-come-and-go", test_items_come_and_go);
   add_test("joining-instantiates-nothing", test_joining_instantiates_nothing);
