@@ -79,6 +79,12 @@ void step_set_phase(step *self, field_phase phase) {
   self->lets[2] = phase.has_next, self->lets[3] = phase.has_history;
 }
 
+static bool has_named_input(const tfcap_program *program) {
+  for (int i = 1; i < (int)program->nodes->len; i++)
+    if (program_node(program, i)->input_name) return true;
+  return false;
+}
+
 unsigned tfcap_program_deinterlaces(tfcap_program *program) {
   if (!program) return 0;
   g_auto(ir) steps = {0};
@@ -87,8 +93,12 @@ unsigned tfcap_program_deinterlaces(tfcap_program *program) {
   g_autofree unsigned *scans = trace_forwards(&steps);
   unsigned frames = 0;
   bool gives_frames = false;
-  for (int i = 0; i < (int)program->outputs->len; i++)
-    gives_frames = gives_frames || scans[program_output(program, i)->node] & FRAMES;
+  for (int i = 0; i < (int)program->outputs->len; i++) {
+    const int output = program_output(program, i)->node;
+    /* A deinterlaced picture may be combined with another input, which then has to be progressive. */
+    gives_frames = gives_frames || scans[output] == FRAMES ||
+                   (scans[output] & FRAMES && has_named_input(program));
+  }
   for (int i = 1; gives_frames && i < (int)steps.steps->len; i++) {
     const step *each = ir_step(&steps, i);
     const stage *def = step_stage(each);

@@ -19,7 +19,7 @@ def bare_aggregator(streams: int) -> float:
 
 
 def mixed(work: Workload, streams: int, against: str, peer: float, lead: float) -> Iterator[Row]:
-    """Where the aggregator cannot reach the target, filter.h has to, and the element the aggregator."""
+    """If a bare aggregator is too slow for the target, the element only has to come near it."""
     element = f'tfcapmix name=m backend=cuda graph="{work.graph}"'
     made, bare = meter(work, element, f"-n 3000 -s {streams} --mix"), bare_aggregator(streams)
     direct = figures(output_of("bench-batch", work.graph, streams, HD.width, HD.height, 3000))
