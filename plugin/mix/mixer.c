@@ -52,6 +52,15 @@ GstClockTime mixer_next_time(Mixer *self) {
 
 /* Events */
 
+/* A camera that joins may be the first that is live, or the slowest. The base class may just have stored
+ * an answer from before the camera could give one, and would then wait without a deadline. */
+static void renew_latency(const Mixer *self) {
+  g_autoptr(GstQuery) query = gst_query_new_latency();
+  gst_pad_query(self->element->srcpad, query);
+  gst_element_post_message(GST_ELEMENT(self->element),
+                           gst_message_new_latency(GST_OBJECT(self->element)));
+}
+
 bool mixer_follow_event(Mixer *self, Feed *feed, GstEvent *event) {
   const bool is_new = !feed_source(feed).caps;
   feed_follow_event(feed, event);
@@ -59,10 +68,7 @@ bool mixer_follow_event(Mixer *self, Feed *feed, GstEvent *event) {
   case GST_EVENT_CAPS:
     negotiation_choose_rate(&self->negotiation);
     follow_rate(self);
-    /* A camera that joins may be the first that is live, or the slowest. */
-    if (is_new)
-      gst_element_post_message(GST_ELEMENT(self->element),
-                               gst_message_new_latency(GST_OBJECT(self->element)));
+    if (is_new) renew_latency(self);
     return false;
   case GST_EVENT_SEGMENT: self->events.seqnum = gst_event_get_seqnum(event); return true;
   case GST_EVENT_STREAM_START:
