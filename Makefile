@@ -6,7 +6,7 @@
 BUILD ?= build
 MESON_OPTIONS ?=
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-PACKAGES := g++ git dpkg-dev cmake meson pkg-config libglib2.0-dev libpng-dev \
+PACKAGES := g++ git dpkg-dev cmake meson pkg-config libglib2.0-dev libpng-dev libpango1.0-dev \
   libjpeg-dev libturbojpeg0-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
 # For CUDA memory and analytics metadata. They are large, and of no use before GStreamer 1.24.

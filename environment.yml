@@ -10,6 +10,8 @@ dependencies:
   - glib
   - libpng
   - libjpeg-turbo
+  - pango
+  - onnxruntime-cpp=*=*cpu
   - gstreamer=1.28
   - gst-plugins-base
   - gst-plugins-good

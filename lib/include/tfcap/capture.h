@@ -14,6 +14,17 @@
 extern "C" {
 #endif
 
+#define TFCAP_MAX_TENSORS 16 /* The outputs of one `capture` or `model`. */
+
+/* An array in device memory, without padding. Its dimensions go from the slowest to the fastest. */
+typedef struct tfcap_tensor {
+  size_t size;
+  const char *name, *type; /* The type is spelt as in graph text, such as "float32". */
+  void *data;
+  int rank;
+  size_t shape[TFCAP_MAX_RANK];
+} tfcap_tensor;
+
 /* The library owns it, and it lasts as long as the instance. */
 typedef struct tfcap_capture_job {
   size_t size;
@@ -32,7 +43,17 @@ typedef struct tfcap_capture_job {
    * `any_size`; then only when its buffers have to grow. */
   bool any_size;
   char error[256]; /* Why a call failed. */
+
+  /* Where the stage's `output` is a list of arrays, one for each. The first is `out`, and each frame
+   * finds all of them zeroed. Otherwise there are none. */
+  const tfcap_tensor *const *outputs;
+  size_t num_outputs;
 } tfcap_capture_job;
+
+typedef enum tfcap_capture_flags {
+  /* Its instances share something, such as a workspace, so the work of each waits for the one before. */
+  TFCAP_CAPTURE_NEVER_OVERLAPS = 1,
+} tfcap_capture_flags;
 
 /* `create` and `enqueue` return 0 for success. */
 typedef struct tfcap_capture_calls {
@@ -44,6 +65,7 @@ typedef struct tfcap_capture_calls {
   int (*enqueue)(void *instance, tfcap_capture_job *job);
   /* May be NULL. The instance's work has finished. */
   void (*destroy)(void *instance);
+  uint64_t flags; /* Of tfcap_capture_flags. */
 } tfcap_capture_calls;
 
 #ifdef __cplusplus

@@ -16,9 +16,10 @@ extern "C" {
 #define TFCAP_MAX_PLANES 4
 #define TFCAP_MAX_RANK 8
 #define TFCAP_MAX_PARAM_VALUES 1024
-#define TFCAP_MAX_INPUTS 64  /* The items of `in` and the named inputs together. */
-#define TFCAP_MAX_OUTPUTS 16 /* With the main one. */
-#define TFCAP_MAX_ITEMS 1024 /* In a batch that a stage makes. */
+#define TFCAP_MAX_INPUTS 64   /* The items of `in` and the named inputs together. */
+#define TFCAP_MAX_OUTPUTS 16  /* With the main one. */
+#define TFCAP_MAX_ITEMS 1024  /* In a batch that a stage makes. */
+#define TFCAP_MAX_BOXES 65536 /* In one list. */
 
 /* Media: what a frame holds */
 
@@ -281,6 +282,8 @@ typedef enum tfcap_port_kind {
   TFCAP_PORT_EXTRA = 2,   /* An array that each frame has to bring. */
   TFCAP_PORT_REGIONS = 3, /* A stage that reads the frame's regions. */
   TFCAP_PORT_REPORT = 4,
+  TFCAP_PORT_ATTACHED_ARRAY = 5,
+  TFCAP_PORT_ATTACHED_BOXES = 6, /* From `detections`, `boxes` or `top`. */
 } tfcap_port_kind;
 
 /* Anything that enters or leaves with a frame. */
@@ -295,6 +298,7 @@ typedef struct tfcap_port {
   const char *follows;
   size_t follows_item;
   bool is_unread; /* Of `in`: no stage reads it, so it needs neither media nor frames. */
+  const char *id; /* Of `attach`: its parameter `id`, or else its label. */
 } tfcap_port;
 
 /* Describes the program's ports, one by one, starting with `in` and the main output. False past the
@@ -370,6 +374,11 @@ TFCAP_API tfcap_status tfcap_program_describe(tfcap_program *program,
                                               const tfcap_filter_config *config, const char *output,
                                               size_t kind, tfcap_media *out);
 
+/* The same for the array that the `attach` with this label gets. */
+TFCAP_API tfcap_status tfcap_program_describe_attachment(tfcap_program *program,
+                                                         const tfcap_filter_config *config,
+                                                         const char *label, tfcap_media *out);
+
 /* Compiles the kernels and allocates their memory. */
 TFCAP_API tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
                                         const tfcap_filter_config *config, tfcap_filter **out);
@@ -397,7 +406,8 @@ typedef struct tfcap_array {
 } tfcap_array;
 
 /* The name of arrays for `regions`: float32 of shape {n, 4}, with x, y, width and height in the
- * input's pixels. "regions/face" gives them the label 'face'. A frame may have many of a name. */
+ * input's pixels. "regions/face" gives them the label 'face'. A frame may have many of a name. For
+ * `boxes`, a shape of {n, 6} adds a score and an id, which is a whole number below 2^24. */
 #define TFCAP_REGIONS "regions"
 
 /* A picture such as a subtitle, which is laid over the input before the graph sees that. */
@@ -469,6 +479,42 @@ TFCAP_API tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_fra
  * none, or it is not done and `wait` is false. After an error, too, the frame is yours again. */
 TFCAP_API tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user);
 
+/* One box of `detections`, `boxes` or `top`. */
+typedef struct tfcap_box {
+  size_t size;
+  double x, y, width, height; /* In the pixels of the input that it was found in. */
+  size_t source_item;         /* Which item that is, if the input is the batch `in`. */
+  double score;
+  int64_t class_index; /* -1 if it has none. */
+  const char *label;   /* The class's name, or NULL. It lives as long as the program. */
+  /* No other object of that picture and stage has it. From `top`, it is the id of the object that the
+   * crop shows, or -1 if the picture was no crop. */
+  int64_t id;
+} tfcap_box;
+
+/* Treat a kind that you do not know as an array. */
+typedef enum tfcap_attachment_kind {
+  TFCAP_ATTACHMENT_ARRAY = 0,
+  TFCAP_ATTACHMENT_OBJECTS = 1, /* From `detections` or `boxes`. */
+  TFCAP_ATTACHMENT_CLASSES = 2, /* From `top`: `ranks` boxes for each picture, the best first. */
+} tfcap_attachment_kind;
+
+/* What an `attach` got. */
+typedef struct tfcap_attachment {
+  size_t size;
+  tfcap_attachment_kind kind;
+  const tfcap_array *array; /* Named by the stage's label. */
+  const char *id;           /* As in tfcap_port. */
+  /* Where its picture came from, as for an output. Of boxes, only the source counts. */
+  const struct tfcap_results *origin;
+  const tfcap_box *const
+      *boxes; /* The rows of `array` that are in use, unless it is a plain array. */
+  size_t num_boxes, ranks;
+  /* The label of the `detections` stage whose objects the ids of the boxes belong to. NULL if they are
+   * the ids of the frame's own regions, or if there are none. */
+  const char *found_by;
+} tfcap_attachment;
+
 typedef struct tfcap_results {
   size_t size;
   const tfcap_array *const *reports; /* Named by their labels. NULL ends it. */
@@ -482,9 +528,15 @@ typedef struct tfcap_results {
    * a `grid` starts from the whole output, and that of any other from the item's own picture. */
   const struct tfcap_results *const *items;
   size_t num_items;
-  bool is_missing; /* Of an item: the frame did not bring it. */
+  bool is_missing; /* Of an item: the frame did not bring it, or there was no box to crop. */
   /* Of the main output: the same for each named output, in the config's order. Those have no reports. */
   const struct tfcap_results *const *outputs;
+  const tfcap_attachment *const *attachments; /* Of the main output, in the order of the text. */
+  size_t num_attachments;
+  /* Of an item that `crops` made, or of a result of one such item: the box that it was cut from, and
+   * `found_by` as in tfcap_attachment. Otherwise both are NULL. */
+  const tfcap_box *object;
+  const char *found_by;
 } tfcap_results;
 
 /* Of the frame that was received last, until the next call of tfcap_filter_receive. */
