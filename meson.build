@@ -27,6 +27,7 @@ picture_codecs = [
   dependency('libpng', version: '>= 1.6', include_type: 'system'),
   dependency('libjpeg', version: '>= 2.1', include_type: 'system'),
 ]
+pango = dependency('pangoft2', version: '>= 1.50', include_type: 'system')
 
 nvcc = find_program('nvcc', required: false)
 cuda_roots = [get_option('toolkit')]
@@ -79,4 +80,4 @@ if get_option('tests')
   subdir('tests')
 endif
 
-summary({'CUDA toolkit': cuda_dir, 'GStreamer element': has_plugin})
+summary({'CUDA toolkit': cuda_dir, 'GStreamer element': has_plugin, 'ONNX models': has_onnx})

@@ -4,7 +4,11 @@
     <file>codegen/kernel/alpha.cuh</file>
     <file>codegen/kernel/arrays.cuh</file>
     <file>codegen/kernel/block.cuh</file>
+    <file>codegen/kernel/class_color.cuh</file>
+    <file>codegen/kernel/classes.cuh</file>
     <file>codegen/kernel/copy.cuh</file>
+    <file>codegen/kernel/decode.cuh</file>
+    <file>codegen/kernel/detections.cuh</file>
     <file>codegen/kernel/elements.cuh</file>
     <file>codegen/kernel/filter.cuh</file>
     <file>codegen/kernel/input.cuh</file>
@@ -15,11 +19,15 @@
     <file>codegen/kernel/move.cuh</file>
     <file>codegen/kernel/overlays.cu</file>
     <file>codegen/kernel/pack.cuh</file>
+    <file>codegen/kernel/place.cuh</file>
+    <file>codegen/kernel/rectangle.cuh</file>
     <file>codegen/kernel/samples.cuh</file>
     <file>codegen/kernel/shader.cuh</file>
     <file>codegen/kernel/stage.cuh</file>
     <file>codegen/kernel/stored.cuh</file>
     <file>codegen/kernel/taps.cuh</file>
+    <file>codegen/kernel/text.cuh</file>
+    <file>codegen/kernel/threads.cuh</file>
     <file>codegen/kernel/tile.cuh</file>
     <file>codegen/kernel/unpack.cuh</file>
     <file>codegen/kernel/weights.cuh</file>
@@ -33,9 +41,13 @@
     <file>graph/integers.cuh</file>
     <file>include/tfcap/merged.cuh</file>
     <file>include/tfcap/ranges.cuh</file>
+    <file>media/box_layout.h</file>
+    <file>stages/argmax.cu</file>
+    <file>stages/attach.cu</file>
     <file>stages/balance.cu</file>
     <file>stages/bilateral.cu</file>
     <file>stages/blur.cu</file>
+    <file>stages/boxes.cu</file>
     <file>stages/capture.cu</file>
     <file>stages/chromakey.cu</file>
     <file>stages/clahe.cu</file>
@@ -43,10 +55,13 @@
     <file>stages/colorspace.cu</file>
     <file>stages/convolve.cu</file>
     <file>stages/crop.cu</file>
+    <file>stages/crops.cu</file>
     <file>stages/deinterlace.cu</file>
     <file>stages/demosaic.cu</file>
+    <file>stages/detections.cu</file>
     <file>stages/diff.cu</file>
     <file>stages/dilate.cu</file>
+    <file>stages/draw.cu</file>
     <file>stages/erode.cu</file>
     <file>stages/extra.cu</file>
     <file>stages/flip.cu</file>
@@ -66,10 +81,12 @@
     <file>stages/mean.cu</file>
     <file>stages/median.cu</file>
     <file>stages/mix.cu</file>
+    <file>stages/model.cu</file>
     <file>stages/normalize.cu</file>
     <file>stages/orient.cu</file>
     <file>stages/overlay.cu</file>
     <file>stages/pad.cu</file>
+    <file>stages/palette.cu</file>
     <file>stages/pixel.cu</file>
     <file>stages/previous.cu</file>
     <file>stages/regions.cu</file>
@@ -84,6 +101,7 @@
     <file>stages/threshold.cu</file>
     <file>stages/tiles.cu</file>
     <file>stages/tonemap.cu</file>
+    <file>stages/top.cu</file>
     <file>stages/undistort.cu</file>
     <file>stages/warp.cu</file>
   </gresource>

@@ -4,6 +4,7 @@ sources = files(
   'codegen/dot.c',
   'codegen/emit.c',
   'codegen/emit_args.c',
+  'codegen/emit_boxes.c',
   'codegen/emit_helpers.c',
   'codegen/emit_ops.c',
   'codegen/emit_phases.c',
@@ -39,6 +40,8 @@ sources = files(
   'files/cube.c',
   'files/hald.c',
   'files/jpeg.c',
+  'files/labels.c',
+  'files/lettering.c',
   'files/lut.c',
   'files/npy.c',
   'files/npy_header.c',
@@ -56,7 +59,12 @@ sources = files(
   'foreign/kernel_file.c',
   'foreign/kernel_source.c',
   'foreign/macros.c',
+  'foreign/model.c',
+  'foreign/model_class.c',
+  'foreign/model_session.c',
   'foreign/outline.c',
+  'foreign/replay.c',
+  'foreign/signature.c',
   'foreign/tokens.c',
   'graph/algorithms.c',
   'graph/body.c',
@@ -87,23 +95,31 @@ sources = files(
   'ir/implicit.c',
   'ir/infer.c',
   'ir/infer_batch.c',
+  'ir/infer_boxes.c',
   'ir/infer_stage.c',
   'ir/ir.c',
   'ir/lower.c',
+  'ir/lower_boxes.c',
   'ir/lower_output.c',
   'ir/op.c',
   'ir/outputs.c',
+  'ir/pictures.c',
+  'ir/placing.c',
   'ir/properties.c',
   'ir/request.c',
   'ir/rows.c',
   'ir/sizing.c',
   'ir/symbol.c',
+  'ir/tensors.c',
   'ir/transform.c',
   'kernel_name.c',
   'lang/batches.c',
   'lang/bind.c',
+  'lang/bind_boxes.c',
   'lang/bind_foreign.c',
+  'lang/bind_model.c',
   'lang/bind_source.c',
+  'lang/binder.c',
   'lang/builtins.c',
   'lang/code_function.c',
   'lang/code_words.c',
@@ -112,6 +128,7 @@ sources = files(
   'lang/feedback.c',
   'lang/foreign.c',
   'lang/foreign_call.c',
+  'lang/match.c',
   'lang/names.c',
   'lang/parse.c',
   'lang/pixel_params.c',
@@ -140,12 +157,15 @@ sources = files(
   'runtime/arguments.c',
   'runtime/batch_launch.c',
   'runtime/bindings.c',
-  'runtime/cadence.c',
+  'runtime/box_arguments.c',
+  'runtime/box_results.c',
   'runtime/buffer.c',
+  'runtime/cadence.c',
   'runtime/code.c',
   'runtime/endpoints.c',
   'runtime/fill.c',
   'runtime/filter.c',
+  'runtime/frame_arrays.c',
   'runtime/job.c',
   'runtime/kernel_task.c',
   'runtime/origins.c',
@@ -153,7 +173,9 @@ sources = files(
   'runtime/planes.c',
   'runtime/planning.c',
   'runtime/policy.c',
+  'runtime/regions.c',
   'runtime/results.c',
+  'runtime/segments.c',
   'runtime/side_data.c',
   'runtime/slot.c',
   'runtime/transfer.c',
@@ -168,6 +190,23 @@ sources = files(
   'schedule/schedule.c',
 )
 
+# Only its header is needed. The library is opened when a graph has a model.
+onnx_args = []
+foreach folder : ['onnxruntime/core/session', 'onnxruntime']
+  foreach prefix : [get_option('prefix'), glib.get_variable('prefix')]
+    if onnx_args == [] and fs.exists(prefix / 'include' / folder / 'onnxruntime_c_api.h')
+      onnx_args = ['-isystem', prefix / 'include' / folder]
+    endif
+  endforeach
+endforeach
+has_onnx = cc.has_header('onnxruntime_c_api.h', args: onnx_args, required: get_option('onnxruntime'))
+if has_onnx
+  sources += files('foreign/onnx_model.c', 'foreign/onnx_ports.c', 'foreign/onnx_runtime.c', 'foreign/onnx_session.c')
+else
+  sources += files('foreign/onnx_absent.c')
+endif
+onnx = declare_dependency(compile_args: has_onnx ? onnx_args + ['-DHAVE_ONNX'] : [])
+
 configure_file(output: 'config.h', configuration: {
   'TFCAP_VERSION': '"@0@"'.format(meson.project_version()),
   'TFCAP_CUDA': '"@0@-@1@"'.format(cuda_version / 1000, cuda_version % 1000 / 10),
@@ -179,7 +218,7 @@ embedded = static_library('embedded', resources, dependencies: glib, gnu_symbol_
 
 public_include = include_directories('include')
 private_include = include_directories('.')
-private_deps = [glib, gmodule, libm, dependency('dl'), cuda, picture_codecs]
+private_deps = [glib, gmodule, libm, dependency('dl'), cuda, picture_codecs, pango, onnx]
 
 libtfcap = shared_library('tfcap', sources, resources[1],
   include_directories: public_include,

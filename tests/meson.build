@@ -39,17 +39,17 @@ suites = {
   },
 }
 if has_plugin
-  references = files('filter/frame.c', 'filter/image.c')
+  references = files('filter/frame.c', 'filter/image.c', 'filter/onnx.c')
   gst_audio = dependency('gstreamer-audio-1.0', include_type: 'system')
   gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
   jpeg_encoder = dependency('libturbojpeg', include_type: 'system')
   suites += {
     'filter': {
       'tests': [
-        'alpha', 'array_files', 'array_inputs', 'arrays', 'batches', 'capture', 'clahe', 'convert', 'copies', 'cube', 'deinterlace', 'feedback', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
-        'kernels', 'later_stages', 'light', 'nvrtc', 'ports', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'tiles', 'toolkit', 'tuning',
+        'alpha', 'array_files', 'array_inputs', 'arrays', 'batches', 'boxes', 'capture', 'clahe', 'convert', 'copies', 'cube', 'deinterlace', 'detections', 'feedback', 'formulas', 'frames', 'fusion', 'gates', 'kernel_files',
+        'kernels', 'later_stages', 'light', 'models', 'nvrtc', 'ports', 'random_graphs', 'reach', 'results', 'rows', 'scale', 'shader', 'shape', 'sizing', 'stage_files', 'stages', 'text', 'tiles', 'toolkit', 'tuning',
       ],
-      'support': [support, references, 'filter/batch.c'],
+      'support': [support, references, 'filter/batch.c', 'filter/boxed.c'],
       'needs': [tfcap_internal_dep, gstreamer, jpeg_encoder, cc.find_library('nvrtc', dirs: cuda_libdir)],
     },
     'interface': {'tests': ['stored'], 'support': [support, references], 'needs': [tfcap_dep, gstreamer, libm]},

@@ -15,7 +15,7 @@ static void append_name(GString *text, const op *which) {
   else if (class_of(which)->name)
     g_string_append(text, class_of(which)->name);
   else if (which->kind != OP_FILTER)
-    append_step(text, which->step);
+    append_step(text, which->taker ? which->taker : which->step);
   for (const factor *each = which->factors; each < which->factors + which->num_factors; each++) {
     g_string_append(text, each == which->factors ? "taps of " : ", ");
     if (factor_regrids(each))

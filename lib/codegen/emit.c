@@ -1,17 +1,13 @@
 #include "codegen/emit.h"
 
 #include "codegen/emit_args.h"
+#include "codegen/emit_boxes.h"
 #include "codegen/emit_helpers.h"
 #include "codegen/emit_ops.h"
 #include "codegen/emit_phases.h"
 #include "media/format.h"
 
 #include <string.h>
-
-static void emit_file(const emitter *self, const char *name) {
-  g_autofree char *path = g_strconcat("codegen/kernel/", name, NULL);
-  EMIT(self, "#line 1 \"tfcap/%s\"\n%s", name, embedded_text(path));
-}
 
 char *fixed_source(const char *name) {
   g_autofree char *path = g_strdup_printf("codegen/kernel/%s.cuh", name);
@@ -65,7 +61,7 @@ static void emit_whole(const emitter *self) {
 /* Each file adds to the compiler's time, so a source has only those that it may need. */
 static void emit_library(const emitter *self) {
   bool tiles = false, samples = false, filters = false, tables = false, arrays = false,
-       elements = false, local = false, lines = false, weighs_alpha = false;
+       elements = false, local = false, lines = false, weighs_alpha = false, boxes = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     const member *each = member_of(self, i);
     const op_kind kind = op_at(self, i)->kind;
@@ -73,6 +69,7 @@ static void emit_library(const emitter *self) {
     samples = samples || each->is_source || kind == OP_SAMPLE;
     filters = filters || count_factors(self, i) || stage_is(called_stage(self, i), STAGE_SEPARABLE);
     weighs_alpha = weighs_alpha || (each->computed && op_weighs_alpha(op_at(self, i)));
+    boxes = boxes || (called_stage(self, i) && called_stage(self, i)->takes_boxes);
     lines = lines || each->lines.floats;
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
@@ -82,16 +79,26 @@ static void emit_library(const emitter *self) {
   const struct {
     const char *name;
     bool needed;
-  } files[] = {{"block.cuh", true},           {"samples.cuh", true},
-               {"unpack.cuh", true},          {"pack.cuh", true},
-               {"stored.cuh", true},          {"elements.cuh", elements},
-               {"arrays.cuh", arrays},        {"local_totals.cuh", local},
-               {"tile.cuh", tiles || tables}, {"input.cuh", samples || filters},
-               {"alpha.cuh", weighs_alpha},   {"taps.cuh", filters},
-               {"lines.cuh", lines},          {"weights.cuh", tables},
-               {"filter.cuh", tables}};
+  } files[] = {{"threads.cuh", true},
+               {"block.cuh", true},
+               {"samples.cuh", true},
+               {"unpack.cuh", true},
+               {"pack.cuh", true},
+               {"stored.cuh", true},
+               {"elements.cuh", elements},
+               {"arrays.cuh", arrays},
+               {"local_totals.cuh", local},
+               {"tile.cuh", tiles || tables},
+               {"input.cuh", samples || filters},
+               {"alpha.cuh", weighs_alpha},
+               {"taps.cuh", filters},
+               {"lines.cuh", lines},
+               {"weights.cuh", tables},
+               {"filter.cuh", tables},
+               {"text.cuh", boxes}};
   EMIT(self, "namespace tfcap { constexpr int block_threads = %d, shared_floats = %d; }\n",
        self->dispatch->threads, self->dispatch->shared_floats);
+  if (boxes) emit_path(self, "media/box_layout.h");
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
     if (files[i].needed) emit_file(self, files[i].name);
 }
@@ -127,10 +134,11 @@ static void emit_fused(const emitter *self) {
 void emit_dispatch(const plan *self, dispatch *which) {
   const op *root = dispatch_root(self, which);
   if (root->kind == OP_FOREIGN) lay_out_foreign_args(which, step_stage(root->step)->call);
-  if (!class_of(root)->is_generated) return;
+  const bool is_for_boxes = root->kind == OP_DECODE || root->kind == OP_PLACE;
+  if (!class_of(root)->is_generated && !is_for_boxes) return;
   g_autoptr(GString) text = g_string_new(embedded_text("graph/integers.cuh"));
   const emitter state = {self, which, text};
   emit_file(&state, "layout.h");
   emit_file(&state, "stage.cuh");
-  (root->kind == OP_KERNEL ? emit_whole : emit_fused)(&state);
+  (is_for_boxes ? emit_box_kernels : root->kind == OP_KERNEL ? emit_whole : emit_fused)(&state);
 }

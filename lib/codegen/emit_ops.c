@@ -162,24 +162,28 @@ static void emit_stage_arguments(const emitter *self, int index, const char *par
        def->class->reads_apart ? "" : ".in_picture()", params);
 }
 
+/* Gives the expression for the stage's parameters. Where a block has a list of the regions that are near it,
+ * that is a copy which points to the list. */
+static char *emit_params(const emitter *self, int index) {
+  const stage *def = op_stage(op_at(self, index));
+  if (!member_of(self, index)->near_boxes.floats) return g_strdup_printf("a.params%d", index);
+  const char *name = stage_param(def, (guint)stage_find_regions(def))->name;
+  EMIT(self, "auto p = a.params%d; p.%s = boxes%d::among(p.%s, at); ", index, name, index, name);
+  return g_strdup("p");
+}
+
 static void call_stage(const emitter *self, int index) {
   const op *called = op_at(self, index);
-  const stage *def = op_stage(called);
   const int gate = op_find_edge(called, EDGE_GATE);
-  g_autofree char *params = g_strdup_printf("a.params%d", index);
-  const bool has_boxes = member_of(self, index)->near_boxes.floats;
   if (gate != NONE) EMIT(self, "if (in%d.r == 0) return in0; ", gate);
-  if (has_boxes) {
-    const char *name = stage_param(def, (guint)stage_find_regions(def))->name;
-    EMIT(self, "auto p = %s; p.%s = boxes%d::among(p.%s, at); ", params, name, index, name);
-  }
+  g_autofree char *params = emit_params(self, index);
   EMIT(self, "return stage%d::%s(", index, op_function(called));
-  emit_stage_arguments(self, index, has_boxes ? "p" : params);
+  emit_stage_arguments(self, index, params);
   EMIT(self, ";");
 }
 
 static void call_gate(const emitter *self, int index) {
-  g_autofree char *params = g_strdup_printf("a.params%d", index);
+  g_autofree char *params = emit_params(self, index);
   EMIT(self, "return {float(bool(stage%d::shows(", index);
   emit_stage_arguments(self, index, params);
   EMIT(self, "))};");

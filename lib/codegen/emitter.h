@@ -4,6 +4,8 @@
 
 #include "codegen/plan.h"
 
+#include <string.h>
+
 #define GLUE "#line 1 \"tfcap/glue\"\n"
 
 typedef struct {
@@ -35,6 +37,17 @@ static inline bool names_arrays(const emitter *self, int index) {
 /* The factors whose taps the member uses. */
 static inline int count_factors(const emitter *self, int index) {
   return member_of(self, index)->computed ? op_at(self, index)->num_factors : 0;
+}
+
+/* Pastes a file of the library, by its path under lib/. */
+static inline void emit_path(const emitter *self, const char *path) {
+  EMIT(self, "#line 1 \"tfcap/%s\"\n%s", strrchr(path, '/') + 1, embedded_text(path));
+}
+
+/* The same for one in codegen/kernel/. */
+static inline void emit_file(const emitter *self, const char *name) {
+  g_autofree char *path = g_strconcat("codegen/kernel/", name, NULL);
+  emit_path(self, path);
 }
 
 /* Glue that does not fit a stage's code is reported at the top of the stage's own file. */

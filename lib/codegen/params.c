@@ -92,6 +92,7 @@ static size_t walk(const op *user, const step *of, GString *text, char *args,
   for (guint i = 0; i < def->params->len; i++) {
     const tfcap_param *param = stage_param(def, i);
     const value *held = &of->values[i];
+    if (param->type == TFCAP_TYPE_TEXT) continue;
     if (text) declare(text, def, param, held);
     if (param->type == TFCAP_TYPE_COLOR)
       put_color(&out, user, held);

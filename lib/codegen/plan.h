@@ -92,6 +92,9 @@ typedef struct {
 
 /* A generated dispatch has up to three kernels, which run in this order with the same arguments. */
 typedef enum { ENTRY_WEIGH, ENTRY_DOWN, ENTRY_MAIN, NUM_ENTRIES } entry;
+/* Those of `detections` take the same places. */
+#define ENTRY_FIND ENTRY_WEIGH
+#define ENTRY_SORT ENTRY_DOWN
 
 typedef struct {
   char *text, *name;
@@ -160,7 +163,7 @@ static inline int entry_threads(const dispatch *self, entry which) {
 
 /* The op whose memory this one is read from. */
 static inline const op *op_writer(const plan *self, const op *read) {
-  return read->kind == OP_PREVIOUS ? op_input(&self->ir, read, 0) : read;
+  return read->kind == OP_PREVIOUS || read->kind == OP_SLICE ? op_input(&self->ir, read, 0) : read;
 }
 
 /* Whether it is a picture of floats in device memory. */

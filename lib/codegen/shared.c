@@ -89,8 +89,8 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
       each->lines = (shared_buffer){0, round_up(floats * lines, 4), computed_until};
       allocate(which, taken, &each->lines, i);
     }
-    if (which->tuned && each->anchored && each->computed && made->kind == OP_PIXEL &&
-        op_stage(made)->near) {
+    if (which->tuned && each->anchored && each->computed &&
+        (made->kind == OP_PIXEL || made->kind == OP_GATE) && op_stage(made)->near) {
       each->near_boxes = (shared_buffer){0, 4 * (TFCAP_NEAR_BOXES + 1), computed_until};
       allocate(which, taken, &each->near_boxes, i);
     }

@@ -86,7 +86,7 @@ size_t picture_row_floats(const plan *self, const op *stored) {
 
 /* Never 0, so that even an empty array has an address. */
 static size_t op_bytes(const plan *self, const op *stored) {
-  if (stored->data) return MAX(media_bytes(stored->data), 1);
+  if (stored->data) return MAX(media_bytes(stored->data) + stored->spare_bytes, 1);
   const int rows = stored->step->type.interlaced ? 2 * op_extent(stored, FIELD_TOP).height
                                                  : op_extent(stored, FIELD_NONE).height;
   return picture_row_floats(self, stored) * (size_t)rows * sizeof(float);

@@ -10,23 +10,28 @@ typedef struct {
   tfcap_media input, output;
   tfcap_capture_job job;
   const tfcap_arg **args;
+  signature tensors;
+  const tfcap_tensor *outputs[TFCAP_MAX_TENSORS];
   void *own;
   bool created, captured;
   int code; /* From `create`. */
 } capture_instance;
 
 static tfcap_status open_library(foreign_code *code) {
-  return capture_library_load(code->path, code->name, &code->calls);
+  TRY(capture_library_load(code->path, code->name, &code->calls));
+  code->never_overlaps = capture_library_flags(code->calls) & TFCAP_CAPTURE_NEVER_OVERLAPS;
+  return TFCAP_OK;
 }
 
 static tfcap_status load(const foreign_code *code G_GNUC_UNUSED, tfcap_device *device,
-                         tfcap_module **module G_GNUC_UNUSED,
-                         tfcap_function **function G_GNUC_UNUSED) {
+                         const signature *tensors G_GNUC_UNUSED,
+                         foreign_loaded *out G_GNUC_UNUSED) {
   if (tfcap_device_backend(device) == TFCAP_BACKEND_CUDA) return TFCAP_OK;
   return FAIL(TFCAP_ERROR_UNSUPPORTED, "capture needs a GPU, and this is the CPU device");
 }
 
-static tfcap_status instance_new(const foreign_code *code, tfcap_task *task,
+static tfcap_status instance_new(const foreign_code *code,
+                                 const foreign_loaded *loaded G_GNUC_UNUSED, tfcap_task *task,
                                  const tfcap_launch *launch G_GNUC_UNUSED, void **out) {
   capture_instance *self = *out = g_new(capture_instance, 1);
   *self = (capture_instance){
@@ -85,6 +90,12 @@ static bool same_shape(const tfcap_media *a, const tfcap_media *b) {
   return memcmp(a->shape, b->shape, sizeof a->shape) == 0;
 }
 
+static void list_outputs(capture_instance *self, const signature *tensors) {
+  self->tensors = *tensors;
+  for (int i = 0; i < tensors->num_outputs; i++) self->outputs[i] = &self->tensors.outputs[i];
+  self->job.outputs = self->outputs, self->job.num_outputs = (size_t)tensors->num_outputs;
+}
+
 /* Creates the instance if it has none that fits, and has the task captured if anything changed. */
 static tfcap_status update(void *instance, const foreign_frame *frame) {
   capture_instance *self = instance;
@@ -109,6 +120,7 @@ static tfcap_status update(void *instance, const foreign_frame *frame) {
   if (!self->args) self->args = g_new0(const tfcap_arg *, launch->num_args + 1);
   for (size_t i = 0; i < launch->num_args; i++) self->args[i] = &launch->args[i];
   job->args = self->args, job->num_args = launch->num_args;
+  if (frame->tensors) list_outputs(self, frame->tensors);
   if (!self->created) TRY(create_anew(self, graph));
   TRY(tfcap_on(self->task, enqueue, self));
   self->captured = true;

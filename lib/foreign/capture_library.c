@@ -30,3 +30,8 @@ tfcap_status capture_library_load(const char *path, const char *name,
   *out = calls;
   return TFCAP_OK;
 }
+
+uint64_t capture_library_flags(const tfcap_capture_calls *calls) {
+  return calls->size >= offsetof(tfcap_capture_calls, flags) + sizeof calls->flags ? calls->flags
+                                                                                   : 0;
+}

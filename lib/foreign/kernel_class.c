@@ -13,18 +13,20 @@ static tfcap_status read_options(foreign_code *code) {
 }
 
 static tfcap_status open_file(foreign_code *code) {
+  code->never_overlaps = true; /* It may keep things in __device__ variables. */
   if (!code->options) code->options = g_new0(char *, 1);
   return read_file(code->path, MAX_KERNEL_MEBIBYTES, &code->content);
 }
 
-static tfcap_status load(const foreign_code *code, tfcap_device *device, tfcap_module **module,
-                         tfcap_function **function) {
+static tfcap_status load(const foreign_code *code, tfcap_device *device,
+                         const signature *tensors G_GNUC_UNUSED, foreign_loaded *out) {
   return kernel_file_load(device, code->path, code->content, code->name,
-                          (const char *const *)code->options, module, function);
+                          (const char *const *)code->options, &out->module, &out->function);
 }
 
 /* The instance is just the task. With no blocks it runs nothing, but its arguments are checked. */
-static tfcap_status instance_new(const foreign_code *code G_GNUC_UNUSED, tfcap_task *task,
+static tfcap_status instance_new(const foreign_code *code G_GNUC_UNUSED,
+                                 const foreign_loaded *loaded G_GNUC_UNUSED, tfcap_task *task,
                                  const tfcap_launch *launch, void **out) {
   *out = task;
   return tfcap_kernel(task, launch);
@@ -34,9 +36,7 @@ static tfcap_status update(void *task, const foreign_frame *frame) {
   return frame->changed ? tfcap_kernel(task, frame->launch) : TFCAP_OK;
 }
 
-/* A kernel may keep things in __device__ variables, which all frames share. */
 const foreign_class kernel_class = {.has_grid = true,
-                                    .never_overlaps = true,
                                     .read_options = read_options,
                                     .open = open_file,
                                     .load = load,

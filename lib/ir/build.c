@@ -6,6 +6,13 @@ int ir_add_op(ir *self, op made) {
   return (int)self->ops->len - 1;
 }
 
+int ir_add_port_op(ir *self, op made, tfcap_port_kind kind) {
+  made.storage = STORAGE_PORT;
+  made.port = (int)self->ports->len;
+  ir_add_port(self, kind, made.step, NONE);
+  return ir_add_op(self, made);
+}
+
 op op_after(const ir *self, op_kind kind, const step *owner, int input, enum edge_kind reads) {
   const op *source = ir_op(self, input);
   return (op){kind,

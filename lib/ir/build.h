@@ -6,6 +6,9 @@
 /* Gives its index. Without a grid, it has one sample for each pixel. */
 int ir_add_op(ir *self, op made);
 
+/* The same for one whose memory is a new port. */
+int ir_add_port_op(ir *self, op made, tfcap_port_kind kind);
+
 /* An op that is made from `input` and has the same channels, with one edge so far. */
 op op_after(const ir *self, op_kind kind, const step *owner, int input, enum edge_kind reads);
 

@@ -121,13 +121,14 @@ static tfcap_status infer_picture(evaluating *self, tfcap_media *out) {
 }
 
 /* Without dimensions it keeps those of its input; a picture's are [height, width]. */
-static tfcap_status infer_array(evaluating *self, tfcap_media *out, unsigned *open) {
+static tfcap_status infer_array(evaluating *self, const term *shape, tfcap_media *out,
+                                unsigned *open) {
   const foreign *call = self->step->node->stage->call;
   if (call->size)
     return FAIL(TFCAP_ERROR_INVALID, "it gives an array, so its size belongs in 'output'");
-  *open = call->shape ? 0 : step_input(self->ir, self->step, 0)->type.open;
-  if (call->shape) out->rank = 0;
-  for (const term *part = call->shape; part; part = part->next) {
+  *open = shape ? 0 : step_input(self->ir, self->step, 0)->type.open;
+  if (shape) out->rank = 0;
+  for (const term *part = shape; part; part = part->next) {
     double length = 0;
     TRY(evaluate_whole(self, part, "a dimension of its output", 0x1p40, &length));
     if (length == 0 && !self->follows_frame)
@@ -137,6 +138,21 @@ static tfcap_status infer_array(evaluating *self, tfcap_media *out, unsigned *op
   }
   if (out->rank == 0)
     out->shape[0] = (size_t)out->height, out->shape[1] = (size_t)out->width, out->rank = 2;
+  return TFCAP_OK;
+}
+
+static tfcap_status infer_listed_outputs(evaluating *self, signature *out) {
+  out->num_outputs = 0;
+  for (const term *each = step_stage(self->step)->call->outputs; each; each = each->next) {
+    tfcap_media array = {sizeof array, each->text};
+    media checked;
+    unsigned open = 0;
+    TRY(infer_array(self, each->parts, &array, &open));
+    if (open)
+      return FAIL(TFCAP_ERROR_INVALID, "the sizes of listed outputs cannot follow each frame's");
+    TRY(media_init(&checked, &array));
+    out->outputs[out->num_outputs++] = tensor_of(each->key.text, &checked.info);
+  }
   return TFCAP_OK;
 }
 
@@ -152,8 +168,9 @@ tfcap_status infer_foreign(const ir *self, step *made) {
   tfcap_media out = buffer_media(&sizes, 0)->info;
   if (def->call->output) out.format = def->call->output;
   TRY(format_find(out.format) ? infer_picture(&sizes, &out)
-                              : infer_array(&sizes, &out, &made->type.open));
+                              : infer_array(&sizes, def->call->shape, &out, &made->type.open));
   TRY_AT(type_set_data(&made->type, &out), "its output");
+  if (made->tensors) TRY(infer_listed_outputs(&sizes, made->tensors));
   if (!out.rank && out.width == first->type.width && out.height == first->type.height)
     made->type.mosaic = first->type.mosaic;
   if (def->call->in_place && media_bytes(&made->type.data) != media_bytes(buffer_media(&sizes, 0)))

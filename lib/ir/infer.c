@@ -5,9 +5,12 @@
 #include "ir/foreign.h"
 #include "ir/formulas.h"
 #include "ir/infer_batch.h"
+#include "ir/infer_boxes.h"
 #include "ir/infer_stage.h"
 #include "ir/outputs.h"
+#include "ir/placing.h"
 #include "ir/properties.h"
+#include "ir/tensors.h"
 #include "ir/transform.h"
 #include "lang/ports.h"
 
@@ -15,11 +18,15 @@ static tfcap_status infer_step(const ir *self, step *made) {
   const stage_class *class = step_stage(made)->class;
   TRY(infer_batching(self, made));
   if (made->role != ROLE_STAGE) return infer_role(self, made);
+  if (step_stage(made)->takes_boxes) TRY(infer_box_taker(self, made));
   if (class->has_code) {
     TRY(infer_stage(self, made));
     return step_stage(made)->batch ? infer_items(self, made) : TFCAP_OK;
   }
   inherit_properties(self, made);
+  if (class->gives_boxes || stage_decodes(step_stage(made))) return infer_box_maker(self, made);
+  if (class->kind == STAGE_OUTPUT) return infer_output(self, made);
+  if (stage_runs_model(step_stage(made))) return infer_model(self, made);
   if (class->foreign) return infer_foreign(self, made);
   if (class->is_source) return type_set_data(&made->type, &made->node->array);
   made->result = step_input(self, made, 0)->result;
@@ -159,8 +166,11 @@ tfcap_status ir_infer_config(ir *self, tfcap_program *program, const tfcap_filte
   TRY(ir_add_outputs(self));
   for (int i = 1; i < self->num_inputs; i++) add_input_port(self, ir_step(self, i));
   ir_trace_origins(self);
-  for (int i = self->num_inputs; i < (int)self->steps->len; i++)
-    TRY(blame_step(ir_step(self, i), check_regions(self, ir_step(self, i))));
+  for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
+    const step *each = ir_step(self, i);
+    TRY(blame_step(each, check_regions(self, each)));
+    if (each->placing) TRY(blame_step(each, check_box_source(self, each)));
+  }
   return TFCAP_OK;
 }
 
@@ -187,7 +197,8 @@ static tfcap_status resize_steps(ir *self) {
   TRY_AT(resize_input(&ir_step(self, 0)->type, self->input_bytes), "the input");
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     step *each = ir_step(self, i);
-    if (step_stage(each)->call) TRY(blame_step(each, infer_foreign(self, each)));
+    if (step_stage(each)->call && !stage_runs_model(step_stage(each)))
+      TRY(blame_step(each, infer_foreign(self, each)));
   }
   port *out = ir_port(self, DEFAULT_OUTPUT);
   if (!out->output.format) out->output = out->step->type.data;
@@ -225,4 +236,20 @@ tfcap_status tfcap_program_describe(tfcap_program *program, const tfcap_filter_c
   const port *found = ir_find_output(&inferred, index, (int)kind);
   if (!found) return FAIL(TFCAP_ERROR_INVALID, "the config lacks the output '%s'", output);
   return sized_write(out, &found->output.info, sizeof *out, "tfcap_media");
+}
+
+tfcap_status tfcap_program_describe_attachment(tfcap_program *program,
+                                               const tfcap_filter_config *given, const char *label,
+                                               tfcap_media *out) {
+  SIZED_READ(tfcap_filter_config, config, given);
+  g_auto(ir) inferred = {0};
+  REQUIRE(label);
+  TRY(ir_infer_config(&inferred, program, &config, false));
+  for (int i = inferred.num_inputs; i < (int)inferred.steps->len; i++) {
+    const step *each = ir_step(&inferred, i);
+    if (stage_attaches(step_stage(each)) && g_str_equal(each->node->label, label))
+      return sized_write(out, &input_type(&inferred, each, 0)->data.info, sizeof *out,
+                         "tfcap_media");
+  }
+  return FAIL(TFCAP_ERROR_INVALID, "the graph has no attach called '%.64s'", label);
 }

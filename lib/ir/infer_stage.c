@@ -138,6 +138,7 @@ static tfcap_status check_input(const ir *program, const step *user, int index) 
   const step *source = step_input(program, user, index);
   const array_pattern *taken = &def->arrays[index];
   if (!taken->type) return step_check_picture(source);
+  if (def->takes_boxes) return TFCAP_OK; /* They have been checked. */
   if (array_pattern_matches(taken, &source->type.data.info)) return TFCAP_OK;
   g_autofree char *wanted = array_pattern_to_text(taken);
   g_autofree char *given = type_is_array(&source->type) ? media_to_text(&source->type.data) : NULL;

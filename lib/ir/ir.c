@@ -5,6 +5,8 @@ static void step_clear(step *self) {
   g_free(self->lets);
   g_free(self->taken);
   g_free(self->prepared);
+  g_free(self->tensors);
+  g_free(self->placing);
   g_free(self->item_lets);
   g_free(self->item_origins);
 }
@@ -50,6 +52,7 @@ static step *append_step(ir *self, const node *from, value *values) {
                .batch.kind = EVERY_ITEM};
   if (def) made.lets = g_new0(double, def->lets->len);
   if (def && def->call) made.taken = g_new0(media, (size_t)def->num_inputs);
+  if (def && foreign_has_tensors(def->call)) made.tensors = g_new0(signature, 1);
   g_ptr_array_add(self->own_nodes, own);
   g_array_append_val(self->steps, made);
   return ir_step(self, made.result);

@@ -4,17 +4,13 @@
 
 #include "ir/filter.h"
 #include "ir/footprint.h"
+#include "ir/infer_boxes.h"
+#include "ir/lower_boxes.h"
 #include "ir/lower_output.h"
+#include "ir/tensors.h"
 
 static int input_form(const lowering *self, const step *user, int index, form which) {
   return forms_of(self, step_input(self->ir, user, index))[which];
-}
-
-static int add_port_op(ir *self, op made, tfcap_port_kind kind) {
-  made.storage = STORAGE_PORT;
-  made.port = (int)self->ports->len;
-  ir_add_port(self, kind, made.step, NONE);
-  return ir_add_op(self, made);
 }
 
 /* An op that is in memory as a picture, with the values of op `index`. */
@@ -179,8 +175,10 @@ static int lower_stage(const lowering *self, const step *lowered, form which) {
   if (def->deinterlaces) op_add_edge(&made, as_previous(self->ir, first), EDGE_SAMPLED);
   for (int i = 1; i < stage_count_pictures(def); i++)
     op_add_edge(&made, stage_input(self, lowered, i, which), ops[kind].reads);
-  for (int i = stage_count_pictures(def); i < def->num_inputs; i++)
+  for (int i = stage_count_pictures(def); !def->takes_boxes && i < def->num_inputs; i++)
     op_add_edge(&made, as_array(self, step_input(self->ir, lowered, i)), EDGE_ARRAY);
+  if (def->takes_boxes == PLACED_MARKS)
+    op_add_edge(&made, forms_of(self, lowered)[FORM_TEXT], EDGE_ARRAY);
   if (def->num_preludes > 0) op_add_edge(&made, lower_preludes(self, lowered, first), EDGE_ARRAY);
   if (def->gate != NONE) {
     const int gate = forms_of(self, lowered)[FORM_GATE] =
@@ -245,8 +243,10 @@ static void merge_planes(const lowering *self, const step *lowered) {
 static void lower_code(const lowering *self, const step *lowered) {
   const stage *def = step_stage(lowered);
   int *forms = forms_of(self, lowered);
-  if (stage_find_regions(def) >= 0)
-    forms[FORM_REGIONS] = add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
+  if (def->takes_boxes)
+    lower_placing(self, lowered);
+  else if (stage_find_regions(def) >= 0)
+    forms[FORM_REGIONS] = ir_add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
   forms[def->array ? FORM_DATA : FORM_COLORS] = lower_stage(self, lowered, FORM_COLORS);
   if (node_feedback(lowered->node)) return; /* Results are kept only as colours. */
   const bool has_alpha = count_inputs_with_alpha(self, lowered) > 0;
@@ -289,15 +289,30 @@ static int lower_data(const lowering *self, const step *lowered) {
     made.kind = OP_TABLE, made.storage = STORAGE_TABLE;
   } else if (stage_is(def, STAGE_STATE)) {
     made.kind = OP_STATE, made.storage = STORAGE_STATE;
-  } else if (stage_is(def, STAGE_EXTRA)) {
+  } else if (stage_is(def, STAGE_EXTRA) || stage_is(def, STAGE_BOXES)) {
     made.kind = OP_UPLOAD;
-    return add_port_op(self->ir, made, TFCAP_PORT_EXTRA);
+    return ir_add_port_op(self->ir, made,
+                          def->class->gives_boxes ? TFCAP_PORT_REGIONS : TFCAP_PORT_EXTRA);
+  } else if (stage_is(def, STAGE_OUTPUT)) {
+    made.kind = OP_SLICE, made.storage = STORAGE_SLICE,
+    made.offset = output_offset(self->ir, lowered);
+    op_add_edge(&made, input_form(self, lowered, 0, FORM_DATA), EDGE_MEMORY);
+  } else if (stage_decodes(def)) {
+    made.kind = OP_DECODE, made.storage = STORAGE_SCRATCH;
+    made.spare_bytes = count_candidates(self->ir, lowered) * CANDIDATE_BYTES;
+    for (int i = 0; i < def->num_inputs; i++)
+      op_add_edge(&made, as_array(self, step_input(self->ir, lowered, i)), EDGE_MEMORY);
+    add_crops_edge(self, &made);
   } else if (stage_is(def, STAGE_REPORT)) {
     const edge reported = {input_form(self, lowered, 0, FORM_DATA), EDGE_MEMORY};
-    return add_port_op(self->ir, (op){OP_REPORT, lowered, 1, {reported}}, TFCAP_PORT_REPORT);
+    return ir_add_port_op(self->ir, (op){OP_REPORT, lowered, 1, {reported}},
+                          stage_attaches(def) ? TFCAP_PORT_ATTACHED_ARRAY : TFCAP_PORT_REPORT);
   } else {
     made.kind = OP_FOREIGN, made.storage = STORAGE_SCRATCH;
     if (!def->call->writes) made.data = NULL;
+    if (lowered->tensors)
+      made.spare_bytes = signature_offset(lowered->tensors, lowered->tensors->num_outputs) -
+                         media_bytes(&lowered->type.data);
     for (int i = 0; i < def->num_inputs; i++)
       op_add_edge(&made, foreign_input(self, lowered, i), EDGE_MEMORY);
   }

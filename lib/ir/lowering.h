@@ -15,6 +15,7 @@ typedef enum {
   FORM_ALPHA,
   FORM_GATE,
   FORM_REGIONS,
+  FORM_TEXT, /* Of `draw`: the table of its rendered text. */
   NUM_FORMS
 } form;
 

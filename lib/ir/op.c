@@ -26,6 +26,9 @@ static const op_class classes[NUM_OP_KINDS] = {
     [OP_GATHER] = {"gather"},
     [OP_MOVE] = {"copy"},
     [OP_FOREIGN] = {.has_code = true},
+    [OP_SLICE] = {.is_given = true},
+    [OP_DECODE] = {.has_code = true},
+    [OP_PLACE] = {"place", .has_code = true},
 };
 
 const op_class *class_of(const op *self) { return &classes[self->kind]; }

@@ -33,6 +33,9 @@ typedef enum {
   OP_GATHER, /* The memory that the items of a batch are put into. Its work is to clear missing ones. */
   OP_MOVE, /* Its input, laid out anew. */
   OP_FOREIGN,
+  OP_SLICE,  /* A later output of foreign code, which lies in that code's memory. */
+  OP_DECODE, /* `detections`, `top` or `argmax`. */
+  OP_PLACE,  /* Boxes in the pixels of its step's picture, for a stage that takes them. */
   OP_REPORT, /* Gives nothing: it downloads its input. */
   NUM_OP_KINDS
 } op_kind;
@@ -61,6 +64,7 @@ typedef enum {
   STORAGE_TABLE,   /* In memory that never changes. */
   STORAGE_PORT,    /* In memory that enters or leaves with the frame. */
   STORAGE_PART,    /* In its item's place in the memory of an OP_GATHER. */
+  STORAGE_SLICE,   /* In its input's memory. */
 } storage;
 
 /* How an op reads one of its inputs. */
@@ -91,9 +95,13 @@ typedef struct {
   edge inputs[MAX_EDGES];
   const media *data; /* NULL if it gives colours, or nothing. */
   storage storage;
-  int port;        /* With STORAGE_PORT, or with `borrows`. */
-  int whole;       /* With STORAGE_PART: the OP_GATHER, which comes later. */
-  bool is_history; /* Of an OP_PREVIOUS: its step says by how many frames each item is delayed. */
+  int port;      /* With STORAGE_PORT, or with `borrows`. */
+  int whole;     /* With STORAGE_PART: the OP_GATHER, which comes later. */
+  size_t offset; /* With STORAGE_SLICE. */
+  size_t
+      spare_bytes; /* Its memory has so many more behind `data`: later outputs, or room to work in. */
+  const step *taker; /* Of an OP_PLACE and of its download: the stage that it is for. */
+  bool is_history;   /* Of an OP_PREVIOUS: its step says by how many frames each item is delayed. */
 
   /* It uses the memory of its port whenever that is laid out as foreign code expects. */
   enum { BORROWS_NEVER, BORROWS_TIGHT, BORROWS_ANY_PITCH } borrows;

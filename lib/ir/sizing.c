@@ -216,6 +216,19 @@ static outline derived_from(const outline *from) {
   return (outline){.sides = {side, side}};
 }
 
+/* An array whose shape only a model knows. */
+static outline outline_tensor(const walking *self) {
+  outline made = *input_of(self, 0);
+  for (int i = 0; i < step_stage(self->step)->num_inputs; i++)
+    made.shape_uses |= all_uses(input_of(self, i));
+  made.is_array = true, made.is_file = false;
+  made.wanted_axes[0] = made.wanted_axes[1] = 0;
+  made.sides[0] = made.sides[1] = symbol_unknown(made.shape_uses, 0);
+  if (stage_is(step_stage(self->step), STAGE_ARGMAX))
+    made.made_from[0] = made.made_from[1] = *made.sides;
+  return made;
+}
+
 static outline outline_item(const walking *self) {
   const outline *batch = input_of(self, 0);
   const bool is_followed =
@@ -229,6 +242,9 @@ static outline outline_step(walking *self) {
   if (!def || stage_is(def, STAGE_INPUT)) return derived_from(&(outline){0});
   if (stage_is(def, STAGE_ITEM)) return outline_item(self);
   if (stage_is(def, STAGE_GRID)) return derived_from(input_of(self, 0));
+  if (def->class->gives_boxes) return plain_array();
+  if (stage_runs_model(def) || stage_is(def, STAGE_OUTPUT) || stage_is(def, STAGE_ARGMAX))
+    return outline_tensor(self);
   if (def->class->foreign) return outline_foreign(self);
   if (def->class->is_source) return outline_source(self->step->node);
   return def->class->has_code ? outline_stage(self) : *input_of(self, 0);

@@ -29,11 +29,13 @@ typedef struct {
   double *lets;
   int result; /* Its own index; for a skipped stage, that of the step whose picture it passes on. */
   value_type type;
-  bool linear;       /* With these values, its function only takes a weighted mean. */
-  bool weighs_alpha; /* Its input may have alpha, and its means go by that. */
-  media *taken;      /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
-  media *prepared;   /* By prelude of its stage: the array that it makes. */
-  bool loops_alpha;  /* The result that it reads from the frame before may be transparent. */
+  bool linear;        /* With these values, its function only takes a weighted mean. */
+  bool weighs_alpha;  /* Its input may have alpha, and its means go by that. */
+  media *taken;       /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
+  media *prepared;    /* By prelude of its stage: the array that it makes. */
+  signature *tensors; /* Of a model, or of a `capture` that lists its outputs. */
+  struct placing *placing; /* Of a stage that takes boxes. */
+  bool loops_alpha;        /* The result that it reads from the frame before may be transparent. */
 
   int written, variant; /* The program's node, and which of its steps this is: see ir/expand.h. */
   tfcap_media *wanted;  /* What its stage file knows as `wanted`. */
@@ -50,6 +52,11 @@ typedef struct {
 
 /* NULL for an input. */
 static inline const stage *step_stage(const step *self) { return self->node->stage; }
+
+/* The first number of a parameter. */
+static inline double step_number(const step *self, const char *param) {
+  return *self->values[stage_find_param(step_stage(self), param)].numbers;
+}
 
 static inline bool step_is_batch(const step *self) { return self->batch.count > 0; }
 

@@ -2,23 +2,26 @@
 
 #include "ir/infer_batch.h"
 #include "ir/infer_stage.h"
+#include "media/matrix.h"
 
 #include <math.h>
 #include <string.h>
 
-static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-
 bool step_transform(const ir *self, const step *moving, double out[9]) {
   const stage *def = step_stage(moving);
   const value_type *own = &moving->type, *first = input_type(self, moving, 0);
-  memcpy(out, identity, sizeof identity);
+  memcpy(out, identity_matrix, sizeof identity_matrix);
   /* Foreign code says nothing, so we assume that it moves no pixels unless it changes the size. */
   if (def->call)
     return !own->data.format || (own->width == first->width && own->height == first->height);
+  if (stage_is(def, STAGE_ARGMAX) && first->data.info.width) {
+    out[0] = (double)own->data.info.width / first->data.info.width;
+    out[4] = (double)own->data.info.height / first->data.info.height;
+  }
   if (!def->transform) return !def->moves;
   if (def->transform->kind == TERM_NAME) {
     const value *matrix = &moving->values[stage_find_param(def, def->transform->text)];
-    memcpy(out, matrix->numbers, sizeof identity);
+    memcpy(out, matrix->numbers, sizeof identity_matrix);
     return true;
   }
   for (const term *part = def->transform->parts; part; part = part->next)
@@ -63,27 +66,25 @@ static pixel_origin trace_inputs(const ir *self, const step *user, const pixel_o
   return own;
 }
 
-static void multiply(const double a[9], const double b[9], double out[9]) {
-  for (size_t at = 0; at < 9; at++) {
-    const double *row = a + at / 3 * 3, *column = b + at % 3;
-    out[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];
-  }
+/* A step that others count from, as from an input. */
+static pixel_origin start_at(int source, bool is_collage, bool placed) {
+  pixel_origin start = {true, is_collage, placed, .source = source};
+  memcpy(start.transform, identity_matrix, sizeof identity_matrix);
+  return start;
 }
 
+/* Only the device knows where a crop comes from. */
 static pixel_origin trace(const ir *self, const step *each) {
-  const bool is_whole = each->role == ROLE_WHOLE;
-  if (!step_stage(each) || is_whole) {
-    pixel_origin input = {true, is_whole, is_whole || each->type.data.format,
-                          .source = each->result};
-    memcpy(input.transform, identity, sizeof identity);
-    return input;
-  }
+  if (!step_stage(each)) return start_at(each->result, false, each->type.data.format);
+  if (each->role == ROLE_WHOLE || stage_crops(step_stage(each)))
+    return start_at(each->result, true, true);
+  if (type_is_boxes(&each->type)) return start_at(each->type.boxes.source, false, true);
   const pixel_origin *before = placed_input(self, each);
   pixel_origin after = trace_inputs(self, each, before);
   double own[9];
   after.placed = before && step_transform(self, each, own);
   if (before) after.source = before->source;
-  if (after.placed) multiply(own, before->transform, after.transform);
+  if (after.placed) matrix_multiply(own, before->transform, after.transform);
   return after;
 }
 
@@ -97,12 +98,16 @@ static void trace_item(const ir *self, int item) {
   }
 }
 
+void ir_trace_before(const ir *self, const step *end) {
+  for (step *each = ir_step(self, 0); each < end; each++) each->type.origin = trace(self, each);
+}
+
 void ir_trace_origins(ir *self) {
   bool items_differ = false;
   for (int i = 0; i < (int)self->steps->len; i++) {
     step *each = ir_step(self, i);
     each->type.origin = trace(self, each);
-    items_differ = items_differ || (each->item_lets && step_stage(each)->moves);
+    items_differ = items_differ || (each->item_lets && step_stage(each)->transform);
   }
   for (int item = 0; items_differ && item < TFCAP_MAX_ITEMS; item++) trace_item(self, item);
 }
@@ -117,15 +122,16 @@ pixel_origin gathered_origin(const ir *self, const pixel_origin *after, const st
     into_cell[2] = cell.column * part->type.width, into_cell[5] = cell.row * part->type.height;
   }
   own.placed = own.placed && after->placed;
-  multiply(into_cell, own.transform, into_whole);
-  multiply(after->transform, into_whole, own.transform);
+  matrix_multiply(into_cell, own.transform, into_whole);
+  matrix_multiply(after->transform, into_whole, own.transform);
   return own;
 }
 
 static bool is_mask_of_regions(const ir *self, const step *each) {
   for (; step_stage(each) && stage_count_pictures(step_stage(each)) == 1;
        each = step_input(self, each, 0))
-    if (stage_find_regions(step_stage(each)) >= 0) return true;
+    if (stage_find_regions(step_stage(each)) >= 0)
+      return step_stage(each)->takes_boxes <= PLACED_REGIONS;
   return false;
 }
 
@@ -133,9 +139,14 @@ tfcap_status check_regions(const ir *self, const step *each) {
   const stage *def = step_stage(each);
   if (!def->class->has_code || each->role == ROLE_ADAPTER) return TFCAP_OK;
   const pixel_origin *picture = input_origin(self, each, 0);
-  if (stage_find_regions(def) >= 0 && (!picture->placed || picture->is_collage))
-    return FAIL(TFCAP_ERROR_INVALID, "regions cannot be placed in its input, which has been moved "
-                                     "in a way that no one matrix tells");
+  /* A mask has to cover all that shows its regions. */
+  const bool masks = def->takes_boxes <= PLACED_REGIONS;
+  if (stage_find_regions(def) >= 0 && (!picture->placed || (masks && picture->is_collage)))
+    return FAIL(
+        TFCAP_ERROR_INVALID,
+        "%s cannot be placed in its input, which has been moved in a way that no one matrix "
+        "tells",
+        def->takes_boxes ? "boxes" : "regions");
   for (int i = 1; stage_is(def, STAGE_PIXEL) && i < stage_count_pictures(def); i++)
     if (is_mask_of_regions(self, step_input(self, each, i)) && picture->shows_input &&
         !lie_alike(input_origin(self, each, i), picture))

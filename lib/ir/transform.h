@@ -5,6 +5,8 @@
 
 /* Works out each step's origin from its values. */
 void ir_trace_origins(ir *self);
+/* The same for the steps before `end`, without their items, while later steps have no types yet. */
+void ir_trace_before(const ir *self, const step *end);
 /* How the step itself moves its first input. False if no matrix tells. */
 bool step_transform(const ir *self, const step *moving, double out[9]);
 /* Refuses regions that would not lie on what they mark. */

@@ -1,16 +1,17 @@
 #include "lang/bind.h"
 
+#include "lang/bind_boxes.h"
 #include "lang/bind_foreign.h"
+#include "lang/bind_model.h"
 #include "lang/bind_source.h"
 #include "lang/builtins.h"
 #include "lang/directives.h"
 #include "lang/feedback.h"
+#include "lang/match.h"
 #include "lang/names.h"
 #include "lang/size_names.h"
 
 #include <string.h>
-
-enum { NO_NODE = -1 };
 
 /* Gives the node of a name, a call or a chain. `piped` fills its first input, unless NO_NODE. */
 static tfcap_status bind_result(binder *self, const term *given, int piped, int *out);
@@ -44,85 +45,6 @@ static tfcap_status check_call(const binder *self, const term *call) {
   return TFCAP_OK;
 }
 
-/* The arguments of one call, by the input or parameter that they are for. */
-typedef struct {
-  const stage *stage;
-  const term **inputs, **params;
-  bool piped;
-} arguments;
-
-static tfcap_status match_named(arguments *args, const term *arg) {
-  const stage *called = args->stage;
-  int input = stage_find_input(called, arg->key.text),
-      param = stage_find_param(called, arg->key.text);
-  if (input < 0 && param < 0) {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    g_autofree char *what = g_strdup_printf("%s parameter", called->info.name);
-    for (guint i = 0; i < called->params->len; i++)
-      g_ptr_array_add(known, (void *)stage_param(called, i)->name);
-    for (int i = 1; i < called->num_inputs; i++) g_ptr_array_add(known, (void *)called->inputs[i]);
-    return fail_unknown(arg->key.at, what, arg->key.text, known);
-  }
-  const term **slot = input >= 0 ? &args->inputs[input] : &args->params[param];
-  if (*slot || (input == 0 && args->piped))
-    return FAIL_AT(arg->key.at, "'%s' is given twice", arg->key.text);
-  *slot = arg;
-  return TFCAP_OK;
-}
-
-static bool is_users_name(const binder *self, const char *name) {
-  const stage *named = g_hash_table_lookup(self->stages, name);
-  return g_hash_table_contains(self->program->names, name) || (named && !named->builtin);
-}
-
-/* Whether a stage has this name, and keeps it against a result or a function. */
-static bool is_reserved(const binder *self, const char *name) {
-  const stage *named = g_hash_table_lookup(self->stages, name);
-  return named && !stage_gives_way(named);
-}
-
-/* Whether a leading argument is an input. The user's own names are, so that a size or a new choice
- * never takes one over. Any other word is an input unless it is a size, or a choice of the first
- * parameter, or looks like a misspelt choice. */
-static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
-  const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
-  if (arg->kind == TERM_CALL) return is_reserved(self, arg->text) || !is_function(arg->text);
-  if (arg->kind != TERM_NAME) return arg->kind == TERM_CHAIN || arg->kind == TERM_INDEX;
-  if (is_users_name(self, arg->text)) return true;
-  if (looks_like_size(arg)) return false;
-  return !first || !first->choices ||
-         (g_hash_table_contains(self->stages, arg->text) &&
-          param_find_choice(first, arg->text) < 0);
-}
-
-static tfcap_status match_arguments(const binder *self, const term *call, arguments *args) {
-  const stage *called = args->stage;
-  const term *arg = call->parts;
-  if (args->piped && called->num_inputs == 0)
-    return FAIL_AT(call->at, "%s takes no input, so it starts a chain", called->info.name);
-  int room = called->num_inputs - args->piped, pictures = 0;
-  bool names_an_input = false;
-  for (const term *t = arg;
-       t && pictures < room && !t->key.text && looks_like_picture(self, called, t); t = t->next)
-    pictures++;
-  for (const term *t = arg; t; t = t->next)
-    names_an_input |= t->key.text && stage_find_input(called, t->key.text) >= 0;
-  /* With one picture too few, the first input is left to `in`. */
-  int first = args->piped || (!names_an_input && pictures == called->num_inputs - 1);
-  for (int i = 0; i < pictures; i++, arg = arg->next) args->inputs[first + i] = arg;
-
-  for (guint i = 0; arg && !arg->key.text; i++, arg = arg->next) {
-    if (i == called->params->len)
-      return FAIL_AT(arg->at, "too many arguments for %s", called->info.name);
-    args->params[i] = arg;
-  }
-  for (; arg; arg = arg->next) {
-    if (!arg->key.text) return FAIL_AT(arg->at, "an argument after a named one needs a name too");
-    TRY(match_named(args, arg));
-  }
-  return TFCAP_OK;
-}
-
 static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, node *made) {
   for (int i = 0; i < made->stage->num_inputs; i++) {
     if (args->inputs[i] && made->stage->delayed[i] && is_own_name(self, args->inputs[i]))
@@ -130,7 +52,11 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
     else if (args->inputs[i])
       TRY(bind_input(self, args->inputs[i], &made->inputs[i]));
     else if (i == 0)
-      made->inputs[0] = MAX(piped, 0);
+      made->inputs[0] = args->piped ? piped : 0;
+    else if (i == args->num_inputs)
+      made->inputs[i] = piped;
+    else if (i >= made->stage->num_inputs - made->stage->class->optional_inputs)
+      made->inputs[i] = made->inputs[0];
     else
       return FAIL_AT(made->at, "%s needs its input '%s'", made->stage->info.name,
                      made->stage->inputs[i]);
@@ -142,18 +68,6 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
   return TFCAP_OK;
 }
 
-static tfcap_status check_room(const binder *self, position at) {
-  if (self->program->nodes->len <= MAX_STAGES) return TFCAP_OK;
-  return FAIL_AS(at, TFCAP_ERROR_LIMIT, "the graph is past the limit of %d stages", MAX_STAGES);
-}
-
-/* The program owns the node afterwards. */
-static int append_node(const binder *self, node made) {
-  made.written = (int)self->program->nodes->len;
-  g_array_append_val(self->program->nodes, made);
-  return made.written;
-}
-
 /* Gives the node of `batch[index]`. All uses of that share one, which has it as its name. */
 static tfcap_status bind_item(const binder *self, position at, const char *batch, double index,
                               int *out) {
@@ -163,13 +77,10 @@ static tfcap_status bind_item(const binder *self, position at, const char *batch
   TRY(blame(at, value_check(stage_param(def, 0), index)));
   g_autofree char *name = g_strdup_printf("%s[%d]", batch, (int)index);
   if (program_find_result(self->program, name, out)) return TFCAP_OK;
-  TRY(check_room(self, at));
+  TRY(binder_check_room(self, at));
   made.stage = stage_ref(def);
   made.values = values_copy(&(value){1, &index}, def);
-  *out = append_node(self, made);
-  g_hash_table_insert(self->program->names,
-                      g_string_chunk_insert(self->program->tree.strings, name),
-                      GINT_TO_POINTER(*out));
+  *out = binder_append_named(self, made, name);
   return TFCAP_OK;
 }
 
@@ -219,22 +130,43 @@ static tfcap_status bind_values(const binder *self, const arguments *args, node 
   return TFCAP_OK;
 }
 
-static tfcap_status fill_node(binder *self, const term *call, int piped, node *made) {
+/* Sources and foreign code also take names and lists as text, and check those for themselves. */
+static tfcap_status check_quoted_text(const node *made) {
+  const stage *def = made->stage;
+  const bool checks_itself = def->class->is_source && !def->class->gives_boxes;
+  for (guint i = 0; !checks_itself && i < def->params->len; i++) {
+    const term *given = made->values[i].term;
+    if (given && given->kind != TERM_STRING)
+      return FAIL_AT(given->at, "%s is text in quotes", stage_param(def, i)->name);
+  }
+  return TFCAP_OK;
+}
+
+/* Boxes that are piped into a stage that takes them are its last input. */
+static tfcap_status bind_arguments(binder *self, const term *call, int piped, node *made) {
+  const stage *def = made->stage;
+  const bool pipes_boxes =
+      def->takes_boxes && piped != NO_NODE && program_gives_boxes(self->program, piped);
   const term *inputs[MAX_INPUTS] = {NULL};
-  g_autofree const term **params = g_new0(const term *, made->stage->params->len + 1);
-  arguments args = {made->stage, inputs, params, piped != NO_NODE};
+  g_autofree const term **params = g_new0(const term *, def->params->len + 1);
+  arguments args = {def, inputs, params, piped != NO_NODE && !pipes_boxes,
+                    def->num_inputs - pipes_boxes};
   TRY(match_arguments(self, call, &args));
   TRY(bind_inputs(self, &args, piped, made));
   TRY(bind_values(self, &args, made));
-  if (made->stage->class->is_source)
-    TRY(bind_source(made));
-  else if (made->stage->class->foreign)
-    TRY(bind_foreign(self, made));
+  if (def->class->foreign) return bind_foreign(self, made);
+  TRY(check_quoted_text(made));
+  if (def->class->gives_boxes) return bind_box_maker(self, &args, made);
+  return def->class->is_source ? bind_source(made) : TFCAP_OK;
+}
+
+static tfcap_status fill_node(binder *self, const term *call, int piped, node *made) {
+  TRY((stage_runs_model(made->stage) ? bind_model : bind_arguments)(self, call, piped, made));
   if (made->label && !g_hash_table_add(self->labels, (void *)made->label))
     return FAIL_AT(call->label.at, "the label '%s' is used twice", made->label);
   if (stage_is(made->stage, STAGE_ITEM) && made->values->formulas)
     return FAIL_AT(call->at, "the index of an item cannot depend on a size");
-  return check_room(self, call->at);
+  return binder_check_room(self, call->at);
 }
 
 static tfcap_status bind_call(binder *self, const term *call, int piped, int *out) {
@@ -243,11 +175,11 @@ static tfcap_status bind_call(binder *self, const term *call, int piped, int *ou
   if (call->code.text)
     TRY(stage_from_code(call, &made.stage));
   else
-    made.stage = stage_ref(g_hash_table_lookup(self->stages, call->text));
+    made.stage = stage_ref(stage_for_arguments(self, call, piped));
   made.values = g_new0(value, made.stage->params->len);
   tfcap_status status = fill_node(self, call, piped, &made);
   /* Even after an error, so that the program frees it. */
-  *out = append_node(self, made);
+  *out = binder_append(self, made);
   return status;
 }
 
@@ -264,6 +196,7 @@ static tfcap_status bind_result(binder *self, const term *given, int piped, int 
   if (given->kind == TERM_NAME && piped == NO_NODE &&
       program_find_result(self->program, given->text, out))
     return TFCAP_OK;
+  if (piped == NO_NODE && names_an_output(self, given)) return bind_output_name(self, given, out);
   return bind_call(self, given, piped, out);
 }
 
@@ -305,8 +238,8 @@ static tfcap_status bind_named_input(binder *self, const term *statement, int *o
   if (++self->num_inputs > TFCAP_MAX_INPUTS)
     return FAIL_AS(statement->at, TFCAP_ERROR_LIMIT, "the graph is past the limit of %d inputs",
                    TFCAP_MAX_INPUTS);
-  TRY(check_room(self, statement->at));
-  *out = append_node(
+  TRY(binder_check_room(self, statement->at));
+  *out = binder_append(
       self, (node){stage_ref(input_stage()), .at = statement->at, .input_name = statement->text});
   return name_result(self, statement->at, statement->text, *out);
 }
@@ -387,12 +320,12 @@ static void add_default_labels(binder *self) {
   }
 }
 
-tfcap_status program_bind(tfcap_program *program, const term *statements,
-                          const GPtrArray *builtins) {
+tfcap_status program_bind(tfcap_program *program, const term *statements, const GPtrArray *builtins,
+                          const GPtrArray *models) {
   g_autoptr(GHashTable) stages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stage_unref);
   g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-  binder self = {program, stages, labels, bind_input};
+  binder self = {program, stages, labels, bind_input, .models = models};
   for (guint i = 0; i < builtins->len; i++) {
     stage *builtin = stage_ref(builtins->pdata[i]);
     g_hash_table_insert(stages, (void *)builtin->info.name, builtin);

@@ -4,5 +4,5 @@
 #include "lang/program.h"
 
 /* Gives the statements their meaning, and fills in the program's nodes and its output. */
-tfcap_status program_bind(tfcap_program *program, const term *statements,
-                          const GPtrArray *builtins);
+tfcap_status program_bind(tfcap_program *program, const term *statements, const GPtrArray *builtins,
+                          const GPtrArray *models);

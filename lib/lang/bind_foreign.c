@@ -1,5 +1,6 @@
 #include "lang/bind_foreign.h"
 
+#include "lang/bind_model.h"
 #include "lang/bind_source.h"
 #include "lang/foreign.h"
 #include "media/media.h"
@@ -50,9 +51,28 @@ static tfcap_status read_format(const term *format, const char **out) {
   return fail_unknown(format->at, "format", format->text, known);
 }
 
+static tfcap_status check_outputs(const binding *self, const term *list) {
+  const char *type = NULL;
+  if (!self->stage->class->foreign->keeps_addresses)
+    return FAIL_AT(list->at, "only a capture can have a list of outputs");
+  if (!list->parts || term_count_parts(list) > TFCAP_MAX_TENSORS)
+    return FAIL_AT(list->at, "expected 1 to %d outputs", TFCAP_MAX_TENSORS);
+  for (const term *each = list->parts; each; each = each->next) {
+    TRY(array_type_from_term(each, &type));
+    for (const term *later = each->next; each->key.text && later; later = later->next)
+      if (g_strcmp0(later->key.text, each->key.text) == 0)
+        return FAIL_AT(later->key.at, "'%s' is given twice", later->key.text);
+  }
+  return TFCAP_OK;
+}
+
 static tfcap_status read_formats(const binding *self) {
   foreign *call = self->stage->call;
   const term *format = given(self, "format"), *output = given(self, "output");
+  if (output && output->kind == TERM_LIST) {
+    TRY(check_outputs(self, output));
+    output = call->outputs = output->parts;
+  }
   TRY(read_format(format, &call->format));
   TRY(read_format(output, &call->output));
   if (output && output->kind == TERM_INDEX) call->shape = output->parts;
@@ -102,7 +122,7 @@ static tfcap_status add_input(const binding *self, argument *made) {
       arg->kind == TERM_NAME && g_hash_table_contains(self->names->program->names, arg->text);
   const bool is_item =
       arg->kind == TERM_INDEX && g_hash_table_contains(self->names->program->names, arg->text);
-  if (!named && !is_item && arg->kind != TERM_CHAIN &&
+  if (!named && !is_item && arg->kind != TERM_CHAIN && !names_an_output(self->names, arg) &&
       !g_hash_table_contains(self->names->stages, arg->text))
     return FAIL_AT(arg->at, "an argument is in, out, inout, a result, or a number with its type, "
                             "such as i32(width) or f32(0.5)");
@@ -195,6 +215,9 @@ static tfcap_status read_sizes(const binding *self) {
   if (call->shape)
     TRY(foreign_check(self->stage, &(term){TERM_LIST, .parts = (term *)call->shape}, TFCAP_MAX_RANK,
                       false));
+  for (const term *each = call->outputs; each; each = each->next)
+    TRY(foreign_check(self->stage, &(term){TERM_LIST, .parts = each->parts}, TFCAP_MAX_RANK,
+                      false));
   TRY(foreign_check(self->stage, call->size, 2, false));
   TRY(foreign_check(self->stage, call->grid, 3, true));
   TRY(foreign_check(self->stage, call->block, 3, true));
@@ -204,24 +227,14 @@ static tfcap_status read_sizes(const binding *self) {
 static void clear_value(void *held) { value_clear(held); }
 
 tfcap_status bind_foreign(binder *names, node *made) {
-  g_autoptr(stage) own = stage_new(made->stage->origin);
+  g_autoptr(stage) own = stage_for_call(made->stage);
   g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(value));
   binding self = {names, made, own, values};
   g_array_set_clear_func(values, clear_value);
-  own->info.name = made->stage->info.name;
-  own->class = made->stage->class;
-  own->call = foreign_call_new();
-  own->call->writes = own->class->foreign->always_writes;
-  g_string_assign(own->about, made->stage->info.about);
   TRY(read_formats(&self));
   TRY(read_arguments(&self));
   TRY(read_sizes(&self));
   TRY(read_code(&self));
-  stage_publish(own);
-
-  values_free(made->values, made->stage);
-  stage_unref(made->stage);
-  made->values = g_array_steal(values, NULL);
-  made->stage = g_steal_pointer(&own);
+  node_replace_stage(made, g_steal_pointer(&own), g_array_steal(values, NULL));
   return TFCAP_OK;
 }

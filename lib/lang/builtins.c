@@ -18,13 +18,14 @@ bool stage_gives_way(const stage *self) {
   return self->builtin && !g_strv_contains(reserved, self->info.name);
 }
 
-static void *load_builtin(void *path) {
-  stage *loaded = NULL;
-  /* The tests parse every one, so only a broken build gets here. */
-  if (stage_parse(embedded_text(path), path, true, &loaded) != TFCAP_OK)
-    g_error("%s", tfcap_last_error());
-  return loaded;
+/* The tests parse every one, so only a broken build fails. */
+static stage *parse_builtin(const char *text, const char *origin) {
+  stage *parsed = NULL;
+  if (stage_parse(text, origin, true, &parsed) != TFCAP_OK) g_error("%s", tfcap_last_error());
+  return parsed;
 }
+
+static void *load_builtin(void *path) { return parse_builtin(embedded_text(path), path); }
 
 tfcap_status stage_from_code(const term *call, stage **out) {
   static const char path[] = "stages/pixel.cu";
@@ -66,13 +67,21 @@ stage *overlays_stage(void) {
   return g_once(&once, load_builtin, "codegen/kernel/overlays.cu");
 }
 
+static void *load_regions_of_boxes(void *path) {
+  g_autofree char *text = g_strconcat(embedded_text(path), "//!boxes regions\n", NULL);
+  return parse_builtin(text, path);
+}
+
+stage *regions_of_boxes_stage(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, load_regions_of_boxes, "stages/regions.cu");
+}
+
 /* One that has only a kind, and the same name. */
 static void *make_plain_stage(void *kind) {
   g_autofree char *text =
       g_strdup_printf("//!tfcap 1\n//!stage %s\n//!kind %s\n", (char *)kind, (char *)kind);
-  stage *made = NULL;
-  if (stage_parse(text, kind, true, &made) != TFCAP_OK) g_error("%s", tfcap_last_error());
-  return made;
+  return parse_builtin(text, kind);
 }
 
 stage *input_stage(void) {
@@ -83,6 +92,11 @@ stage *input_stage(void) {
 stage *stack_stage(void) {
   static GOnce once = G_ONCE_INIT;
   return g_once(&once, make_plain_stage, "stack");
+}
+
+stage *output_stage(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, make_plain_stage, "output");
 }
 
 const tfcap_stage *tfcap_builtin_stage(size_t index) {

@@ -18,3 +18,7 @@ tfcap_status stage_from_code(const term *call, stage **out);
  * array of a batch of arrays. */
 stage *input_stage(void);
 stage *stack_stage(void);
+/* The stage of `m.NAME`. */
+stage *output_stage(void);
+/* `regions`, with boxes as a second input in place of the frame's regions. */
+stage *regions_of_boxes_stage(void);

@@ -187,6 +187,17 @@ static tfcap_status parse_combine(stage *self, scanner *in) {
   return scanner_unexpected(in, "mean, min or max");
 }
 
+static tfcap_status parse_boxes(stage *self, scanner *in) {
+  static const char *const names[] = {
+      [PLACED_REGIONS] = "regions", [PLACED_CROPS] = "crops", [PLACED_MARKS] = "marks"};
+  self->arrays[self->num_inputs].type = "float32";
+  self->inputs[self->num_inputs++] = "boxes";
+  self->num_arrays++;
+  for (self->takes_boxes = PLACED_REGIONS; self->takes_boxes <= PLACED_MARKS; self->takes_boxes++)
+    if (scanner_sees(in, names[self->takes_boxes])) return scanner_advance(in);
+  return scanner_unexpected(in, "regions, crops or marks");
+}
+
 static tfcap_status parse_gate(stage *self, scanner *in) {
   self->gate = in->token.kind == TOKEN_NAME ? stage_find_input(self, in->token.text) : -1;
   if (self->gate >= stage_count_pictures(self))
@@ -272,6 +283,7 @@ static const struct {
     {"totals", parse_totals, .is_ours = true},
     {"table", parse_table, .is_ours = true},
     {"batch", parse_batch, .is_ours = true},
+    {"boxes", parse_boxes, .is_ours = true},
     {"reach", parse_reach},
     {"linear", parse_linear},
     {"weigh_alpha", parse_weigh_alpha},

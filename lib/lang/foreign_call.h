@@ -1,4 +1,4 @@
-/* One use of `kernel` or `capture`: code that was written without tfcap in mind. */
+/* One use of `kernel`, `capture` or `model`: code that was written without tfcap in mind. */
 #pragma once
 
 #include "foreign/foreign.h"
@@ -24,6 +24,7 @@ typedef struct {
   const char *format, *output; /* Each a pixel format, an array type or NULL. */
   size_t count;                /* That its first input must have, or 0. */
   const term *shape;           /* The first of its output's dimensions, or NULL. */
+  const term *outputs;         /* The first of a list of arrays that it gives, or NULL. */
   const term *size, *grid, *block, *shared;
 
   GArray *arguments;
@@ -31,6 +32,11 @@ typedef struct {
   bool in_place;                  /* Its output starts as a copy of its input, not as zeros. */
   bool any_pitch[MAX_INPUTS + 1]; /* It is told that buffer's pitch. */
 } foreign;
+
+/* Whether its outputs are tensors that `m.NAME` can pick from. `self` may be NULL. */
+static inline bool foreign_has_tensors(const foreign *self) {
+  return self && (self->code.model || self->outputs);
+}
 
 foreign *foreign_call_new(void);
 /* `self` may be NULL. */

@@ -6,4 +6,4 @@
 /* `text` is clean, and `path` is the file that it came from, or NULL. Tests pass other `builtins`
  * than builtin_stages(), to stand for a later release. */
 tfcap_status program_parse(const char *text, const char *path, const GPtrArray *builtins,
-                           tfcap_program **out);
+                           const GPtrArray *models, tfcap_program **out);

@@ -38,7 +38,8 @@ static tfcap_port describe_output(const tfcap_program *program, int index) {
 }
 
 /* False for a node through which nothing enters or leaves. */
-static bool describe_node(const node *each, tfcap_port *out) {
+static bool describe_node(const tfcap_program *program, int index, tfcap_port *out) {
+  const node *each = program_node(program, index);
   const stage *def = each->stage;
   *out = (tfcap_port){sizeof *out,
                       stage_is(def, STAGE_INPUT)    ? TFCAP_PORT_INPUT
@@ -46,7 +47,12 @@ static bool describe_node(const node *each, tfcap_port *out) {
                       : stage_is(def, STAGE_REPORT) ? TFCAP_PORT_REPORT
                                                     : TFCAP_PORT_REGIONS,
                       each->input_name ? each->input_name : each->label};
-  return out->kind != TFCAP_PORT_REGIONS || stage_find_regions(def) >= 0;
+  if (stage_attaches(def)) {
+    out->kind =
+        program_gives_boxes(program, index) ? TFCAP_PORT_ATTACHED_BOXES : TFCAP_PORT_ATTACHED_ARRAY;
+    out->id = node_attachment_id(each);
+  }
+  return out->kind != TFCAP_PORT_REGIONS || (stage_find_regions(def) >= 0 && !def->takes_boxes);
 }
 
 /* `in` and the main output come first, and the named outputs last. */
@@ -55,7 +61,7 @@ static bool find_port(const tfcap_program *program, size_t index, tfcap_port *ou
   if (index == 0) *out = (tfcap_port){sizeof *out, .is_unread = !program_reads_input(program)};
   if (index == 1) *out = describe_output(program, 0);
   for (int i = 1; reached < index && i < (int)program->nodes->len; i++)
-    reached += describe_node(program_node(program, i), out);
+    reached += describe_node(program, i, out);
   if (reached >= index) return true;
   if (index - reached >= program->outputs->len) return false;
   *out = describe_output(program, (int)(index - reached));

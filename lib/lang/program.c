@@ -14,6 +14,13 @@ void values_free(value *values, const stage *of) {
   g_free(values);
 }
 
+void node_replace_stage(node *self, stage *own, value *values) {
+  stage_publish(own);
+  values_free(self->values, self->stage);
+  stage_unref(self->stage);
+  self->stage = own, self->values = values;
+}
+
 bool node_has_effect(const node *self) {
   return stage_is(self->stage, STAGE_REPORT) || (self->stage->call && !self->stage->call->writes);
 }
@@ -22,6 +29,21 @@ int node_feedback(const node *self) {
   for (int i = 0; i < MAX_INPUTS; i++)
     if (self->fed_back[i]) return self->fed_back[i];
   return 0;
+}
+
+bool program_gives_boxes(const tfcap_program *self, int index) {
+  const node *each = program_node(self, index);
+  while (stage_is(each->stage, STAGE_REPORT)) each = program_node(self, *each->inputs);
+  return each->stage && each->stage->class->gives_boxes;
+}
+
+const char *node_text(const node *self, const char *param) {
+  const term *given = self->values[stage_find_param(self->stage, param)].term;
+  return given ? given->text : NULL;
+}
+
+const char *node_attachment_id(const node *self) {
+  return node_text(self, "id") ? node_text(self, "id") : self->label;
 }
 
 bool program_find_result(const tfcap_program *self, const char *name, int *index) {
@@ -104,10 +126,21 @@ const char *tfcap_program_input_format(const tfcap_program *program) {
     int source = each->inputs[0];
     while (each->stage->call && stage_is(program_node(program, source)->stage, STAGE_REPORT))
       source = program_node(program, source)->inputs[0];
-    if (each->stage->call && source == 0)
+    if (each->stage->call && !each->stage->call->code.model && source == 0)
       return each->stage->call->format ? each->stage->call->format : FOREIGN_FORMAT;
   }
   return NULL;
+}
+
+tfcap_status tfcap_program_load_models(tfcap_program *program, tfcap_device *device) {
+  REQUIRE(program);
+  REQUIRE(device);
+  for (int i = 1; i < (int)program->nodes->len; i++) {
+    const node *each = program_node(program, i);
+    const model *own = each->stage->call ? each->stage->call->code.model : NULL;
+    if (own && own->preload) TRY(blame(each->at, own->preload(own->calls.data, device)));
+  }
+  return TFCAP_OK;
 }
 
 bool tfcap_program_orients(const tfcap_program *program) {

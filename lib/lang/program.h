@@ -15,10 +15,12 @@ typedef struct {
   /* By input: the node whose result it gets from the frame before, or 0. That node is not an earlier
    * one, and `inputs` has the one that stands in for it while there is no frame before. */
   int fed_back[MAX_INPUTS];
-  value *values;          /* By parameter. */
-  tfcap_media array;      /* What `load`, `state` or `extra` gives. */
-  bool is_measured;       /* An argument of a later stage uses its size. */
-  const char *input_name; /* Of a named input. */
+  value *values;             /* By parameter. */
+  tfcap_media array;         /* What `load`, `state` or `extra` gives. */
+  bool is_measured;          /* An argument of a later stage uses its size. */
+  const char *input_name;    /* Of a named input. */
+  const char *output_name;   /* Of `m.NAME`. */
+  const char *const *labels; /* Of a stage that makes boxes: the names of the classes, or NULL. */
   /* The output whose wanted size it sees: the first that uses it, or else the main one. What goes into a
    * grid has NO_OUTPUT. */
   int output;
@@ -59,11 +61,22 @@ bool program_find_result(const tfcap_program *self, const char *name, int *index
 tfcap_status program_resolve_result(const tfcap_program *self, position at, const char *name,
                                     int *index);
 
+/* Takes both in place of its own, and publishes the stage. */
+void node_replace_stage(node *self, stage *own, value *values);
+
 /* The node whose result any of its inputs feeds back, or 0. */
 int node_feedback(const node *self);
 
 /* Whether it is run for what it does, even if nothing uses its result. */
 bool node_has_effect(const node *self);
+
+/* Whether a node's result is boxes. */
+bool program_gives_boxes(const tfcap_program *self, int index);
+
+/* The text that a parameter was given, or NULL if the graph text leaves it out. */
+const char *node_text(const node *self, const char *param);
+/* What the metadata of an `attach` goes by. */
+const char *node_attachment_id(const node *self);
 
 /* One that has only node 0 so far. */
 tfcap_program *program_new(void);

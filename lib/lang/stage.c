@@ -2,6 +2,7 @@
 
 #include "foreign/capture_class.h"
 #include "foreign/kernel_class.h"
+#include "foreign/model_class.h"
 
 static const stage_class classes[] = {
     {"pixel", STAGE_PIXEL, .has_code = true},
@@ -11,6 +12,8 @@ static const stage_class classes[] = {
     {"store", STAGE_STORE, .has_code = true, .gives_array = true},
     {"reduce", STAGE_REDUCE, .has_code = true, .gives_array = true},
     {"report", STAGE_REPORT},
+    {"attach", STAGE_REPORT, .attaches = true},
+    {"model", STAGE_FOREIGN, .foreign = &model_class},
     {"foreign", STAGE_FOREIGN, .foreign = &kernel_class},
     {"capture", STAGE_FOREIGN, .foreign = &capture_class},
     {"load", STAGE_LOAD, .is_source = true},
@@ -20,6 +23,11 @@ static const stage_class classes[] = {
     {"item", STAGE_ITEM},
     {"grid", STAGE_GRID},
     {"stack", STAGE_STACK},
+    {"output", STAGE_OUTPUT},
+    {"detections", STAGE_DETECTIONS, .gives_boxes = true, .optional_inputs = 1},
+    {"top", STAGE_TOP, .gives_boxes = true},
+    {"argmax", STAGE_ARGMAX},
+    {"boxes", STAGE_BOXES, .is_source = true, .gives_boxes = true},
 };
 
 const stage_class *stage_class_at(size_t index) {
@@ -72,6 +80,16 @@ stage *stage_new(const char *origin) {
   return self;
 }
 
+stage *stage_for_call(const stage *builtin) {
+  stage *self = stage_new(builtin->origin);
+  self->info.name = builtin->info.name;
+  self->class = builtin->class;
+  self->call = foreign_call_new();
+  self->call->writes = self->class->foreign->always_writes;
+  g_string_assign(self->about, builtin->info.about);
+  return self;
+}
+
 void stage_publish(stage *self) {
   self->info = (tfcap_stage){sizeof self->info, self->info.name,
                              self->about->str,  self->example->str,
@@ -95,3 +113,5 @@ int stage_find_regions(const stage *self) {
     if (stage_param(self, i)->type == TFCAP_TYPE_REGIONS) return (int)i;
   return -1;
 }
+
+bool stage_runs_model(const stage *self) { return self->class->foreign == &model_class; }

@@ -21,6 +21,11 @@ typedef enum {
   STAGE_ITEM,
   STAGE_GRID,
   STAGE_STACK,
+  STAGE_OUTPUT, /* `m.NAME`: one of the outputs of foreign code. */
+  STAGE_DETECTIONS,
+  STAGE_TOP,
+  STAGE_ARGMAX,
+  STAGE_BOXES,
 } stage_kind;
 
 /* What all stages of one kind have in common. */
@@ -32,6 +37,9 @@ typedef struct {
   bool reads_apart; /* It reads other places than its own, so it has a size and sees fields. */
   bool has_reach;
   bool gives_array;
+  bool gives_boxes;
+  bool attaches;       /* A report that goes onto the output. */
+  int optional_inputs; /* The last so many may be left out. */
   const foreign_class *foreign;
 } stage_class;
 
@@ -77,6 +85,15 @@ typedef struct {
 
 enum { MAX_PRELUDES = 2 };
 
+/* The form in which a built-in stage's parameter of regions gets the boxes that are its last input. Each is
+ * in the pixels of the stage's first input. */
+typedef enum {
+  PLACED_NOTHING,
+  PLACED_REGIONS, /* A BoxLayout for each. */
+  PLACED_CROPS,   /* A BoxRow for each item. */
+  PLACED_MARKS,   /* Two of MarkLayout for each. Its function also gets the rendered text. */
+} placed_form;
+
 /* Counted with g_atomic_rc_box, and not changed once it is parsed. */
 typedef struct {
   tfcap_stage info;
@@ -104,14 +121,15 @@ typedef struct {
   const term *linear; /* Where it is not 0, the function only takes a weighted mean. Or NULL. */
   const term *weighs_alpha; /* Where it is not 0, colours count by their alpha in means. Or NULL. */
   combiner combine;
-  bool center;           /* The function of a separable stage also gets the input's own pixel. */
-  int gate;              /* The input that says where it leaves its first one as it is, or -1. */
+  bool center; /* The function of a separable stage also gets the input's own pixel. */
+  int gate;    /* The input that says where it leaves its first one as it is, or -1. */
+  placed_form takes_boxes;
   bool near;             /* Its code tells which regions matter to an area. */
   bool average;          /* Its totals are divided by the number of pixels. */
   const term *array;     /* The element type, followed by the dimensions. */
   bool moves;            /* What is at a place in its first input may be elsewhere in its result. */
   const term *transform; /* Where: a float[9] parameter's name, a list of 6 expressions, or NULL. */
-  foreign *call;         /* Of one use of `kernel` or `capture`. */
+  foreign *call;         /* Of one use of `kernel`, `capture` or `model`. */
   unsigned block[2];
   bool on_planes;   /* It treats all channels alike, so it can work on Y'CbCr planes. */
   bool opaque;      /* Opaque inputs give an opaque result. */
@@ -135,7 +153,14 @@ static inline int stage_count_pictures(const stage *self) {
   return self->num_inputs - self->num_arrays;
 }
 
+static inline bool stage_attaches(const stage *self) { return self && self->class->attaches; }
+static inline bool stage_crops(const stage *self) {
+  return self && self->takes_boxes == PLACED_CROPS;
+}
+
 stage *stage_new(const char *origin);
+/* Starts the stage for one use of a built-in stage that runs foreign code. */
+stage *stage_for_call(const stage *builtin);
 /* Fills in `info`, once the rest is complete. */
 void stage_publish(stage *self);
 stage *stage_ref(const stage *self);
@@ -154,3 +179,5 @@ static inline const tfcap_param *stage_param(const stage *self, guint index) {
 
 /* The index of its one parameter of type regions, or -1. */
 int stage_find_regions(const stage *self);
+
+bool stage_runs_model(const stage *self);

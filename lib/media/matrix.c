@@ -3,6 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+const double identity_matrix[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+
+void matrix_multiply(const double a[9], const double b[9], double out[9]) {
+  for (size_t at = 0; at < 9; at++) {
+    const double *row = a + at / 3 * 3, *column = b + at % 3;
+    out[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];
+  }
+}
+
 bool matrix_invert(const double m[9], double out[9]) {
   for (int row = 0; row < 3; row++) {
     for (int column = 0; column < 3; column++) {

@@ -5,5 +5,9 @@
 
 #include <tfcap/filter.h>
 
+extern const double identity_matrix[9];
+
+/* Gives the matrix that does `b` and then `a`. */
+void matrix_multiply(const double a[9], const double b[9], double out[9]);
 /* False if it has no inverse. */
 bool matrix_invert(const double matrix[9], double out[9]);

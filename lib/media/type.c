@@ -42,3 +42,8 @@ void type_complete_media(const value_type *self, tfcap_media *picture) {
   if (!picture->range) picture->range = own->range;
   if (!picture->siting) picture->siting = own->siting;
 }
+
+tfcap_status type_refuse(const value_type *given, const char *taken) {
+  g_autofree char *text = type_is_array(given) ? media_to_text(&given->data) : NULL;
+  return FAIL(TFCAP_ERROR_INVALID, "it takes %s, and gets %s", taken, text ? text : "a picture");
+}

@@ -22,6 +22,17 @@ typedef struct {
   int source; /* The step of that input, or one that has gathered a batch and counts as an input. */
 } pixel_origin;
 
+/* What is known of boxes. They are an array of [lists, most, 8], whose rows are BoxRow. */
+typedef struct {
+  int lists;                 /* 0 for any other value. */
+  int source;                /* The step in whose pixels they are: an input or a grid. */
+  bool by_item;              /* There is a list for each item of `in`. */
+  int ranks;                 /* If they are from `top`, its classes for each picture; else 0. */
+  const char *const *labels; /* The names of the classes, or NULL. */
+  int num_labels;
+  const char *found_by; /* As in tfcap_attachment. */
+} box_type;
+
 typedef struct {
   int width, height; /* As a picture; 0 for an array that cannot be seen as one. */
   media data;        /* Of an array, or a picture in a pixel format. Zeros for mere colours. */
@@ -36,9 +47,14 @@ typedef struct {
   bool makes_alpha; /* and a stage may have made them so. */
   int mosaic;       /* Its Bayer pattern, as long as the stages have only moved whole pixels. */
   pixel_origin origin;
+  box_type boxes;
 } value_type;
 
 static inline bool type_is_array(const value_type *self) { return self->data.info.rank > 0; }
+
+static inline bool type_is_boxes(const value_type *self) { return self->boxes.lists > 0; }
+/* Of one list of boxes. */
+static inline int type_count_rows(const value_type *self) { return (int)self->data.info.shape[1]; }
 
 /* Completes `data`, and finds the picture that an array can be seen as. */
 tfcap_status type_set_data(value_type *self, const tfcap_media *data);
@@ -46,3 +62,5 @@ tfcap_status type_set_data(value_type *self, const tfcap_media *data);
 const char *type_format(const value_type *self);
 /* Gives what a picture's media leaves open the type's colorimetry, and gives it the type's fields. */
 void type_complete_media(const value_type *self, tfcap_media *picture);
+/* Fails, and says that a stage takes `taken` and gets this. */
+tfcap_status type_refuse(const value_type *given, const char *taken);

@@ -59,9 +59,7 @@ static void write_surface(const writing *self, void *at) {
 }
 
 static void write_array(const writing *self, void *at) {
-  tfcap_plane planes[TFCAP_MAX_PLANES];
-  locate_planes(self->memory, self->op, planes);
-  *(void **)at = planes[0].data;
+  *(void **)at = locate_array(self->memory, self->op);
 }
 
 G_STATIC_ASSERT(sizeof(((ArrayInputLayout *)NULL)->shape) == TFCAP_MAX_RANK * sizeof(long long));
@@ -136,14 +134,20 @@ static void write_factor_frame(const writing *self, void *at) {
       frame_of(self, self->factor->step, self->factor->to, !factor_regrids(self->factor));
 }
 
+static RegionsLayout locate_regions(const bindings *memory, const op *regions) {
+  const tfcap_plane boxes =
+      regions->kind == OP_PLACE
+          ? (tfcap_plane){locate_array(memory, regions), .bytes = media_bytes(regions->data)}
+          : *locate_port(memory, regions->port);
+  return (RegionsLayout){boxes.data, (long long)(boxes.bytes / sizeof(BoxLayout))};
+}
+
 static void write_params_of(const writing *self, const step *of, void *at) {
   const int regions = op_find_edge(self->op, EDGE_REGIONS);
   param_memory memory = {self->memory->tables};
-  if (regions != NONE) {
-    const op *upload = op_input(&self->memory->plan->ir, self->op, regions);
-    const tfcap_plane *boxes = locate_port(self->memory, upload->port);
-    memory.regions = (RegionsLayout){boxes->data, (long long)(boxes->bytes / sizeof(BoxLayout))};
-  }
+  if (regions != NONE)
+    memory.regions =
+        locate_regions(self->memory, op_input(&self->memory->plan->ir, self->op, regions));
   step_select_item((step *)of, self->memory->item);
   step_set_phase((step *)of, cadence_of(self->memory, of)->phase);
   params_write(self->op, of, &memory, at);

@@ -88,6 +88,8 @@ void *locate_memory(const bindings *self, const op *which) {
   case STORAGE_STATE: return self->states->parts[index].data;
   case STORAGE_TABLE: return g_hash_table_lookup(self->tables, which->step->values[0].table);
   case STORAGE_PORT: return locate_port(self, which->port)->data;
+  case STORAGE_SLICE:
+    return (char *)locate_memory(self, op_writer(self->plan, which)) + which->offset;
   default: return NULL;
   }
 }
@@ -115,4 +117,10 @@ void locate_planes(const bindings *self, const op *which, tfcap_plane *out) {
     memcpy(out, locate_port(self, which->port), sizeof(endpoint_data));
   else
     media_planes(which->data, locate_memory(self, which), TFCAP_MEMORY_DEVICE, out);
+}
+
+void *locate_array(const bindings *self, const op *which) {
+  tfcap_plane planes[TFCAP_MAX_PLANES];
+  locate_planes(self, which, planes);
+  return planes[0].data;
 }

@@ -40,5 +40,7 @@ void *locate_scratch(const bindings *self, const op *root, int index);
 void *locate_previous(const bindings *self, const op *reader);
 /* The memory of a stored op. For a ring, it is this frame's entry. */
 void *locate_memory(const bindings *self, const op *which);
+/* Where the data of an op starts. */
+void *locate_array(const bindings *self, const op *which);
 /* The planes of an op that gives data. */
 void locate_planes(const bindings *self, const op *which, tfcap_plane *out);

@@ -73,12 +73,18 @@ static tfcap_status compile_all(plan_code *self, GArray *all) {
   return TFCAP_OK;
 }
 
-static tfcap_status load_foreign(plan_code *self, tfcap_device *device, const step *caller,
-                                 tfcap_function **out) {
+static const step *step_of(const plan_code *self, int index) {
+  return dispatch_root(self->plan, plan_dispatch(self->plan, index))->step;
+}
+
+static tfcap_status load_foreign(plan_code *self, int index) {
+  const step *caller = step_of(self, index);
   const stage *def = step_stage(caller);
-  tfcap_module *module = NULL;
-  TRY(blame(caller->node->at, def->class->foreign->load(&def->call->code, device, &module, out)));
-  g_ptr_array_add(self->modules, module);
+  foreign_loaded *loaded = &self->foreign[index];
+  TRY(blame(caller->node->at,
+            def->class->foreign->load(&def->call->code, self->device, caller->tensors, loaded)));
+  g_ptr_array_add(self->modules, loaded->module);
+  self->functions[index][true][ENTRY_MAIN] = loaded->function;
   return TFCAP_OK;
 }
 
@@ -89,13 +95,13 @@ tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *p
   g_array_set_clear_func(all, compilation_clear);
   *self = (plan_code){device, planned,
                       g_ptr_array_new_with_free_func((GDestroyNotify)tfcap_module_unref),
-                      g_malloc0_n(planned->dispatches->len, sizeof *self->functions)};
+                      g_malloc0_n(planned->dispatches->len, sizeof *self->functions),
+                      g_new0(foreign_loaded, planned->dispatches->len)};
   for (int k = 0; k < (int)planned->dispatches->len; k++) {
     const dispatch *which = plan_dispatch(planned, k);
     const op *root = dispatch_root(planned, which);
     with_fill = with_fill || needs_fill(root);
-    if (root->kind == OP_FOREIGN)
-      TRY(load_foreign(self, device, root->step, &self->functions[k][true][ENTRY_MAIN]));
+    if (root->kind == OP_FOREIGN) TRY(load_foreign(self, k));
     for (int i = NUM_ENTRIES - 1; i >= 0; i--) {
       const kernel_source *each = &which->kernels[i];
       const compilation own = {device, g_strdup(each->text), each->name,
@@ -130,6 +136,10 @@ tfcap_status plan_code_choose(plan_code *self, int index, entry which, bool alig
 }
 
 void plan_code_clear(plan_code *self) {
+  for (int k = 0; self->foreign && k < (int)self->plan->dispatches->len; k++)
+    if (self->foreign[k].session)
+      step_stage(step_of(self, k))->class->foreign->unload(self->foreign[k].session);
+  g_clear_pointer(&self->foreign, g_free);
   g_clear_pointer(&self->modules, g_ptr_array_unref);
   g_clear_pointer(&self->functions, g_free);
 }

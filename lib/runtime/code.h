@@ -10,8 +10,9 @@ typedef struct {
   /* By dispatch, and by whether they are for aligned frames. NULL for a kernel that it lacks, or that
    * no frame has needed yet. */
   tfcap_function *(*functions)[2][NUM_ENTRIES];
-  tfcap_function *fill; /* Of move.cuh; NULL if no dispatch needs it. */
-  tfcap_function *copy; /* Of copy.cuh; NULL unless it is asked for. */
+  foreign_loaded *foreign; /* By dispatch. */
+  tfcap_function *fill;    /* Of move.cuh; NULL if no dispatch needs it. */
+  tfcap_function *copy;    /* Of copy.cuh; NULL unless it is asked for. */
 } plan_code;
 
 tfcap_status plan_code_init(plan_code *self, tfcap_device *device, const plan *planned,

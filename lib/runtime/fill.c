@@ -6,7 +6,9 @@ enum { MOVE_BLOCK = 256 };
 
 bool needs_fill(const op *which) {
   return which->kind == OP_MOVE || which->kind == OP_STATE || which->kind == OP_REDUCE ||
-         (which->kind == OP_FOREIGN && which->data) ||
+         (which->kind == OP_DECODE && type_is_boxes(&which->step->type)) ||
+         (which->kind == OP_FOREIGN && which->data &&
+          !step_stage(which->step)->class->foreign->fills_outputs) ||
          (which->kind == OP_GATHER && which->data && !which->data->format);
 }
 
@@ -66,6 +68,7 @@ tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *wh
   /* The bytes are the same, though the format may be another. */
   if (in_place) media_planes(data, from[0].data, TFCAP_MEMORY_DEVICE, from);
 
+  const size_t later_outputs = which->kind == OP_FOREIGN ? which->spare_bytes : 0;
   MoveLayout move = {0};
   const tfcap_arg arg = {sizeof arg, .value = &move, sizeof move};
   tfcap_launch launch = {sizeof launch, task->launch.function, {0, 1, (unsigned)data->num_planes},
@@ -74,8 +77,9 @@ tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *wh
   const bool lasts = which->kind == OP_STATE && !cadence_of(memory, which->step)->afresh;
   launch.grid[0] = lasts;
   for (int i = 0; !lasts && to[0].data != from[0].data && i < data->num_planes; i++) {
-    move.planes[i] = rows_between(&to[i], &from[i], data->row_bytes[i], data->rows[i]);
-    launch.grid[0] = MAX(launch.grid[0], count_blocks(data->row_bytes[i]));
+    const size_t row_bytes = data->row_bytes[i] + later_outputs;
+    move.planes[i] = rows_between(&to[i], &from[i], row_bytes, data->rows[i]);
+    launch.grid[0] = MAX(launch.grid[0], count_blocks(row_bytes));
     launch.grid[1] = MAX(launch.grid[1], (unsigned)data->rows[i]);
   }
   return kernel_task_set(task, &launch, &move, sizeof move);

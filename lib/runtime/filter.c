@@ -28,7 +28,8 @@ struct tfcap_filter {
   tfcap_counters first_timed; /* Of the first slot, after its first frame. */
 
   GMutex lock;              /* Guards what follows. */
-  tfcap_filter_stats stats; /* With `launches` submitted, and `frames` received. */
+  tfcap_filter_stats stats; /* Its `frames` have been received. */
+  uint64_t submitted;
 };
 
 static tfcap_status upload_tables(tfcap_filter *self) {
@@ -66,7 +67,7 @@ static tfcap_status make_slots(tfcap_filter *self) {
   for (unsigned i = 0; i < self->depth; i++) {
     slot *each = &self->slots[i];
     TRY(slot_init(each, &self->code, &self->ends));
-    TRY(tfcap_set_optimizer(each->graph, self->optimizer, self->streams));
+    TRY(segments_set_optimizer(&each->parts, self->optimizer, self->streams));
     TRY(slot_dry_run(each, shared_bindings(self)));
   }
   for (unsigned i = 0; self->depth > 1 && i < self->depth; i++)
@@ -103,7 +104,7 @@ tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
   self->depth =
       config.frames_in_flight ? config.frames_in_flight : policy_depth(&self->plan, gpu, resident);
   results_init(&self->latest, &self->plan);
-  if (config.reports_only && !config.num_outputs && self->latest.reports->len == 0)
+  if (config.reports_only && !config.num_outputs && self->latest.downloads->len == 0)
     return FAIL(TFCAP_ERROR_INVALID, "the graph neither changes its input nor reports anything");
   TRY(plan_code_init(&self->code, device, &self->plan,
                      allows_copy_kernel(gpu) && !resident &&
@@ -144,7 +145,8 @@ void tfcap_filter_free(tfcap_filter *filter) {
 static tfcap_status check_schedule(tfcap_filter *self, const bool copied[2]) {
   slot trial;
   tfcap_status status = slot_init(&trial, &self->code, &self->ends);
-  if (status == TFCAP_OK) status = tfcap_set_optimizer(trial.graph, self->optimizer, self->streams);
+  if (status == TFCAP_OK)
+    status = segments_set_optimizer(&trial.parts, self->optimizer, self->streams);
   if (status == TFCAP_OK) status = slot_check_schedule(&trial, copied);
   slot_clear(&trial);
   return status;
@@ -179,10 +181,11 @@ static tfcap_filter_stats read_stats(tfcap_filter *self) {
   return self->stats;
 }
 
-static tfcap_counters counters_of(const slot *which) {
-  tfcap_counters counters = {sizeof counters};
-  (void)tfcap_get_counters(which->graph, &counters);
-  return counters;
+/* Gives how many frames are in flight, and the number of the oldest. */
+static unsigned count_in_flight(tfcap_filter *self, uint64_t *oldest) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  *oldest = self->stats.frames;
+  return (unsigned)(self->submitted - *oldest);
 }
 
 static tfcap_status resize(plan *planned, size_t input_bytes) {
@@ -204,7 +207,7 @@ static tfcap_status sample_time(tfcap_filter *self, uint64_t number) {
   const uint64_t turn = number / self->depth;
   if (number % self->depth || turn % FRAMES_A_TIMED_ONE > 2) return TFCAP_OK;
   const bool timed = turn == 0 || turn % FRAMES_A_TIMED_ONE == 1;
-  return tfcap_set_flags(self->slots->graph, timed ? TFCAP_FLAG_TIME : 0);
+  return segments_set_flags(&self->slots->parts, timed ? TFCAP_FLAG_TIME : 0);
 }
 
 /* The first frame also makes the tables of weights, so it counts only until there is another. */
@@ -231,12 +234,13 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   REQUIRE(filter);
   TRY(endpoints_read(&filter->ends, given));
   const tfcap_frame *frame = &filter->ends.at[DEFAULT_INPUT].frame;
-  tfcap_filter_stats so_far = read_stats(filter);
-  uint64_t number = so_far.launches;
-  if (number - so_far.frames == filter->depth) return TFCAP_AGAIN;
+  uint64_t received = 0;
+  const unsigned in_flight = count_in_flight(filter, &received);
+  const uint64_t number = received + in_flight;
+  if (in_flight == filter->depth) return TFCAP_AGAIN;
 
   slot *next = &filter->slots[number % filter->depth];
-  tfcap_counters old = counters_of(next);
+  tfcap_counters old = segments_count(&next->parts);
   TRY(prepare(filter, next, frame, number));
   const bool profiles = frame->flags & TFCAP_FRAME_PROFILE;
   if (profiles && !filter->kernel_ns)
@@ -246,9 +250,10 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
   g_atomic_int_set(&filter->waiter.launching, false);
   TRY(status);
   endpoints_advance(&filter->ends);
-  tfcap_counters now = counters_of(next);
+  tfcap_counters now = segments_count(&next->parts);
 
   g_mutex_lock(&filter->lock);
+  filter->submitted++;
   filter->stats.launches += now.launches - old.launches;
   filter->stats.node_updates += now.node_updates - old.node_updates;
   filter->stats.instantiations += now.instantiations - old.instantiations;
@@ -258,24 +263,25 @@ tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *given)
 }
 
 static tfcap_status wait_for(tfcap_filter *self, const slot *which, unsigned behind) {
-  if (tfcap_device_backend(self->device) == TFCAP_BACKEND_CPU) return tfcap_wait(which->graph);
-  return waiter_wait(&self->waiter, which->graph, which->launched_at, behind);
+  tfcap_graph *last = segments_last(&which->parts);
+  if (tfcap_device_backend(self->device) == TFCAP_BACKEND_CPU) return tfcap_wait(last);
+  return waiter_wait(&self->waiter, last, which->launched_at, behind);
 }
 
 tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user) {
   REQUIRE(filter);
-  tfcap_filter_stats so_far = read_stats(filter);
-  if (so_far.frames == so_far.launches) return TFCAP_AGAIN;
-  slot *oldest = &filter->slots[so_far.frames % filter->depth];
+  uint64_t number = 0;
+  const unsigned in_flight = count_in_flight(filter, &number);
+  if (in_flight == 0) return TFCAP_AGAIN;
+  slot *oldest = &filter->slots[number % filter->depth];
   tfcap_status status =
-      wait ? wait_for(filter, oldest, (unsigned)(so_far.launches - so_far.frames - 1))
-           : tfcap_poll(oldest->graph);
+      wait ? wait_for(filter, oldest, in_flight - 1) : tfcap_poll(segments_last(&oldest->parts));
   if (status == TFCAP_AGAIN) return status;
-  if (status == TFCAP_OK) slot_finish(oldest);
+  if (status == TFCAP_OK) status = slot_finish(oldest);
   results_take(&filter->latest, status == TFCAP_OK ? oldest : NULL);
   if (user) *user = oldest->user;
 
-  tfcap_counters counters = counters_of(oldest);
+  tfcap_counters counters = segments_count(&oldest->parts);
   g_mutex_lock(&filter->lock);
   filter->stats.frames++;
   if (counters.timed_launches) count_time(filter, counters);

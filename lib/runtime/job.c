@@ -1,6 +1,8 @@
 #include "runtime/job.h"
 
 #include "ir/foreign.h"
+#include "media/box_layout.h"
+#include "runtime/box_arguments.h"
 #include "runtime/fill.h"
 
 #include <string.h>
@@ -8,8 +10,13 @@
 static const op *root_of(const job *self) { return dispatch_root(self->plan, self->dispatch); }
 
 static const char *label_of(const job *self) {
-  const char *label = root_of(self)->step->node->label;
+  const op *root = root_of(self);
+  const char *label = (root->taker ? root->taker : root->step)->node->label;
   return label ? label : "convert";
+}
+
+const foreign_code *job_foreign_code(const job *self) {
+  return job_foreign_class(self) ? &step_stage(root_of(self)->step)->call->code : NULL;
 }
 
 const foreign_class *job_foreign_class(const job *self) {
@@ -119,20 +126,52 @@ static tfcap_status update_generated(job *self, const bindings *memory) {
   return TFCAP_OK;
 }
 
+/* Boxes */
+
+static tfcap_status init_boxes(job *self, tfcap_graph *graph, tfcap_function *const *functions) {
+  list_args(self, false);
+  for (entry each = 0; each < NUM_ENTRIES; each++)
+    if (functions[each]) TRY(extend(self, self->chains, graph, each, functions[each]));
+  return TFCAP_OK;
+}
+
+static tfcap_status update_boxes(job *self, const bindings *memory) {
+  const launch_needs needs = write_box_arguments(memory, self->dispatch, self->fresh_args);
+  for (entry each = 0; each < NUM_ENTRIES; each++) {
+    kernel_task *task = &self->chains->kernels[each];
+    tfcap_launch launch = task->launch;
+    memcpy(launch.grid, needs.grids[each], sizeof launch.grid);
+    launch.block[0] = each == ENTRY_MAIN ? (unsigned)self->dispatch->threads : TFCAP_BOX_THREADS;
+    if (task->task)
+      TRY(kernel_task_set(task, &launch, self->fresh_args, self->dispatch->argument_bytes));
+  }
+  return TFCAP_OK;
+}
+
 /* Foreign code */
 
 static tfcap_status init_foreign(job *self, tfcap_graph *graph, tfcap_function *const *functions) {
   const kernel_task *work = &self->chains->kernels[ENTRY_MAIN];
   list_args(self, true);
   TRY(extend(self, self->chains, graph, ENTRY_MAIN, functions[ENTRY_MAIN]));
-  return job_foreign_class(self)->instance_new(&step_stage(root_of(self)->step)->call->code,
-                                               work->task, &work->launch, &self->instance);
+  return job_foreign_class(self)->instance_new(job_foreign_code(self),
+                                               &self->code->foreign[self->index], work->task,
+                                               &work->launch, &self->instance);
 }
 
 static tfcap_plane first_plane(const bindings *memory, const op *of) {
   tfcap_plane planes[TFCAP_MAX_PLANES];
   locate_planes(memory, of, planes);
   return planes[0];
+}
+
+/* Gives NULL for code that has no tensors. */
+static const signature *place_tensors(const step *caller, const foreign_buffers *buffers) {
+  signature *tensors = caller->tensors;
+  for (int i = 0; tensors && i < tensors->num_inputs; i++)
+    tensors->inputs[i].data = buffers->buffers[i].data;
+  if (tensors) signature_place_outputs(tensors, buffers->buffers[FOREIGN_OUT].data);
+  return tensors;
 }
 
 static tfcap_status call_foreign(job *self, const bindings *memory) {
@@ -157,16 +196,29 @@ static tfcap_status call_foreign(job *self, const bindings *memory) {
                                buffers.buffers[0].data,
                                buffers.buffers[FOREIGN_OUT].data,
                                &launch,
-                               kernel_task_differs(work, &launch, self->fresh_args, bytes)};
+                               kernel_task_differs(work, &launch, self->fresh_args, bytes),
+                               place_tensors(root->step, &buffers)};
   TRY(job_foreign_class(self)->update(self->instance, &frame));
   kernel_task_remember(work, &launch, self->fresh_args, bytes);
   return TFCAP_OK;
 }
 
+static tfcap_status blame_job(const job *self, tfcap_status status) {
+  return step_blame(root_of(self)->step, root_of(self)->step->node->at, status);
+}
+
 static tfcap_status update_foreign(job *self, const bindings *memory) {
-  const tfcap_status status = call_foreign(self, memory);
-  if (status != TFCAP_OK) error_prefix("%s", label_of(self));
-  return blame(root_of(self)->step->node->at, status);
+  return blame_job(self, call_foreign(self, memory));
+}
+
+tfcap_status job_run_apart(const job *self, tfcap_stream stream) {
+  if (!tfcap_task_is_enabled(self->chains->first)) return TFCAP_OK;
+  return blame_job(self, job_foreign_class(self)->run_apart(self->instance, stream));
+}
+
+tfcap_status job_finish(const job *self) {
+  if (!self->instance || !job_foreign_class(self)->finish) return TFCAP_OK;
+  return blame_job(self, job_foreign_class(self)->finish(self->instance));
 }
 
 /* Side data */
@@ -200,6 +252,8 @@ static const job_class *job_class_of(const job *self) {
   static const job_class generated = {init_generated, update_generated, rest_kernels};
   static const job_class others[NUM_OP_KINDS] = {
       [OP_FOREIGN] = {init_foreign, update_foreign, rest_kernels},
+      [OP_DECODE] = {init_boxes, update_boxes},
+      [OP_PLACE] = {init_boxes, update_boxes, rest_kernels},
       [OP_UPLOAD] = {init_copy, update_upload, rest_upload},
       [OP_REPORT] = {init_copy, update_report}};
   return class_of(root_of(self))->is_generated ? &generated : &others[root_of(self)->kind];

@@ -48,5 +48,11 @@ tfcap_status job_update(job *self, bindings memory);
 /* After the frame's launch. If that has failed, foreign code adds what it knows to the error. */
 void job_launched(job *self, tfcap_status status);
 
-/* NULL unless it runs foreign code. */
+/* Does the work of foreign code that runs between two launches. */
+tfcap_status job_run_apart(const job *self, tfcap_stream stream);
+/* Once the frame is done, fails if foreign code has failed in it. */
+tfcap_status job_finish(const job *self);
+
+/* Both are NULL unless it runs foreign code. */
+const foreign_code *job_foreign_code(const job *self);
 const foreign_class *job_foreign_class(const job *self);

@@ -6,13 +6,20 @@
 
 #include <string.h>
 
-/* `item` counts where the source is the batch `in`. */
+/* `item` counts where the source is the batch `in`, or a batch of crops. */
 static void append(const ir *program, const pixel_origin *origin, int item, GArray *out) {
   const step *source = ir_step(program, origin->source);
-  listed_origin listed = {origin->placed && source->role != ROLE_WHOLE,
-                          .source = source->node->input_name,
-                          step_is_batch(source) ? item : MAX(source->variant - FIRST_PICKED, 0)};
+  listed_origin listed = {origin->placed};
   memcpy(listed.transform, origin->transform, sizeof listed.transform);
+  if (stage_crops(step_stage(source))) {
+    const pixel_origin *picture = &input_type(program, source, 0)->origin;
+    listed.crops = source, listed.crop = step_is_batch(source) ? item : source->item;
+    memcpy(listed.before, picture->transform, sizeof listed.before);
+    source = ir_step(program, picture->source);
+  }
+  listed.placed = listed.placed && !step_stage(source);
+  listed.source = source->node->input_name;
+  listed.source_item = step_is_batch(source) ? item : MAX(source->variant - FIRST_PICKED, 0);
   g_array_append_val(out, listed);
 }
 
@@ -21,14 +28,13 @@ static int kind_of(const endpoints *ends, const step *first, int item) {
   return first->batch.kind == EVERY_ITEM ? 0 : ends->at[ends->items_in + item].kind;
 }
 
-static void list_output(const endpoints *ends, const port *output, GArray *out) {
+/* A batch is always the main output. */
+static void list_result(const endpoints *ends, const step *made, GArray *out) {
   const ir *program = ends->ir;
-  const pixel_origin *own = &output->step->type.origin;
+  const pixel_origin *own = &made->type.origin;
   const step *whole = ir_step(program, own->source);
-  const bool is_batch = step_is_batch(output->step), is_gathered = whole->role == ROLE_WHOLE;
-  const step *first = is_batch      ? output->step
-                      : is_gathered ? ir_step(program, whole->partner)
-                                    : NULL;
+  const bool is_batch = step_is_batch(made), is_gathered = whole->role == ROLE_WHOLE;
+  const step *first = is_batch ? made : is_gathered ? ir_step(program, whole->partner) : NULL;
   const int count = first ? MAX(first->batch.count, 1) : 0;
   append(program, is_batch ? &(pixel_origin){0} : own, 0, out);
   g_array_index(out, listed_origin, out->len - 1).num_items = count;
@@ -47,7 +53,12 @@ static void list_output(const endpoints *ends, const port *output, GArray *out) 
 
 void origins_list(const endpoints *ends, GArray *out) {
   g_array_set_size(out, 0);
-  list_output(ends, ir_port(ends->ir, DEFAULT_OUTPUT), out);
+  list_result(ends, ir_port(ends->ir, DEFAULT_OUTPUT)->step, out);
   for (int i = ir_named_output(ends->ir, 0); i < ends->items_in; i++)
-    list_output(ends, ends->at[i].port, out);
+    list_result(ends, ends->at[i].port->step, out);
+  for (int i = 0; i < (int)ends->ir->ports->len; i++) {
+    const port *each = ir_port(ends->ir, i);
+    if (each->kind == TFCAP_PORT_ATTACHED_ARRAY)
+      list_result(ends, step_input(ends->ir, each->step, 0), out);
+  }
 }

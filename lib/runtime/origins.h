@@ -9,8 +9,12 @@ typedef struct {
   const char *source;  /* As in tfcap_results, like the next three. */
   int source_item, num_items;
   bool is_missing;
+  /* Unless this is NULL, `transform` starts at one of its crops, and `before` leads to their picture. */
+  const step *crops;
+  int crop;
+  double before[9];
 } listed_origin;
 
-/* Fills `out` with those of the main output and then of the named ones, in the config's order. Each is
- * followed by those of its items. */
+/* Fills `out` with those of the main output and then of the named ones, in the config's order, and
+ * then of what is attached. Each is followed by those of its items. */
 void origins_list(const endpoints *ends, GArray *out);

@@ -1,42 +1,73 @@
 #include "runtime/results.h"
 
 #include "media/matrix.h"
+#include "runtime/box_results.h"
 
 #include <string.h>
 
+/* The array of a `report` or an `attach`. */
 typedef struct {
-  tfcap_array shown; /* First, so that a list of reports is one of arrays. */
-  int dispatch;
+  tfcap_array array;
   size_t capacity;
-} report;
+  int dispatch;
+  const step *made; /* That gives it. */
+  tfcap_attachment attachment;
+  GArray *boxes;
+  GPtrArray *box_list;
+} download;
 
-static void report_free(void *data) {
-  g_autofree report *self = data;
-  g_free((void *)self->shown.data);
+static void download_free(void *data) {
+  g_autofree download *self = data;
+  g_free((void *)self->array.data);
+  g_array_unref(self->boxes);
+  g_ptr_array_unref(self->box_list);
+}
+
+static void add_download(results *self, const ir *program, const step *owner, int index) {
+  download *added = g_new(download, 1);
+  *added = (download){{sizeof(tfcap_array), owner->node->label},
+                      .dispatch = index,
+                      step_input(program, owner, 0),
+                      .boxes = g_array_new(FALSE, FALSE, sizeof(tfcap_box)),
+                      g_ptr_array_new()};
+  g_ptr_array_add(self->downloads, added);
+  if (!stage_attaches(step_stage(owner))) {
+    g_ptr_array_add(self->reports, &added->array);
+    return;
+  }
+  const box_type *boxes = &added->made->type.boxes;
+  added->attachment = (tfcap_attachment){sizeof(tfcap_attachment),
+                                         boxes->ranks   ? TFCAP_ATTACHMENT_CLASSES
+                                         : boxes->lists ? TFCAP_ATTACHMENT_OBJECTS
+                                                        : TFCAP_ATTACHMENT_ARRAY,
+                                         &added->array,
+                                         node_attachment_id(owner->node),
+                                         .ranks = (size_t)boxes->ranks,
+                                         boxes->found_by};
+  g_ptr_array_add(self->attachments, &added->attachment);
 }
 
 void results_init(results *self, const plan *planned) {
-  self->reports = g_ptr_array_new_null_terminated(1, report_free, TRUE);
+  *self = (results){g_ptr_array_new_with_free_func(download_free),
+                    g_ptr_array_new_null_terminated(1, NULL, TRUE), g_ptr_array_new(),
+                    g_array_new(FALSE, FALSE, sizeof(result)), g_ptr_array_new()};
   for (int k = 0; k < (int)planned->dispatches->len; k++) {
     const op *root = dispatch_root(planned, plan_dispatch(planned, k));
-    if (root->kind == OP_REPORT)
-      g_ptr_array_add(
-          self->reports,
-          g_memdup2(&(report){{sizeof(tfcap_array), root->step->node->label}, k}, sizeof(report)));
+    if (root->kind == OP_REPORT && !root->taker) add_download(self, &planned->ir, root->step, k);
   }
-  self->all = g_array_new(FALSE, FALSE, sizeof(result));
-  self->lists = g_ptr_array_new();
   results_take(self, NULL);
 }
 
 void results_clear(results *self) {
+  g_clear_pointer(&self->downloads, g_ptr_array_unref);
   g_clear_pointer(&self->reports, g_ptr_array_unref);
+  g_clear_pointer(&self->attachments, g_ptr_array_unref);
   g_clear_pointer(&self->all, g_array_unref);
   g_clear_pointer(&self->lists, g_ptr_array_unref);
 }
 
-static void take_report(report *self, const side_data *from) {
-  tfcap_array *shown = &self->shown;
+static void take_array(download *self, const side_data *from) {
+  tfcap_array *shown = &self->array;
   if (self->capacity < from->bytes)
     shown->data = g_realloc((void *)shown->data, self->capacity = from->bytes);
   if (from->bytes) memcpy((void *)shown->data, from->on_host.data, from->bytes);
@@ -45,42 +76,87 @@ static void take_report(report *self, const side_data *from) {
   memcpy(shown->shape, from->media.shape, sizeof shown->shape);
 }
 
+static void take_attachment(download *self, const ir *program, const tfcap_results *origin) {
+  self->attachment.origin = origin;
+  list_boxes(program, self->made, self->array.data, origin, self->boxes);
+  g_ptr_array_set_size(self->box_list, 0);
+  for (guint i = 0; i < self->boxes->len; i++)
+    g_ptr_array_add(self->box_list, &g_array_index(self->boxes, tfcap_box, i));
+  self->attachment.boxes = (const tfcap_box *const *)self->box_list->pdata;
+  self->attachment.num_boxes = self->boxes->len;
+}
+
+/* Gives the way from the source through the crop that the device has made, and tells its object. False if
+ * there was no box for it. */
+static bool follow_crop(const slot *from, const listed_origin *origin, result *own, double out[9]) {
+  const side_data *places = slot_find_crops(from, origin->crops);
+  const BoxRow *row = places ? (const BoxRow *)places->on_host.data + origin->crop : NULL;
+  if (!row || row->count == 0) return false;
+  const box_type *boxes = &input_type(&from->plan->ir, origin->crops, 1)->boxes;
+  tfcap_box *object = &own->object;
+  *object = box_of_row(row, boxes);
+  const double across = origin->crops->type.width / object->width,
+               down = origin->crops->type.height / object->height;
+  const double cut[9] = {across, 0, -object->x * across, 0, down, -object->y * down, 0, 0, 1};
+  double to_crop[9], place[] = {object->x, object->y, object->width, object->height};
+  matrix_multiply(cut, origin->before, to_crop);
+  matrix_multiply(origin->transform, to_crop, out);
+  tfcap_map_box(origin->before, true, place);
+  object->x = place[0], object->y = place[1], object->width = place[2], object->height = place[3];
+  object->source_item = (size_t)origin->source_item;
+  own->shown.object = object, own->shown.found_by = boxes->found_by;
+  return true;
+}
+
 static const tfcap_array *const no_reports[] = {NULL};
 
-/* The lists hold each result at its own index, so an output's items follow it. Then come the outputs. */
-static void take_origins(results *self, const GArray *origins) {
-  const guint count = origins->len;
+static void take_origin(const slot *from, const listed_origin *origin, result *own) {
+  double transform[9];
+  own->shown = (tfcap_results){sizeof own->shown,
+                               no_reports,
+                               .source = origin->source,
+                               (size_t)origin->source_item,
+                               .num_items = (size_t)origin->num_items,
+                               origin->is_missing};
+  memcpy(transform, origin->transform, sizeof transform);
+  if (origin->crops) own->shown.is_missing = !follow_crop(from, origin, own, transform);
+  if (origin->placed && !own->shown.is_missing && matrix_invert(transform, own->to_source))
+    own->shown.to_source = own->to_source;
+}
+
+/* The lists hold each result at its own index, so an output's items follow it. Then come the named outputs
+ * and the attachments, and it gives the first of those. */
+static const tfcap_results *const *take_origins(results *self, const slot *from) {
+  const guint count = from->origins->len;
   g_array_set_size(self->all, count);
-  g_ptr_array_set_size(self->lists, (int)count + TFCAP_MAX_OUTPUTS);
+  g_ptr_array_set_size(self->lists, 2 * (int)count);
   const tfcap_results **lists = (const tfcap_results **)self->lists->pdata;
   for (guint i = 0; i < count; i++) {
-    const listed_origin *origin = &g_array_index(origins, listed_origin, i);
     result *own = &g_array_index(self->all, result, i);
-    const bool placed = origin->placed && matrix_invert(origin->transform, own->to_source);
-    own->shown = (tfcap_results){sizeof own->shown,
-                                 no_reports,
-                                 placed ? own->to_source : NULL,
-                                 origin->source,
-                                 (size_t)origin->source_item,
-                                 lists + i + 1,
-                                 (size_t)origin->num_items,
-                                 origin->is_missing};
+    take_origin(from, &g_array_index(from->origins, listed_origin, i), own);
+    own->shown.items = lists + i + 1;
     lists[i] = &own->shown;
   }
   for (size_t i = 1 + lists[0]->num_items, next = count; i < count; i += 1 + lists[i]->num_items)
     lists[next++] = lists[i];
-  g_array_index(self->all, result, 0).shown.outputs = lists + count;
+  return lists + count;
 }
 
 void results_take(results *self, const slot *from) {
   g_array_set_size(self->all, 1);
   g_array_index(self->all, result, 0).shown = (tfcap_results){sizeof(tfcap_results), no_reports};
   if (!from) return;
-  for (guint i = 0; i < self->reports->len; i++) {
-    report *each = self->reports->pdata[i];
-    take_report(each, &from->jobs[from->first_jobs[each->dispatch]].side);
+  const ir *program = &from->plan->ir;
+  const tfcap_results *const *outputs = take_origins(self, from);
+  const tfcap_results *const *attached = outputs + program->request.num_outputs;
+  for (guint i = 0; i < self->downloads->len; i++) {
+    download *each = self->downloads->pdata[i];
+    take_array(each, &from->jobs[from->first_jobs[each->dispatch]].side);
+    if (each->attachment.size) take_attachment(each, program, *attached++);
   }
-  take_origins(self, from->origins);
-  g_array_index(self->all, result, 0).shown.reports =
-      (const tfcap_array *const *)self->reports->pdata;
+  tfcap_results *shown = &g_array_index(self->all, result, 0).shown;
+  shown->outputs = outputs;
+  shown->reports = (const tfcap_array *const *)self->reports->pdata;
+  shown->attachments = (const tfcap_attachment *const *)self->attachments->pdata;
+  shown->num_attachments = self->attachments->len;
 }

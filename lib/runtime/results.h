@@ -6,10 +6,12 @@
 typedef struct {
   tfcap_results shown;
   double to_source[9];
+  tfcap_box object;
 } result;
 
 typedef struct {
-  GPtrArray *reports;
+  GPtrArray *downloads; /* Owns the reports and the attachments. */
+  GPtrArray *reports, *attachments;
   GArray *all; /* Of result, in the order of a slot's origins. The first is the main output's. */
   GPtrArray *lists; /* The lists of items and of outputs that those point to. */
 } results;

@@ -62,13 +62,23 @@ static void join_ports(const slot *self, const job *added) {
   }
 }
 
+/* The last job before `end` whose foreign code this is, if that never overlaps. Otherwise NULL. */
+static const job *last_exclusive(const slot *self, const job *end, const foreign_code *code) {
+  for (const job *each = end; code && code->never_overlaps && each > self->jobs; each--)
+    if (job_foreign_code(each - 1) == code) return each - 1;
+  return NULL;
+}
+
 static tfcap_status add_jobs(slot *self, int index, plan_code *code) {
   const dispatch *which = plan_dispatch(self->plan, index);
   for (job *added = first_job(self, index); added < first_job(self, index + 1); added++) {
     TRY(blame(dispatch_root(self->plan, which)->step->node->at,
-              job_init(added, self->graph, code, index, (int)(added - first_job(self, index)))));
+              job_init(added, self->parts.graphs[self->parts.of_dispatch[index]], code, index,
+                       (int)(added - first_job(self, index)))));
     for (guint i = 0; i < which->needs->len; i++)
-      TRY(order(tfcap_precede, self, int_at(which->needs, i), added));
+      TRY(order(segments_precede, self, int_at(which->needs, i), added));
+    const job *rival = last_exclusive(self, added, job_foreign_code(added));
+    if (rival) TRY(order_job(segments_precede, rival, added));
     join_ports(self, added);
   }
   return TFCAP_OK;
@@ -99,22 +109,25 @@ tfcap_status slot_init(slot *self, plan_code *code, const endpoints *ends) {
   const plan *planned = code->plan;
   *self = (slot){planned,
                  code->device,
-                 tfcap_graph_new(code->device),
                  .ends = ends,
                  g_new0(transfer, (size_t)ends->count),
                  g_new0(endpoint_data, (size_t)planned->ir.num_endpoints),
                  arenas_new(code->device, plan_count_arenas(planned), (int)planned->scratch->len),
                  .first_jobs = g_new0(int, planned->dispatches->len + 1),
                  .origins = g_array_new(FALSE, FALSE, sizeof(listed_origin))};
+  segments_init(&self->parts, code);
   for (int k = 0; k < count_dispatches(self); k++)
     self->first_jobs[k + 1] =
         self->first_jobs[k] + count_jobs_of(planned, plan_dispatch(planned, k));
   self->jobs = g_new0(job, (size_t)count_jobs(self));
-  for (int i = 0; i < ends->count; i++)
-    transfer_init(&self->transfers[i], self->device, self->graph, endpoint_is_output(ends, i));
+  for (int i = 0; i < ends->count; i++) {
+    const bool is_output = endpoint_is_output(ends, i);
+    transfer_init(&self->transfers[i], self->device,
+                  is_output ? segments_last(&self->parts) : *self->parts.graphs, is_output);
+  }
   for (int k = 0; k < count_dispatches(self); k++) TRY(add_jobs(self, k, code));
   self->output_needs_input = find_whether_output_needs_input(self);
-  return tfcap_graph_stream(self->graph, &self->stream);
+  return tfcap_graph_stream(segments_last(&self->parts), &self->stream);
 }
 
 tfcap_status slot_check_schedule(slot *self, const bool copied[2]) {
@@ -122,12 +135,12 @@ tfcap_status slot_check_schedule(slot *self, const bool copied[2]) {
     if (copied[self->transfers[i].is_output] &&
         (self->ends->at[i].port || i >= self->ends->items_in))
       TRY(transfer_add_task(&self->transfers[i]));
-  return tfcap_prepare(self->graph);
+  return segments_prepare(&self->parts);
 }
 
 void slot_clear(slot *self) {
   if (!self->plan) return;
-  tfcap_graph_free(self->graph);
+  segments_clear(&self->parts);
   for (int k = 0; k < count_jobs(self); k++) job_clear(&self->jobs[k], self->device);
   for (int i = 0; i < self->ends->count; i++) transfer_clear(&self->transfers[i]);
   arenas_free(self->scratch, plan_count_arenas(self->plan));
@@ -145,8 +158,7 @@ void slot_clear(slot *self) {
 static bool follows_itself(const job *which) {
   const plan *planned = which->plan;
   const op *root = dispatch_root(planned, which->dispatch);
-  const foreign_class *class = job_foreign_class(which);
-  return (class && class->never_overlaps) || dispatch_keeps_fields(planned, which->dispatch) ||
+  return dispatch_keeps_fields(planned, which->dispatch) ||
          (root->storage == STORAGE_RING &&
           (is_batch(which) ||
            buffer_at(planned->rings, placement_of(planned, root)->buffer)->delay > 1));
@@ -155,6 +167,9 @@ static bool follows_itself(const job *which) {
 tfcap_status slot_follow(slot *self, const slot *earlier) {
   for (const job *own = self->jobs; own < self->jobs + count_jobs(self); own++) {
     const dispatch *which = own->dispatch;
+    const foreign_code *code = job_foreign_code(own);
+    const job *rival = last_exclusive(earlier, earlier->jobs + count_jobs(earlier), code);
+    if (rival && !last_exclusive(self, own, code)) TRY(order_job(follow, rival, own));
     if (follows_itself(own)) TRY(order(follow, earlier, own->index, own));
     for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
       const op *read = plan_op(self->plan, each->op);
@@ -243,16 +258,42 @@ tfcap_status slot_prepare(slot *self, bindings memory) {
 }
 
 /* The usual executable is made all the same, because later frames count on its having these nodes. */
-static tfcap_status run_timed(slot *self, uint64_t *dispatch_ns) {
+static tfcap_status run_timed(slot *self, tfcap_graph *graph, uint64_t *dispatch_ns) {
   g_autoptr(tfcap_timings) found = NULL;
-  TRY(tfcap_prepare(self->graph));
-  TRY(tfcap_profile(self->graph, self->stream, &found));
-  for (int k = 0; k < count_dispatches(self); k++) dispatch_ns[k] = 0;
+  TRY(tfcap_prepare(graph));
+  TRY(tfcap_profile(graph, self->stream, &found));
   for (const job *each = self->jobs; each < self->jobs + count_jobs(self); each++)
     for (size_t i = 0; i < found->num_tasks; i++)
       if (job_has_run(each, found->tasks[i]->task))
         dispatch_ns[each->index] += found->tasks[i]->duration_ns;
   return TFCAP_OK;
+}
+
+static tfcap_status run_segment(slot *self, int index, uint64_t *dispatch_ns) {
+  tfcap_graph *graph = self->parts.graphs[index];
+  return dispatch_ns ? run_timed(self, graph, dispatch_ns) : tfcap_run(graph, self->stream);
+}
+
+/* The CPU device has no streams, so there the code waits for the launch before it. */
+static tfcap_status run_segments(slot *self, uint64_t *dispatch_ns) {
+  for (int k = 0; dispatch_ns && k < count_dispatches(self); k++) dispatch_ns[k] = 0;
+  for (int k = 0; self->parts.count > 1 && k < count_dispatches(self); k++) {
+    const int index = self->parts.of_dispatch[k];
+    if (!first_job(self, k)->code->foreign[k].runs_apart) continue;
+    TRY(run_segment(self, index, dispatch_ns));
+    if (!self->stream) TRY(tfcap_wait(self->parts.graphs[index]));
+    for (const job *each = first_job(self, k); each < first_job(self, k + 1); each++)
+      TRY(job_run_apart(each, self->stream));
+  }
+  return run_segment(self, self->parts.count - 1, dispatch_ns);
+}
+
+/* The frame is its caller's again, so the graphs that were launched must be done with it. */
+static void abandon_segments(const slot *self) {
+  g_autofree char *error = g_strdup(tfcap_last_error());
+  const tfcap_location found = tfcap_last_error_location();
+  (void)segments_wait(&self->parts);
+  error_set_at(found, "%s", error);
 }
 
 tfcap_status slot_launch(slot *self, uint64_t *dispatch_ns) {
@@ -261,19 +302,34 @@ tfcap_status slot_launch(slot *self, uint64_t *dispatch_ns) {
   for (size_t i = 0; i < frame->num_signal; i++)
     TRY(self->device->ops->stream_check(self->device, frame->signal[i]));
   for (size_t i = 0; i < frame->num_wait_for; i++)
-    TRY(tfcap_wait_for(self->graph, frame->wait_for[i]));
-  tfcap_status status =
-      dispatch_ns ? run_timed(self, dispatch_ns) : tfcap_run(self->graph, self->stream);
+    TRY(tfcap_wait_for(*self->parts.graphs, frame->wait_for[i]));
+  tfcap_status status = run_segments(self, dispatch_ns);
+  if (status != TFCAP_OK && self->parts.count > 1) abandon_segments(self);
   self->launched_at = g_get_monotonic_time();
   for (int k = 0; k < count_jobs(self); k++) job_launched(&self->jobs[k], status);
   for (size_t i = 0; status == TFCAP_OK && i < frame->num_signal; i++)
-    status = tfcap_signal(self->graph, frame->signal[i]);
+    status = tfcap_signal(segments_last(&self->parts), frame->signal[i]);
   return status;
 }
 
-void slot_finish(const slot *self) {
-  for (int i = 0; i < self->ends->count; i++)
+tfcap_status slot_finish(const slot *self) {
+  /* The earlier graphs are done, and this lets them read their clocks. */
+  tfcap_status status = self->parts.count > 1 ? segments_wait(&self->parts) : TFCAP_OK;
+  for (int k = count_jobs(self) - 1; k >= 0; k--) {
+    const tfcap_status own = job_finish(&self->jobs[k]);
+    if (own != TFCAP_OK) status = own;
+  }
+  for (int i = 0; status == TFCAP_OK && i < self->ends->count; i++)
     if (self->transfers[i].is_output) transfer_finish(&self->transfers[i]);
+  return status;
+}
+
+const side_data *slot_find_crops(const slot *self, const step *crops) {
+  for (int k = 0; k < count_dispatches(self); k++) {
+    const op *root = dispatch_root(self->plan, plan_dispatch(self->plan, k));
+    if (root->kind == OP_REPORT && root->taker == crops) return &first_job(self, k)->side;
+  }
+  return NULL;
 }
 
 void slot_count(const slot *self, tfcap_filter_stats *stats) {

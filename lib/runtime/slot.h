@@ -4,12 +4,13 @@
 
 #include "runtime/job.h"
 #include "runtime/origins.h"
+#include "runtime/segments.h"
 #include "runtime/transfer.h"
 
 typedef struct {
   const plan *plan;
   tfcap_device *device;
-  tfcap_graph *graph;
+  segments parts;
   tfcap_stream stream;
   const endpoints *ends;
   transfer *transfers; /* By endpoint, for those that frames bring in planes. */
@@ -46,8 +47,11 @@ tfcap_status slot_dry_run(slot *self, bindings memory);
 tfcap_status slot_prepare(slot *self, bindings memory);
 /* Makes the prepared frame's CUDA calls. With `dispatch_ns`, it waits for the frame and times each dispatch. */
 tfcap_status slot_launch(slot *self, uint64_t *dispatch_ns);
-/* Hands staged outputs over, once the launch has finished. */
-void slot_finish(const slot *self);
+/* Hands staged outputs over, once the launch has finished. It fails if foreign code has failed in that. */
+tfcap_status slot_finish(const slot *self);
+
+/* The download of the places of a `crops` step, or NULL. */
+const side_data *slot_find_crops(const slot *self, const step *crops);
 
 /* Adds the last launch's copies. */
 void slot_count(const slot *self, tfcap_filter_stats *stats);

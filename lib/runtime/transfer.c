@@ -2,6 +2,7 @@
 
 #include "log.h"
 #include "runtime/planes.h"
+#include "runtime/segments.h"
 #include "runtime/tuning.h"
 
 #include <string.h>
@@ -27,10 +28,10 @@ static bool is_staged(const span *copied) {
 
 /* Whether a plane lies in the allocation of `first`, close enough behind to share its copy. */
 static bool continues(const span *so_far, const tfcap_plane *first, const tfcap_plane *plane,
-                      size_t extent) {
+                      size_t length) {
   size_t offset = (uintptr_t)plane->data - (uintptr_t)first->data;
   return plane->memory == first->memory && offset <= first->bytes &&
-         extent <= first->bytes - offset && offset <= so_far->bytes + extent / 4 + 4096;
+         length <= first->bytes - offset && offset <= so_far->bytes + length / 4 + 4096;
 }
 
 /* The copies share the bus anyway, and a graph without branches is the quickest to launch. */
@@ -39,8 +40,8 @@ static tfcap_status add_task(transfer *self, span *copied) {
   if (copied > self->spans) TRY(tfcap_precede(copied[-1].task, copied->task));
   for (guint i = 0; i < self->kernels->len; i++) {
     tfcap_task *kernel = self->kernels->pdata[i];
-    TRY(self->is_output ? tfcap_precede(kernel, copied->task)
-                        : tfcap_precede(copied->task, kernel));
+    TRY(self->is_output ? segments_precede(kernel, copied->task)
+                        : segments_precede(copied->task, kernel));
   }
   return TFCAP_OK;
 }
@@ -56,7 +57,7 @@ tfcap_status transfer_add_task(transfer *self) {
 tfcap_status transfer_precede(const transfer *self, const transfer *output) {
   for (const span *each = self->spans; each < self->spans + MAX_SPANS && each->task; each++)
     for (guint i = 0; i < output->kernels->len; i++)
-      TRY(tfcap_precede(each->task, output->kernels->pdata[i]));
+      TRY(segments_precede(each->task, output->kernels->pdata[i]));
   return TFCAP_OK;
 }
 

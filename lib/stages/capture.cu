@@ -8,6 +8,6 @@
 //!param text name  # Of the struct that it exports.
 //!param text args = auto  # Further buffers and numbers, as for `kernel`.
 //!param text format = auto  # As for `kernel`.
-//!param text output = auto  # As for `kernel`.
+//!param text output = auto  # As for `kernel`, or a list of arrays such as `[peaks=float32[8], found=int32[1]]`.
 //!param text size = auto  # As for `kernel`.
 //!param text options = auto  # Text that the library is given.

@@ -2,6 +2,7 @@
 //!stage regions
 //!about A mask of this frame's regions of interest: white on each pixel that one touches, and black
 //!about elsewhere. It has the size of its input, and the regions move as that picture has moved.
+//!about Given boxes, as in `regions(d)`, it takes those in place of the frame's regions.
 //!example mask(in, blur(4), regions(label='face', grow=0.1))
 //!param regions label  # Of the regions to take; by default all.
 //!param float grow = 0 in [0, 16]  # Adds this share of a region's width and height on each side.

@@ -16,7 +16,7 @@ static tfcap_status parse_later(const char *text, tfcap_program **out) {
     assert_ok(stage_parse(file, "later.cu", true, &added));
     g_ptr_array_add(stages, added);
   }
-  return program_parse(text, NULL, stages, out);
+  return program_parse(text, NULL, stages, NULL, out);
 }
 
 /* Each node's label, inputs and numbers, and then the output. */

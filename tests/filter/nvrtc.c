@@ -121,9 +121,9 @@ static void stages(const void *target) {
                   *copy = fixed_source("copy");
   const tfcap_stage *builtin = NULL;
   g_assert_no_errno(g_chdir(examples));
-  /* Those that take audio generate no code. */
+  /* Those that take audio generate no code, and those with a model need its file. */
   for (size_t i = 0; (builtin = tfcap_builtin_stage(i)); i++)
-    if (!strstr(builtin->example, "format=float32"))
+    if (!strstr(builtin->example, "format=float32") && !strstr(builtin->example, "model("))
       check_for(target, builtin->example, "NV12", NULL);
   g_assert_no_errno(g_chdir(before));
   check_source(move, target, true, false);
@@ -132,6 +132,15 @@ static void stages(const void *target) {
   check_for(target, "mask(in, blur(12), regions)", "P010_10LE", NULL);
   check_for(target, "scale(80, 45, bicubic) | sobel | median(7)", "RGBA", "NV12");
   check_for(target, "scale(16, 9, lanczos)", "NV12", "RGB");
+}
+
+static void boxes(const void *target) {
+  static const char *const graphs[] = {
+      "extra(float16[1, 84, 8400]) | detections(yolo) | regions",
+      "extra(float32[1, 300, 6]) | detections(rows) | crops(128, 256) | tensor",
+      "detections(extra(float32[1, 100, 92]), extra(float32[1, 100, 4]), detr)",
+      "extra(float16[8, 1000]) | top(5)"};
+  for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) check_for(target, graphs[i], "NV12", NULL);
 }
 
 /* Their arguments are in a table, which could tempt the compiler to keep more of them in registers. */

@@ -363,9 +363,11 @@ static void match_their_formulas(tfcap_device *device) {
 
 static void none_is_left_out(void) {
   static const char *const elsewhere[] = {
-      "capture", "clahe",  "colorspace", "deinterlace", "extra",   "grid",   "histogram", "history",
-      "item",    "kernel", "load",       "lut3d",       "mean",    "orient", "regions",   "report",
-      "scale",   "state",  "tensor",     "tiles",       "tonemap", NULL};
+      "argmax",      "attach",     "boxes",  "capture", "clahe", "colorspace", "crops",
+      "deinterlace", "detections", "draw",   "extra",   "grid",  "histogram",  "history",
+      "item",        "kernel",     "load",   "lut3d",   "mean",  "model",      "orient",
+      "palette",     "regions",    "report", "scale",   "state", "tensor",     "tiles",
+      "tonemap",     "top",        NULL};
   const tfcap_stage *stage = NULL;
   for (size_t s = 0; (stage = tfcap_builtin_stage(s)); s++) {
     bool tested = g_strv_contains(elsewhere, stage->name);

@@ -139,7 +139,7 @@ static tfcap_status compile(tfcap_device *device G_GNUC_UNUSED, const tfcap_sour
   g_autoptr(GPtrArray) command = compiler_command();
   for (GStrv option = fixed; *option; option++) g_ptr_array_add(command, *option);
   add_user_options(command, source->options);
-  char *rest[] = {"-iquote", folder, input.path, "-o", output.path, "-lm", "-lc"};
+  char *rest[] = {"-iquote", folder, input.path, "-o", output.path, "-lm", "-lc", "-lgcc"};
   for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) g_ptr_array_add(command, rest[i]);
   TRY(run_compiler(command, &log));
 

@@ -68,7 +68,7 @@ typedef enum tfcap_log_level {
 typedef struct tfcap_log_entry {
   size_t size;
   tfcap_log_level level;
-  const char *topic; /* "device", "compile", "graph" or "filter". Expect others too. */
+  const char *topic; /* "device", "compile", "graph", "filter" or "model". Expect others too. */
   const char *text;
   tfcap_location location;
 } tfcap_log_entry;

@@ -1,0 +1,44 @@
+// Upright rectangles, and how they move.
+namespace tfcap {
+
+struct Rectangle {
+  float left, top, right, bottom;
+
+  // NaN and infinity count as empty.
+  TFCAP_INLINE bool is_empty() const {
+    return !(right > left && bottom > top && isfinite((right - left) + (bottom - top)));
+  }
+
+  TFCAP_INLINE Rectangle within(float width, float height) const {
+    return {clamp(left, 0.0f, width), clamp(top, 0.0f, height), clamp(right, 0.0f, width),
+            clamp(bottom, 0.0f, height)};
+  }
+
+  // The one around its corners after a 3x3 matrix. It is empty if that has no bounds.
+  TFCAP_INLINE Rectangle through(const float *m) const {
+    Rectangle around = {3e38f, 3e38f, -3e38f, -3e38f};
+    int sides = 0;
+#pragma unroll
+    for (int corner = 0; corner < 4; corner++) {
+      const float x = corner & 1 ? right : left, y = corner & 2 ? bottom : top;
+      const float w = m[6] * x + m[7] * y + m[8];
+      const float across = (m[0] * x + m[1] * y + m[2]) / w,
+                  down = (m[3] * x + m[4] * y + m[5]) / w;
+      sides += (w > 0) - (w < 0);
+      around = {fminf(around.left, across), fminf(around.top, down), fmaxf(around.right, across),
+                fmaxf(around.bottom, down)};
+    }
+    return abs(sides) == 4 ? around : Rectangle{};
+  }
+};
+
+TFCAP_INLINE Rectangle rectangle_of(const BoxRow &row) {
+  return {row.x, row.y, row.x + row.width, row.y + row.height};
+}
+
+TFCAP_INLINE BoxRow row_of(Rectangle box, float score, float class_index, float id, int count) {
+  return {box.left,    box.top, box.right - box.left, box.bottom - box.top, score,
+          class_index, id,      float(count)};
+}
+
+} // namespace tfcap

@@ -1,0 +1,8 @@
+/* Whether captured work would still be right when it is launched again. */
+#pragma once
+
+#include "base.h"
+
+/* Fails if the graph calls the host or copies its memory. A runtime does that with buffers which it
+ * takes back after the run, so a later launch would find other data there. */
+tfcap_status check_replay(tfcap_device *device, struct CUgraph_st *graph);

@@ -1,0 +1,10 @@
+/* The types of a model's outputs, and of `m.NAME`. */
+#pragma once
+
+#include "ir/ir.h"
+
+tfcap_status infer_model(const ir *self, step *made);
+tfcap_status infer_output(const ir *self, step *made);
+
+/* Where the output that such a step picks lies in its owner's memory. */
+size_t output_offset(const ir *self, const step *pick);

@@ -1,0 +1,90 @@
+/* How boxes and their text lie in memory. The library reads this as C, and kernels as CUDA. */
+#ifndef TFCAP_BOX_LAYOUT_H
+#define TFCAP_BOX_LAYOUT_H
+
+/* One row of an array of boxes. The rows in use come first, and the others are zeros. */
+typedef struct {
+  float x, y, width, height;
+  float score, class_index, id;
+  float count; /* Of the rows in use in its list. */
+} BoxRow;
+
+/* A box that has passed the threshold, while its list is sorted and thinned out. */
+typedef struct {
+  float left, top, right, bottom;
+  float score;
+  int class_index, id, unused;
+} CandidateLayout;
+
+/* One of the pictures that a model was given. */
+typedef struct {
+  float to_source[9];  /* To the crop instead, if it is one. Zeros for a missing picture. */
+  float width, height; /* Of the source, or 0 if they are unknown. */
+  float unused;
+} ViewLayout;
+
+/* The arguments of the kernels that decode. A ViewLayout for each picture, or one for all, follows. */
+typedef struct {
+  const void *values, *places; /* The model's outputs. */
+  void *out;
+  CandidateLayout *found,
+      *sorted; /* Each with room for all candidates of all lists, like `keys`. */
+  unsigned long long *keys;
+  const BoxRow *crops;      /* By picture, if those are crops: where each was cut out, */
+  float crops_to_source[9]; /* and the way from there to the source. */
+  float crop_width, crop_height;
+  float width, height; /* Of the pictures, as the model got them. */
+  int pictures, lists;
+  int anchors, classes; /* For `argmax`, the anchors are the pixels. */
+  int most;             /* Rows of a list. */
+  int ranks;            /* Of `top`. */
+  float score, iou;
+  int agnostic, softmax, is_interleaved;
+} DecodeLayout;
+
+/* An outline, or the plate of a label. It is empty unless `right` is more than `left`. */
+typedef struct {
+  short left, top, right, bottom;
+  int class_index;
+  unsigned short order;  /* Of its box in the list. */
+  unsigned char percent; /* TFCAP_NO_SCORE if it shows no score. */
+  unsigned char is_plate;
+} MarkLayout;
+
+/* A piece of rendered text: `width` bytes of coverage in each row, so far from the start of the table. */
+typedef struct {
+  int offset, width;
+} StripLayout;
+
+/* The table of `draw`. Its strips follow: the ten digits, the scores from 0 to 100, a space and the names. */
+typedef struct {
+  int height, padding;
+  int shows_names, num_names;
+} TextLayout;
+
+enum {
+  TFCAP_FIRST_SCORE_STRIP = 10,
+  TFCAP_SPACE_STRIP = 111,
+  TFCAP_FIRST_NAME_STRIP = 112,
+  TFCAP_NO_SCORE = 255,
+  TFCAP_MOST_CHOSEN_CLASSES = 8,
+};
+
+/* The arguments of the kernels of place.cuh. */
+typedef struct {
+  const BoxRow *from;
+  void *to;
+  const TextLayout *text;
+  float to_picture[9];
+  float width, height; /* Of that picture. */
+  float grow;
+  int rows, most; /* Of `from`, and of crops. */
+  int ranks;      /* Of boxes from `top`, else 0. */
+  int shows_scores;
+  int num_classes, classes[TFCAP_MOST_CHOSEN_CLASSES]; /* Without any, all classes are taken. */
+} PlaceLayout;
+
+/* The threads of a block of those kernels, and of the one block that suppresses boxes. */
+enum { TFCAP_BOX_THREADS = 256, TFCAP_SUPPRESSING_THREADS = 1024 };
+
+#endif

@@ -1,0 +1,7 @@
+/* Fills in the arguments of the kernels that decode and place boxes, for one frame. */
+#pragma once
+
+#include "runtime/arguments.h"
+
+/* `which` stores an OP_DECODE or an OP_PLACE. */
+launch_needs write_box_arguments(const bindings *memory, const dispatch *which, char *out);

@@ -1,0 +1,101 @@
+#include "runtime/regions.h"
+
+#include "media/box_layout.h"
+#include "runtime/frame_arrays.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What follows "regions/" in an array's name, "" for plain "regions", and otherwise NULL. */
+static const char *label_of(const char *name) {
+  if (!g_str_has_prefix(name, TFCAP_REGIONS)) return NULL;
+  const char *rest = name + strlen(TFCAP_REGIONS);
+  return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
+}
+
+static float find_class(const char *const *labels, const char *label) {
+  for (int i = 0; labels && *label && labels[i]; i++)
+    if (g_str_equal(labels[i], label)) return (float)i;
+  return -1;
+}
+
+/* Without an id of its own, a region has its place in the list. */
+static tfcap_status add_regions(const tfcap_array *given, float class_index, GArray *out) {
+  const size_t columns = given->shape[1];
+  for (size_t i = 0; i < given->shape[0]; i++) {
+    const float *at = (const float *)given->data + i * columns;
+    BoxRow row = {at[0], at[1], at[2], at[3], 0, class_index, (float)out->len};
+    if (columns > 4) row.score = isfinite(at[4]) ? at[4] : 0, row.id = at[5];
+    if (!isfinite((double)row.x + (double)row.y + (double)row.width + (double)row.height) ||
+        row.width < 0 || row.height < 0)
+      return FAIL(TFCAP_ERROR_INVALID, "a box of '%s' is not finite, or has a negative size",
+                  given->name);
+    if (!(fabsf(row.id) <= 0x1p24F))
+      return FAIL(TFCAP_ERROR_INVALID, "an id of '%s' is not below 2^24", given->name);
+    if (row.width == 0 || row.height == 0) continue;
+    if (out->len == TFCAP_MAX_BOXES)
+      return FAIL(TFCAP_ERROR_LIMIT, "the frame is past the limit of %d regions", TFCAP_MAX_BOXES);
+    g_array_append_val(out, row);
+  }
+  return TFCAP_OK;
+}
+
+/* Lists as BoxRow those that have the label which the step asks for. */
+static tfcap_status list_regions(const tfcap_frame *frame, const step *user, GArray *out) {
+  const term *wanted = user->values[stage_find_regions(step_stage(user))].term;
+  for (size_t i = 0; i < frame->num_arrays; i++) {
+    tfcap_array given;
+    media layout;
+    TRY(frame_read_array(frame, i, &given, &layout));
+    const char *label = label_of(given.name);
+    if (!label || (wanted && (!strchr(given.name, '/') || !g_str_equal(label, wanted->text))))
+      continue;
+    if (!g_str_equal(given.type, "float32") || given.rank != 2 ||
+        (given.shape[1] != 4 && given.shape[1] != 6))
+      return refuse_array(&given, &layout, "float32[N, 4] or float32[N, 6]");
+    TRY(add_regions(&given, find_class(user->node->labels, label), out));
+  }
+  return TFCAP_OK;
+}
+
+/* They are those of the input that the picture is made from. A region is there to be hidden, so one that is
+ * moved out of all bounds covers everything. */
+tfcap_status regions_in_picture(const bindings *memory, const step *user, GByteArray *out) {
+  const step *picture = step_input(&memory->plan->ir, user, 0);
+  const step *input = ir_step(&memory->plan->ir, picture->type.origin.source);
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(BoxRow));
+  TRY(list_regions(&endpoints_source(memory->ends, input, memory->item)->frame, user, rows));
+  for (guint i = 0; i < rows->len; i++) {
+    const BoxRow *row = &g_array_index(rows, BoxRow, i);
+    double box[] = {(double)row->x, (double)row->y, (double)row->width, (double)row->height};
+    BoxLayout placed = {0, 0, (float)picture->type.width, (float)picture->type.height};
+    if (tfcap_map_box(step_origin(picture, memory->item)->transform, false, box) &&
+        fabs(box[0]) + fabs(box[1]) + box[2] + box[3] < 1e30)
+      placed = (BoxLayout){(float)box[0], (float)box[1], (float)box[2], (float)box[3]};
+    g_byte_array_append(out, (const guint8 *)&placed, sizeof placed);
+  }
+  return TFCAP_OK;
+}
+
+static int by_falling_score(const void *a, const void *b) {
+  const float first = ((const BoxRow *)a)->score, second = ((const BoxRow *)b)->score;
+  return (first < second) - (first > second);
+}
+
+/* GLib's sort is stable, so regions without scores keep their order. */
+tfcap_status regions_as_boxes(const bindings *memory, const step *maker, GByteArray *out) {
+  const endpoints *ends = memory->ends;
+  const box_type *boxes = &maker->type.boxes;
+  const guint most = (guint)type_count_rows(&maker->type);
+  for (int list = 0; list < boxes->lists; list++) {
+    const endpoint *own = &ends->at[boxes->by_item ? ends->items_in + list : DEFAULT_INPUT];
+    g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, sizeof(BoxRow));
+    if (!boxes->by_item || own->kind != NONE) TRY(list_regions(&own->frame, maker, rows));
+    g_array_sort(rows, by_falling_score);
+    for (guint i = 0; i < rows->len; i++)
+      g_array_index(rows, BoxRow, i).count = (float)MIN(rows->len, most);
+    g_array_set_size(rows, most);
+    g_byte_array_append(out, (const guint8 *)rows->data, most * (guint)sizeof(BoxRow));
+  }
+  return TFCAP_OK;
+}
