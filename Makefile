@@ -12,7 +12,7 @@ PACKAGES := g++ git dpkg-dev cmake meson pkg-config libglib2.0-dev libpng-dev li
 # For CUDA memory and analytics metadata. They are large, and of no use before GStreamer 1.24.
 NEWER_PACKAGES := libgstreamer-plugins-bad1.0-dev gstreamer1.0-plugins-bad
 
-.PHONY: all demo test test-python test-install bench dist deb docs interface shell tools clean
+.PHONY: all demo test test-python test-install bench dist deb docs interface shell tools onnxruntime-gpu clean
 all:
 
 ifneq ($(CONDA),)
@@ -39,6 +39,16 @@ apt_install = test "$$(dpkg-query -Wf '$${db:Status-Status}\n' $1 2>&1 | sort -u
 tools:
 	@$(call apt_install,$(PACKAGES))
 	@! pkg-config --atleast-version=1.24 gstreamer-1.0 || $(call apt_install,$(NEWER_PACKAGES))
+endif
+
+# ONNX Runtime with its CUDA provider. Once it is there, the other targets use it. Only the wheel's
+# libraries are needed, so any version of Python will do.
+onnxruntime-gpu:
+	pip install --quiet --no-deps --only-binary=:all: --python-version 3.12 --upgrade \
+	  --target .env-onnxruntime onnxruntime-gpu
+ONNXRUNTIME := $(wildcard $(CURDIR)/.env-onnxruntime/onnxruntime/capi/libonnxruntime.so.*)
+ifneq ($(ONNXRUNTIME),)
+export TFCAP_ONNXRUNTIME ?= $(ONNXRUNTIME)
 endif
 
 $(BUILD)/build.ninja: | tools

@@ -100,7 +100,8 @@ if has_plugin and get_option('b_sanitize') == 'none'
   run_target('record-interface', command: [python, '-B', check, '--add', libtfcap, describe, cc.cmd_array()], env: test_env, depends: plugin)
   # For clang-tidy. The test builds it around each snippet.
   executable('docs-scene', 'docs/scene.c', dependencies: [tfcap_dep, gstreamer], c_args: '-Wno-unused-variable', build_by_default: false)
-  test('snippets', python, args: ['-B', files('docs/snippets.py'), meson.project_build_root()], suite: 'docs', protocol: 'tap',
+  stand_ins = executable('docs-stand-ins', 'docs/stand_ins.c', 'filter/onnx.c', support, include_directories: test_include, dependencies: [tfcap_dep, glib])
+  test('snippets', python, args: ['-B', files('docs/snippets.py'), meson.project_build_root(), has_onnx ? stand_ins : []], suite: 'docs', protocol: 'tap',
     env: test_env, depends: [plugin, jobs, stages_tool], timeout: 900)
 endif
 

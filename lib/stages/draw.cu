@@ -68,16 +68,21 @@ __device__ float ink_at(const TextLayout *text, MarkLayout plate, int x, int y) 
   return found.width ? bytes[found.offset + y * found.width + column] * (1.0f / 255) : 0;
 }
 
+// Few pixels get here, so one copy of it serves all that a thread makes.
+__device__ __noinline__ Color paint_of(MarkLayout mark, const TextLayout *text, int x, int y,
+                                       Color asked) {
+  const bool by_class = asked.r + asked.g + asked.b == 0;
+  const Color paint = by_class ? class_color(max(mark.class_index, 0)) : asked;
+  if (!mark.is_plate) return paint;
+  const float ink = luma(paint) < 0.5f;
+  return lerp(paint, Color{ink, ink, ink, 1}, ink_at(text, mark, x - mark.left, y - mark.top));
+}
+
 __device__ Color draw(Color c, Array<uint8_t> text, Place at, const Params &p) {
   const MarkLayout mark = top_mark(at, p);
   if (mark.right == 0) return c;
-  const bool by_class = p.color.r + p.color.g + p.color.b == 0;
-  Color paint = by_class ? class_color(max(mark.class_index, 0)) : p.color;
-  if (mark.is_plate) {
-    const float ink = luma(paint) < 0.5f;
-    paint = lerp(paint, Color{ink, ink, ink, 1},
-                 ink_at(reinterpret_cast<const TextLayout *>(text.data()), mark, at.x - mark.left,
-                        at.y - mark.top));
-  }
-  return with_alpha(paint * p.white, Color{0, 0, 0, 1});
+  c = paint_of(mark, reinterpret_cast<const TextLayout *>(text.data()), at.x, at.y, p.color) *
+      p.white;
+  c.a = 1;
+  return c;
 }

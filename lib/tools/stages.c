@@ -62,8 +62,10 @@ static void print_wrapped(const char *text) {
 
 /* The manual has pictures of the stages whose examples change a plain one, on any device. */
 static bool gives_picture(const tfcap_stage *stage) {
-  static const char *const others[] = {"capture", "extra",  "histogram", "kernel", "mean",
-                                       "regions", "report", "state",     "tensor", NULL};
+  static const char *const others[] = {"attach", "boxes",   "capture",   "crops",  "detections",
+                                       "draw",   "extra",   "histogram", "kernel", "mean",
+                                       "model",  "regions", "report",    "state",  "tensor",
+                                       "top",    NULL};
   return !g_strv_contains(others, stage->name);
 }
 

@@ -5,6 +5,7 @@ import re
 import struct
 from array import array
 from collections.abc import Callable
+from math import prod
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -46,12 +47,29 @@ def places(width: int, height: int, scattered: bool) -> bytes:
     return npy("<f4", (height, width, 2), b"".join(rows))
 
 
+def random_floats(*shape: int) -> bytes:
+    chance = random.Random(1)
+    return npy("<f4", shape, array("f", (chance.random() for _ in range(prod(shape)))).tobytes())
+
+
+def candidates(count: int) -> bytes:
+    """Rows of corners, a score and a class, scattered over a picture of 640x640."""
+    chance, rows = random.Random(1), array("f")
+    for _ in range(count):
+        x, y, width, height = (chance.uniform(20, most) for most in (520, 520, 120, 120))
+        rows.extend([x, y, x + width, y + height, chance.uniform(0.01, 1), 0])
+    return npy("<f4", (1, count, 6), rows.tobytes())
+
+
 def contents(width: int, height: int) -> dict[str, Callable[[], bytes]]:
     bilateral = (HERE / "user_bilateral.cu").read_bytes
     division = b"/ -(2 * p.range * p.range)"  # One for each tap, which a GPU does slowly.
     return {
         "logo.npy": lambda: rgba_noise(256, 128),
         "frame.npy": lambda: rgba_noise(width, height),
+        "rows.npy": lambda: candidates(1000),
+        "yolo.npy": lambda: random_floats(1, 84, 8400),
+        "logits.npy": lambda: random_floats(64, 1000),
         "33.cube": lambda: cube(33),
         "129.cube": lambda: cube(129),
         "sheared.npy": lambda: places(width, height, scattered=False),

@@ -83,6 +83,8 @@ class Sweep:
             Case(to_sdr, "P010_10LE", stream="hlg"): 100,
             Case(Graph("deinterlace"), "NV12", stream="interlaced", halved=True): 25,
         }
+        self.suppression = Case(sweep_graphs.SUPPRESSION, "NV12")
+        self.crops = Case(sweep_graphs.many_crops(width, height), "NV12", halved=True)
         self.unaligned = [
             Case(graph, format, unaligned=True)
             for graph in sweep_graphs.unaligned_graphs(width, height)
@@ -112,6 +114,8 @@ class Sweep:
             for stage in self.stages:
                 yield from self.cases_of_stage(stage)
             yield from (*self.streams, *self.stream_targets, PLAIN_COPY, SUBTITLED_COPY)
+            if "crops" in self.stages:
+                yield self.crops
             for case in self.layouts:
                 yield from (replace(case, format="RGBA"), case)
             for graphs in zip(*self.shrinking.values(), strict=True):

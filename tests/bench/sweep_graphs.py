@@ -32,9 +32,24 @@ def regions(count: int, side: int, width: int, height: int) -> str:
 
 # These stages have no graphs of their own, for these reasons.
 UNMEASURED = {
+    "attach": "it only downloads, and is in the rows of `detections`",
+    "boxes": "it only uploads, and is in the rows of `crops` and `draw`",
+    "model": "its time is that of the model, which video.py measures",
     "capture": "its time is that of the library that it calls",
     "report": "it has no pixels of its own, and is in the rows of `histogram` and `mean`",
 }
+
+
+SUPPRESSION = Graph(
+    "load('rows.npy') | detections(rows, score=0, max=1000) | attach; in", "NMS of 1,000"
+)
+
+
+def many_crops(w: int, h: int) -> Graph:
+    """For a frame of half the size. At 1080p, boxes of 200x200 become crops of 128x256."""
+    width, height = max(1, 256 * w // WIDTH), max(1, 512 * w // WIDTH)
+    text = f"crops(boxes, {width}, {height}, max=64) | tensor"
+    return Graph(text, "64 crops", array=regions(64, 400, w // 2, h // 2))
 
 
 def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
@@ -47,6 +62,7 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
     weights = [round(1 / (900 + i), 6) for i in range(1023)]
     camera = [w * 0.7, 0, w / 2, 0, w * 0.7, h / 2, 0, 0, 1]
     return {
+        "argmax": ["tensor | argmax"],
         "balance": [
             Graph("balance(0.1, 1.1, 1.2, 10)", "balance"),
             Graph("balance(1, 16, 16, 360)", "balance, the most"),
@@ -69,6 +85,20 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
             Graph(f"crop({w // 8 * 2}, {h // 8 * 2}, {w // 2}, {h // 2})", "crop the middle"),
             Graph(f"crop(1, 1, {w - 1}, {h - 1})", "crop at 1, 1"),
         ],
+        "crops": [
+            many_crops(w, h),
+            Graph("crops(boxes, 8, 8) | tensor", "16 tiny crops", array=regions(16, 1000, w, h)),
+        ],
+        "detections": [
+            SUPPRESSION,
+            Graph("load('yolo.npy') | detections(yolo, score=0) | attach; in", "NMS of 8,400"),
+        ],
+        "draw": [
+            Graph("draw(boxes)", "draw, 8", array=regions(8, 200, w, h)),
+            Graph("draw(boxes(max=1000))", "draw, 1000", array=regions(1000, 50, w, h)),
+        ],
+        "palette": ["palette"],
+        "top": [Graph("load('logits.npy') | top(5) | attach; in", "top 5 of 1,000, 64 times")],
         "demosaic": ["demosaic(rggb)", "demosaic(rggb, malvar)"],
         "diff": ["diff(in, invert)"],
         "dilate": ["dilate(1)", "dilate(256)"],

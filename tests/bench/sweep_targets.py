@@ -63,6 +63,14 @@ def streams(sweep: Sweep, results: Results) -> Iterator[Row]:
             yield from at_most_twice(results, case, replace(case, format="RGBA"), "RGBA")
 
 
+def boxes(sweep: Sweep, results: Results) -> Iterator[Row]:
+    """NMS keeps few multiprocessors busy, so frames in flight would hide its time."""
+    if got := results.get(sweep.suppression):
+        yield Row(sweep.suppression.name, US, got.lone_us, "limit", 60, 1, noise_of(got))
+    if got := results.get(sweep.crops):
+        yield Row(sweep.crops.name, US, got.us, "limit", 40, 1, noise_of(got))
+
+
 def shrinking(sweep: Sweep, results: Results) -> Iterator[Row]:
     for graphs in sweep.shrinking.values():
         for case in (Case(graph, "NV12") for graph in graphs):
@@ -111,6 +119,7 @@ def judge(sweep: Sweep, results: Results, cold_cache: bool) -> dict[str, list[Ro
         "other layouts within twice RGBA": list(layouts_beside_rgba(sweep, results)),
         "unaligned within twice aligned": list(unaligned_beside_aligned(sweep, results)),
         "HDR, fields and subtitles": list(streams(sweep, results)),
+        "NMS and crops": list(boxes(sweep, results)),
         "scaling down in 100 µs": list(shrinking(sweep, results)),
         "each stage in 25 ms": list(stage_times(sweep, results)),
         "device memory": list(blur_memory(results)),

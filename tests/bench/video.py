@@ -15,6 +15,7 @@ from pathlib import Path
 
 import baseline
 import mixing
+import models
 import report
 from graph_files import with_files
 from metering import (
@@ -175,6 +176,7 @@ def parts(inside: Figures) -> dict[str, Callable[[], Iterable[Row]]]:
         "wall": mixing.wall,
         "batch": mixing.tensor_batch,
         "ladder": mixing.ladder,
+        "model": models.classifier,
         "first": first_frames,
         "filter": partial(inside_filter, inside),
     }

@@ -1,7 +1,7 @@
 /* What the manual's pieces of C take for granted. SNIPPET names the file of one. */
 #include <gst/gst.h>
 #include <stdio.h>
-#include <tfcap/filter.h>
+#include <tfcap/model.h>
 
 int main(void) {
   enum { count = 4 };

@@ -1,5 +1,6 @@
-"""snippets.py BUILD_FOLDER: runs the manual's code blocks and checks its links, reporting as TAP.
+"""snippets.py BUILD_FOLDER [STAND_INS]: runs the manual's code blocks and checks its links.
 
+It reports as TAP. STAND_INS is the program that writes the models, in a build that can run them.
 docs/contributing.md says what the words after a fence mean.
 """
 
@@ -82,6 +83,8 @@ def run_code(language: str, text: str) -> None:
 
 
 def run_block(fence: str, text: str) -> None:
+    if ".onnx" in text and not Path("yolo.onnx").exists():
+        raise Skip("this build has no ONNX Runtime")
     match fence.split():
         case ["sh"]:
             sh(text)
@@ -151,11 +154,13 @@ def set_scene(build: Path) -> None:
     sh(CLIPS)
 
 
-def main(build: Path) -> None:
+def main(build: Path, stand_ins: list[Path]) -> None:
     count = 0
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         set_scene(build)
+        for program in stand_ins:
+            subprocess.run(program, check=True)
         for page in ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")):
             for verdict, name, remark in results(page):
                 count += 1
@@ -164,4 +169,4 @@ def main(build: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), [Path(each).resolve() for each in sys.argv[2:]])

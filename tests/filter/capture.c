@@ -117,9 +117,43 @@ static void failures_are_explained(tfcap_device *device) {
   g_assert_cmpuint(stats_of(failing).launches + stats_of(blocking).launches, ==, 0);
 }
 
+static void lists_of_outputs_are_checked(void) {
+  static const char *const cases[][2] = {
+      {"two, output=[a=uint8[1], a=uint8[2]])", "*'a' is given twice"},
+      {"two, output=[RGBA])", "*expected an array such as*"},
+      {"two, output=[])", "*expected 1 to 16 outputs"},
+      {"two, output=[uint8[1], uint8[time]])", "*cannot depend on 'time'"},
+      {"two, output=[uint8[1], rest=uint8[2]]); m.other", "*the outputs are 0, 1 ('rest')"}};
+  const tfcap_media input = media_of("GRAY8", 8, 4);
+  tfcap_media made = {sizeof made};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(tfcap_program) program = NULL;
+    const tfcap_status parsed = tfcap_program_parse(graph_of("m = ", cases[i][0]), &program);
+    assert_fails(parsed ? parsed : tfcap_program_output(program, &input, &made),
+                 TFCAP_ERROR_INVALID, cases[i][1]);
+  }
+  g_autoptr(tfcap_program) program = NULL;
+  assert_ok(tfcap_program_parse(
+      graph_of("m = ", "two, output=[uint8[1], rest=int16[2, width]]); m.rest"), &program));
+  assert_ok(tfcap_program_output(program, &input, &made));
+  g_assert_true(g_str_equal(made.format, "int16") && made.rank == 2 && made.shape[1] == 8);
+}
+
+static void has_several_outputs(tfcap_device *device) {
+  const frame *in = frame_new(media_of("GRAY8", 8, 4), 0, 1);
+  const char *call = "two, format=GRAY8, output=[uint8[count], rest=uint8[5]]); m";
+  const frame *first = run_graph(device, graph_of("m = ", call), in, (tfcap_media){0}, DEFAULTS);
+  g_autofree char *picked = g_strconcat(call, ".rest", NULL);
+  const frame *second = run_graph(device, graph_of("m = ", picked), in, (tfcap_media){0}, DEFAULTS);
+  g_assert_cmpmem(first->data, first->bytes, in->data, in->bytes);
+  g_assert_cmpmem(second->data, second->bytes, ((guint8[]){0, 7, 7, 7, 7}), 5);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/capture/wrong-libraries-are-refused", wrong_libraries_are_refused);
+  g_test_add_func("/capture/lists-of-outputs-are-checked", lists_of_outputs_are_checked);
+  add_gpu_test("has-several-outputs", has_several_outputs);
   add_cpu_test("needs-a-gpu", needs_a_gpu);
   add_gpu_test("runs-between-stages", runs_between_stages);
   add_gpu_test("follows-sizes-and-parameters", follows_sizes_and_parameters);

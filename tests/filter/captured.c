@@ -39,6 +39,18 @@ static int enqueue(void *instance, tfcap_capture_job *job) {
 static void destroy(void *instance) { destructions += instance != NULL; }
 
 const tfcap_capture_calls swap = {32 /* As built for 1.0. */, create, enqueue, destroy};
+/* Gives its input as the first output, and leaves the first byte of the second as it finds it. */
+static int enqueue_two(void *instance, tfcap_capture_job *job) {
+  if (instance != job || job->num_outputs != 2 || job->outputs[0]->data != job->out ||
+      strcmp(job->outputs[1]->name, "rest") != 0)
+    return 1;
+  const tfcap_tensor *rest = job->outputs[1];
+  return cudaMemcpyAsync(job->out, job->in, job->in_bytes, cudaMemcpyDefault, job->stream) ||
+         cudaMemsetAsync((char *)rest->data + 1, 7, rest->shape[0] - 1, job->stream);
+}
+
+const tfcap_capture_calls two = {sizeof two, create, enqueue_two, destroy,
+                                 TFCAP_CAPTURE_NEVER_OVERLAPS};
 const tfcap_capture_calls too_small = {sizeof(size_t), create, enqueue, destroy};
 const tfcap_capture_calls idle = {sizeof idle};
 int a_function(void) { return 0; }

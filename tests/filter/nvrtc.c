@@ -227,6 +227,8 @@ int main(int argc, char **argv) {
     g_autofree char *batch_name = g_strdup_printf("/nvrtc/batches/sm_%d", gpus[i].architecture);
     g_test_add_data_func(name, &gpus[i], stages);
     g_test_add_data_func(batch_name, &gpus[i], batches);
+    g_autofree char *boxes_name = g_strdup_printf("/nvrtc/boxes/sm_%d", gpus[i].architecture);
+    g_test_add_data_func(boxes_name, &gpus[i], boxes);
   }
   return g_test_run();
 }

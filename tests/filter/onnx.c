@@ -99,7 +99,7 @@ static GString *node(char **words) {
   return out;
 }
 
-const char *onnx_file(const char *name, const char *statements) {
+void onnx_write(const char *path, const char *statements) {
   g_auto(GStrv) lines = g_strsplit(statements, ";", -1);
   GString *graph = put_text(g_string_new(NULL), GRAPH_NAME, "test"), *opset = g_string_new(NULL);
   g_autoptr(GString) model = g_string_new(NULL);
@@ -115,8 +115,12 @@ const char *onnx_file(const char *name, const char *statements) {
   put_number(opset, OPSET_VERSION, 17);
   put_number(model, MODEL_IR_VERSION, 8);
   put_part(put_part(model, MODEL_OPSET, opset), MODEL_GRAPH, graph);
-  const char *path = test_file(name, "");
   g_assert_true(g_file_set_contents(path, model->str, (gssize)model->len, NULL));
+}
+
+const char *onnx_file(const char *name, const char *statements) {
+  const char *path = test_file(name, "");
+  onnx_write(path, statements);
   return path;
 }
 

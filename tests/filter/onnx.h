@@ -14,6 +14,9 @@
  * The operators are those of opset 17. */
 const char *onnx_file(const char *name, const char *statements);
 
+/* The same for a program that is no test. */
+void onnx_write(const char *path, const char *statements);
+
 /* Skips the test, and gives false, in a build or on a machine without ONNX Runtime for this device. */
 struct tfcap_device;
 gboolean needs_onnx(struct tfcap_device *device);
