@@ -66,6 +66,9 @@ endforeach
 has_plugin = gstreamer[0].found() and gstreamer[1].found()
 
 subdir('lib')
+if get_option('python')
+  subdir('lib/python')
+endif
 if has_plugin
   subdir('plugin')
 endif

@@ -1,10 +1,15 @@
-# For the PyTorch example, its test and their linters.
+# For the Python module, the PyTorch example, their tests and their linters.
 name: tfcap-python
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.12
+  - pip
+  - meson-python
+  - nanobind
+  - patchelf
+  - pytest
   - pygobject
   - gstreamer=1.28
   - gst-plugins-base
@@ -12,6 +17,7 @@ dependencies:
   - gst-plugins-ugly
   - gst-libav
   - pytorch-cpu
+  - torchvision
   - nomkl
   - numpy
   - ruff
