@@ -50,8 +50,11 @@ all: $(BUILD)/build.ninja
 test: all
 	$(RUN) meson test -C $(BUILD) --print-errorlogs $(TESTS)
 
-# The PyTorch example, which needs an environment of its own.
+# The Python module and the PyTorch example, which need an environment of their own.
 test-python: all .env-python/.ready
+	$(RUN) .env-python/bin/python -m pip install --quiet --no-build-isolation --no-deps \
+	  --force-reinstall -Cbuild-dir=$(BUILD)-python -Csetup-args=-Dwerror=true .
+	$(RUN) .env-python/bin/python -B -m pytest -q -p no:cacheprovider tests/python
 	GST_PLUGIN_PATH="$(BUILD)/plugin" .env-python/bin/python -B tests/examples/detector.py
 
 # Needs a GPU. Fails if a target is missed by more than the noise, once everything is measured.
@@ -96,4 +99,4 @@ shell: all
 	$(RUN) meson devenv -C $(BUILD) -w .
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-deb demo.png
+	rm -rf $(BUILD) $(BUILD)-deb $(BUILD)-python demo.png

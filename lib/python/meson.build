@@ -27,6 +27,7 @@ python_host.extension_module('_core',
   override_options: 'cpp_std=c++17',
   subdir: 'tfcap',
   install: true,
+  install_tag: 'python-runtime',
   install_rpath: cuda_runtime_dir,
 )
 python_host.install_sources(

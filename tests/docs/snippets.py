@@ -16,7 +16,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.S | re.M)
-LEFT_OUT = "text", "meson", "cmake", "sh setup", "sh gpu"
+LEFT_OUT = "text", "meson", "cmake", "python", "sh setup", "sh gpu"
 FLAGS = "$(pkg-config --cflags --libs tfcap gstreamer-1.0)"
 CLIPS = """
 gst-launch-1.0 videotestsrc num-buffers=3 ! avenc_mpeg4 ! mp4mux ! filesink location=in.mp4

@@ -65,7 +65,7 @@ class Setup:
         self.filter = _core.Filter(device, program, config)
 
     def takes(self, wanted: Config) -> bool:
-        """Whether it can run the frames of that config. Items may change to any kind that it has."""
+        """Whether it can run the frames of that config. An item may be any of its kinds."""
         own = self.config
         if not own.item_kinds or len(own.item_kinds) != len(wanted.item_kinds):
             return own == wanted
@@ -127,7 +127,7 @@ class Setup:
             if port is None:
                 if not self._keeps_items:
                     raise InvalidError(
-                        f"item {index} cannot be missing where the output is a batch of other pictures"
+                        f"item {index} cannot be missing where a stage makes the output's items"
                     )
                 flight.items.append(None)
                 continue

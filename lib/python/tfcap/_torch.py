@@ -110,7 +110,8 @@ class Model:
         return text
 
     def _on(self, stream: int) -> torch.cuda.StreamContext:
-        return torch.cuda.stream(torch.cuda.ExternalStream(stream, self._place))
+        wrapped = torch.cuda.ExternalStream(stream, self._place)  # type: ignore[no-untyped-call]
+        return torch.cuda.stream(wrapped)
 
     def _zeros(self, specs: list[Spec]) -> Named:
         return [
