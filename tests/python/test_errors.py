@@ -8,7 +8,7 @@ import tfcap
 @pytest.mark.parametrize(
     ("arguments", "error", "words"),
     [
-        ({"graph": "invert | blurr"}, tfcap.InvalidError, "1:10.*blurr"),
+        ({"graph": "invert | blurr"}, tfcap.InvalidError, "line 1, column 10.*blurr"),
         ({"graph": "invert\0 | blur"}, tfcap.InvalidError, "null character"),
         ({"graph": "lut3d('none.cube')"}, tfcap.FileError, "none.cube"),
         ({"graph": "pixel{ c.r = nothing; }"}, tfcap.CompileError, "nothing"),

@@ -39,6 +39,14 @@ def test_map_reads_ahead_by_the_frames_in_flight(device, noise):
     assert_array_equal([first, *results], pictures[:1] + pictures[:-1])
 
 
+def test_map_gives_the_results_before_a_bad_frame(device, noise):
+    picture = noise(6, 8, 3)
+    results = tfcap.Filter("invert", frames_in_flight=3, device=device).map([picture, "a.png"])
+    assert_array_equal(next(results), 255 - picture)
+    with pytest.raises(TypeError, match="not str"):
+        next(results)
+
+
 def test_threads_share_a_filter(device, noise):
     f = tfcap.Filter(RUN, models={"net": lambda x: 255 - x}, device=device)
     pictures = [noise(4 + 2 * (i // 50), 8, 3) for i in range(200)]

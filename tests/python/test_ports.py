@@ -85,6 +85,14 @@ def test_a_batch_as_one_tensor(device, noise):
     assert_array_equal(f([a, a]), [a[:4, :4]] * 2)
 
 
+def test_cameras_that_take_turns_share_a_filter(device, noise):
+    f = tfcap.Filter("scale(4, 4) | tensor", device=device)
+    a, b = noise(6, 8, 3), noise(4, 12, 3)
+    for batch in [[a, None], [None, b]] * 3:
+        f(batch)
+    assert f.stats.frames == 5
+
+
 def test_a_batch_of_pictures(device, noise):
     a, b = noise(6, 8, 3), noise(4, 12, 3)
     f = tfcap.Filter("invert", device=device)

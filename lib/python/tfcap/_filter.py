@@ -149,12 +149,19 @@ class Filter:
     def map(self, frames: Iterable[Given]) -> Iterator[Result]:
         """Gives each frame's result, in order, while the next ones run."""
         running: deque[Result] = deque()
-        for frame in frames:
-            running.append(self.submit(frame))
-            if len(running) >= self._depth:
+        source = iter(frames)
+        while True:
+            try:
+                running.append(self.submit(next(source)))
+            except Exception as error:
+                # The frames before a bad one, or before the end, still give their results.
+                while running:
+                    yield running.popleft().wait()
+                if isinstance(error, StopIteration):
+                    return
+                raise
+            while len(running) >= self._depth:
                 yield running.popleft().wait()
-        while running:
-            yield running.popleft().wait()
 
     @property
     def params(self) -> Params:
@@ -212,10 +219,8 @@ class Filter:
             raise TypeError(f"the graph has no input {unknown[0]!r}; it has {expected}")
         if missing := [name for name in expected if name not in named]:
             raise TypeError(f"the graph needs the input {missing[0]!r}")
-        if (frame is None) == self._reads_in:
-            raise TypeError(
-                "the graph needs a frame" if frame is None else "the graph reads no `in`"
-            )
+        if frame is None and self._reads_in:
+            raise TypeError("the graph needs a frame")
 
     def _read(self, given: Picture | Frame, name: str | None = None) -> Input:
         try:
@@ -236,16 +241,18 @@ class Filter:
 
     def _set_up(self, main: Input | list[Input | None] | None, inputs: list[Input]) -> Setup:
         items = main if isinstance(main, list) else [main]
-        kinds: tuple[Media, ...] = tuple(dict.fromkeys(each.media for each in items if each))
-        first = next((each for each in (*items, *inputs) if each), None)
-        on_device = first.on_device if first else False
+        media: list[Media | None] = [each.media if each else None for each in items]
+        last = self._setup.config if self._setup else self._config
+        if isinstance(main, list) and len(last.item_kinds) == len(main):
+            # A missing item is expected back as it was.
+            media = [each or last.kinds[last.item_kinds[i]] for i, each in enumerate(media)]
+        kinds = tuple(dict.fromkeys(filter(None, media)))
         item_kinds: tuple[int, ...] = ()
         if isinstance(main, list):
             if not kinds:
-                if not self._setup or not self._setup.config.item_kinds:
-                    raise InvalidError("the first batch needs at least one picture")
-                kinds, on_device = self._setup.config.kinds, self._setup.config.on_device
-            item_kinds = tuple(kinds.index(each.media) if each else 0 for each in main)
+                raise InvalidError("the first batch of a length needs at least one picture")
+            item_kinds = tuple(kinds.index(each) if each else 0 for each in media)
+        on_device = next((each.on_device for each in (*items, *inputs) if each), last.on_device)
         config = self._config._replace(
             kinds=kinds,
             item_kinds=item_kinds,
