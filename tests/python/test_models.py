@@ -163,7 +163,7 @@ def test_an_exception_belongs_to_its_frame():
         (lambda x: "cat", TypeError, "str, which holds no tensor"),
         (lambda x: x * 1j, TypeError, "complex64"),
         (lambda x: [x] * 17, tfcap.LimitError, "17 tensors"),
-        (lambda x: x[x > 2], tfcap.Error, "net"),
+        (lambda x: x[x > 2], tfcap.InvalidError, "empty"),
         (
             lambda x: x[:, :1] if x.any() else x,
             tfcap.InvalidError,
