@@ -16,7 +16,7 @@ nanobind = static_library('nanobind', nanobind_dir / 'src/nb_combined.cpp',
 # The library is linked in, so the module never meets another version that the process has loaded.
 python_host.extension_module('_core',
   files('core/calls.cpp', 'core/device.cpp', 'core/filter.cpp', 'core/media.cpp', 'core/model.cpp',
-    'core/module.cpp', 'core/program.cpp', 'core/results.cpp'),
+    'core/module.cpp', 'core/pool.cpp', 'core/program.cpp', 'core/results.cpp'),
   objects: libtfcap.extract_all_objects(recursive: true),
   include_directories: public_include,
   dependencies: [nanobind_headers, private_deps],

@@ -55,9 +55,7 @@ def main() -> bool:
         "a call for each frame": frames_a_second(
             lambda frames: (from_dlpack(f(each)) for each in frames), frame
         ),
-        "frames in flight": frames_a_second(
-            lambda frames: map(from_dlpack, f.map(frames)), frame
-        ),
+        "frames in flight": frames_a_second(lambda frames: map(from_dlpack, f.map(frames)), frame),
     }
     rows = [
         report.Row(f"resnet18, {name}", report.FPS, rate, "eager PyTorch", plain, TARGET)

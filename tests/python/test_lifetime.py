@@ -158,3 +158,23 @@ def test_exit_with_frames_in_flight(run_script):
         results = [f.submit(picture) for _ in range(3)]
     """)
     assert printed == "ran\n" * 3
+
+
+def test_a_forked_process_is_refused(run_script):
+    printed = run_script("""
+        import os, sys, warnings, numpy, tfcap
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        picture = numpy.ones((6, 8, 3), numpy.uint8)
+        f = tfcap.Filter("invert", device="cpu")
+        result = f.submit(picture)
+        if not os.fork():
+            for use in result.wait, lambda: tfcap.Filter(device="cpu")(picture):
+                try:
+                    use()
+                except tfcap.UnsupportedError as error:
+                    print("spawn" in str(error))
+            sys.exit()
+        print(os.wait()[1], numpy.asarray(result).max())
+    """)
+    assert printed == "True\nTrue\n0 254\n"

@@ -23,8 +23,9 @@ Outcome attempt(const std::function<tfcap_status()> &work) {
   return {status, status == TFCAP_OK ? "" : tfcap_last_error()};
 }
 
-void call(const std::function<tfcap_status()> &work) {
-  const Outcome outcome = attempt(work);
+void call(const std::function<tfcap_status()> &work) { check(attempt(work)); }
+
+void check(const Outcome &outcome) {
   if (outcome.status != TFCAP_OK) fail(outcome);
 }
 

@@ -39,6 +39,7 @@ void dispose(std::function<void()> free) noexcept;
 
 nb::object exception_of(const Outcome &failure);
 [[noreturn]] void fail(const Outcome &failure);
+void check(const Outcome &outcome);
 // Replaces what is not UTF-8, and gives None for NULL.
 nb::object text_of(const char *text);
 

@@ -1,9 +1,6 @@
 #include "device.hpp"
 
-#include <cuda_runtime_api.h>
-
 #include <cstring>
-#include <memory>
 
 // CUDA 13 gave the plain names to the calls that take edge data.
 #if CUDART_VERSION < 13000
@@ -24,21 +21,25 @@ Device::~Device() {
 
 namespace {
 
-bool is_gpu(const Device &device) {
-  return tfcap_device_backend(device.get()) == TFCAP_BACKEND_CUDA;
-}
-
 // Runs CUDA calls with the device's context current. They never wait for a model, so this keeps the
 // GIL, and works inside one.
-void call_cuda(const Device &device, const std::function<cudaError_t()> &work) {
+Outcome attempt_cuda(const Device &device, const std::function<cudaError_t()> &work) {
   cudaError_t error = cudaSuccess;
   std::function<void()> run = [&] { error = work(); };
   const tfcap_status status = tfcap_device_call(
       device.get(), [](void *data) { (*static_cast<std::function<void()> *>(data))(); }, &run);
-  if (status != TFCAP_OK) fail({status, tfcap_last_error()});
-  if (error == cudaSuccess) return;
+  if (status != TFCAP_OK) return {status, tfcap_last_error()};
+  if (error == cudaSuccess) return {TFCAP_OK};
   (void)cudaGetLastError();
-  fail({TFCAP_ERROR_DEVICE, cudaGetErrorString(error)});
+  return {TFCAP_ERROR_DEVICE, cudaGetErrorString(error)};
+}
+
+void call_cuda(const Device &device, const std::function<cudaError_t()> &work) {
+  check(attempt_cuda(device, work));
+}
+
+bool is_gpu(const Device &device) {
+  return tfcap_device_backend(device.get()) == TFCAP_BACKEND_CUDA;
 }
 
 // It is never destroyed, because arrays that were given to it may outlive any filter.
@@ -71,47 +72,21 @@ cudaError_t capture_child(cudaStream_t stream, cudaGraph_t child) {
   return UPDATE_CAPTURE_DEPENDENCIES(stream, &node, nullptr, 1, cudaStreamSetCaptureDependencies);
 }
 
-class Block {
-public:
-  Block(const Device &owner, bool on_device, size_t bytes)
-      : device(owner.get()), kind(on_device ? TFCAP_MEMORY_DEVICE : TFCAP_MEMORY_PINNED) {
-    call([&] { return tfcap_alloc(device, kind, std::max<size_t>(bytes, 1), &data); });
-  }
-  Block(const Block &) = delete;
-  Block &operator=(const Block &) = delete;
-  ~Block() {
-    dispose([on = device, as = kind, memory = data] { tfcap_free(on, as, memory); });
-  }
-  uintptr_t address() const { return address_of(data); }
-
-private:
-  tfcap_device *device; // The memory keeps it alive.
-  tfcap_memory kind;
-  void *data = nullptr;
-};
-
-// The work that was on a stream when this was made.
-class Event {
-public:
-  Event(const Device &owner, uintptr_t stream) : device(owner) {
-    call_cuda(device, [&] {
-      cudaEvent_t made = nullptr;
-      const cudaError_t error = cudaEventCreateWithFlags(&made, cudaEventDisableTiming);
-      event.reset(made);
-      return error == cudaSuccess ? cudaEventRecord(made, pointer<cudaStream_t>(stream)) : error;
-    });
-  }
-  void precede(uintptr_t stream) const {
-    call_cuda(device,
-              [&] { return cudaStreamWaitEvent(pointer<cudaStream_t>(stream), event.get(), 0); });
-  }
-
-private:
-  Device device;
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event{nullptr, cudaEventDestroy};
-};
-
 } // namespace
+
+Outcome Event::record(const Device &device, uintptr_t stream) {
+  return attempt_cuda(device, [&] {
+    cudaEvent_t made = nullptr;
+    const cudaError_t error = cudaEventCreateWithFlags(&made, cudaEventDisableTiming);
+    event.reset(made);
+    return error == cudaSuccess ? cudaEventRecord(made, pointer<cudaStream_t>(stream)) : error;
+  });
+}
+
+void Event::precede(const Device &device, uintptr_t stream) const {
+  call_cuda(device,
+            [&] { return cudaStreamWaitEvent(pointer<cudaStream_t>(stream), event.get(), 0); });
+}
 
 void bind_device(nb::module_ &module) {
   nb::class_<Device>(module, "Device")
@@ -125,10 +100,14 @@ void bind_device(nb::module_ &module) {
           return capture_child(pointer<cudaStream_t>(stream), pointer<cudaGraph_t>(child));
         });
       });
-  nb::class_<Block>(module, "Block")
-      .def(nb::init<const Device &, bool, size_t>())
-      .def_prop_ro("address", &Block::address);
   nb::class_<Event>(module, "Event")
-      .def(nb::init<const Device &, uintptr_t>())
+      .def(
+          "__init__",
+          [](Event *self, const Device &device, uintptr_t stream) {
+            Event made;
+            check(made.record(device, stream));
+            new (self) Event(std::move(made));
+          },
+          nb::keep_alive<1, 2>())
       .def("precede", &Event::precede);
 }

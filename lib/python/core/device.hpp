@@ -1,7 +1,11 @@
-// A device with its memory, streams and events.
+// A device with its streams and events.
 #pragma once
 
 #include "calls.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
 
 class Device {
 public:
@@ -13,6 +17,16 @@ public:
 
 private:
   tfcap_device *handle = nullptr;
+};
+
+// The work that was on a GPU's stream at one moment. The device has to outlive it.
+class Event {
+public:
+  Outcome record(const Device &device, uintptr_t stream);
+  void precede(const Device &device, uintptr_t stream) const;
+
+private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event{nullptr, cudaEventDestroy};
 };
 
 void bind_device(nb::module_ &module);

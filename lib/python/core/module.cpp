@@ -2,6 +2,7 @@
 #include "device.hpp"
 #include "filter.hpp"
 #include "media.hpp"
+#include "pool.hpp"
 #include "program.hpp"
 
 NB_MODULE(_core, module) {
@@ -11,6 +12,7 @@ NB_MODULE(_core, module) {
   module.def("in_model", InModel::now);
   bind_device(module);
   bind_media(module);
+  bind_pool(module);
   bind_program(module);
   bind_filter(module);
 }

@@ -1,6 +1,5 @@
-"""DLPack arrays that come in, and the memory of those that go out."""
+"""The DLPack arrays that come in."""
 
-from collections import deque
 from math import prod
 from typing import Any, NamedTuple
 
@@ -18,7 +17,6 @@ TYPES = {
     for bits in (8, 16, 32, 64)
     if (code, bits) != (2, 8)
 }
-_MOST_SPARE_LEASES = 32
 
 
 def size_of(dtype: str, shape: tuple[int, ...]) -> int:
@@ -83,33 +81,3 @@ def made_dense(array: Any, view: View) -> View:
 
 def name_of(device: _core.Device) -> str:
     return f"cuda:{device.index}" if device.is_gpu else "cpu"
-
-
-class Pool:
-    """Blocks of one size for an output. One that comes back is used again."""
-
-    def __init__(self, device: _core.Device, on_device: bool, size: int) -> None:
-        self.device, self.on_device, self._size = device, on_device, size
-        self.spare: deque[tuple[_core.Block, list[_core.Event]]] = deque(maxlen=_MOST_SPARE_LEASES)
-
-    def take(self, stream: int) -> "Lease":
-        """`stream` waits for those who last used the block."""
-        if not self.spare:
-            return Lease(self, _core.Block(self.device, self.on_device, self._size))
-        block, uses = self.spare.popleft()
-        for use in uses:
-            use.precede(stream)
-        return Lease(self, block)
-
-
-class Lease:
-    """A block that a frame, its result and the arrays made from that keep to themselves."""
-
-    def __init__(self, pool: Pool, block: _core.Block) -> None:
-        self.pool, self.block = pool, block
-        self.streams: set[int] = set()  # Those that it was exported to.
-
-    def __del__(self) -> None:
-        # A consumer lets go of an array while its kernels may still be waiting to read it.
-        uses = [_core.Event(self.pool.device, stream) for stream in self.streams]
-        self.pool.spare.append((self.block, uses))

@@ -8,11 +8,11 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from . import _core
 from ._arrays import name_of
-from ._errors import Error, InvalidError
+from ._errors import Error, InvalidError, UnsupportedError
 from ._frames import Frame, Input, Picture, list_arrays, read_extra, read_input
 from ._layout import Format, Media, as_format, wish_for
 from ._params import Change, Params, list_params
@@ -60,6 +60,7 @@ class Filter:
     """
 
     _is_open = False
+    _started_in: ClassVar[int | None] = None  # The process that has the library's threads.
 
     def __init__(
         self,
@@ -194,7 +195,7 @@ class Filter:
 
     def __del__(self) -> None:
         # While Python finalizes, no other thread can run a model, so a frame might never finish.
-        if not self._is_open or sys.is_finalizing():
+        if not self._is_open or sys.is_finalizing() or _is_forked():
             return
         if _core.in_model():
             # The garbage collector has struck inside a model, which a frame may be waiting for.
@@ -205,6 +206,10 @@ class Filter:
     def _locked(self) -> threading.RLock:
         if _core.in_model():
             raise InvalidError("a model cannot use tfcap while it runs")
+        if _is_forked():
+            raise UnsupportedError(
+                "this process was forked after tfcap had run a frame; start it with 'spawn'"
+            )
         return self._lock
 
     def _take_stream(self) -> int:
@@ -261,6 +266,7 @@ class Filter:
         )
         if not self._setup or self._is_stale or not self._setup.takes(config):
             self._drop_setup()
+            Filter._started_in = os.getpid()
             self._setup, self._is_stale = Setup(self._device, self._program, config), False
             self._depth = self._setup.filter.stats()[0]
         return self._setup
@@ -301,6 +307,10 @@ class Filter:
             self._is_stale = self._is_stale or not are_live
 
 
+def _is_forked() -> bool:
+    return Filter._started_in not in (None, os.getpid())
+
+
 def _open_device(name: object) -> _core.Device:
     if name is None:
         return _core.Device(_AUTO, 0)
@@ -312,5 +322,5 @@ def _open_device(name: object) -> _core.Device:
 @atexit.register
 def _close_all() -> None:
     """Finishes the frames in flight while the library's threads can still run models."""
-    for each in list(_open_filters):
+    for each in [] if _is_forked() else list(_open_filters):
         each.close()

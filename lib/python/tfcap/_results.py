@@ -132,8 +132,8 @@ class Output(Origin):
         return f"<{name} {format}{list(shape) or f' {width}x{height}'}>"
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        pool = self._target.lease.pool
-        return (CUDA, pool.device.index) if pool.on_device else (HOST, 0)
+        gpu = self._target.gpu
+        return (CUDA, gpu.index) if gpu else (HOST, 0)
 
     def __dlpack__(
         self,
@@ -146,23 +146,24 @@ class Output(Origin):
         device = self.__dlpack_device__()
         if dl_device not in (None, device) or (copy and device[0] != HOST):
             raise BufferError("tfcap does not copy an output to or on a GPU; take it, then copy it")
-        media, lease = self._target
+        media, lease, gpu = self._target
         flight = self._flight
-        if flight.done and flight.outcome is None and stream != _UNKNOWN_STREAM:
-            flight.done.precede(stream or _LEGACY_STREAM)
+        consumer = stream if stream and stream != _UNKNOWN_STREAM else _LEGACY_STREAM
+        if gpu and flight.done and flight.outcome is None and stream != _UNKNOWN_STREAM:
+            flight.done.precede(gpu, consumer)
         else:
             self._read()
-        if lease.pool.on_device:
-            lease.streams.add(stream if stream and stream != _UNKNOWN_STREAM else _LEGACY_STREAM)
+        if gpu:
+            lease.add_consumer(consumer)
         layout = layout_of(media)
-        address = lease.block.address + layout.planes[self._plane or 0].offset
+        address = lease.address + layout.planes[self._plane or 0].offset
         array = _core.export_array(lease, address, *TYPES[layout.dtype], self.shape, device)
         if copy:
             array = numpy.from_dlpack(array).copy()
         return array.__dlpack__(max_version=max_version)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if self._target.lease.pool.on_device:
+        if self._target.gpu:
             raise TypeError("the output is on the GPU, where NumPy cannot read it")
         return numpy.array(numpy.from_dlpack(self), dtype, copy=copy)
 

@@ -4,7 +4,6 @@ from collections import deque
 from typing import Any, NamedTuple
 
 from . import _core
-from ._arrays import Lease, Pool
 from ._errors import InvalidError
 from ._frames import DEVICE, PINNED, HostArray, Input, PlaneAt, Port, planes_at
 from ._layout import Media, layout_of
@@ -27,11 +26,12 @@ class Target(NamedTuple):
     """Where a frame writes one output."""
 
     media: Media
-    lease: Lease
+    lease: _core.Lease
+    gpu: _core.Device | None  # Unless the memory is on the host.
 
     def planes(self) -> list[PlaneAt]:
-        memory = DEVICE if self.lease.pool.on_device else PINNED
-        return planes_at(self.lease.block.address, layout_of(self.media), memory)
+        memory = DEVICE if self.gpu else PINNED
+        return planes_at(self.lease.address, layout_of(self.media), memory)
 
 
 class Flight:
@@ -61,7 +61,7 @@ class Setup:
         self._outputs = {
             name: _describe(program, config, name, wish, 0)[0] for name, wish in config.outputs
         }
-        self._pools: dict[tuple[object, Media], Pool] = {}
+        self._pools: dict[tuple[object, Media], _core.Pool] = {}
         self.filter = _core.Filter(device, program, config)
 
     def takes(self, wanted: Config) -> bool:
@@ -139,8 +139,9 @@ class Setup:
     def _take(self, port: object, media: Media, stream: int) -> Target:
         if (port, media) not in self._pools:
             size = layout_of(media).size
-            self._pools[port, media] = Pool(self._device, self.config.on_device, size)
-        return Target(media, self._pools[port, media].take(stream))
+            self._pools[port, media] = _core.Pool(self._device, self.config.on_device, size)
+        lease = _core.Lease(self._pools[port, media], stream)
+        return Target(media, lease, self._device if self.config.on_device else None)
 
 
 def _planes(target: Target | None) -> list[PlaneAt]:
