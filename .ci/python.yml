@@ -8,7 +8,6 @@ dependencies:
   - pip
   - meson-python
   - nanobind
-  - patchelf
   - pytest
   - pygobject
   - gstreamer=1.28
