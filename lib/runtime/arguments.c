@@ -253,16 +253,25 @@ static unsigned count_blocks(int size, int per_block) {
   return (unsigned)((size + per_block - 1) / per_block);
 }
 
-launch_needs write_arguments(const bindings *memory, const dispatch *which, field part, char *out) {
+/* Items that are made from one picture also have one size and one clock. */
+static bool is_common_to_items(const op *owner, enum argument_kind kind) {
+  if (kind == ARGUMENT_FILTER) return false;
+  return !step_is_batch(owner->step) ||
+         (kind == ARGUMENT_FRAME && owner->step->batch.kind == EVERY_ITEM);
+}
+
+launch_needs write_arguments(const bindings *memory, const dispatch *which, field part,
+                             bool keeps_common, char *out) {
   launch_needs needs = {.aligned = true};
   writing state = {memory, which, part, &needs};
-  /* Padding too, because the bytes are compared with the last frame's. */
-  memset(out, 0, which->argument_bytes);
   for (guint i = 0; i < which->arguments->len; i++) {
     const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
     state.member = member_at(which, each->member);
     state.op = plan_op(memory->plan, state.member->op);
     state.factor = &state.op->factors[each->factor];
+    if (keeps_common && is_common_to_items(state.op, each->kind)) continue;
+    /* Padding too, because the bytes are compared with the last frame's. */
+    memset(out + each->offset, 0, each->bytes);
     kinds[each->kind].write(&state, out + each->offset);
   }
   const op *root = dispatch_root(memory->plan, which);

@@ -8,8 +8,11 @@ typedef struct {
   bool aligned;                   /* All of the dispatch's frames are, as samples.cuh means it. */
 } launch_needs;
 
-/* Writes them for the frame or one field of it, and says how the kernels are to be launched. */
-launch_needs write_arguments(const bindings *memory, const dispatch *which, field part, char *out);
+/* Writes them for the frame or one field of it, and says how the kernels are to be launched. With
+ * `keeps_common`, `out` has those of another item of this frame and field. Then it leaves what all items have
+ * in common as it is, and does not count that for `aligned`. */
+launch_needs write_arguments(const bindings *memory, const dispatch *which, field part,
+                             bool keeps_common, char *out);
 
 /* Whether two sets of arguments lead to the same tables of weights. */
 bool same_weights(const plan *planned, const dispatch *which, const char *a, const char *b);

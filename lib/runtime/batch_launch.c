@@ -12,11 +12,12 @@ struct batch_launch {
   const dispatch *dispatch;
   int index, first_item, num_items;
   item_state *items;
-  char *args; /* Of one item. */
+  char *args;     /* Of the item that was added last, */
+  int args_field; /* for this field, or NONE at the start of a frame. */
+  bool aligned;   /* All items so far are. */
   struct table {
     char *bytes;
     unsigned count, grid[3];
-    bool aligned;
   } tables[NUM_ENTRIES];
 };
 
@@ -49,8 +50,7 @@ void batch_launch_free(batch_launch *self) {
 }
 
 /* An item has as many layers of the grid as its kernel has by itself. */
-static void append_item(const batch_launch *self, struct table *to, const unsigned grid[3],
-                        bool aligned) {
+static void append_item(const batch_launch *self, struct table *to, const unsigned grid[3]) {
   char *at = to->bytes + to->count++ * item_bytes(self->dispatch);
   memcpy(at, self->args, self->dispatch->argument_bytes);
   memcpy(at + self->dispatch->argument_bytes, &(BlocksLayout){grid[0], grid[1]},
@@ -58,7 +58,6 @@ static void append_item(const batch_launch *self, struct table *to, const unsign
   to->grid[0] = MAX(to->grid[0], grid[0]);
   to->grid[1] = MAX(to->grid[1], grid[1]);
   to->grid[2] += MAX(grid[2], 1);
-  to->aligned = to->aligned && aligned;
 }
 
 static void note_weights(const batch_launch *self, item_state *item) {
@@ -72,13 +71,16 @@ static void note_weights(const batch_launch *self, item_state *item) {
 }
 
 static void add_item(batch_launch *self, item_state *item, const bindings *memory, field part) {
-  launch_needs needs = write_arguments(memory, self->dispatch, part, self->args);
+  launch_needs needs =
+      write_arguments(memory, self->dispatch, part, self->args_field == (int)part, self->args);
+  self->args_field = (int)part;
+  self->aligned = self->aligned && needs.aligned;
   if (self->tables[ENTRY_WEIGH].bytes) note_weights(self, item);
   if (!item->is_weighed) needs.grids[ENTRY_WEIGH][0] = 0;
   if (stores_same_again(memory, self->dispatch)) needs.grids[ENTRY_MAIN][0] = 0;
   for (entry each = 0; each < NUM_ENTRIES; each++)
     if (self->tables[each].bytes && needs.grids[each][0])
-      append_item(self, &self->tables[each], needs.grids[each], needs.aligned);
+      append_item(self, &self->tables[each], needs.grids[each]);
 }
 
 static tfcap_status set_task(const batch_launch *self, kernel_task *task, entry which) {
@@ -88,7 +90,7 @@ static tfcap_status set_task(const batch_launch *self, kernel_task *task, entry 
   launch.args = &arg, launch.num_args = 1;
   launch.block[0] = (unsigned)entry_threads(self->dispatch, which);
   if (table->count == 0) return kernel_task_rest(task, &launch, table->bytes, arg.bytes);
-  TRY(plan_code_choose(self->code, self->index, which, table->aligned, &launch.function));
+  TRY(plan_code_choose(self->code, self->index, which, self->aligned, &launch.function));
   memcpy(launch.grid, table->grid, sizeof launch.grid);
   return kernel_task_set(task, &launch, table->bytes, arg.bytes);
 }
@@ -96,7 +98,8 @@ static tfcap_status set_task(const batch_launch *self, kernel_task *task, entry 
 tfcap_status batch_launch_update(batch_launch *self, kernel_task *tasks, bindings memory,
                                  bool is_second) {
   for (entry each = 0; each < NUM_ENTRIES; each++)
-    self->tables[each] = (struct table){self->tables[each].bytes, .aligned = true};
+    self->tables[each] = (struct table){self->tables[each].bytes};
+  self->args_field = NONE, self->aligned = true;
   for (int i = 0; i < self->num_items; i++) {
     field parts[2];
     memory.item = self->first_item + i;

@@ -73,7 +73,7 @@ static tfcap_status init_generated(job *self, tfcap_graph *graph,
 static tfcap_status update_chain(job *self, chain *updated, const bindings *memory, field part) {
   const op *root = root_of(self);
   const char *weighed = updated->kernels[ENTRY_WEIGH].args;
-  launch_needs needs = write_arguments(memory, self->dispatch, part, self->fresh_args);
+  launch_needs needs = write_arguments(memory, self->dispatch, part, false, self->fresh_args);
   unsigned(*grids)[3] = needs.grids;
   if (!weighed || !same_weights(self->plan, self->dispatch, weighed, self->fresh_args))
     updated->weights_are_due = true;
