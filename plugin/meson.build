@@ -5,14 +5,18 @@ endif
 
 gst_analytics = dependency('gstreamer-analytics-1.0', required: get_option('gst_analytics'), include_type: 'system')
 if gst_analytics.found()
+  gst_analytics_version = gst_analytics.version()
   gst_analytics = declare_dependency(dependencies: gst_analytics, compile_args: '-DHAVE_ANALYTICS')
 endif
+has_tensor_meta = gst_analytics.found() and gst_analytics_version.version_compare('>= 1.26')
 
 plugin = shared_module('gsttfcap',
   'plugin.c',
   'tfcap.c',
   'tfcapmix.c',
   gst_cuda.found() ? ['core/cuda_arrays.c', 'core/cuda_interop.c'] : 'core/cuda_absent.c',
+  gst_analytics.found() ? 'core/analytics.c' : 'core/analytics_absent.c',
+  has_tensor_meta ? 'core/tensor_meta.c' : 'core/tensor_meta_absent.c',
   'core/array_caps.c',
   'core/caps_fixate.c',
   'core/caps_scan.c',
@@ -21,6 +25,7 @@ plugin = shared_module('gsttfcap',
   'core/caps_transform.c',
   'core/children.c',
   'core/colorimetry.c',
+  'core/contributions.c',
   'core/device.c',
   'core/engine.c',
   'core/error.c',
@@ -57,6 +62,8 @@ plugin = shared_module('gsttfcap',
   'core/stats.c',
   'core/sticky.c',
   'core/tensor_caps.c',
+  'core/tensor_groups.c',
+  'core/views.c',
   'mix/blank.c',
   'mix/events.c',
   'mix/feed.c',

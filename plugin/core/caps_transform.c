@@ -5,6 +5,7 @@
 #include "caps_sides.h"
 #include "colorimetry.h"
 #include "cuda_interop.h"
+#include "tensor_groups.h"
 
 /* Every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
@@ -126,9 +127,9 @@ static GstCaps *in_usable_memory(const CapsRules *rules, GstCaps *caps) {
 /* A bad graph links with anything, so that the start gets to say what is wrong with it. */
 GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
   if (!rules->route.program) return gst_caps_new_any();
-  return in_usable_memory(rules, array_input_type(rules->route.program)
-                                     ? outputs_for_array(rules, caps)
-                                     : outputs_for_pictures(rules, caps));
+  GstCaps *all = array_input_type(rules->route.program) ? outputs_for_array(rules, caps)
+                                                        : outputs_for_pictures(rules, caps);
+  return tensor_groups_strip(in_usable_memory(rules, all), rules->route.program);
 }
 
 /* Whether upstream may as well make the output's size. It would otherwise scale before the graph's
@@ -197,8 +198,9 @@ static GstCaps *picture_inputs(const Route *route, const GstCaps *caps) {
 GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const GstCaps *offered) {
   if (!rules->route.program) return gst_caps_new_any();
   const char *type = array_input_type(rules->route.program);
-  return in_usable_memory(rules, type ? array_inputs(type, offered, caps, rules->described)
-                                      : picture_inputs(&rules->route, caps));
+  GstCaps *all = type ? array_inputs(type, offered, caps, rules->described)
+                      : picture_inputs(&rules->route, caps);
+  return tensor_groups_strip(in_usable_memory(rules, all), rules->route.program);
 }
 
 GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
@@ -207,7 +209,8 @@ GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
                              : for_sink ? caps_outputs(rules, filter)
                                         : caps_inputs(rules, filter, NULL);
   if (asked && gst_caps_is_empty(asked)) return g_steal_pointer(&asked);
-  g_autoptr(GstCaps) peers = gst_pad_peer_query_caps(other, asked);
+  g_autoptr(GstCaps) peers =
+      tensor_groups_strip(gst_pad_peer_query_caps(other, asked), rules->route.program);
   g_autoptr(GstCaps) all =
       for_sink ? caps_inputs(rules, peers, filter) : caps_outputs(rules, peers);
   GstCaps *ours =

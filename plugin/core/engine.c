@@ -4,20 +4,36 @@
 #include "setup_filter.h"
 
 #include <string.h>
+#include <tfcap/model.h>
 
 #define GST_CAT_DEFAULT log_element
 
 static GQuark engine_quark(void) { return g_quark_from_static_string("tfcap-engine"); }
 
+/* Loading takes seconds, for which the streaming thread must not stall. */
+static bool load_models(Engine *self, tfcap_program *program, Error *error) {
+  g_auto(Target) target = device_copy_target(self->device);
+  return !program || !target.device ||
+         succeeded(tfcap_program_load_models(program, target.device), error);
+}
+
+/* The host makes no filter before it has caps, so that cannot be left to load the models. */
+static bool try_program(void *data, tfcap_program *program, Error *error) {
+  Engine *self = data;
+  return load_models(self, program, error) && self->trial(self->owner, program, error);
+}
+
 void engine_init(Engine *self, const EngineHost *host) {
   GstElement *element = host->element;
   *self = (Engine){element,
                    SETTINGS_DEFAULT,
-                   graph_new(element, host->trial, host->owner),
+                   graph_new(element, try_program, self),
                    device_new(element),
                    setups_new(element),
                    outputs_new(host->main),
-                   .qos = qos_new(element)};
+                   .qos = qos_new(element),
+                   host->trial,
+                   host->owner};
   self->flight = flight_new(element, host->stream_lock, host->task_pad, self->outputs);
   g_object_set_qdata(G_OBJECT(element), engine_quark(), self);
 }
@@ -59,10 +75,18 @@ void engine_change_state(Engine *self, GstStateChange change) {
   outputs_deactivate(self->outputs);
 }
 
+static bool open_device(Engine *self, const Settings *settings, Error *error) {
+  if (!device_open(self->device, settings, error)) return false;
+  g_autoptr(tfcap_program) program = graph_ref_program(self->graph);
+  if (load_models(self, program, error)) return true;
+  device_close(self->device);
+  return false;
+}
+
 bool engine_start(Engine *self) {
   g_auto(Settings) settings = engine_copy_settings(self);
   g_auto(Error) error = {0};
-  if (!graph_start(self->graph, &error) || !device_open(self->device, &settings, &error)) {
+  if (!graph_start(self->graph, &error) || !open_device(self, &settings, &error)) {
     graph_stop(self->graph);
     error_post(&error, self->element, GST_MESSAGE_ERROR, "");
     return false;

@@ -17,6 +17,8 @@ typedef struct {
   Outputs *outputs;
   Flight *flight;
   Qos *qos;
+  GraphTrial trial; /* These two are the host's. */
+  void *owner;
   bool started, has_task;
   guint frame_number; /* The streaming thread's, like the next. */
   bool has_new_setup; /* No frame has run on it yet. */

@@ -107,7 +107,10 @@ bool frame_receive(Frame *self, GstElement *element, gint64 spin_until, Error *e
 
 void frame_clear(Frame *self) {
   close_mappings(self);
-  for (guint i = 0; i < self->setup->num_inputs; i++) gst_clear_buffer(&self->inputs[i].buffer);
+  for (guint i = 0; i < self->setup->num_inputs; i++) {
+    gst_clear_buffer(&self->inputs[i].buffer);
+    g_clear_pointer(&self->inputs[i].regions, g_array_unref);
+  }
   for (guint i = 0; i < self->setup->num_outputs; i++) gst_clear_buffer(&self->outputs[i].buffer);
   gst_clear_message(&self->message);
 }

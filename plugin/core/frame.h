@@ -15,6 +15,7 @@ typedef struct {
 
   bool is_valid; /* It is a picture of the stream. */
   Mapping map;
+  GArray *regions; /* Of Region, if the graph reads them. */
 } FrameInput;
 
 typedef struct {

@@ -1,16 +1,13 @@
 #include "frame_metas.h"
 
+#include "contributions.h"
 #include "metas.h"
 #include "results.h"
+#include "tensor_meta.h"
 
 #include <string.h>
 
 static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-
-static const SetupInput *source_of(const Setup *setup, const tfcap_results *results) {
-  return setup->mixes ? setup_find_input(setup, results->source, (guint)results->source_item)
-                      : setup->inputs;
-}
 
 static void carry_metas_over(Frame *self, const SetupOutput *output, FrameOutput *own,
                              const SetupInput *input, const double *to_source) {
@@ -35,63 +32,36 @@ static void find_way_back(FrameOutput *own, const GstVideoInfo *in, const double
   own->to_input[4] = (double)in->height / own->made.height;
 }
 
-static const char *name_of_item_pad(size_t item) {
-  char name[32];
-  g_snprintf(name, sizeof name, "sink_%zu", item);
-  return g_intern_string(name);
-}
-
-/* With one input, its metas are on the output itself. */
-static Contribution contribution_of(const Frame *self, const SetupInput *input,
-                                    const double *to_source) {
-  const FrameInput *in = frame_input(self, input);
-  if (!in->is_valid) return (Contribution){input->source.pad_name, .pts = GST_CLOCK_TIME_NONE};
-  return (Contribution){input->source.pad_name,
-                        true,
-                        in->is_fresh,
-                        in->field.pts,
-                        to_source,
-                        self->setup->mixes ? metas_alone(in->buffer, &input->config.format) : NULL};
-}
-
-static void attach_list(GstBuffer *buffer, const char *field, Contribution *list, size_t count) {
-  if (count) results_attach_list(buffer, field, list, count);
-  for (size_t i = 0; i < count; i++) gst_clear_buffer(&list[i].metas);
-}
-
-static void attach_items(const Frame *self, GstBuffer *buffer, const tfcap_results *results) {
-  g_autofree Contribution *list = g_new(Contribution, results->num_items);
-  for (size_t i = 0; i < results->num_items; i++) {
-    const tfcap_results *item = results->items[i];
-    const SetupInput *input = source_of(self->setup, item);
-    list[i] =
-        input && !item->is_missing
-            ? contribution_of(self, input, item->to_source)
-            : (Contribution){input ? input->source.pad_name : name_of_item_pad(item->source_item),
-                             .pts = GST_CLOCK_TIME_NONE};
-  }
-  attach_list(buffer, "items", list, results->num_items);
-}
-
-static void attach_required_inputs(const Frame *self, GstBuffer *buffer) {
-  Contribution list[TFCAP_MAX_INPUTS];
-  size_t count = 0;
-  for (guint i = 0; i < self->setup->num_inputs; i++)
-    if (self->setup->inputs[i].is_required)
-      list[count++] = contribution_of(self, &self->setup->inputs[i], NULL);
-  attach_list(buffer, "inputs", list, count);
-}
-
 /* The one input whose metas an output gets, or NULL if it is a mix of several. */
 static const SetupInput *find_origin(const Frame *self, const SetupOutput *output,
                                      const tfcap_results *results) {
   if (output->own_input) return output->own_input;
-  const SetupInput *input = results->to_source ? source_of(self->setup, results) : NULL;
+  const SetupInput *input =
+      results->to_source ? setup_find_source(self->setup, results->source, results->source_item)
+                         : NULL;
   return input && frame_input(self, input)->is_valid ? input : NULL;
 }
 
+/* Gives the output what the graph attaches. */
+static Analytics *attach(Frame *self, const SetupOutput *output, FrameOutput *own,
+                         const tfcap_results *results, const tfcap_results *all) {
+  g_autoptr(GArray) views = views_of_output(self, output, own, results);
+  const bool is_unplaced =
+      !views->len && !own->made.rank && !results->num_items && !results->is_missing;
+  for (size_t i = 0; i < all->num_attachments; i++) {
+    const tfcap_attachment *each = all->attachments[i];
+    const bool is_left_out =
+        attachment_is_array(each)
+            ? !tensor_meta_attach(own->buffer, self->setup, output, each, views)
+            : each->num_boxes > 0;
+    self->lost_regions |= is_left_out && is_unplaced;
+  }
+  return analytics_attach(own->buffer, self, all, views, find_origin(self, output, results));
+}
+
 static void complete(Frame *self, const SetupOutput *output, FrameOutput *own,
-                     const tfcap_results *results, const tfcap_array *const *reports) {
+                     const tfcap_results *results, const tfcap_results *all,
+                     Contributions *contributions) {
   const SetupInput *origin = find_origin(self, output, results);
   const GstVideoInfo *source =
       origin && origin->config.format.info.width ? &origin->config.format.info : NULL;
@@ -101,10 +71,11 @@ static void complete(Frame *self, const SetupOutput *output, FrameOutput *own,
   else if (origin)
     carry_metas_over(self, output, own, origin, to_source);
   if (self->follows_drop) GST_BUFFER_FLAG_SET(own->buffer, GST_BUFFER_FLAG_DISCONT);
-  results_attach(own->buffer, &(Outcome){reports, to_source, &own->made, own->device_pointer,
+  results_attach(own->buffer, &(Outcome){all->reports, to_source, &own->made, own->device_pointer,
                                          output->config.passes ? NULL : source});
-  if (results->num_items) attach_items(self, own->buffer, results);
-  if (self->setup->mixes) attach_required_inputs(self, own->buffer);
+  g_autoptr(Analytics) objects =
+      self->setup->attaches || results->num_items ? attach(self, output, own, results, all) : NULL;
+  contributions_attach(contributions, own->buffer, output, results, objects);
   find_way_back(own, source, to_source);
 }
 
@@ -129,12 +100,14 @@ void frame_attach_metas(Frame *self, GstElement *element) {
   static const tfcap_results unchanged = {sizeof unchanged, no_reports, identity};
   const Setup *setup = self->setup;
   const tfcap_results *results = setup->filter ? tfcap_filter_results(setup->filter) : &unchanged;
+  g_autoptr(Contributions) contributions = contributions_new(self, results);
   /* The main output comes last, because it may take the input's own buffer. */
   for (guint i = setup->num_outputs; i-- > 0;) {
     const SetupOutput *output = &setup->outputs[i];
     if (self->outputs[i].is_written && is_pushed(self, output))
       complete(self, output, &self->outputs[i],
-               setup->filter ? results_of(setup, output, results) : results, results->reports);
+               setup->filter ? results_of(setup, output, results) : results, results,
+               contributions);
     else
       gst_clear_buffer(&self->outputs[i].buffer);
   }

@@ -37,10 +37,11 @@ static void wait_for_stream_of(Submission *self, GstBuffer *buffer) {
 
 static void unref_array(void *array) { g_array_unref(array); }
 
-static bool add_regions(Submission *self, GstBuffer *buffer, const Format *format,
-                        tfcap_frame *port, Error *error) {
-  GArray *regions = regions_of(buffer, format, error);
-  if (!regions) return false;
+static bool add_regions(Submission *self, FrameInput *own, const Format *format, tfcap_frame *port,
+                        Error *error) {
+  own->regions = regions_of(own->buffer, format, error);
+  if (!own->regions) return false;
+  GArray *regions = regions_as_arrays(own->regions);
   if (!self->regions) self->regions = g_ptr_array_new_with_free_func(unref_array);
   g_ptr_array_add(self->regions, regions);
   port->arrays = (const tfcap_array *)regions->data;
@@ -58,8 +59,7 @@ static bool add_input(Submission *self, const Setup *setup, const SetupInput *in
     *port = (tfcap_frame){sizeof *port, .number = own->number, seconds_of(&own->field),
                           .kind = input->kind};
   port->flags |= own->field.flags | (own->starts_afresh ? TFCAP_FRAME_DISCONT : 0);
-  if (setup->takes_regions && !add_regions(self, own->buffer, &config->format, port, error))
-    return false;
+  if (setup->takes_regions && !add_regions(self, own, &config->format, port, error)) return false;
   if (!(own->port ? input_port_map(own->port, config, own->buffer, &own->map, port->in, error)
                   : mapping_open(&own->map, own->buffer, GST_MAP_READ, &config->format,
                                  config->target, port->in, error)))

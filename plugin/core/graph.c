@@ -1,8 +1,10 @@
 #include "graph.h"
 
+#include "analytics.h"
 #include "log.h"
 #include "route.h"
 #include "stage.h"
+#include "tensor_meta.h"
 
 #define GST_CAT_DEFAULT log_element
 
@@ -46,7 +48,7 @@ static bool check_program(tfcap_program *program, Error *error) {
                 extra, extra);
   for (size_t i = 0; (label = tfcap_program_label(program, i)); i++)
     if (!stage_check_names(program, label, error)) return false;
-  return true;
+  return analytics_check_program(program, error) && tensor_meta_check_program(program, error);
 }
 
 void graph_set(Graph *self, const char *text, const char *path) {

@@ -129,9 +129,11 @@ void metas_carry_over(const Derivation *how) {
   }
 }
 
-GstBuffer *metas_alone(GstBuffer *buffer, const Format *format) {
+GstBuffer *metas_alone(GstBuffer *buffer, const Format *format, bool anyway) {
   static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-  Derivation how = {buffer, NULL, format, format->info.width, format->info.height, identity};
+  Derivation how = {
+      buffer,  anyway ? gst_buffer_new() : NULL, format, format->info.width, format->info.height,
+      identity};
   void *state = NULL;
   for (GstMeta *meta = NULL; !how.out && (meta = gst_buffer_iterate_meta(buffer, &state));)
     if (still_holds(&how, meta)) how.out = gst_buffer_new();

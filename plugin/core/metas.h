@@ -17,8 +17,8 @@ typedef struct {
 void metas_carry_over(const Derivation *how);
 
 /* A buffer without memory that has the picture's times, flags and metas, with places counted from the
- * picture's corner. NULL if it has no meta to keep. */
-GstBuffer *metas_alone(GstBuffer *buffer, const Format *format);
+ * picture's corner. NULL if it has no meta to keep, unless it is wanted `anyway`. */
+GstBuffer *metas_alone(GstBuffer *buffer, const Format *format, bool anyway);
 
 /* Whether it has regions of interest or detected objects. */
 bool metas_have_regions(GstBuffer *buffer);

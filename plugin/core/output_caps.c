@@ -2,6 +2,7 @@
 
 #include "caps_fixate.h"
 #include "log.h"
+#include "tensor_groups.h"
 
 #define GST_CAT_DEFAULT log_caps
 
@@ -93,7 +94,8 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   if (deinterlaces && !in->media.rank && !in->media.interlaced)
     gst_caps_set_simple(settled, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
   g_autoptr(GstCaps) possible = caps_outputs(rules, settled);
-  g_autoptr(GstCaps) answer = gst_pad_peer_query_caps(pad, possible);
+  g_autoptr(GstCaps) answer =
+      tensor_groups_strip(gst_pad_peer_query_caps(pad, possible), rules->route.program);
   g_autoptr(GstCaps) offers = gst_caps_intersect_full(answer, possible, GST_CAPS_INTERSECT_FIRST);
   GST_DEBUG_OBJECT(pad, "of the input %" GST_PTR_FORMAT " the graph can make %" GST_PTR_FORMAT,
                    (void *)input, (void *)possible);
@@ -115,6 +117,14 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   return g_steal_pointer(&chosen);
 }
 
+/* A decoder accepts no caps without their `tensors`, which tensor_groups_announce adds and checks. */
+static bool is_accepted(GstPad *pad, const Route *route, GstCaps *caps) {
+  if (!program_find_port(route->program, TFCAP_PORT_ATTACHED_ARRAY))
+    return gst_pad_peer_query_accept_caps(pad, caps);
+  g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, caps);
+  return !gst_caps_is_empty(taken);
+}
+
 /* It tries again if downstream refuses caps that it has just offered, as happens when an application
  * changes a capsfilter between the two queries. */
 GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
@@ -123,7 +133,7 @@ GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input,
   if (!check_input(&rules->route, in, error)) return NULL;
   for (int tries = 1;; tries++) {
     g_autoptr(GstCaps) chosen = choose_offer(pad, rules, input, in, error);
-    if (!chosen || gst_pad_peer_query_accept_caps(pad, chosen)) return g_steal_pointer(&chosen);
+    if (!chosen || is_accepted(pad, &rules->route, chosen)) return g_steal_pointer(&chosen);
     GST_INFO_OBJECT(pad, "downstream refuses those caps after all");
     if (tries == MOST_TRIES) return (void)refuse(pad, chosen, error), NULL;
   }

@@ -71,18 +71,27 @@ static void set_numbers(GstStructure *fields, const char *name, const char *type
   gst_structure_take_value(fields, name, &list);
 }
 
-static void add_reports(GstStructure *fields, const tfcap_array *const *arrays) {
-  GstStructure *reports = NULL;
+static GstStructure *copy_or_new(const GstStructure *fields, const char *name) {
+  GstStructure *copy = NULL;
+  return gst_structure_get(fields, name, GST_TYPE_STRUCTURE, &copy, NULL)
+             ? copy
+             : gst_structure_new_empty(name);
+}
+
+static void take_structure(GstStructure *fields, const char *name, GstStructure *taken) {
   GValue held = G_VALUE_INIT;
-  if (!gst_structure_get(fields, "reports", GST_TYPE_STRUCTURE, &reports, NULL))
-    reports = gst_structure_new_empty("reports");
+  g_value_take_boxed(g_value_init(&held, GST_TYPE_STRUCTURE), taken);
+  gst_structure_take_value(fields, name, &held);
+}
+
+static void add_reports(GstStructure *fields, const tfcap_array *const *arrays) {
+  GstStructure *reports = copy_or_new(fields, "reports");
   for (const tfcap_array *const *report = arrays; *report; report++) {
     size_t count = 1;
     for (int i = 0; i < (*report)->rank; i++) count *= (*report)->shape[i];
     set_numbers(reports, (*report)->name, (*report)->type, (*report)->data, count);
   }
-  g_value_take_boxed(g_value_init(&held, GST_TYPE_STRUCTURE), reports);
-  gst_structure_take_value(fields, "reports", &held);
+  take_structure(fields, "reports", reports);
 }
 
 /* The way from the input of this element back to that of the first. It is lost where an element in
@@ -142,11 +151,12 @@ static GstStructure *describe(const Contribution *self) {
                     NULL);
   if (self->to_source) set_numbers(fields, "to-source", "float64", self->to_source, 9);
   if (self->metas) gst_structure_set(fields, "metas", GST_TYPE_BUFFER, self->metas, NULL);
+  if (self->has_id) gst_structure_set(fields, "id", G_TYPE_UINT, self->id, NULL);
   return fields;
 }
 
-void results_attach_list(GstBuffer *buffer, const char *field, const Contribution *list,
-                         size_t count) {
+static void set_list(GstStructure *fields, const char *field, const Contribution *list,
+                     size_t count) {
   GValue all = G_VALUE_INIT;
   gst_value_array_init(&all, (guint)count);
   for (size_t i = 0; i < count; i++) {
@@ -154,7 +164,22 @@ void results_attach_list(GstBuffer *buffer, const char *field, const Contributio
     g_value_take_boxed(g_value_init(&each, GST_TYPE_STRUCTURE), describe(&list[i]));
     gst_value_array_append_and_take_value(&all, &each);
   }
-  gst_structure_take_value(fields_of(buffer), field, &all);
+  gst_structure_take_value(fields, field, &all);
+}
+
+void results_attach_list(GstBuffer *buffer, const char *field, const Contribution *list,
+                         size_t count) {
+  set_list(fields_of(buffer), field, list, count);
+}
+
+void results_attach_tensor(GstBuffer *buffer, const char *id, const double *to_source,
+                           const Contribution *items, size_t count) {
+  GstStructure *fields = fields_of(buffer), *all = copy_or_new(fields, "tensors"),
+               *own = gst_structure_new_empty("tensor");
+  if (to_source) set_numbers(own, "to-source", "float64", to_source, 9);
+  if (count) set_list(own, "items", items, count);
+  take_structure(all, id, own);
+  take_structure(fields, "tensors", all);
 }
 
 GstMessage *results_message(GstObject *source, const FieldLaunch *frame,

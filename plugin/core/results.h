@@ -28,11 +28,17 @@ typedef struct {
   GstClockTime pts;
   const double *to_source; /* Or NULL. */
   GstBuffer *metas;        /* A buffer that has only its metas, or NULL. */
+  bool has_id;
+  guint id; /* Of the object that it is a crop of. */
 } Contribution;
 
 /* Adds a list with a structure for each to the buffer's TfcapMeta. */
 void results_attach_list(GstBuffer *buffer, const char *field, const Contribution *list,
                          size_t count);
+
+/* Says in the buffer's TfcapMeta where the tensor with this id came from. `to_source` may be NULL. */
+void results_attach_tensor(GstBuffer *buffer, const char *id, const double *to_source,
+                           const Contribution *items, size_t count);
 
 GstMessage *results_message(GstObject *source, const FieldLaunch *frame,
                             const tfcap_array *const *reports);

@@ -8,6 +8,8 @@ Setup *setup_new(tfcap_program *program, const Target *target, guint inputs, gui
                   g_new(SetupOutput, outputs),
                   .takes_regions = program_find_port(program, TFCAP_PORT_REGIONS),
                   .has_reports = program_find_port(program, TFCAP_PORT_REPORT),
+                  .attaches = program_find_port(program, TFCAP_PORT_ATTACHED_ARRAY) ||
+                              program_find_port(program, TFCAP_PORT_ATTACHED_BOXES),
                   .orients = tfcap_program_orients(program)};
   return self;
 }
@@ -22,6 +24,7 @@ static void clear(void *data) {
   g_free(self->inputs);
   g_free(self->outputs);
   if (self->kinds) g_array_unref(self->kinds);
+  if (self->batched_arrays) g_ptr_array_unref(self->batched_arrays);
   target_clear(&self->target);
   tfcap_program_unref(self->program);
 }
@@ -105,11 +108,15 @@ const SetupOutput *setup_find_output(const Setup *self, const OutputPort *port) 
   return NULL;
 }
 
+const SetupInput *setup_find_source(const Setup *self, const char *source, size_t item) {
+  return self->mixes ? setup_find_input(self, source, (guint)item) : self->inputs;
+}
+
 bool setup_passes(const Setup *self) { return self->num_outputs && self->outputs->config.passes; }
 
 bool setup_is_idle(const Setup *self) {
   const bool only_has_unwanted_outputs =
-      !self->has_reports && program_find_port(self->program, TFCAP_PORT_OUTPUT);
+      !self->has_reports && !self->attaches && program_find_port(self->program, TFCAP_PORT_OUTPUT);
   return self->num_outputs == 1 && setup_passes(self) &&
          (only_has_unwanted_outputs || route_is_empty(&(Route){self->program}));
 }

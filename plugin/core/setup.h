@@ -46,7 +46,9 @@ typedef struct {
   GArray *kinds;    /* Of Kind, for a batch. */
   bool makes_items; /* The main output is a batch of pictures. */
 
-  bool takes_regions, has_reports;
+  bool takes_regions, has_reports, attaches;
+  /* The labels of the attached arrays that have a row for each item of `in`. It may be NULL. */
+  GPtrArray *batched_arrays;
   bool orients;        /* The program reads the orientation. */
   unsigned frames_out; /* The most that an output has. */
   tfcap_filter
@@ -73,6 +75,8 @@ void setup_copy_output(Setup *self, const SetupOutput *output, const SetupInput 
 /* Each is NULL if there is none. `name` is as in Source. */
 const SetupInput *setup_find_input(const Setup *self, const char *name, guint item);
 const SetupOutput *setup_find_output(const Setup *self, const OutputPort *port);
+/* The input that results name with this `source` and `source_item`. */
+const SetupInput *setup_find_source(const Setup *self, const char *source, size_t item);
 
 /* Whether the input's own buffers go out of `src`. */
 bool setup_passes(const Setup *self);

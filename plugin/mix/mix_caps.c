@@ -2,6 +2,7 @@
 
 #include "core/output_caps.h"
 #include "core/setup_filter.h"
+#include "core/tensor_groups.h"
 
 /* One try at a setup. */
 typedef struct {
@@ -232,7 +233,8 @@ static Setup *attempt(const MixRequest *request, const GPtrArray *ports, guint b
   setup->mixes = true;
   setup->batch_size = batch_size;
   setup->frames_out = tfcap_program_deinterlaces(request->program);
-  return add_inputs(&self, error) && add_outputs(&self, error) && check_graph(setup, error)
+  return add_inputs(&self, error) && add_outputs(&self, error) && check_graph(setup, error) &&
+                 tensor_groups_announce(setup, error)
              ? g_steal_pointer(&setup)
              : NULL;
 }

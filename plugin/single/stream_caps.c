@@ -3,6 +3,7 @@
 #include "core/log.h"
 #include "core/output_caps.h"
 #include "core/setup_filter.h"
+#include "core/tensor_groups.h"
 
 /* With nothing linked, `src` stands in, so that upstream is told of that with its first buffer. */
 static GPtrArray *ref_active_ports(Engine *engine, const tfcap_program *program) {
@@ -48,7 +49,7 @@ static Setup *choose_for(Engine *engine, const Settings *settings, tfcap_program
   for (guint i = 0; i < ports->len; i++)
     if (!add_output(engine, settings, setup, ports->pdata[i], error)) return NULL;
   decide_passing(setup);
-  return g_steal_pointer(&setup);
+  return tensor_groups_announce(setup, error) ? g_steal_pointer(&setup) : NULL;
 }
 
 /* An orientation tag comes after the caps, so until then either way up will do. */

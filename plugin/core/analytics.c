@@ -1,0 +1,188 @@
+#include "analytics.h"
+
+#include "regions.h"
+
+#include <gst/analytics/analytics.h>
+
+/* What tells one object of a frame from all others. */
+typedef struct {
+  const SetupInput *input;
+  const char *found_by;
+  int64_t id;
+} ObjectKey;
+
+struct Analytics {
+  const Frame *frame;
+  const GArray *views;            /* Only while it attaches. */
+  GstAnalyticsRelationMeta *meta; /* Or NULL. */
+  const SetupInput *carried;
+  gsize num_carried; /* The entries of `meta` that have come from that input. */
+  GHashTable *ids;   /* From ObjectKey to the id in `meta`. NULL if nothing is attached. */
+};
+
+static guint hash_key(const void *data) {
+  const ObjectKey *key = data;
+  return g_direct_hash(key->input) + (guint)key->id;
+}
+
+static gboolean keys_are_equal(const void *first, const void *second) {
+  const ObjectKey *a = first, *b = second;
+  return a->input == b->input && a->id == b->id && g_strcmp0(a->found_by, b->found_by) == 0;
+}
+
+static ObjectKey key_of(const Analytics *self, const char *source, const tfcap_box *box,
+                        const char *found_by) {
+  return (ObjectKey){setup_find_source(self->frame->setup, source, box->source_item), found_by,
+                     box->id};
+}
+
+/* The region of the input's own buffer that the object is, or NULL. */
+static const Region *region_of(const Analytics *self, const ObjectKey *key) {
+  return key->input && !key->found_by
+             ? regions_find(frame_input(self->frame, key->input)->regions, key->id)
+             : NULL;
+}
+
+static int find_id(const Analytics *self, const ObjectKey *key) {
+  void *id = NULL;
+  if (self->ids && g_hash_table_lookup_extended(self->ids, key, NULL, &id))
+    return GPOINTER_TO_INT(id);
+  const Region *region = key->input == self->carried ? region_of(self, key) : NULL;
+  return region && region->is_object && (gsize)key->id < self->num_carried ? (int)key->id : -1;
+}
+
+/* A class without a name goes by its number. */
+static GQuark class_of(const tfcap_box *box) {
+  char number[24];
+  if (box->label) return g_quark_from_string(box->label);
+  g_snprintf(number, sizeof number, "%" G_GINT64_FORMAT, (gint64)box->class_index);
+  return g_quark_from_string(number);
+}
+
+/* Gives its id, or -1 if the buffer does not show it. One that is there already is not added again. */
+static int add_object(Analytics *self, const ObjectKey *key, const tfcap_box *box) {
+  const int known = find_id(self, key);
+  int place[4];
+  if (known >= 0 || !views_place(self->views, key->input, box, key->found_by, place)) return known;
+  const Region *region = region_of(self, key);
+  GstAnalyticsODMtd object;
+  if (!gst_analytics_relation_meta_add_od_mtd(self->meta, region ? region->label : class_of(box),
+                                              place[0], place[1], place[2], place[3],
+                                              (float)box->score, &object))
+    return -1;
+  if (key->id >= 0)
+    g_hash_table_insert(self->ids, g_memdup2(key, sizeof *key), GUINT_TO_POINTER(object.id));
+  return (int)object.id;
+}
+
+static void add_objects(Analytics *self, const tfcap_attachment *found) {
+  for (size_t i = 0; i < found->num_boxes; i++) {
+    const ObjectKey key = key_of(self, found->origin->source, found->boxes[i], found->found_by);
+    add_object(self, &key, found->boxes[i]);
+  }
+}
+
+/* What a model says of a crop would mean nothing without the crop's object. */
+static void add_cropped_objects(Analytics *self, const tfcap_results *origin) {
+  if (origin->object) {
+    const ObjectKey key = key_of(self, origin->source, origin->object, origin->found_by);
+    add_object(self, &key, origin->object);
+  }
+  for (size_t i = 0; i < origin->num_items; i++) add_cropped_objects(self, origin->items[i]);
+}
+
+static bool covers(const tfcap_box *box, const GstVideoInfo *picture) {
+  return box->x < 0.5 && box->y < 0.5 && box->x + box->width > picture->width - 0.5 &&
+         box->y + box->height > picture->height - 0.5;
+}
+
+/* Whether classes of a picture that is no crop are about all that the buffer shows. */
+static bool is_about_buffer(const Analytics *self, const tfcap_attachment *classes,
+                            const ObjectKey *key, const tfcap_box *box) {
+  if (key->id >= 0 || self->views->len != 1 || !views_find(self->views, key->input)) return false;
+  return classes->num_boxes == classes->ranks || covers(box, &key->input->config.format.info);
+}
+
+/* Those of a tile, or of one camera on a wall, get an object that says where that is. */
+static void add_classes(Analytics *self, const tfcap_attachment *classes) {
+  g_autofree float *levels = g_new(float, classes->ranks);
+  g_autofree GQuark *names = g_new(GQuark, classes->ranks);
+  for (size_t first = 0; first < classes->num_boxes; first += classes->ranks) {
+    const tfcap_box *const *ranked = classes->boxes + first;
+    const ObjectKey key = key_of(self, classes->origin->source, *ranked, classes->found_by);
+    const bool stands_alone = is_about_buffer(self, classes, &key, *ranked);
+    const int object = stands_alone  ? -1
+                       : key.id >= 0 ? find_id(self, &key)
+                                     : add_object(self, &key, *ranked);
+    if (!stands_alone && object < 0) continue;
+    for (size_t i = 0; i < classes->ranks; i++) {
+      levels[i] = (float)ranked[i]->score;
+      names[i] = class_of(ranked[i]);
+    }
+    GstAnalyticsClsMtd added;
+    if (gst_analytics_relation_meta_add_cls_mtd(self->meta, classes->ranks, levels, names,
+                                                &added) &&
+        !stands_alone)
+      gst_analytics_relation_meta_set_relation(self->meta, GST_ANALYTICS_REL_TYPE_RELATE_TO,
+                                               (guint)object, added.id);
+  }
+}
+
+/* At most so many entries come of the attachments. */
+static gsize count_entries(const tfcap_results *results) {
+  gsize count = 0;
+  for (size_t i = 0; i < results->num_attachments; i++) {
+    const tfcap_attachment *each = results->attachments[i];
+    count += each->origin->object != NULL;
+    for (size_t k = 0; k < each->origin->num_items; k++)
+      count += each->origin->items[k]->object != NULL;
+    if (each->kind == TFCAP_ATTACHMENT_OBJECTS) count += each->num_boxes;
+    if (each->kind == TFCAP_ATTACHMENT_CLASSES) count += 2 * each->num_boxes / each->ranks;
+  }
+  return count;
+}
+
+/* The meta copies a square table whenever it grows by its first size, so that size is the whole frame's. A
+ * pool must then not keep it for a later frame. */
+static GstAnalyticsRelationMeta *add_meta(GstBuffer *buffer, gsize entries) {
+  enum { SPARE_ENTRIES = 8, ENTRY_BYTES = 64 };
+  GstAnalyticsRelationMetaInitParams room = {entries + SPARE_ENTRIES,
+                                             (entries + SPARE_ENTRIES) * ENTRY_BYTES};
+  GstAnalyticsRelationMeta *meta = gst_buffer_add_analytics_relation_meta_full(buffer, &room);
+  GST_META_FLAG_UNSET(meta, (guint)GST_META_FLAG_POOLED);
+  return meta;
+}
+
+Analytics *analytics_attach(GstBuffer *buffer, const Frame *frame, const tfcap_results *results,
+                            const GArray *views, const SetupInput *carried) {
+  Analytics *self = g_new(Analytics, 1);
+  *self = (Analytics){frame, views, gst_buffer_get_analytics_relation_meta(buffer), carried};
+  if (self->meta) self->num_carried = gst_analytics_relation_get_length(self->meta);
+  const gsize entries = count_entries(results);
+  if (!entries) return self;
+  if (!self->meta) self->meta = add_meta(buffer, entries);
+  self->ids = g_hash_table_new_full(hash_key, keys_are_equal, g_free, NULL);
+  const tfcap_attachment *const *all = results->attachments;
+  for (size_t i = 0; i < results->num_attachments; i++)
+    if (all[i]->kind == TFCAP_ATTACHMENT_OBJECTS) add_objects(self, all[i]);
+  for (size_t i = 0; i < results->num_attachments; i++) {
+    if (all[i]->kind != TFCAP_ATTACHMENT_OBJECTS) add_cropped_objects(self, all[i]->origin);
+    if (all[i]->kind == TFCAP_ATTACHMENT_CLASSES) add_classes(self, all[i]);
+  }
+  return self;
+}
+
+void analytics_free(Analytics *self) {
+  if (self->ids) g_hash_table_unref(self->ids);
+  g_free(self);
+}
+
+int analytics_find_id(const Analytics *self, const tfcap_results *crop) {
+  const ObjectKey key = key_of(self, crop->source, crop->object, crop->found_by);
+  return find_id(self, &key);
+}
+
+bool analytics_check_program(const tfcap_program *program G_GNUC_UNUSED,
+                             Error *error G_GNUC_UNUSED) {
+  return true;
+}

@@ -1,0 +1,29 @@
+/* Where a buffer shows the pictures of a frame's inputs, and so where their boxes lie on it. */
+#pragma once
+
+#include "frame.h"
+
+/* The place of one input's picture. */
+typedef struct {
+  const SetupInput *input;
+  double to_source[9];
+  double bounds[4]; /* The x, y, width and height of the part of the buffer that shows it. */
+  /* In a grid of crops, the item of this cell, which stands for its own object only. Otherwise NULL. */
+  const tfcap_results *crop;
+} View;
+
+/* These give a GArray of View. */
+
+/* For a buffer whose places are in the input's own pixels. */
+GArray *views_of_input(const SetupInput *input);
+/* It is empty if no matrix tells where the output has its inputs' pixels. */
+GArray *views_of_output(const Frame *frame, const SetupOutput *output, const FrameOutput *own,
+                        const tfcap_results *results);
+
+/* The view of the input's whole picture, or NULL. */
+const View *views_find(const GArray *views, const SetupInput *input);
+
+/* Gives the x, y, width and height on the buffer of a box of this input, in whole pixels and cut to the
+ * view. False if none of it shows. `found_by` is as in tfcap_attachment. */
+bool views_place(const GArray *views, const SetupInput *input, const tfcap_box *box,
+                 const char *found_by, int out[4]);
