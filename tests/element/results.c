@@ -293,6 +293,19 @@ static void thousands_of_regions_keep_their_order(tfcap_device *device) {
   }
 }
 
+#if !defined(HAVE_ANALYTICS) || !GST_CHECK_VERSION(1, 26, 0)
+static void what_this_build_cannot_attach_is_refused(tfcap_device *device) {
+  g_autoptr(Pipeline) array =
+      pipeline_new(device, "videotestsrc ! tfcap graph=\"mean | attach; in\" ! fakesink");
+  assert_one_error(array, "*attaching an array needs*1.26*");
+#ifndef HAVE_ANALYTICS
+  g_autoptr(Pipeline) boxes =
+      pipeline_new(device, "videotestsrc ! tfcap graph=\"boxes | attach; in\" ! fakesink");
+  assert_one_error(boxes, "*attaching boxes needs*1.24*");
+#endif
+}
+#endif
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("reports-ride-on-the-input", reports_ride_on_the_input);
@@ -302,6 +315,9 @@ int main(int argc, char **argv) {
   add_test("regions-move-with-the-picture", regions_move_with_the_picture);
 #ifdef HAVE_ANALYTICS
   add_test("detected-objects-are-regions", detected_objects_are_regions);
+#endif
+#if !defined(HAVE_ANALYTICS) || !GST_CHECK_VERSION(1, 26, 0)
+  add_test("what-this-build-cannot-attach-is-refused", what_this_build_cannot_attach_is_refused);
 #endif
   add_test("faces-are-hidden-behind-a-full-queue", faces_are_hidden_behind_a_full_queue);
   add_test("lost-regions-get-a-warning", lost_regions_get_a_warning);
