@@ -238,6 +238,13 @@ tfcap_status tfcap_program_describe(tfcap_program *program, const tfcap_filter_c
   return sized_write(out, &found->output.info, sizeof *out, "tfcap_media");
 }
 
+static bool has_row_for_each_item(const ir *self, const step *array) {
+  const step *whole = ir_step(self, array->type.origin.source);
+  return whole->role == ROLE_WHOLE && type_is_array(&whole->type) &&
+         ir_step(self, whole->partner)->batch.kind != EVERY_ITEM &&
+         array->type.data.info.shape[0] == (size_t)self->request.batch_size;
+}
+
 tfcap_status tfcap_program_describe_attachment(tfcap_program *program,
                                                const tfcap_filter_config *given, const char *label,
                                                tfcap_media *out) {
@@ -247,9 +254,11 @@ tfcap_status tfcap_program_describe_attachment(tfcap_program *program,
   TRY(ir_infer_config(&inferred, program, &config, false));
   for (int i = inferred.num_inputs; i < (int)inferred.steps->len; i++) {
     const step *each = ir_step(&inferred, i);
-    if (stage_attaches(step_stage(each)) && g_str_equal(each->node->label, label))
-      return sized_write(out, &input_type(&inferred, each, 0)->data.info, sizeof *out,
-                         "tfcap_media");
+    if (!stage_attaches(step_stage(each)) || !g_str_equal(each->node->label, label)) continue;
+    tfcap_media array = input_type(&inferred, each, 0)->data.info;
+    array.batch =
+        has_row_for_each_item(&inferred, step_input(&inferred, each, 0)) ? array.shape[0] : 0;
+    return sized_write(out, &array, sizeof *out, "tfcap_media");
   }
   return FAIL(TFCAP_ERROR_INVALID, "the graph has no attach called '%.64s'", label);
 }

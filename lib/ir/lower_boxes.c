@@ -41,7 +41,7 @@ static bool crops_are_seen(const ir *self, const step *crops) {
   }
   for (int i = crops->result; i < (int)self->steps->len; i++) {
     const step *each = ir_step(self, i);
-    if (stage_attaches(step_stage(each)) && find_crops(self, step_input(self, each, 0)) == crops)
+    if (stage_attaches(step_stage(each)) && find_crops(self, attached_origin(self, each)) == crops)
       return true;
   }
   return false;

@@ -14,6 +14,14 @@ const step *find_crops(const ir *self, const step *made) {
   return stage_crops(step_stage(source)) ? source : NULL;
 }
 
+const step *attached_origin(const ir *self, const step *attach) {
+  const step *given = step_input(self, attach, 0), *array = given;
+  if (!given->type.boxes.ranks || ir_step(self, given->type.boxes.source)->role == ROLE_WHOLE)
+    return given;
+  while (type_is_boxes(&array->type)) array = step_input(self, array, 0);
+  return find_crops(self, array) ? array : given;
+}
+
 /* A grid is one picture to a model, so it counts as the source. */
 pictures pictures_of(const ir *self, const step *array) {
   pictures all = {array, array->type.data.info.width && array->source != NONE, 1};

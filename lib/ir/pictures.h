@@ -21,5 +21,9 @@ pictures pictures_of(const ir *self, const step *array);
 /* The origin of one of them. That leads to the crop, if it is one. */
 pixel_origin picture_origin(const ir *self, const pictures *all, int index, int kind);
 
+/* The step whose origin goes with what this `attach` gets. That is its input, or for the classes of crops the
+ * array that `top` has read. */
+const step *attached_origin(const ir *self, const step *attach);
+
 /* The `crops` step that a picture or an array comes from, or NULL. */
 const step *find_crops(const ir *self, const step *made);

@@ -2,6 +2,7 @@
 
 #include "ir/expand.h"
 #include "ir/infer_batch.h"
+#include "ir/pictures.h"
 #include "ir/transform.h"
 
 #include <string.h>
@@ -28,6 +29,15 @@ static int kind_of(const endpoints *ends, const step *first, int item) {
   return first->batch.kind == EVERY_ITEM ? 0 : ends->at[ends->items_in + item].kind;
 }
 
+/* `made` comes from a grid. */
+static void find_cell(const ir *program, const step *made, int item, double out[4]) {
+  const step *grid = ir_step(program, made->type.origin.source);
+  const value_type *part = &ir_step(program, grid->partner)->type;
+  const grid_cell cell = whole_find_cell(program, grid, item);
+  double box[] = {cell.column * part->width, cell.row * part->height, part->width, part->height};
+  if (tfcap_map_box(made->type.origin.transform, false, box)) memcpy(out, box, sizeof box);
+}
+
 /* A batch is always the main output. */
 static void list_result(const endpoints *ends, const step *made, GArray *out) {
   const ir *program = ends->ir;
@@ -48,7 +58,19 @@ static void list_result(const endpoints *ends, const step *made, GArray *out) {
         is_batch ? *step_origin(ir_port(program, DEFAULT_OUTPUT + kind)->step, item)
                  : gathered_origin(program, own, first + kind, item);
     append(program, &origin, item, out);
+    if (!is_batch && !type_is_array(&whole->type))
+      find_cell(program, made, item, g_array_index(out, listed_origin, out->len - 1).cell);
   }
+}
+
+/* The classes of crops have the source of those as their own. */
+static void list_attached(const endpoints *ends, const step *attach, GArray *out) {
+  const step *traced = attached_origin(ends->ir, attach);
+  const guint first = out->len;
+  list_result(ends, traced, out);
+  listed_origin *own = &g_array_index(out, listed_origin, first);
+  if (traced != step_input(ends->ir, attach, 0) && own->num_items)
+    own->source = own[1].source, own->source_item = own[1].source_item;
 }
 
 void origins_list(const endpoints *ends, GArray *out) {
@@ -58,7 +80,6 @@ void origins_list(const endpoints *ends, GArray *out) {
     list_result(ends, ends->at[i].port->step, out);
   for (int i = 0; i < (int)ends->ir->ports->len; i++) {
     const port *each = ir_port(ends->ir, i);
-    if (each->kind == TFCAP_PORT_ATTACHED_ARRAY)
-      list_result(ends, step_input(ends->ir, each->step, 0), out);
+    if (each->kind == TFCAP_PORT_ATTACHED_ARRAY) list_attached(ends, each->step, out);
   }
 }

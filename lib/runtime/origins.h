@@ -13,6 +13,7 @@ typedef struct {
   const step *crops;
   int crop;
   double before[9];
+  double cell[4]; /* As in tfcap_results, or zeros. */
 } listed_origin;
 
 /* Fills `out` with those of the main output and then of the named ones, in the config's order, and

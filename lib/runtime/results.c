@@ -122,6 +122,8 @@ static void take_origin(const slot *from, const listed_origin *origin, result *o
   if (origin->crops) own->shown.is_missing = !follow_crop(from, origin, own, transform);
   if (origin->placed && !own->shown.is_missing && matrix_invert(transform, own->to_source))
     own->shown.to_source = own->to_source;
+  memcpy(own->cell, origin->cell, sizeof own->cell);
+  if (own->shown.to_source && own->cell[2] > 0) own->shown.cell = own->cell;
 }
 
 /* The lists hold each result at its own index, so an output's items follow it. Then come the named outputs

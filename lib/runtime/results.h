@@ -5,7 +5,7 @@
 
 typedef struct {
   tfcap_results shown;
-  double to_source[9];
+  double to_source[9], cell[4];
   tfcap_box object;
 } result;
 

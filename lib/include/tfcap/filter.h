@@ -374,7 +374,8 @@ TFCAP_API tfcap_status tfcap_program_describe(tfcap_program *program,
                                               const tfcap_filter_config *config, const char *output,
                                               size_t kind, tfcap_media *out);
 
-/* The same for the array that the `attach` with this label gets. */
+/* The same for the array that the `attach` with this label gets. Its `batch` is the config's `batch_size` if
+ * its first dimension counts the items of `in`, and otherwise 0. */
 TFCAP_API tfcap_status tfcap_program_describe_attachment(tfcap_program *program,
                                                          const tfcap_filter_config *config,
                                                          const char *label, tfcap_media *out);
@@ -505,7 +506,8 @@ typedef struct tfcap_attachment {
   tfcap_attachment_kind kind;
   const tfcap_array *array; /* Named by the stage's label. */
   const char *id;           /* As in tfcap_port. */
-  /* Where its picture came from, as for an output. Of boxes, only the source counts. */
+  /* Where its picture came from, as for an output. Of boxes, only the source counts, and for the classes
+   * of crops also their objects. */
   const struct tfcap_results *origin;
   const tfcap_box *const
       *boxes; /* The rows of `array` that are in use, unless it is a plain array. */
@@ -537,6 +539,9 @@ typedef struct tfcap_results {
    * `found_by` as in tfcap_attachment. Otherwise both are NULL. */
   const tfcap_box *object;
   const char *found_by;
+  /* Of an item in a `grid` that has a matrix: the x, y, width and height of its cell in the whole output.
+   * Otherwise NULL. */
+  const double *cell;
 } tfcap_results;
 
 /* Of the frame that was received last, until the next call of tfcap_filter_receive. */
