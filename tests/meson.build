@@ -58,8 +58,9 @@ if has_plugin
         'arrays', 'cameras', 'caps', 'changes', 'color', 'errors', 'fields', 'logs', 'manners', 'memory', 'mix_errors', 'mix_timing', 'mixing', 'model', 'output_flows', 'outputs',
         'parameters', 'random_caps', 'relinking', 'results',
         'shape', 'stream', 'stress',
-      ] + (gst_cuda.found() ? ['cuda_memory'] : []),
-      'support': [support, references, 'element/samples.c', 'element/support.c'],
+      ] + (gst_cuda.found() ? ['cuda_memory'] : []) + (gst_analytics.found() ? ['attach', 'mix_attach'] : [])
+        + (gst_analytics.found() and gst_analytics_version.version_compare('>= 1.28') ? ['decoders'] : []),
+      'support': [support, references, 'element/samples.c', 'element/support.c', gst_analytics.found() ? 'element/scene.c' : []],
       'needs': [tfcap_dep, gstreamer, gst_app, gst_audio, gst_check, gst_controller, gst_analytics, gst_cuda, libm],
     },
   }

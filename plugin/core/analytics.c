@@ -62,9 +62,18 @@ static GQuark class_of(const tfcap_box *box) {
 /* Gives its id, or -1 if the buffer does not show it. One that is there already is not added again. */
 static int add_object(Analytics *self, const ObjectKey *key, const tfcap_box *box) {
   const int known = find_id(self, key);
-  int place[4];
-  if (known >= 0 || !views_place(self->views, key->input, box, key->found_by, place)) return known;
+  if (known >= 0) return known;
+  /* The box of a crop may have grown. */
   const Region *region = region_of(self, key);
+  const tfcap_box own = region ? (tfcap_box){sizeof own,
+                                             (double)region->x,
+                                             (double)region->y,
+                                             (double)region->width,
+                                             (double)region->height,
+                                             .id = key->id}
+                               : *box;
+  int place[4];
+  if (!views_place(self->views, key->input, &own, key->found_by, place)) return -1;
   GstAnalyticsODMtd object;
   if (!gst_analytics_relation_meta_add_od_mtd(self->meta, region ? region->label : class_of(box),
                                               place[0], place[1], place[2], place[3],
@@ -82,9 +91,10 @@ static void add_objects(Analytics *self, const tfcap_attachment *found) {
   }
 }
 
-/* What a model says of a crop would mean nothing without the crop's object. */
+/* What a model says of a crop would mean nothing without the crop's object. One without a matrix, as a crop
+ * of a grid is, has no place in a source. */
 static void add_cropped_objects(Analytics *self, const tfcap_results *origin) {
-  if (origin->object) {
+  if (origin->object && origin->to_source) {
     const ObjectKey key = key_of(self, origin->source, origin->object, origin->found_by);
     add_object(self, &key, origin->object);
   }
@@ -111,9 +121,7 @@ static void add_classes(Analytics *self, const tfcap_attachment *classes) {
     const tfcap_box *const *ranked = classes->boxes + first;
     const ObjectKey key = key_of(self, classes->origin->source, *ranked, classes->found_by);
     const bool stands_alone = is_about_buffer(self, classes, &key, *ranked);
-    const int object = stands_alone  ? -1
-                       : key.id >= 0 ? find_id(self, &key)
-                                     : add_object(self, &key, *ranked);
+    const int object = stands_alone ? -1 : add_object(self, &key, *ranked);
     if (!stands_alone && object < 0) continue;
     for (size_t i = 0; i < classes->ranks; i++) {
       levels[i] = (float)ranked[i]->score;

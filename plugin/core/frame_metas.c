@@ -9,8 +9,21 @@
 
 static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
 
+static bool has_objects(const tfcap_results *results) {
+  for (size_t i = 0; i < results->num_items; i++)
+    if (results->items[i]->object) return true;
+  return false;
+}
+
+/* An array that shows no picture keeps the input's objects as they are, if its crops or what is attached may
+ * refer to them. */
+static bool keeps_places(const Frame *self, const FrameOutput *own, const tfcap_results *results) {
+  return views_are_unmoved(&own->made, results) && (self->setup->attaches || has_objects(results));
+}
+
 static void carry_metas_over(Frame *self, const SetupOutput *output, FrameOutput *own,
-                             const SetupInput *input, const double *to_source) {
+                             const SetupInput *input, const tfcap_results *results) {
+  const double *to_source = results->to_source;
   const FrameInput *in = frame_input(self, input);
   const tfcap_media *media = &input->config.format.media;
   const bool same_audio = media->rate &&
@@ -19,10 +32,20 @@ static void carry_metas_over(Frame *self, const SetupOutput *output, FrameOutput
   /* Those of audio count samples. */
   if (media->rate && own->made.rank != media->rank)
     own->buffer->offset = own->buffer->offset_end = GST_BUFFER_OFFSET_NONE;
-  metas_carry_over(&(Derivation){in->buffer, own->buffer, &input->config.format, own->made.width,
-                                 own->made.height, to_source, output->config.passes, same_audio,
-                                 in->field.is_repeat || !in->is_fresh});
-  self->lost_regions |= !to_source && !own->made.rank && metas_have_regions(in->buffer);
+  Derivation how = {in->buffer,
+                    own->buffer,
+                    &input->config.format,
+                    own->made.width,
+                    own->made.height,
+                    to_source,
+                    output->config.passes,
+                    same_audio,
+                    in->field.is_repeat || !in->is_fresh};
+  if (keeps_places(self, own, results))
+    how.width = how.from->info.width, how.height = how.from->info.height, how.to_source = identity;
+  metas_carry_over(&how);
+  self->lost_regions |=
+      !to_source && !own->made.rank && !results->is_missing && metas_have_regions(in->buffer);
 }
 
 static void find_way_back(FrameOutput *own, const GstVideoInfo *in, const double *to_source) {
@@ -69,7 +92,7 @@ static void complete(Frame *self, const SetupOutput *output, FrameOutput *own,
   if (!own->buffer)
     own->buffer = metas_make_writable(g_steal_pointer(&self->inputs->buffer));
   else if (origin)
-    carry_metas_over(self, output, own, origin, to_source);
+    carry_metas_over(self, output, own, origin, results);
   if (self->follows_drop) GST_BUFFER_FLAG_SET(own->buffer, GST_BUFFER_FLAG_DISCONT);
   results_attach(own->buffer, &(Outcome){all->reports, to_source, &own->made, own->device_pointer,
                                          output->config.passes ? NULL : source});

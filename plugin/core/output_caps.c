@@ -108,7 +108,8 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   }
   g_autoptr(GstCaps) in_memory = with_feature_if_named(pad, offers, FEATURE_CUDA),
                      suited = with_feature_if_named(pad, in_memory, FEATURE_OVERLAY);
-  g_autoptr(GstCaps) chosen = caps_fixate(&rules->route, in, input, suited);
+  g_autoptr(GstCaps) chosen =
+      tensor_groups_strip(caps_fixate(&rules->route, in, input, suited), rules->route.program);
   if (!check_pixel_shape(in, chosen, error)) return NULL;
   GST_INFO_OBJECT(pad, "chose %" GST_PTR_FORMAT ", %s", (void *)chosen,
                   gst_caps_is_subset(chosen, input) ? "because downstream takes the input's caps"

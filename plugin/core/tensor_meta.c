@@ -3,6 +3,7 @@
 #include "tensor_groups.h"
 
 #include <gst/analytics/analytics.h>
+#include <string.h>
 
 static GstTensorDataType data_type_of(const char *name) {
   static const struct {
@@ -19,44 +20,51 @@ static GstTensorDataType data_type_of(const char *name) {
   g_return_val_if_reached(GST_TENSOR_DATA_TYPE_UINT8);
 }
 
-/* `planes` has all centres across, then those down, the widths and the heights. A box without a place gets
- * no size, which the decoder skips. */
-static void move_boxes(float *planes, size_t count, const double *to_source, const View *view) {
-  float *x = planes, *y = x + count, *width = y + count, *height = width + count;
-  for (size_t i = 0; i < count; i++) {
-    double box[] = {x[i] - width[i] / 2, y[i] - height[i] / 2, width[i], height[i]};
-    bool shows = box[2] > 0 && box[3] > 0 && (!to_source || tfcap_map_box(to_source, false, box)) &&
-                 tfcap_map_box(view->to_source, true, box);
-    /* The decoder would drop a box that is larger than the frame. */
-    for (int axis = 0; shows && axis < 2; axis++) {
-      const double end =
-          MIN(box[axis] + box[axis + 2], view->bounds[axis] + view->bounds[axis + 2]);
-      box[axis] = MAX(box[axis], view->bounds[axis]);
-      box[axis + 2] = end - box[axis];
-      shows = box[axis + 2] > 0;
-    }
-    x[i] = shows ? (float)(box[0] + box[2] / 2) : 0;
-    y[i] = shows ? (float)(box[1] + box[3] / 2) : 0;
-    width[i] = shows ? (float)box[2] : 0;
-    height[i] = shows ? (float)box[3] : 0;
+/* Takes a box of x, y, width and height from the model's input to the view. False if none of it shows. */
+static bool move_box(double box[4], const tfcap_results *picture, const View *view) {
+  if (!(box[2] > 0 && box[3] > 0) || picture->is_missing ||
+      (picture->to_source && !tfcap_map_box(picture->to_source, false, box)))
+    return false;
+  return view_place(view, box);
+}
+
+/* The picture that a place in this row of the array lies in. A model sees a grid as one picture. */
+static const tfcap_results *find_picture(const tfcap_attachment *attachment, size_t row, double x,
+                                         double y) {
+  static const tfcap_results none = {sizeof none, .is_missing = true};
+  const tfcap_results *origin = attachment->origin;
+  if (!origin->num_items) return origin;
+  if (origin->num_items == attachment->array->shape[0]) return origin->items[row];
+  for (size_t i = 0; i < origin->num_items; i++) {
+    const double *cell = origin->items[i]->cell;
+    if (cell && x >= cell[0] && x < cell[0] + cell[2] && y >= cell[1] && y < cell[1] + cell[3])
+      return origin->items[i];
   }
+  return &none;
 }
 
 /* yolov8tensordec takes the numbers for pixels of the buffer, and a model gives those of its own input.
- * `data` has the rows from `first` on. Without views, they go to the pixels of their sources. */
-static void move_yolo_boxes(float *data, const gsize *dims, size_t first, const Setup *setup,
-                            const tfcap_results *origin, const GArray *views) {
-  static const View unmoved = {NULL,
-                               {1, 0, 0, 0, 1, 0, 0, 0, 1},
-                               {0, 0, TFCAP_MAX_SIDE, TFCAP_MAX_SIDE}},
-                    nowhere = {0};
-  for (size_t row = 0; row < dims[0]; row++) {
-    const tfcap_results *own =
-        first + row < origin->num_items ? origin->items[first + row] : origin;
-    const SetupInput *input = setup_find_source(setup, own->source, own->source_item);
-    const View *view = views->len ? views_find(views, input) : &unmoved;
-    move_boxes(data + row * dims[1] * dims[2], dims[2], own->to_source,
-               view && !own->is_missing ? view : &nowhere);
+ * `data` is one row, which starts with all centres across, then those down, the widths and the heights.
+ * Without views, boxes go to the pixels of their sources. One without a place gets no size, so the decoder
+ * skips it. */
+static void move_yolo_boxes(float *data, const tfcap_attachment *attachment, size_t row,
+                            const Setup *setup, const GArray *views) {
+  static const View unmoved = {
+      NULL, {1, 0, 0, 0, 1, 0, 0, 0, 1}, {0, 0, TFCAP_MAX_SIDE, TFCAP_MAX_SIDE}};
+  const size_t count = attachment->array->shape[2];
+  float *x = data, *y = x + count, *width = y + count, *height = width + count;
+  const tfcap_results *picture = NULL;
+  const View *view = &unmoved;
+  for (size_t i = 0; i < count; i++) {
+    const tfcap_results *own = find_picture(attachment, row, (double)x[i], (double)y[i]);
+    if (own != picture && views->len)
+      view = views_find(views, setup_find_source(setup, own->source, own->source_item));
+    picture = own;
+    double box[] = {(double)(x[i] - width[i] / 2), (double)(y[i] - height[i] / 2), (double)width[i],
+                    (double)height[i]};
+    if (!view || !move_box(box, picture, view)) memset(box, 0, sizeof box);
+    x[i] = (float)(box[0] + box[2] / 2), y[i] = (float)(box[1] + box[3] / 2);
+    width[i] = (float)box[2], height[i] = (float)box[3];
   }
 }
 
@@ -91,7 +99,8 @@ bool tensor_meta_attach(GstBuffer *buffer, const Setup *setup, const SetupOutput
       bytes ? g_memdup2((const char *)array->data + first * bytes, bytes) : NULL;
   const bool is_yolo = tensor_is_yolo(attachment->id, array->type, array->rank, array->shape);
   if (is_yolo && !views->len && !output->config.format.media.rank) return false;
-  if (is_yolo && data) move_yolo_boxes(data, dims, first, setup, attachment->origin, views);
+  for (size_t row = 0; is_yolo && data && row < dims[0]; row++)
+    move_yolo_boxes((float *)data + row * dims[1] * dims[2], attachment, first + row, setup, views);
 
   /* Its fields are set one by one, because the constructor refuses an empty array. */
   GstTensor *tensor = gst_tensor_alloc((gsize)array->rank);

@@ -22,13 +22,28 @@ GArray *views_of_input(const SetupInput *input) {
 }
 
 static void add_moved(GArray *views, const Frame *frame, const tfcap_media *made,
-                      const tfcap_results *shown, bool is_cell) {
+                      const tfcap_results *shown) {
   const SetupInput *input = setup_find_source(frame->setup, shown->source, shown->source_item);
   if (!input || !shown->to_source || !frame_input(frame, input)->is_valid) return;
   View view = {input, .bounds = {0, 0, made->width, made->height},
-               is_cell && shown->object ? shown : NULL};
+               shown->cell && shown->object ? shown : NULL};
+  for (int axis = 0; shown->cell && axis < 2; axis++) {
+    const double end = MIN(shown->cell[axis] + shown->cell[axis + 2], view.bounds[axis + 2]);
+    view.bounds[axis] = MAX(shown->cell[axis], 0);
+    view.bounds[axis + 2] = end - view.bounds[axis];
+  }
   memcpy(view.to_source, shown->to_source, sizeof view.to_source);
   g_array_append_val(views, view);
+}
+
+static bool has_cells(const tfcap_results *results) {
+  for (size_t i = 0; i < results->num_items; i++)
+    if (results->items[i]->cell) return true;
+  return false;
+}
+
+bool views_are_unmoved(const tfcap_media *made, const tfcap_results *results) {
+  return made->rank && !(made->width && (results->to_source || has_cells(results)));
 }
 
 GArray *views_of_output(const Frame *frame, const SetupOutput *output, const FrameOutput *own,
@@ -39,13 +54,12 @@ GArray *views_of_output(const Frame *frame, const SetupOutput *output, const Fra
   if (output->config.passes) {
     mapping_origin(own->buffer, &output->config.format, corner);
     add_unmoved(views, output->own_input, corner);
-  } else if (results->to_source && made->width) {
-    add_moved(views, frame, made, results, false);
-  } else if (!made->rank) {
+  } else if (views_are_unmoved(made, results)) {
+    if (output->own_input) add_unmoved(views, output->own_input, corner);
+  } else {
+    add_moved(views, frame, made, results);
     for (size_t i = 0; i < results->num_items; i++)
-      add_moved(views, frame, made, results->items[i], true);
-  } else if (output->own_input) {
-    add_unmoved(views, output->own_input, corner);
+      if (results->items[i]->cell) add_moved(views, frame, made, results->items[i]);
   }
   return views;
 }
@@ -58,21 +72,24 @@ const View *views_find(const GArray *views, const SetupInput *input) {
   return NULL;
 }
 
-static bool place(const View *view, const tfcap_box *box, int out[4]) {
+bool view_place(const View *self, double box[4]) {
   const double slack = 1e-3; /* A box that only touches the view is outside it. */
-  double moved[] = {box->x, box->y, box->width, box->height};
-  if (!tfcap_map_box(view->to_source, true, moved)) return false;
+  if (!tfcap_map_box(self->to_source, true, box)) return false;
   for (int axis = 0; axis < 2; axis++) {
-    const double start = MAX(moved[axis], view->bounds[axis]),
-                 end = MIN(moved[axis] + moved[axis + 2],
-                           view->bounds[axis] + view->bounds[axis + 2]);
-    if (end - start < slack) return false;
-    /* One that would round to nothing keeps the pixel of its centre. */
-    const bool is_thin = round(end) == round(start);
-    out[axis] = (int)(is_thin ? floor((start + end) / 2) : round(start));
-    out[axis + 2] = is_thin ? 1 : (int)round(end) - out[axis];
+    const double end = MIN(box[axis] + box[axis + 2], self->bounds[axis] + self->bounds[axis + 2]);
+    box[axis] = MAX(box[axis], self->bounds[axis]);
+    box[axis + 2] = end - box[axis];
   }
-  return true;
+  return box[2] > slack && box[3] > slack;
+}
+
+/* A box that would round to nothing keeps the pixel of its centre. */
+static void round_box(const double box[4], int out[4]) {
+  for (int axis = 0; axis < 2; axis++) {
+    const double start = round(box[axis]), length = round(box[axis] + box[axis + 2]) - start;
+    out[axis] = (int)(length > 0 ? start : floor(box[axis] + box[axis + 2] / 2));
+    out[axis + 2] = MAX((int)length, 1);
+  }
 }
 
 bool views_place(const GArray *views, const SetupInput *input, const tfcap_box *box,
@@ -81,7 +98,10 @@ bool views_place(const GArray *views, const SetupInput *input, const tfcap_box *
     const View *view = &g_array_index(views, View, i);
     const tfcap_results *crop = view->crop;
     if (crop && (crop->object->id != box->id || g_strcmp0(crop->found_by, found_by) != 0)) continue;
-    if (view->input == input && place(view, box, out)) return true;
+    double moved[] = {box->x, box->y, box->width, box->height};
+    if (view->input != input || !view_place(view, moved)) continue;
+    round_box(moved, out);
+    return true;
   }
   return false;
 }

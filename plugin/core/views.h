@@ -12,6 +12,13 @@ typedef struct {
   const tfcap_results *crop;
 } View;
 
+/* Takes a box of x, y, width and height from the source to the buffer, and cuts it to the view. False if none
+ * of it shows. */
+bool view_place(const View *self, double box[4]);
+
+/* Whether the output is an array that shows no picture, so that its boxes stay in the input's pixels. */
+bool views_are_unmoved(const tfcap_media *made, const tfcap_results *results);
+
 /* These give a GArray of View. */
 
 /* For a buffer whose places are in the input's own pixels. */

@@ -9,8 +9,9 @@
 #define BOTH "person 0.90 24,16 16x16; car 0.80 72,28 32x24"
 #define BOTH_CLASSIFIED \
   "person 0.90 24,16 16x16 (cat 0.84 dog 0.11); car 0.80 72,28 32x24 (dog 0.67 fox 0.24)"
-#define WHOLE_JOB \
-  "d = " DETECT "; d | attach; crops(in, d, 8, 8, max=4) | " CLASSIFY " | attach; draw(in, d)"
+#define FIND_AND_CLASSIFY \
+  "d = " DETECT "; d | attach; crops(in, d, 8, 8, max=4) | " CLASSIFY " | attach; "
+#define WHOLE_JOB FIND_AND_CLASSIFY "draw(in, d)"
 
 static GstHarness *harness_for(tfcap_device *device, const char *graph) {
   g_autofree char *description = g_strdup_printf("tfcap graph=\"%s\"", with_models(graph));
@@ -28,6 +29,7 @@ static GstBuffer *run_one(tfcap_device *device, const char *graph, GstBuffer *in
 }
 
 static void boxes_ride_on_the_input(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const char *const found[] = {[BLACK] = "", [RED] = BOTH, [GREEN] = "car 0.60 48,24 32x16"};
   enum { FRAMES = 12 };
   g_autoptr(GstHarness) harness = harness_for(device, DETECT " | attach; in");
@@ -49,6 +51,7 @@ static void boxes_ride_on_the_input(tfcap_device *device) {
 }
 
 static void boxes_are_in_the_pixels_of_the_output(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const struct {
     const char *output, *found;
   } cases[] = {{"scale(64, 32)", "person 0.90 12,8 8x8; car 0.80 36,14 16x12"},
@@ -69,6 +72,7 @@ static void boxes_are_in_the_pixels_of_the_output(tfcap_device *device) {
 }
 
 static void each_output_has_its_own_boxes(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, "%s",
       with_models("appsrc name=c0 ! tfcap name=t graph=\"" DETECT " | attach; output small = "
@@ -82,12 +86,14 @@ static void each_output_has_its_own_boxes(tfcap_device *device) {
 }
 
 static void an_unlinked_output_leaves_the_boxes(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(GstBuffer) out =
       run_one(device, DETECT " | attach; output small = scale(8, 8); in", scene_buffer(RED, 0));
   assert_analytics(out, BOTH);
 }
 
 static void boxes_count_from_before_a_crop_meta(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(GstHarness) harness = harness_for(device, DETECT " | attach; in");
   GstBuffer *in = gst_buffer_append(scene_buffer(BLACK, 0), scene_buffer(RED, 0));
   gst_harness_add_propose_allocation_meta(harness, GST_VIDEO_META_API_TYPE, NULL);
@@ -100,6 +106,7 @@ static void boxes_count_from_before_a_crop_meta(tfcap_device *device) {
 }
 
 static void boxes_without_a_place_get_a_warning(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(GstHarness) harness = harness_for(device, DETECT " | attach; remap(in, in)");
   give_bus(harness);
   g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, scene_buffer(RED, 0));
@@ -108,26 +115,32 @@ static void boxes_without_a_place_get_a_warning(tfcap_device *device) {
 }
 
 static void the_best_boxes_stay_within_max(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(GstBuffer) out =
       run_one(device, YOLO " | detections(yolo, max=1) | attach; in", scene_buffer(RED, 0));
   assert_analytics(out, "0 0.90 24,16 16x16");
 }
 
 static void classes_relate_to_their_objects(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const struct {
     const char *graph, *found;
-  } cases[] = {
-      {WHOLE_JOB, BOTH_CLASSIFIED},
-      {"d = " DETECT "; crops(in, d, 8, 8) | " CLASSIFY " | attach; d | attach; in",
-       BOTH_CLASSIFIED},
-      {"d = " DETECT "; crops(in, d, 8, 8, grow=0.1) | " CLASSIFY " | attach; in", BOTH_CLASSIFIED},
-      {"d = " DETECT "; d | attach; crops(in, d, 8, 8, label='car') | " CLASSIFY " | attach; in",
-       "person 0.90 24,16 16x16; car 0.80 72,28 32x24 (dog 0.67 fox 0.24)"},
-      {"d = " DETECT "; d | attach; crops(in, d, 8, 8, max=1) | " CLASSIFY " | attach; in",
-       "person 0.90 24,16 16x16 (cat 0.84 dog 0.11); car 0.80 72,28 32x24"},
-      {"d = " DETECT "; crops(in, d, 8, 8) | " CLASSIFY " | attach; crop(64, 0, 64, 64)",
-       "car 0.80 8,28 32x24 (dog 0.67 fox 0.24)"},
-      {"crop(16, 0, 32, 32) | " CLASSIFY " | attach; in", "(cat 0.84 dog 0.11)"}};
+  } cases[] = {{WHOLE_JOB, BOTH_CLASSIFIED},
+               {"d = " DETECT "; crops(in, d, 8, 8) | " CLASSIFY " | attach; d | attach; in",
+                BOTH_CLASSIFIED},
+               {"d = " DETECT "; crops(in, d, 8, 8) | " CLASSIFY " | attach; in", BOTH_CLASSIFIED},
+               {"d = " DETECT "; d | attach; crops(in, d, 8, 8, label='car') | " CLASSIFY
+                " | attach; in",
+                "person 0.90 24,16 16x16; car 0.80 72,28 32x24 (dog 0.67 fox 0.24)"},
+               {"d = " DETECT "; d | attach; crops(in, d, 8, 8, max=1) | " CLASSIFY " | attach; in",
+                "person 0.90 24,16 16x16 (cat 0.84 dog 0.11); car 0.80 72,28 32x24"},
+               {"d = " DETECT "; crops(in, d, 8, 8) | " CLASSIFY " | attach; crop(64, 0, 64, 64)",
+                "car 0.80 8,28 32x24 (dog 0.67 fox 0.24)"},
+               {"tiles(64, 64) | " CLASSIFY " | attach; in",
+                "cat 0.84 0,0 64x64 (cat 0.84 dog 0.11); dog 0.67 64,0 64x64 (dog 0.67 fox 0.24)"},
+               {"c = crops(in, " DETECT ", 8, 8); c[1] | " CLASSIFY " | attach; in",
+                "car 0.80 72,28 32x24 (dog 0.67 fox 0.24)"},
+               {"crop(16, 0, 32, 32) | " CLASSIFY " | attach; in", "(cat 0.84 dog 0.11)"}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GstBuffer) out = run_one(device, cases[i].graph, scene_buffer(RED, 0));
     assert_analytics(out, cases[i].found);
@@ -146,6 +159,7 @@ static GstBuffer *with_objects(void) {
 }
 
 static void classes_relate_to_the_objects_of_the_buffer(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(GstBuffer) kept = run_one(
       device, "b = boxes('face'); b | attach; crops(in, b, 8, 8) | " CLASSIFY " | attach; in",
       with_objects());
@@ -160,15 +174,17 @@ static void classes_relate_to_the_objects_of_the_buffer(tfcap_device *device) {
 
 /* Both have the id 0, as the hat does. */
 static void regions_of_interest_become_objects(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   GstBuffer *in = with_objects();
   gst_video_region_of_interest_meta_add_param(
       gst_buffer_add_video_region_of_interest_meta(in, "sign", 20, 40, 10, 10),
       gst_structure_new("detection", "confidence", G_TYPE_DOUBLE, 0.75, NULL));
   gst_buffer_add_video_region_of_interest_meta(in, "sign", 100, 40, 10, 10);
   g_autoptr(GstBuffer) out =
-      run_one(device, "crops(in, boxes('sign'), 8, 8) | " CLASSIFY " | attach; in", in);
-  assert_analytics(out, "hat 0.25 80,8 8x8; face 0.50 24,16 16x16; sign 0.75 20,40 10x10 (cat 0.84 "
-                        "dog 0.11); sign 1.00 100,40 10x10 (dog 0.67 fox 0.24)");
+      run_one(device, "crops(in, boxes('sign'), 8, 8, grow=0.2) | " CLASSIFY " | attach; in", in);
+  assert_analytics(out, "hat 0.25 80,8 8x8; face 0.50 24,16 16x16; "
+                        "sign 1.00 100,40 10x10 (dog 0.67 fox 0.24); "
+                        "sign 0.75 20,40 10x10 (cat 0.84 dog 0.11)");
 }
 
 static void boxes_have_the_scores_and_ids_of_the_metadata(tfcap_device *device) {
@@ -178,13 +194,14 @@ static void boxes_have_the_scores_and_ids_of_the_metadata(tfcap_device *device) 
   const GstStructure *reports =
       gst_value_get_structure(gst_structure_get_value(meta_of(out), "reports"));
   const guint columns[] = {0, 1, 2, 3, 4, 6};
-  const double rows[][6] = {{24, 16, 16, 16, 0.5, 1}, {2, 4, 6, 8, 1, 77}};
+  const double rows[][6] = {{2, 4, 6, 8, 1, 77}, {24, 16, 16, 16, 0.5, 1}};
   for (guint i = 0; i < 12; i++)
     g_assert_cmpfloat(number_in(reports, "faces", i / 6 * 8 + columns[i % 6]), ==,
                       rows[i / 6][i % 6]);
 }
 
 static void crops_name_their_objects(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   GstBuffer *marked = scene_buffer(RED, 0);
   gst_buffer_add_video_region_of_interest_meta(marked, "face", 2, 4, 6, 8)->id = 77;
   const struct {
@@ -212,7 +229,7 @@ static void a_batch_of_crops_is_refused(tfcap_device *device) {
       {"tfcap graph=\"crops(in, boxes, 8, 8, max=3)\"", "the graph gives a batch of 3 pictures*"},
       {"tfcapmix graph=\"crops(in, boxes, 8, 8, max=3)\"",
        "the graph gives a batch of 3 pictures*"},
-      {"tfcapmix name=m graph=\"crops(in, boxes, 8, 8, max=1)\" m.src_0",
+      {"tfcapmix name=m graph=\"crops(in[0], boxes, 8, 8, max=1)\" m.src_0",
        "the pad src_0 gives an item of the main output, and that is not a batch of the pictures*"}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(Pipeline) pipeline =
@@ -222,6 +239,7 @@ static void a_batch_of_crops_is_refused(tfcap_device *device) {
 }
 
 static void a_bad_model_is_one_error_before_the_stream(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   test_file("damaged.onnx", "not a model");
   for (int i = 0; i < 4; i++) {
     const char *name = i % 2 ? "damaged.onnx" : "missing.onnx";
@@ -235,6 +253,7 @@ static void a_bad_model_is_one_error_before_the_stream(tfcap_device *device) {
 
 /* On a GPU, each filter reads the file for a session of its own. */
 static void changes_do_not_read_the_model_again(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(GstHarness) harness =
       harness_for(device, YOLO " | detections@found(yolo, labels='DIR/things.txt') | attach; in");
   g_autofree char *path = g_build_filename(test_folder(), "detector.onnx", NULL);
@@ -262,12 +281,13 @@ static void run_frames(GstHarness *harness, int first, int count) {
 }
 
 static void each_frame_is_one_launch_and_memory_stays_flat(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   enum { SETTLING = 300, MOST_GROWTH = 16 << 10 };
   const int frames = g_test_thorough() ? 100000 : 3000;
-  g_autoptr(GstHarness) harness = harness_for(
-      device, GST_CHECK_VERSION(1, 26, 0) ? "crops(in, " DETECT ", 8, 8, max=2) | " LOGITS
-                                            " | attach; " WHOLE_JOB
-                                          : WHOLE_JOB);
+  g_autoptr(GstHarness) harness =
+      harness_for(device, GST_CHECK_VERSION(1, 26, 0) ? FIND_AND_CLASSIFY
+                              "crops(in, d, 8, 8, max=2) | " LOGITS " | attach; draw(in, d)"
+                                                      : WHOLE_JOB);
   run_frames(harness, 0, SETTLING);
   const size_t before = heap_in_use();
   run_frames(harness, SETTLING, frames);

@@ -4,8 +4,8 @@
 #include <gst/analytics/analytics.h>
 
 #define ATTACH_YOLO YOLO " | attach(id='yolo-v8-out'); "
-#define YOLO_DECODER "yolov8tensordec label-file=DIR/things.txt"
-#define CLASS_DECODER "classifiertensordecoder labels-file=DIR/animals.txt"
+#define YOLO_DECODER "yolov8tensordec label-file=\"DIR/things.txt\""
+#define CLASS_DECODER "classifiertensordecoder labels-file=\"DIR/animals.txt\""
 #define BOTH "person 0.90 24,16 16x16; car 0.80 72,28 32x24"
 
 static const GPtrArray *run_red(tfcap_device *device, const char *elements) {
@@ -20,6 +20,7 @@ static const GPtrArray *run_red(tfcap_device *device, const char *elements) {
 }
 
 static void the_yolo_decoder_finds_boxes_on_the_frame(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const char *const cases[][2] = {
       {"tfcap graph=\"" ATTACH_YOLO "in\"", BOTH},
       {"tfcap graph=\"" ATTACH_YOLO "in\" ! queue ! videoconvert", BOTH},
@@ -39,6 +40,7 @@ static void the_yolo_decoder_finds_boxes_on_the_frame(tfcap_device *device) {
 }
 
 static void each_camera_has_its_own_decoder(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, "%s",
       with_models(
@@ -52,7 +54,28 @@ static void each_camera_has_its_own_decoder(tfcap_device *device) {
   assert_analytics(buffer_at(red, 1), BOTH);
 }
 
+/* The car's centre is in the last cell, whose camera gets the part that is in that cell. */
+static void boxes_found_on_a_wall_go_back_to_their_cameras(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
+  static const char *const cases[][2] = {{DETECT " | attach; ", "identity"},
+                                         {ATTACH_YOLO, YOLO_DECODER}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text =
+        g_strdup_printf("tfcapmix name=m graph=\"scale(64, 32) | grid(2) | %s in\" "
+                        "appsrc name=c0 ! m.sink_0 m.src_0 ! queue ! %s ! fakesink name=first "
+                        "appsrc name=c1 ! m.sink_3 m.src_3 ! queue ! %s ! fakesink name=last",
+                        cases[i][0], cases[i][1], cases[i][1]);
+    g_autoptr(Pipeline) pipeline = pipeline_new(device, "%s", with_models(text));
+    const GPtrArray *first = collect(pipeline, "first"), *last = collect(pipeline, "last");
+    feed_cameras(pipeline, (Color[]){RED, RED}, 2, 2);
+    run_to_end(pipeline);
+    assert_analytics(buffer_at(first, 1), "person 0.90 48,32 32x32");
+    assert_analytics(buffer_at(last, 1), "car 0.80 16,0 64x40");
+  }
+}
+
 static void the_classifier_decoder_takes_either_id(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const char *const cases[][2] = {{"classification-generic-out", "(cat 0.84)"},
                                          {"classification-generic-softmaxed-out", "(cat 4.00)"}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -63,6 +86,7 @@ static void the_classifier_decoder_takes_either_id(tfcap_device *device) {
 }
 
 static void two_decoders_follow_one_graph(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   const GPtrArray *out = run_red(device, "tfcap graph=\"" LOGITS
                                          " | attach(id='classification-generic-out'); " ATTACH_YOLO
                                          "in\" ! " YOLO_DECODER " ! " CLASS_DECODER);
@@ -80,6 +104,7 @@ static guint64 track_of(GstBuffer *buffer, guint object) {
 }
 
 static void the_tracker_follows_objects(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const char *const cases[] = {
       "tfcap graph=\"" DETECT " | attach; in\" ! ioutracker",
       "tfcap graph=\"d = " DETECT "; d | attach; draw(in, d)\" ! queue ! ioutracker",
@@ -97,6 +122,7 @@ static void the_tracker_follows_objects(tfcap_device *device) {
 }
 
 static void rows_lead_to_their_objects(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   const GPtrArray *out = run_red(device, "tfcap graph=\"crops(in, " DETECT
                                          ", 8, 8, max=3) | " LOGITS " | attach@logits; in\"");
   static const float expected[] = {4, 2, 1, 0, 2, 1};
@@ -156,6 +182,7 @@ static void a_new_graph_renews_the_caps(tfcap_device *device) {
 }
 
 static void wrong_tensors_are_one_error(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   static const char *const cases[][2] = {
       {"tfcap graph=\"" YOLO " | attach@raw; in\" ! " YOLO_DECODER,
        "the pad src has the tensors 'raw' of float32 < 1, 6, 4 >, and downstream needs "
@@ -177,6 +204,8 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("the-yolo-decoder-finds-boxes-on-the-frame", the_yolo_decoder_finds_boxes_on_the_frame);
   add_test("each-camera-has-its-own-decoder", each_camera_has_its_own_decoder);
+  add_test("boxes-found-on-a-wall-go-back-to-their-cameras",
+           boxes_found_on_a_wall_go_back_to_their_cameras);
   add_test("the-classifier-decoder-takes-either-id", the_classifier_decoder_takes_either_id);
   add_test("two-decoders-follow-one-graph", two_decoders_follow_one_graph);
   add_test("the-tracker-follows-objects", the_tracker_follows_objects);

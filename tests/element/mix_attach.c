@@ -5,10 +5,10 @@
 
 #define CAMERAS " appsrc name=c0 ! m.sink_0 appsrc name=c1 ! m.sink_1 appsrc name=c2 ! m.sink_3"
 #define CLASSIFY_CROPS \
-  "d = " DETECT "; d | attach; crops(in, d, 8, 8, max=4) | " CLASSIFY " | attach; "
+  "d = " DETECT "; d | attach; crops(in[3], d, 8, 8, max=4) | " CLASSIFY " | attach; "
 #define OF_RED \
   "person 0.90 24,16 16x16 (cat 0.84 dog 0.11); car 0.80 72,28 32x24 (dog 0.67 fox 0.24)"
-#define OF_GREEN "car 0.60 48,24 32x16 (fox 0.91 cat 0.05)"
+#define OF_GREEN "car 0.60 48,24 32x16"
 
 /* Item 2 is missing. */
 static const Color colors[] = {GREEN, BLACK, RED};
@@ -26,8 +26,9 @@ static GstBuffer *last_frame_of(tfcap_device *device, const char *graph) {
 }
 
 static void boxes_land_in_their_cells(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   GstBuffer *wall = last_frame_of(device, CLASSIFY_CROPS "scale(64, 32) | grid(2)");
-  assert_analytics(wall, "car 0.60 24,12 16x8 (fox 0.91 cat 0.05); person 0.90 76,40 8x8 (cat 0.84 "
+  assert_analytics(wall, "car 0.60 24,12 16x8; person 0.90 76,40 8x8 (cat 0.84 "
                          "dog 0.11); car 0.80 100,46 16x12 (dog 0.67 fox 0.24)");
   assert_analytics(metas_in(entry_of(wall, "items", 0)), OF_GREEN);
   assert_analytics(metas_in(entry_of(wall, "items", 3)), OF_RED);
@@ -35,11 +36,13 @@ static void boxes_land_in_their_cells(tfcap_device *device) {
 
 /* The cells show the columns from 32 to 64, which have no part of the red camera's car. */
 static void boxes_end_with_their_cells(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   GstBuffer *wall = last_frame_of(device, DETECT " | attach; crop(32, 0, 32, 64) | grid(4)");
   assert_analytics(wall, "car 0.60 16,24 16x16; person 0.90 96,16 8x16");
 }
 
 static void classes_of_whole_cameras_cover_their_cells(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   GstBuffer *wall = last_frame_of(device, "small = scale(64, 32, method=nearest); small | " CLASSIFY
                                           " | attach; small | grid(2)");
   assert_analytics(wall,
@@ -49,12 +52,14 @@ static void classes_of_whole_cameras_cover_their_cells(tfcap_device *device) {
 }
 
 static void a_picked_camera_has_only_its_own_boxes(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   assert_analytics(last_frame_of(device, CLASSIFY_CROPS "in[3] | invert"), OF_RED);
 }
 
 static void crops_lead_to_the_metas_of_their_cameras(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   GstBuffer *tensor = last_frame_of(
-      device, "d = " DETECT "; d | attach; crops(in, d, 8, 8, label='car', max=4) | tensor");
+      device, "d = " DETECT "; d | attach; crops(in[3], d, 8, 8, label='car', max=4) | tensor");
   GString *cars = g_string_new(NULL);
   const guint count = gst_value_array_get_size(gst_structure_get_value(meta_of(tensor), "items"));
   assert_analytics(tensor, "");
@@ -73,10 +78,11 @@ static void crops_lead_to_the_metas_of_their_cameras(tfcap_device *device) {
     g_string_append_printf(cars, "%s %d,%d; ", gst_structure_get_string(item, "source"), x, y);
   }
   g_autofree char *text = g_string_free(cars, FALSE);
-  g_assert_cmpstr(text, ==, "sink_0 48,24; sink_3 72,28; ");
+  g_assert_cmpstr(text, ==, "sink_3 72,28; ");
 }
 
 static void each_camera_gets_its_own_boxes_back(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, "%s",
       with_models("tfcapmix name=m graph=\"" CLASSIFY_CROPS "in\"" CAMERAS

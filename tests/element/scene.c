@@ -2,7 +2,27 @@
 
 #include <gst/analytics/analytics.h>
 
-//MODELS
+/* A model that adds up a row of `table` for each of red, green and blue that a picture has anywhere. */
+static void write_model(const char *name, const char *shape, int length, const char *table) {
+  g_autofree char *text = g_strdup_printf(
+      "input x float32 batch 3 height width; output y float32 batch %s;"
+      "const table float32 3 %d = %s; const shape int64 %d = -1 %s;"
+      "ReduceMax x > most axes=2,3 keepdims=0; Round most > has; MatMul has table > sum;"
+      "Reshape sum shape > y",
+      shape, length, table, strchr(shape, ' ') ? 3 : 2, shape);
+  onnx_file(name, text);
+}
+
+/* The detector's four anchors have centres across and down, widths, heights and the two classes' scores. A
+ * pixel of its input is 4 of the picture, which starts at row 8. For red, the third anchor repeats the
+ * person, and the fourth has a low score. */
+static void write_models(void) {
+  write_model("detector.onnx", "6 4", 24,
+              "8 22 8.25 28  14 18 14 10  4 8 4 2  4 6 4 2  0.9 0 0.7 0.1  0 0.8 0 0 "
+              "16 0 0 0  16 0 0 0  8 0 0 0  4 0 0 0  0 0 0 0  0.6 0 0 0 "
+              "0 0 0 0  0 0 0 0  0 0 0 0  0 0 0 0  0 0 0 0  0 0 0 0");
+  write_model("classifier.onnx", "3", 3, "0 2 1  0 0 3  4 0 0");
+}
 
 const char *with_models(const char *text) {
   GString *result = g_string_new(text);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "element/samples.h"
+#include "filter/onnx.h"
 
 #define SCENE "video/x-raw,format=RGBA,width=128,height=64,framerate=1000/1"
 #define YOLO "scale(32, 32, fit=letterbox, fill=0x000000) | tensor | model('DIR/detector.onnx')"
