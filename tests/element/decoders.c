@@ -8,6 +8,15 @@
 #define CLASS_DECODER "classifiertensordecoder labels-file=\"DIR/animals.txt\""
 #define BOTH "person 0.90 24,16 16x16; car 0.80 72,28 32x24"
 
+#ifdef __SANITIZE_ADDRESS__
+/* GStreamer 1.28.1 leaks the classifier decoder's labels, and caps in a list that does not intersect. Only the
+ * slow unwinder finds those functions. */
+const char *__asan_default_options(void) { return "fast_unwind_on_malloc=0"; }
+const char *__lsan_default_suppressions(void) {
+  return "leak:gst_classifier_tensor_decoder_change_state\nleak:gst_value_intersect_list\n";
+}
+#endif
+
 static const GPtrArray *run_red(tfcap_device *device, const char *elements) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device, "appsrc name=c0 ! %s ! fakesink name=out", with_models(elements));
