@@ -12,7 +12,7 @@ PACKAGES := g++ git dpkg-dev cmake meson pkg-config libglib2.0-dev libpng-dev li
 # For CUDA memory and analytics metadata. They are large, and of no use before GStreamer 1.24.
 NEWER_PACKAGES := libgstreamer-plugins-bad1.0-dev gstreamer1.0-plugins-bad
 
-.PHONY: all demo test test-python test-install bench dist deb docs interface shell tools clean
+.PHONY: all demo test test-python models test-models test-install bench dist deb docs interface shell tools clean
 all:
 
 ifneq ($(CONDA),)
@@ -24,6 +24,10 @@ tools: .env/.ready
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/.env" --file environment.yml
 	touch $@
 .env-python/.ready: .ci/python.yml
+	rm -rf $(@D)
+	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
+	touch $@
+.env-models/.ready: docs/examples/models/environment.yml
 	rm -rf $(@D)
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
 	touch $@
@@ -53,6 +57,18 @@ test: all
 # The PyTorch example, which needs an environment of its own.
 test-python: all .env-python/.ready
 	GST_PLUGIN_PATH="$(BUILD)/plugin" .env-python/bin/python -B tests/examples/detector.py
+
+# Fetches two pretrained models, and puts them beside the example graphs that use them.
+models: $(BUILD)/models/.ready
+	cp docs/examples/models/*.graph $(BUILD)/models
+$(BUILD)/models/.ready: docs/examples/models/export.py .env-models/.ready
+	.env-models/bin/python -B $< $(@D) --float16
+	touch $@
+
+# Those models and examples against their own libraries. It downloads, so CI leaves it out.
+test-models: all models
+	$(RUN) env GST_PLUGIN_PATH="$(abspath $(BUILD))/plugin" \
+	  .env-models/bin/python -B tests/examples/models.py $(BUILD)/models
 
 # Needs a GPU. Fails if a target is missed by more than the noise, once everything is measured.
 bench: all
