@@ -186,18 +186,19 @@ def first_frame(video):
 
 
 def check_examples():
-    """The README's commands, on one frame of a portrait in which the person is on the left."""
-    Image.fromarray(PERSON).save("in.png")
-    encode = "imagefreeze num-buffers=1 ! videoconvert ! video/x-raw,framerate=25/1 ! avenc_mpeg4"
+    """The README's commands, on one frame that has a person on the left and a garage beside her."""
+    scene = Image.fromarray(np.hstack([PERSON[:480], GARAGE[:480, 300:642]])).resize((960, 540))
+    scene.save("in.png")
     launch(
-        *f"filesrc location=in.png ! pngdec ! {encode} ! mp4mux ! filesink location=in.mp4".split()
+        *"filesrc location=in.png ! pngdec ! imagefreeze num-buffers=1 ! videoconvert".split(),
+        *"! video/x-raw,framerate=25/1 ! avenc_mpeg4 ! mp4mux ! filesink location=in.mp4".split(),
     )
     source, frames = first_frame("in.mp4"), []
     for command in re.findall(r"```sh\n(.*?)```", (EXAMPLES / "README.md").read_text(), re.S):
         subprocess.run(["bash", "-ec", command], check=True, timeout=600, stdout=subprocess.DEVNULL)
         frames.append(first_frame("out.mp4"))
     detected, blurred, wall, classified = frames
-    face, rocket, plate = np.s_[80:170, 180:270], np.s_[:200, 400:], np.s_[:40, :150]
+    face, garage, plate = np.s_[90:190, 200:300], np.s_[:, 620:], np.s_[:40, :150]
 
     def detail(part):
         return np.abs(np.diff(part, axis=1)).mean()
@@ -205,11 +206,10 @@ def check_examples():
     for frame in detected, classified:
         assert np.abs(frame - source)[plate].mean() > 10 > np.abs(frame - source)[face].mean()
     assert detail(blurred[face]) < detail(source[face]) / 3
-    assert detail(blurred[rocket]) > detail(source[rocket]) * 0.8
+    assert detail(blurred[garage]) > detail(source[garage]) * 0.8
     cells = wall.reshape(2, 270, 4, 480, 3).swapaxes(1, 2).reshape(8, 270, 480, 3)
-    plain = np.asarray(Image.fromarray(PERSON).resize((270, 270), Image.BILINEAR))
-    for change in np.abs(cells[:, :, 105:375] - plain):
-        assert change[:20, :90].mean() > 25 > change[40:90, 95:140].mean()
+    for change in np.abs(cells - np.asarray(scene.resize((480, 270), Image.BILINEAR))):
+        assert change[:25, :100].mean() > 20 > change[45:95, 100:150].mean()
     print(f"the README's {len(frames)} examples draw and blur where the person is")
 
 

@@ -14,7 +14,7 @@ import onnxruntime
 import timm
 import torch
 from onnxruntime.transformers.float16 import convert_float_to_float16
-from timm.data import ImageNetInfo
+from timm.data.imagenet_info import ImageNetInfo
 from transformers import DetrForObjectDetection
 
 DETECTOR, DETECTOR_SIZE = "facebook/detr-resnet-50", (864, 480)
@@ -101,7 +101,7 @@ def save_labels(labels: Iterable[str], path: Path) -> None:
     path.write_text("".join(f"{label}\n" for label in labels), encoding="utf-8")
 
 
-class Detector(torch.nn.Module):  # type: ignore[misc, unused-ignore]
+class Detector(torch.nn.Module):
     """DETR with just the two outputs that `detections(detr)` takes."""
 
     def __init__(self) -> None:
@@ -116,8 +116,8 @@ class Detector(torch.nn.Module):  # type: ignore[misc, unused-ignore]
 def export_detector(folder: Path, float16: bool) -> None:
     detector = Detector()
     save_model(to_onnx(detector, DETECTOR_SIZE, ["logits", "boxes"]), folder / "detr.onnx", float16)
-    names = detector.detr.config.id2label
-    save_labels((names[number] for number in range(len(names))), folder / "coco.txt")
+    names = detector.detr.config.id2label or {}
+    save_labels((name for _, name in sorted(names.items())), folder / "coco.txt")
 
 
 def export_classifier(folder: Path, float16: bool) -> None:
