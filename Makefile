@@ -12,7 +12,8 @@ PACKAGES := g++ git dpkg-dev cmake meson pkg-config libglib2.0-dev libpng-dev li
 # For CUDA memory and analytics metadata. They are large, and of no use before GStreamer 1.24.
 NEWER_PACKAGES := libgstreamer-plugins-bad1.0-dev gstreamer1.0-plugins-bad
 
-.PHONY: all demo test test-python models test-models test-install bench dist deb docs interface shell tools clean
+.PHONY: all demo test test-python models test-models test-install bench dist deb docs interface \
+  shell tools onnxruntime-gpu clean
 all:
 
 ifneq ($(CONDA),)
@@ -45,6 +46,16 @@ tools:
 	@! pkg-config --atleast-version=1.24 gstreamer-1.0 || $(call apt_install,$(NEWER_PACKAGES))
 endif
 
+# ONNX Runtime with its CUDA provider. Once it is there, the other targets use it. Only the wheel's
+# libraries are needed, so any version of Python will do.
+onnxruntime-gpu:
+	pip install --quiet --no-deps --only-binary=:all: --python-version 3.12 --upgrade \
+	  --target .env-onnxruntime onnxruntime-gpu
+ONNXRUNTIME := $(wildcard $(CURDIR)/.env-onnxruntime/onnxruntime/capi/libonnxruntime.so.*)
+ifneq ($(ONNXRUNTIME),)
+export TFCAP_ONNXRUNTIME ?= $(ONNXRUNTIME)
+endif
+
 $(BUILD)/build.ninja: | tools
 	$(RUN) meson setup $(BUILD) -Dplugin=enabled -Dtests=true $(MESON_OPTIONS)
 
@@ -54,8 +65,11 @@ all: $(BUILD)/build.ninja
 test: all
 	$(RUN) meson test -C $(BUILD) --print-errorlogs $(TESTS)
 
-# The PyTorch example, which needs an environment of its own.
+# The Python module and the PyTorch example, which need an environment of their own.
 test-python: all .env-python/.ready
+	$(RUN) .env-python/bin/python -m pip install --quiet --no-build-isolation --no-deps \
+	  --force-reinstall -Cbuild-dir=$(BUILD)-python -Csetup-args=-Dwerror=true .
+	$(RUN) .env-python/bin/python -B -m pytest -q -p no:cacheprovider tests/python
 	GST_PLUGIN_PATH="$(BUILD)/plugin" .env-python/bin/python -B tests/examples/detector.py
 
 # Fetches two pretrained models, and puts them beside the example graphs that use them.
@@ -112,4 +126,4 @@ shell: all
 	$(RUN) meson devenv -C $(BUILD) -w .
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-deb demo.png
+	rm -rf $(BUILD) $(BUILD)-deb $(BUILD)-python demo.png
