@@ -86,6 +86,7 @@ sources = files(
   'graph/update.c',
   'graph/work.c',
   'ir/build.c',
+  'ir/classes.c',
   'ir/expand.c',
   'ir/fields.c',
   'ir/filter.c',

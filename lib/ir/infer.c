@@ -1,5 +1,6 @@
 #include "ir/infer.h"
 
+#include "ir/classes.h"
 #include "ir/expand.h"
 #include "ir/fields.h"
 #include "ir/foreign.h"
@@ -80,6 +81,7 @@ static tfcap_status infer_steps(const ir *self) {
     for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
       TRY(infer_formulas(self, ir_step(self, i)));
       TRY(blame_step(ir_step(self, i), infer_step(self, ir_step(self, i))));
+      TRY(infer_chosen_classes(self, ir_step(self, i)));
     }
   } while (feed_alpha_back(self));
   return check_loops(self);

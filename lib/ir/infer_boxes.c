@@ -4,8 +4,9 @@
 #include "ir/transform.h"
 #include "lang/bind_boxes.h"
 
-/* No detector has so many classes and fewer anchors, so such an array has them the other way round. */
-enum { MOST_PLAUSIBLE_CLASSES = 2048 };
+/* A detector has more anchors than classes, so an array with fewer has another layout. Only one with at most
+ * so many rows, which covers COCO's classes, may be from a very small picture. */
+enum { MOST_PLAUSIBLE_ROWS = 96 };
 /* An id is a float, and a class of `argmax` a byte. */
 enum { MOST_CANDIDATES = 1 << 24, MOST_ARGMAX_CLASSES = 256 };
 
@@ -26,7 +27,7 @@ static decoded_shape shape_of_detector(const value_type *array, detector_layout 
   if (rank != 2 && rank != 3) return (decoded_shape){0};
   if (layout == LAYOUT_ROWS) return (decoded_shape){count, columns == 6 ? rows : 0};
   if (layout == LAYOUT_DETR) return (decoded_shape){count, columns > 1 ? rows : 0, columns - 1};
-  const bool fits = rows > 4 && (rows <= columns || rows <= MOST_PLAUSIBLE_CLASSES);
+  const bool fits = rows > 4 && (rows <= columns || rows <= MOST_PLAUSIBLE_ROWS);
   return (decoded_shape){count, fits ? columns : 0, rows - 4};
 }
 
@@ -104,7 +105,8 @@ static tfcap_status check_labels(const box_type *boxes, int classes, bool has_sp
   if (!boxes->labels || !classes || boxes->num_labels == classes ||
       boxes->num_labels == classes + has_spare)
     return TFCAP_OK;
-  return FAIL(TFCAP_ERROR_INVALID, "its labels name %d classes, and the model has %d",
+  return FAIL(TFCAP_ERROR_INVALID,
+              "the number of its labels is %d, and that of the model's classes %d",
               boxes->num_labels, classes);
 }
 
@@ -183,6 +185,7 @@ tfcap_status infer_box_maker(const ir *self, step *made) {
   TRY(check_decoded(self, made));
   const decoded_shape shape = step_decoded_shape(self, made);
   if (stage_is(def, STAGE_ARGMAX)) return infer_argmax(self, made, shape);
+  boxes->classes = shape.classes;
   ir_trace_before(self, made);
   const pictures seen = pictures_of(self, step_input(self, made, 0));
   TRY(find_lists(self, &seen, shape.pictures, boxes));

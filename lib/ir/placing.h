@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ir/ir.h"
-#include "media/box_layout.h"
 
 /* The bits of the parameter `text` of `draw`. */
 enum { DRAWS_LABELS = 1, DRAWS_SCORES = 2 };
@@ -11,8 +10,6 @@ enum { DRAWS_LABELS = 1, DRAWS_SCORES = 2 };
 typedef struct placing {
   media placed; /* The array that its parameter of regions points to. */
   media text;   /* Of `draw`, once it is lowered. */
-  int num_classes,
-      classes[TFCAP_MOST_CHOSEN_CLASSES]; /* That have its label. Without one there are none. */
 } placing;
 
 tfcap_status infer_box_taker(const ir *self, step *made);

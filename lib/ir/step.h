@@ -3,6 +3,7 @@
 
 #include "lang/foreign.h"
 #include "lang/program.h"
+#include "media/box_layout.h"
 #include "media/type.h"
 
 enum { NONE = -1, SEVERAL_INPUTS = -2 };
@@ -35,6 +36,7 @@ typedef struct {
   media *prepared;    /* By prelude of its stage: the array that it makes. */
   signature *tensors; /* Of a model, or of a `capture` that lists its outputs. */
   struct placing *placing; /* Of a stage that takes boxes. */
+  ChosenLayout chosen;     /* Likewise, and of `detections`. */
   bool loops_alpha;        /* The result that it reads from the frame before may be transparent. */
 
   int written, variant; /* The program's node, and which of its steps this is: see ir/expand.h. */

@@ -24,7 +24,8 @@ tfcap_status infer_model(const ir *self, step *made) {
 tfcap_status infer_output(const ir *self, step *made) {
   const step *owner = step_input(self, made, 0);
   int index = 0;
-  TRY(signature_find_output(owner->tensors, made->node->output_name, &index));
+  TRY_AT(signature_find_output(owner->tensors, made->node->output_name, &index), "%s",
+         owner->node->label);
   if (index == 0) made->result = owner->result;
   return take_tensor(made, &owner->tensors->outputs[index], &owner->type);
 }

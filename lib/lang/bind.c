@@ -57,6 +57,9 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
       made->inputs[i] = piped;
     else if (i >= made->stage->num_inputs - made->stage->class->optional_inputs)
       made->inputs[i] = made->inputs[0];
+    else if (made->stage->takes_boxes)
+      return FAIL_AT(made->at, "%s needs boxes, as from detections, top or boxes",
+                     made->stage->info.name);
     else
       return FAIL_AT(made->at, "%s needs its input '%s'", made->stage->info.name,
                      made->stage->inputs[i]);
@@ -136,7 +139,7 @@ static tfcap_status check_quoted_text(const node *made) {
   const bool checks_itself = def->class->is_source && !def->class->gives_boxes;
   for (guint i = 0; !checks_itself && i < def->params->len; i++) {
     const term *given = made->values[i].term;
-    if (given && given->kind != TERM_STRING)
+    if (given && given->kind != TERM_STRING && stage_param(def, i)->type == TFCAP_TYPE_TEXT)
       return FAIL_AT(given->at, "%s is text in quotes", stage_param(def, i)->name);
   }
   return TFCAP_OK;

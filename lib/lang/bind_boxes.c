@@ -36,11 +36,19 @@ static const char *const *keep_names(tfcap_program *program, const char *const *
   return kept;
 }
 
-/* Without a file, the regions of one label are a class of that name. */
+/* Without a file, each label that `boxes` asks for is a class. */
+static void name_classes(tfcap_program *program, const term *label, node *made) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  for (const term *each = first_listed(label); each; each = next_listed(label, each))
+    g_ptr_array_add(names, (void *)each->text);
+  made->labels = keep_names(program, (const char *const *)names->pdata);
+}
+
 static tfcap_status read_labels(const binder *self, node *made) {
   const term *file = made->values[stage_find_param(made->stage, "labels")].term;
-  const char *only = stage_is(made->stage, STAGE_BOXES) ? node_text(made, "label") : NULL;
-  if (!file && only) made->labels = keep_names(self->program, (const char *[]){only, NULL});
+  const term *label = made->values->term;
+  if (!file && label && stage_is(made->stage, STAGE_BOXES))
+    name_classes(self->program, label, made);
   if (!file) return TFCAP_OK;
   g_autofree char *path = path_from(file->at, file->text);
   g_auto(GStrv) names = NULL;

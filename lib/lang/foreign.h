@@ -23,11 +23,3 @@ tfcap_status foreign_resolve(const stage *self, const term *name, foreign_name *
 
 /* Checks the names in an expression, or in a list of up to `most`. `given` may be NULL. */
 tfcap_status foreign_check(stage *self, const term *given, size_t most, bool for_launch);
-
-/* The first of the expressions that `given` is or lists. */
-static inline const term *first_listed(const term *given) {
-  return given->kind == TERM_LIST ? given->parts : given;
-}
-static inline const term *next_listed(const term *given, const term *part) {
-  return given->kind == TERM_LIST ? part->next : NULL;
-}

@@ -52,7 +52,7 @@ static bool describe_node(const tfcap_program *program, int index, tfcap_port *o
         program_gives_boxes(program, index) ? TFCAP_PORT_ATTACHED_BOXES : TFCAP_PORT_ATTACHED_ARRAY;
     out->id = node_attachment_id(each);
   }
-  return out->kind != TFCAP_PORT_REGIONS || (stage_find_regions(def) >= 0 && !def->takes_boxes);
+  return out->kind != TFCAP_PORT_REGIONS || stage_reads_regions(def);
 }
 
 /* `in` and the main output come first, and the named outputs last. */

@@ -114,4 +114,8 @@ int stage_find_regions(const stage *self) {
   return -1;
 }
 
+bool stage_reads_regions(const stage *self) {
+  return stage_find_regions(self) >= 0 && !self->takes_boxes && !stage_is(self, STAGE_DETECTIONS);
+}
+
 bool stage_runs_model(const stage *self) { return self->class->foreign == &model_class; }

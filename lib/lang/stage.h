@@ -179,5 +179,7 @@ static inline const tfcap_param *stage_param(const stage *self, guint index) {
 
 /* The index of its one parameter of type regions, or -1. */
 int stage_find_regions(const stage *self);
+/* Whether that parameter chooses among the frame's regions, and not among boxes. */
+bool stage_reads_regions(const stage *self);
 
 bool stage_runs_model(const stage *self);

@@ -44,3 +44,11 @@ tfcap_status syntax_parse_statements(syntax *self, const char *text, const char 
 tfcap_status syntax_parse_term(syntax *self, scanner *input, term **out);
 
 size_t term_count_parts(const term *self);
+
+/* The first of the terms that `given` is or lists. */
+static inline const term *first_listed(const term *given) {
+  return given->kind == TERM_LIST ? given->parts : given;
+}
+static inline const term *next_listed(const term *given, const term *part) {
+  return given->kind == TERM_LIST ? part->next : NULL;
+}

@@ -168,8 +168,11 @@ static tfcap_status read_cube(const tfcap_param *param, const term *given, value
 }
 
 static tfcap_status keep_term(const tfcap_param *param, const term *given, value *out) {
-  if (param->type == TFCAP_TYPE_REGIONS && given->kind != TERM_STRING)
-    return FAIL_AT(given->at, "%s is a label in quotes", param->name);
+  bool are_labels = first_listed(given);
+  for (const term *each = first_listed(given); each; each = next_listed(given, each))
+    are_labels = are_labels && each->kind == TERM_STRING && (each == given || !each->key.text);
+  if (param->type == TFCAP_TYPE_REGIONS && !are_labels)
+    return FAIL_AT(given->at, "%s is a label in quotes, or a list of them", param->name);
   *out = (value){1, g_new0(double, 1), .term = given};
   return TFCAP_OK;
 }

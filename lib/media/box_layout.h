@@ -9,6 +9,13 @@ typedef struct {
   float count; /* Of the rows in use in its list. */
 } BoxRow;
 
+enum { TFCAP_MOST_CHOSEN_CLASSES = 31 };
+
+/* The classes that a stage's `label` names. Without any, it takes all classes. */
+typedef struct {
+  int count, classes[TFCAP_MOST_CHOSEN_CLASSES];
+} ChosenLayout;
+
 /* A box that has passed the threshold, while its list is sorted and thinned out. */
 typedef struct {
   float left, top, right, bottom;
@@ -40,6 +47,7 @@ typedef struct {
   int ranks;            /* Of `top`. */
   float score, iou;
   int agnostic, softmax, is_interleaved;
+  ChosenLayout chosen;
 } DecodeLayout;
 
 /* An outline, or the plate of a label. It is empty unless `right` is more than `left`. */
@@ -67,7 +75,6 @@ enum {
   TFCAP_SPACE_STRIP = 111,
   TFCAP_FIRST_NAME_STRIP = 112,
   TFCAP_NO_SCORE = 255,
-  TFCAP_MOST_CHOSEN_CLASSES = 8,
 };
 
 /* The arguments of the kernels of place.cuh. */
@@ -81,7 +88,7 @@ typedef struct {
   int rows, most; /* Of `from`, and of crops. */
   int ranks;      /* Of boxes from `top`, else 0. */
   int shows_scores;
-  int num_classes, classes[TFCAP_MOST_CHOSEN_CLASSES]; /* Without any, all classes are taken. */
+  ChosenLayout chosen;
 } PlaceLayout;
 
 /* The threads of a block of those kernels, and of the one block that suppresses boxes. */

@@ -30,6 +30,7 @@ typedef struct {
   int ranks;                 /* If they are from `top`, its classes for each picture; else 0. */
   const char *const *labels; /* The names of the classes, or NULL. */
   int num_labels;
+  int classes;          /* How many the model has, or 0 if that is not known. */
   const char *found_by; /* As in tfcap_attachment. */
 } box_type;
 

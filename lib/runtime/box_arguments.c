@@ -65,6 +65,7 @@ static void write_detector(const bindings *memory, const op *decoder, DecodeLayo
   out->score = (float)step_number(decoder->step, "score");
   out->iou = (float)step_number(decoder->step, "iou");
   out->agnostic = (int)step_number(decoder->step, "agnostic");
+  out->chosen = decoder->step->chosen;
   const unsigned lists = (unsigned)out->lists;
   *needs =
       (launch_needs){{[ENTRY_FIND] = {count_blocks((size_t)out->anchors), (unsigned)out->pictures},
@@ -114,8 +115,7 @@ static launch_needs write_placer(const bindings *memory, const op *placer, Place
   out->to = locate_array(memory, placer);
   write_matrix(origin->transform, out->to_picture);
   out->width = (float)picture->type.width, out->height = (float)picture->type.height;
-  out->num_classes = taker->placing->num_classes;
-  memcpy(out->classes, taker->placing->classes, sizeof out->classes);
+  out->chosen = taker->chosen;
   if (crops)
     out->grow = (float)step_number(taker, "grow"), out->most = (int)step_number(taker, "max");
   if (step_stage(taker)->takes_boxes == PLACED_MARKS) {

@@ -14,9 +14,8 @@ tfcap_box box_of_row(const BoxRow *row, const box_type *type) {
                      (int64_t)row->id};
 }
 
-/* A box belongs to the cell that its centre is in. False if that shows no input. */
-static bool leave_grid(const ir *program, const step *grid, const tfcap_results *origin,
-                       tfcap_box *box) {
+const tfcap_results *box_leave_grid(const ir *program, const step *grid,
+                                    const tfcap_results *origin, tfcap_box *box) {
   const value_type *cell = &ir_step(program, grid->partner)->type;
   const double x = CLAMP(box->x + box->width / 2, 0, grid->type.width - 1);
   const double y = CLAMP(box->y + box->height / 2, 0, grid->type.height - 1);
@@ -24,10 +23,10 @@ static bool leave_grid(const ir *program, const step *grid, const tfcap_results 
   double place[] = {box->x, box->y, box->width, box->height};
   if ((size_t)item >= origin->num_items ||
       !tfcap_map_box(origin->items[item]->to_source, false, place))
-    return false;
+    return NULL;
   box->x = place[0], box->y = place[1], box->width = place[2], box->height = place[3];
   box->source_item = origin->items[item]->source_item;
-  return true;
+  return origin->items[item];
 }
 
 void list_boxes(const ir *program, const step *made, const BoxRow *rows,
@@ -39,7 +38,7 @@ void list_boxes(const ir *program, const step *made, const BoxRow *rows,
     for (int i = 0; i < (int)rows->count; i++) {
       tfcap_box box = box_of_row(&rows[i], type);
       box.source_item = type->lists > 1 ? (size_t)list : origin->source_item;
-      if (source->role != ROLE_WHOLE || leave_grid(program, source, origin, &box))
+      if (source->role != ROLE_WHOLE || box_leave_grid(program, source, origin, &box))
         g_array_append_val(out, box);
     }
   }

@@ -17,8 +17,9 @@ static void append(const ir *program, const pixel_origin *origin, int item, GArr
     listed.crops = source, listed.crop = step_is_batch(source) ? item : source->item;
     memcpy(listed.before, picture->transform, sizeof listed.before);
     source = ir_step(program, picture->source);
+  } else {
+    listed.placed = listed.placed && source->role != ROLE_WHOLE;
   }
-  listed.placed = listed.placed && !step_stage(source);
   listed.source = source->node->input_name;
   listed.source_item = step_is_batch(source) ? item : MAX(source->variant - FIRST_PICKED, 0);
   g_array_append_val(out, listed);
@@ -73,6 +74,21 @@ static void list_attached(const endpoints *ends, const step *attach, GArray *out
     own->source = own[1].source, own->source_item = own[1].source_item;
 }
 
+/* Only the device knows which cell a crop is from, so all of them are listed. */
+static void list_cropped_grids(const endpoints *ends, GArray *out) {
+  const guint count = out->len;
+  const step *listed = NULL;
+  guint index = 0;
+  for (guint i = 0; i < count; i++) {
+    const step *crops = g_array_index(out, listed_origin, i).crops;
+    const step *grid =
+        crops ? ir_step(ends->ir, input_type(ends->ir, crops, 0)->origin.source) : NULL;
+    if (!grid || grid->role != ROLE_WHOLE) continue;
+    if (grid != listed) index = out->len, list_result(ends, listed = grid, out);
+    g_array_index(out, listed_origin, i).grid = (int)index;
+  }
+}
+
 void origins_list(const endpoints *ends, GArray *out) {
   g_array_set_size(out, 0);
   list_result(ends, ir_port(ends->ir, DEFAULT_OUTPUT)->step, out);
@@ -82,4 +98,5 @@ void origins_list(const endpoints *ends, GArray *out) {
     const port *each = ir_port(ends->ir, i);
     if (each->kind == TFCAP_PORT_ATTACHED_ARRAY) list_attached(ends, each->step, out);
   }
+  list_cropped_grids(ends, out);
 }

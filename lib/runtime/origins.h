@@ -13,9 +13,10 @@ typedef struct {
   const step *crops;
   int crop;
   double before[9];
+  int grid; /* If that picture is made from a grid, the index of the grid's own origin. Else 0. */
   double cell[4]; /* As in tfcap_results, or zeros. */
 } listed_origin;
 
 /* Fills `out` with those of the main output and then of the named ones, in the config's order, and
- * then of what is attached. Each is followed by those of its items. */
+ * then of what is attached and of the grids that are cropped. Each is followed by those of its items. */
 void origins_list(const endpoints *ends, GArray *out);

@@ -40,7 +40,13 @@ static tfcap_status add_regions(const tfcap_array *given, float class_index, GAr
   return TFCAP_OK;
 }
 
-/* Lists as BoxRow those that have the label which the step asks for. */
+static bool is_listed(const term *wanted, const char *label) {
+  const term *each = first_listed(wanted);
+  while (each && !g_str_equal(each->text, label)) each = next_listed(wanted, each);
+  return each;
+}
+
+/* Lists as BoxRow those that have a label which the step asks for. */
 static tfcap_status list_regions(const tfcap_frame *frame, const step *user, GArray *out) {
   const term *wanted = user->values[stage_find_regions(step_stage(user))].term;
   for (size_t i = 0; i < frame->num_arrays; i++) {
@@ -48,8 +54,7 @@ static tfcap_status list_regions(const tfcap_frame *frame, const step *user, GAr
     media layout;
     TRY(frame_read_array(frame, i, &given, &layout));
     const char *label = label_of(given.name);
-    if (!label || (wanted && (!strchr(given.name, '/') || !g_str_equal(label, wanted->text))))
-      continue;
+    if (!label || (wanted && (!strchr(given.name, '/') || !is_listed(wanted, label)))) continue;
     if (!g_str_equal(given.type, "float32") || given.rank != 2 ||
         (given.shape[1] != 4 && given.shape[1] != 6))
       return refuse_array(&given, &layout, "float32[N, 4] or float32[N, 6]");

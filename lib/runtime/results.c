@@ -108,6 +108,21 @@ static bool follow_crop(const slot *from, const listed_origin *origin, result *o
   return true;
 }
 
+/* The crop's matrix and object lead to a grid so far. `cells` is that grid's origin. */
+static void follow_cell(const ir *program, const step *crops, const tfcap_results *cells,
+                        result *own) {
+  const step *grid = ir_step(program, input_type(program, crops, 0)->origin.source);
+  const tfcap_results *cell = box_leave_grid(program, grid, cells, &own->object);
+  double to_grid[9];
+  if (!cell) {
+    own->shown.to_source = NULL, own->shown.object = NULL;
+    return;
+  }
+  memcpy(to_grid, own->to_source, sizeof to_grid);
+  matrix_multiply(cell->to_source, to_grid, own->to_source);
+  own->shown.source = cell->source, own->shown.source_item = cell->source_item;
+}
+
 static const tfcap_array *const no_reports[] = {NULL};
 
 static void take_origin(const slot *from, const listed_origin *origin, result *own) {
@@ -138,6 +153,12 @@ static const tfcap_results *const *take_origins(results *self, const slot *from)
     take_origin(from, &g_array_index(from->origins, listed_origin, i), own);
     own->shown.items = lists + i + 1;
     lists[i] = &own->shown;
+  }
+  for (guint i = 0; i < count; i++) {
+    const listed_origin *origin = &g_array_index(from->origins, listed_origin, i);
+    result *own = &g_array_index(self->all, result, i);
+    if (origin->grid && own->shown.object)
+      follow_cell(&from->plan->ir, origin->crops, lists[origin->grid], own);
   }
   for (size_t i = 1 + lists[0]->num_items, next = count; i < count; i += 1 + lists[i]->num_items)
     lists[next++] = lists[i];

@@ -1,7 +1,7 @@
 //!tfcap 1
 //!stage draw
 //!about Draws boxes over the picture: an outline for each, with its label and its score on a plate. The classes
-//!about from `top` are listed inside their box. A class without a name shows its number.
+//!about from `top` are listed inside their box, without an outline. A class without a name shows its number.
 //!example draw(in, boxes(label='face'))
 //!boxes marks
 //!param regions label  # Of the boxes to draw; by default all.
@@ -10,7 +10,7 @@
 //!param int size = 0 in [0, 256] structural  # Of the letters, in pixels; 0 follows the picture's height.
 //!param color color = 0x000000  # Of all boxes. Black gives each class a colour of its own.
 //!param text font = auto  # As Pango names it; by default 'Sans Bold'.
-//!let int line = thickness ? thickness : max(round(in.height / 360), 1)
+//!let int line = thickness ? thickness : max(round(in.height / 360), 2)
 //!let float white = in.transfer == 8 ? 0.58 : in.transfer == 9 ? 0.75 : 1  # The white of SDR, in PQ and in HLG.
 //!gate in
 //!near

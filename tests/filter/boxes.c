@@ -189,9 +189,11 @@ static void the_rest_keeps_its_samples(tfcap_device *device) {
 static void regions_take_boxes(tfcap_device *device) {
   static const float faces[][6] = {{10, 8, 20, 10}, {60, 30, 30, 30}}, cars[][6] = {{0, 30, 9, 9}};
   static const int masked[][4] = {{0, 3, 40, 23}, {45, 15, 70, 44}};
-  static const char *const forms[] = {"regions(d, label='face', grow=0.5)",
-                                      "d | regions('face', 0.5)",
-                                      "regions(boxes=d | report, label='1', grow=0.5)"};
+  static const char *const forms[] = {
+      "regions(d, label='face', grow=0.5)", "d | regions('face', 0.5)",
+      "d | report; regions(['face', 'cat'], 0.5)",
+      "d | report; regions(boxes(label=['cat', 'face']), 'face', 0.5)",
+      "regions(boxes=d | report, label='1', grow=0.5)"};
   const tfcap_array regions[] = {regions_of("regions/face", faces, 2),
                                  regions_of("regions/car", cars, 1)};
   const frame *in = frame_new(media_of("RGB", 70, 44), 0, 1);

@@ -104,6 +104,20 @@ static void senseless_rows_are_dropped(tfcap_device *device) {
   assert_box(found->boxes[0], (double[]){-50, -50, 10, 5, 0.5, 7});
 }
 
+static void other_classes_leave_room_for_the_chosen(tfcap_device *device) {
+  static const float rows[][6] = {{0, 0, 5, 5, 0.9F, 0},
+                                  {9, 9, 20, 20, 0.8F, 0},
+                                  {30, 0, 35, 5, 0.7F, 2},
+                                  {0, 0, 5, 5, 0.3F, 1}};
+  const tfcap_attachment *found =
+      attached(device,
+               text_of("extra@raw(float32[4, 6]) | detections(rows, labels='%s', label=['café', "
+                       "'2'], max=2, agnostic=true)",
+                       test_file("kinds.txt", "cat\ncafe\xcc\x81\ncar")),
+               *rows, 24);
+  g_assert_true(found->num_boxes == 2 && found->boxes[0]->id == 2 && found->boxes[1]->id == 3);
+}
+
 /* The picture of 200x100 lies in rows 10 to 30 of 40x40. */
 static void yolo_boxes_leave_the_letterbox(tfcap_device *device) {
   static const float raw[6][4] = {{20, 21, 38, 20}, {20, 20, 12, 4},          {8, 8, 8, 4},
@@ -185,6 +199,22 @@ static void boxes_of_a_grid_go_to_their_cameras(tfcap_device *device) {
   assert_box(found->boxes[0], (double[]){35, 15, 35, 15, 0.7, 3});
 }
 
+static void crops_of_a_grid_go_to_their_cameras(tfcap_device *device) {
+  static const float raw[2][6] = {{25, 5, 30, 10, 0.9F, 3}, {12, 2, 18, 8, 0.7F, 1}};
+  const tfcap_attachment *found =
+      attached_for_cameras(device,
+                           text_of("wall = scale(10, 10) | grid(3); crops(wall, %s | "
+                                   "detections(rows), 7, 3, max=3) | tensor",
+                                   stand_in("wall", "float32[1, 2, 6]")),
+                           floats("raw", *raw, 12));
+  const tfcap_results *const *crops = found->origin->items;
+  double whole[] = {0, 0, 7, 3};
+  g_assert_true(crops[0]->source_item == 2 && tfcap_map_box(crops[0]->to_source, false, whole));
+  assert_box(crops[0]->object, (double[]){35, 15, 35, 15, 0.9, 3});
+  for (int i = 0; i < 4; i++) g_assert_cmpfloat_with_epsilon(whole[i], i % 2 ? 15 : 35, 1e-4);
+  g_assert_true(!crops[1]->is_missing && !crops[1]->to_source && crops[2]->is_missing);
+}
+
 static void top_ranks_the_classes(tfcap_device *device) {
   enum { CLASSES = 1000 };
   float logits[CLASSES];
@@ -257,6 +287,11 @@ static void mistakes_are_named(tfcap_device *device) {
   const char *const cases[][2] = {
       {"detections(yolo)", "*takes floats of [pictures, 4 + classes, anchors], and gets a picture"},
       {"extra(float32[1, 25200, 85]) | detections(yolo)", "*and gets float32[1, 25200, 85]"},
+      {"extra(float32[1, 300, 6]) | detections(yolo)", "*and gets float32[1, 300, 6]"},
+      {"extra(float32[1, 9]) | top | draw(label='9')",
+       "graph, line 1, column 41: there is no class 9*"},
+      {"draw(boxes, label=[])", "*a label in quotes, or a list of them"},
+      {"tensor | draw", "*draw needs boxes*"},
       {"extra(float32[1, 9, 7]) | detections(rows)", "*[pictures, boxes, 6], and gets*"},
       {"extra(int32[1, 9, 6]) | detections(rows)", "*takes floats*and gets int32*"},
       {"extra(float32[1, 9, 6]) | detections(detr)", "*detr takes a model, or two arrays*"},
@@ -264,7 +299,7 @@ static void mistakes_are_named(tfcap_device *device) {
       {"detections(extra(float32[9, 6]), extra(float32[9, 4]), rows)",
        "*only detr takes a second*"},
       {text_of("extra(float32[7, 9]) | detections(yolo, labels='%s')", two),
-       "*labels name 2 classes, and the model has 3"},
+       "*its labels is 2, and that of the model's classes 3"},
       {text_of("extra(float32[2]) | top(labels='%s')", test_file("none.txt", " \r\n")),
        "*no labels"},
       {"extra(float32[2]) | top(labels=coco)", "*labels is text in quotes"},
@@ -278,7 +313,7 @@ static void mistakes_are_named(tfcap_device *device) {
       {"draw(in, in)", "*takes boxes*and gets a picture"},
       {"remap(in) | draw(boxes)", "*boxes cannot be placed*"},
       {"tiles(8, 8) | grid | draw(boxes)", "*were not found in the input*"},
-      {"draw(boxes, label='cat')", "*its boxes have no labels*"},
+      {"draw(boxes, label='cat')", "*the boxes have no labels*"},
       {text_of("draw(boxes(labels='%s'), label='c')", two), "*unknown label 'c'*"},
       {"boxes | blur(1)", "*takes a picture*"}};
   const tfcap_media media = media_of("RGB", 16, 16);
@@ -294,11 +329,13 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("nms-equals-the-reference", nms_equals_the_reference);
   add_test("senseless-rows-are-dropped", senseless_rows_are_dropped);
+  add_test("other-classes-leave-room-for-the-chosen", other_classes_leave_room_for_the_chosen);
   add_test("yolo-boxes-leave-the-letterbox", yolo_boxes_leave_the_letterbox);
   add_test("detr-takes-a-softmax", detr_takes_a_softmax);
   add_test("tiles-share-one-list", tiles_share_one_list);
   add_test("each-camera-has-a-list", each_camera_has_a_list);
   add_test("boxes-of-a-grid-go-to-their-cameras", boxes_of_a_grid_go_to_their_cameras);
+  add_test("crops-of-a-grid-go-to-their-cameras", crops_of_a_grid_go_to_their_cameras);
   add_test("top-ranks-the-classes", top_ranks_the_classes);
   add_test("findings-in-crops-lead-to-the-source", findings_in_crops_lead_to_the_source);
   add_test("argmax-finds-each-pixels-class", argmax_finds_each_pixels_class);

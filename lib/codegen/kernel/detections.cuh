@@ -151,7 +151,7 @@ __global__ void tfcap_find(const __grid_constant__ tfcap::Decoding a) {
   if constexpr (layout == YOLO) guess = guess_yolo(a, picture, anchor);
   if constexpr (layout == ROWS) guess = guess_row(a, picture, anchor);
   if constexpr (layout == DETR) guess = guess_detr(a, picture, anchor);
-  if (!(guess.score > a.score)) return;
+  if (!(guess.score > a.score) || !is_among(a.chosen, guess.class_index)) return;
   const Rectangle box = a.to_source(guess.box, picture);
   if (box.is_empty() || (layout == YOLO && a.cut_to_source(box, picture).is_empty())) return;
   const int list = a.lists > 1 ? picture : 0, id = (picture - list) * a.anchors + anchor;

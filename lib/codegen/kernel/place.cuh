@@ -2,9 +2,7 @@
 namespace tfcap {
 
 TFCAP_INLINE bool is_chosen(const PlaceLayout &a, const BoxRow &row) {
-  bool chosen = a.num_classes == 0;
-  for (int i = 0; i < a.num_classes; i++) chosen |= a.classes[i] == row.class_index;
-  return chosen && row.count > 0;
+  return row.count > 0 && is_among(a.chosen, int(row.class_index));
 }
 
 // The part of a box that is in the picture, after it has grown. It is empty if the box is not chosen.
@@ -16,15 +14,17 @@ TFCAP_INLINE Rectangle visible_part(const PlaceLayout &a, const BoxRow &row) {
       a.width, a.height);
 }
 
-// An object's plate sits on its box where there is room. Those of classes are stacked inside it.
-TFCAP_INLINE MarkLayout plate_for(const PlaceLayout &a, MarkLayout box, int rank) {
+// An object's plate sits on its box where there is room. Those of classes are stacked inside theirs, and for
+// a crop at the bottom, so that they leave its object's plate free.
+TFCAP_INLINE MarkLayout plate_for(const PlaceLayout &a, MarkLayout box, int rank, bool is_crop) {
   int width = 0;
   each_strip(a.text, box.class_index, box.percent,
              [&](StripLayout strip) { width += strip.width; });
   if (width == 0) return {};
   width += 2 * a.text->padding;
   const int height = a.text->height, left = max(min(box.left, int(a.width) - width), 0);
-  const int top = a.ranks == 0 && box.top >= height ? box.top - height : box.top + rank * height;
+  int top = box.top >= height ? box.top - height : box.top;
+  if (a.ranks) top = (is_crop ? max(box.bottom - a.ranks * height, 0) : box.top) + rank * height;
   if (top >= a.height) return {};
   box.left = left, box.right = min(left + width, int(a.width));
   box.top = top, box.bottom = top + height;
@@ -65,10 +65,8 @@ __global__ void tfcap_place_marks(const __grid_constant__ PlaceLayout a) {
   outline.class_index = int(row.class_index), outline.order = index;
   const bool has_score = a.shows_scores && row.score > 0 && row.score <= 1;
   outline.percent = has_score ? int(100 * row.score + 0.5f) : int(TFCAP_NO_SCORE);
-  const int rank = a.ranks ? index % a.ranks : 0;
-  // The classes of a whole picture get no frame around it.
-  if (rank == 0 && (a.ranks == 0 || row.id >= 0)) marks[0] = outline;
-  marks[1] = plate_for(a, outline, rank);
+  if (a.ranks == 0) marks[0] = outline;
+  marks[1] = plate_for(a, outline, a.ranks ? index % a.ranks : 0, row.id >= 0);
 }
 
 // One block, which takes as many rows at a time as it has threads, and keeps their order.

@@ -1,4 +1,4 @@
-// Upright rectangles, and how they move.
+// What the kernels for boxes share: upright rectangles, and rows of boxes.
 namespace tfcap {
 
 struct Rectangle {
@@ -31,6 +31,13 @@ struct Rectangle {
     return abs(sides) == 4 ? around : Rectangle{};
   }
 };
+
+TFCAP_INLINE bool is_among(const ChosenLayout &chosen, int class_index) {
+  bool found = chosen.count == 0;
+#pragma unroll 1
+  for (int i = 0; i < chosen.count; i++) found |= chosen.classes[i] == class_index;
+  return found;
+}
 
 TFCAP_INLINE Rectangle rectangle_of(const BoxRow &row) {
   return {row.x, row.y, row.x + row.width, row.y + row.height};

@@ -1,0 +1,7 @@
+/* Finds the classes that a stage's parameter `label` names. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* It does nothing unless the step is of `detections` or takes boxes. Its errors point at the label. */
+tfcap_status infer_chosen_classes(const ir *self, step *made);
