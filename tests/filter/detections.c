@@ -291,7 +291,7 @@ static void mistakes_are_named(tfcap_device *device) {
       {"extra(float32[1, 9]) | top | draw(label='9')",
        "graph, line 1, column 41: there is no class 9*"},
       {"draw(boxes, label=[])", "*a label in quotes, or a list of them"},
-      {"tensor | draw", "*draw needs boxes*"},
+      {"blur(1) | draw", "*draw needs boxes*"},
       {"extra(float32[1, 9, 7]) | detections(rows)", "*[pictures, boxes, 6], and gets*"},
       {"extra(int32[1, 9, 6]) | detections(rows)", "*takes floats*and gets int32*"},
       {"extra(float32[1, 9, 6]) | detections(detr)", "*detr takes a model, or two arrays*"},
