@@ -1,5 +1,5 @@
-// Reductions, scans and sorts for CUDA C++, as setters like those of <tfcap/tfcap.cuh>. Each is a stream
-// callback around a call of CUB's, with temporary memory that the task keeps.
+// Reductions, scans and sorts for CUDA C++, as setters like those of <tfcap/tfcap.cuh>. Each is a
+// stream callback around a call of CUB's, with temporary memory that the task keeps.
 #ifndef TFCAP_ALGORITHMS_CUH
 #define TFCAP_ALGORITHMS_CUH
 
@@ -34,7 +34,7 @@ template <class Result, class T, class Body> struct Typed {
 
 template <class Items> using Element = typename std::iterator_traits<Items>::value_type;
 
-// `call(memory, bytes, stream)` is CUB's, which without memory only says how much it needs.
+// `call(memory, bytes, stream)` calls CUB. With NULL memory, it only sets `bytes` to what it needs.
 template <class Call> tfcap_status set_cub(tfcap_task *task, long long count, Call call) {
   struct Question {
     Call &call;
@@ -94,7 +94,8 @@ tfcap_status exclusive_scan(tfcap_task *task, Items first, Items last, Out out, 
   });
 }
 
-// In place, with equal elements kept in their order. `body(x, y)` says whether x belongs before y.
+// Sorts in place, and keeps equal elements in their order. `body(x, y)` says whether x belongs
+// before y.
 template <class Items, class Body = detail::Less>
 tfcap_status sort(tfcap_task *task, Items first, Items last, Body body = {}) {
   const detail::Typed<bool, detail::Element<Items>, Body> typed = {body};

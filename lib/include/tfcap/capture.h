@@ -1,4 +1,5 @@
-/* For a library that `capture('libmine.so', name=fft)` loads. It exports
+/* The interface of a shared library that graph text runs as `capture('libmine.so', name=fft)`. The
+ * library exports
  *
  *     const tfcap_capture_calls fft = {sizeof fft, create, enqueue, destroy};
  *
@@ -14,7 +15,7 @@
 extern "C" {
 #endif
 
-#define TFCAP_MAX_TENSORS 16 /* The outputs of one `capture` or `model`. */
+#define TFCAP_MAX_TENSORS 16 /* The most outputs of one `capture` or `model`. */
 
 /* An array in device memory, without padding. Its dimensions go from the slowest to the fastest. */
 typedef struct tfcap_tensor {
@@ -25,12 +26,12 @@ typedef struct tfcap_tensor {
   size_t shape[TFCAP_MAX_RANK];
 } tfcap_tensor;
 
-/* The library owns it, and it lasts as long as the instance. */
+/* Describes an instance's work. tfcap owns it, and it lasts as long as the instance. */
 typedef struct tfcap_capture_job {
   size_t size;
   const tfcap_media *input, *output;
-  /* Device memory that stays where it is, with rows and planes unpadded. Each frame finds `out`
-   * zeroed, and must leave `in` as it is. */
+  /* Device memory that keeps its address, with no padding in rows or between planes. `out` is
+   * zeroed before each frame. Do not change `in`. */
   const void *in;
   void *out;
   size_t in_bytes, out_bytes;
@@ -39,33 +40,35 @@ typedef struct tfcap_capture_job {
   const char *options; /* The stage's `options`, or "". */
   tfcap_stream stream; /* It differs from call to call. */
 
-  /* Yours to set. An instance is made anew for a frame of another size, unless `create` sets
-   * `any_size`; then only when its buffers have to grow. */
+  /* Your calls may set these two. A frame of another size normally gets a new instance. If `create`
+   * sets `any_size`, that happens only when the buffers have to grow. */
   bool any_size;
   char error[256]; /* Why a call failed. */
 
-  /* Where the stage's `output` is a list of arrays, one for each. The first is `out`, and each frame
-   * finds all of them zeroed. Otherwise there are none. */
+  /* If the stage's `output` is a list of arrays, these describe them. The first one's data is
+   * `out`, and all are zeroed before each frame. Without such a list, `num_outputs` is 0. */
   const tfcap_tensor *const *outputs;
   size_t num_outputs;
 } tfcap_capture_job;
 
 typedef enum tfcap_capture_flags {
-  /* Its instances share something, such as a workspace, so the work of each waits for the one before. */
+  /* Set this if the instances share something, such as a workspace. The work of each instance then
+   * waits for the one before. */
   TFCAP_CAPTURE_NEVER_OVERLAPS = 1,
 } tfcap_capture_flags;
 
 /* `create` and `enqueue` return 0 for success. */
 typedef struct tfcap_capture_calls {
   size_t size;
-  /* May be NULL. The place for plans, handles and allocations. */
+  /* Makes an instance, with its plans, handles and allocations. The other calls get what it stores
+   * in `*instance`. It may be NULL. */
   int (*create)(tfcap_capture_job *job, void **instance);
   /* Puts a frame's work on `job->stream`, which is being captured: it must not allocate or
    * synchronize. It is called once, and again only when something has changed. */
   int (*enqueue)(void *instance, tfcap_capture_job *job);
-  /* May be NULL. The instance's work has finished. */
+  /* Frees an instance, once its work has finished. It may be NULL. */
   void (*destroy)(void *instance);
-  uint64_t flags; /* Of tfcap_capture_flags. */
+  uint64_t flags; /* A combination of tfcap_capture_flags. */
 } tfcap_capture_calls;
 
 #ifdef __cplusplus

@@ -1,14 +1,17 @@
-// tfcap::capturer has the methods of Taskflow's cudaFlowCapturer, and <tfcap/taskflow.cuh> gives it that name.
+// tfcap::capturer has the methods of Taskflow's cudaFlowCapturer, and <tfcap/taskflow.cuh> gives it
+// that name.
 //
-// Compile with `nvcc -std=c++17 --extended-lambda`. A method that fails throws tfcap::error and changes
-// nothing. Each method for work comes in two forms: one adds a task, and one takes a task and updates it.
+// Compile with `nvcc -std=c++17 --extended-lambda`. A method that fails throws tfcap::error and
+// changes nothing. Each method for work comes in two forms: one adds a task, and one takes a task
+// and updates it.
 #ifndef TFCAP_CAPTURER_CUH
 #define TFCAP_CAPTURER_CUH
 
 #include <tfcap/algorithms.cuh>
 #include <tfcap/task.cuh>
 
-// As a default argument, it goes by how the caller is compiled.
+// This is used as a default argument, so each caller gets the default stream that it was compiled
+// for.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define TFCAP_DETAIL_PER_THREAD true
 #else
@@ -24,10 +27,10 @@ class capturer {
   using Adds = std::enable_if_t<!std::is_same_v<std::decay_t<First>, task>, task>;
 
 public:
-  // On the GPU that is the thread's current one when it is first used.
+  // The capturer takes the GPU that is current on the thread that first uses it.
   capturer() = default;
   explicit capturer(tfcap_device *device) { open(device); }
-  // One that has been moved from is empty. The destructor waits for the launches.
+  // A capturer that has been moved from is empty. The destructor waits for the launches.
   capturer(capturer &&other) noexcept { *this = std::move(other); }
   capturer &operator=(capturer &&other) noexcept {
     flow_ = std::move(other.flow_);
@@ -181,7 +184,8 @@ public:
 
   // Running
 
-  // Without a call, it is auto_optimizer. The result lasts until the next call.
+  // Chooses the optimizer, which by default is auto_optimizer. The reference that it returns is
+  // valid until the next call.
   template <class Optimizer, class... Args> Optimizer &make_optimizer(Args &&...args) {
     auto made = std::make_shared<Optimizer>(std::forward<Args>(args)...);
     optimizer_ = [made](tfcap_graph *graph) {
@@ -190,8 +194,9 @@ public:
     return *made;
   }
 
-  // As in Taskflow, every callback is called again after any task was updated, so that what it holds by
-  // reference is fresh. That costs a capture of each. With `false`, only one that is set again is.
+  // As in Taskflow, every callback is called again after any task was updated, so that what it
+  // holds by reference is fresh. That costs a capture of each. With `false`, a callback is only
+  // sure to be called when you have set it again.
   void refresh_callbacks(bool refreshes) { flow().refreshes = refreshes; }
 
   void run(cudaStream_t stream, bool per_thread = TFCAP_DETAIL_PER_THREAD) {
@@ -205,9 +210,10 @@ public:
     return {found, tfcap_timings_free};
   }
 
-  // The caller owns it, and keeps the tasks unchanged while launching it.
+  // Gives a new CUDA graph, which you destroy. Keep the capturer, with its tasks unchanged, while
+  // you launch that graph.
   cudaGraph_t capture() { return get<cudaGraph_t>(tfcap_capture); }
-  // These are built if they have to be, and lent until the next change.
+  // These build the objects if necessary, and lend them until the capturer is next changed.
   cudaGraph_t native_graph() { return get<cudaGraph_t>(tfcap_native_graph); }
   cudaGraphExec_t native_executable() { return get<cudaGraphExec_t>(tfcap_native_executable); }
 

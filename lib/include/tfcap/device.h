@@ -17,8 +17,11 @@ extern "C" {
  *
  * - A call that can fail returns a status, and tfcap_last_error() then names the cause. No call
  *   prints, aborts, or changes the calling thread's current CUDA device or context.
- * - A struct that you fill begins with its own size, so that later releases can add fields. Set
- *   those that you do not use to zero, as C does for `tfcap_source source = {sizeof source, text};`
+ * - A struct that you fill begins with its own size, so that later releases can add fields. Set the
+ *   fields that you do not use to zero, as C does for `tfcap_source source = {sizeof source,
+ *   text};`. Zero selects a field's default.
+ * - When a call fills a struct of yours, set that struct's `size` first.
+ * - What a call makes is yours to free or unref. A const pointer that a call returns is only lent.
  * - Calls that free or unref accept NULL. */
 
 typedef enum tfcap_status {
@@ -39,13 +42,15 @@ typedef enum tfcap_status {
 /* The message of this thread's latest failure, valid until its next call of tfcap. Never NULL. */
 TFCAP_API const char *tfcap_last_error(void);
 
-/* A place in the library's source. It never grows, and its strings are never freed. */
+/* A place in the library's source. Its strings are static. This struct never grows, so it has no
+ * `size`. */
 typedef struct tfcap_location {
   const char *file, *function;
   int line;
 } tfcap_location;
 
-/* The code that found this thread's latest failure. Its strings are "" if there has been none. */
+/* Gives the place that found this thread's latest failure. The strings are "" if there has been no
+ * failure. */
 TFCAP_API tfcap_location tfcap_last_error_location(void);
 
 /* The library's version, such as "1.0.0". */
@@ -73,8 +78,8 @@ typedef struct tfcap_log_entry {
   tfcap_location location;
 } tfcap_log_entry;
 
-/* It is called on the thread that logs, perhaps on several at once, and must not call tfcap. The
- * entry is valid until it returns. */
+/* A logger is called on the thread that logs, perhaps on several threads at once, and must not call
+ * tfcap. The entry is valid until the logger returns. */
 typedef void (*tfcap_log_fn)(const tfcap_log_entry *entry, void *data);
 
 /* Sends `fn` the entries of the whole process, up to `level`. There may be several loggers, and
@@ -94,18 +99,23 @@ typedef enum tfcap_backend {
   TFCAP_BACKEND_CPU = 2,
 } tfcap_backend;
 
-/* Opens GPU number `index` in its primary context, the one that the CUDA runtime and PyTorch use.
- * The CPU ignores `index`. Opening a device twice gives the same device. */
+/* Opens GPU number `index` in its primary context, which the CUDA runtime and PyTorch also use, and
+ * gives you one reference. The CPU ignores `index`. Opening a device twice gives the same
+ * device. */
 TFCAP_API tfcap_status tfcap_device_open(tfcap_backend backend, int index, tfcap_device **out);
 
-/* A device that works in your CUcontext. `release(data)`, unless NULL, is called once the device
- * and all that was made from it are gone. It is not called if this call fails. A context that
- * already has a device gives that device; the same release and data again are called at once. */
+/* Gives you a reference to a device that works in your CUcontext. Unless `release` is NULL,
+ * `release(data)` is called once the device and all that was made from it are gone. It is not
+ * called if this call fails.
+ *
+ * A context that already has a device gives that device. If the device already holds the same
+ * `release` and `data`, the second `release(data)` is called at once. */
 struct CUctx_st;
 TFCAP_API tfcap_status tfcap_device_wrap(struct CUctx_st *context, tfcap_release_fn release,
                                          void *data, tfcap_device **out);
 
-/* Graphs, modules, filters and memory each hold a reference of their own. */
+/* Graphs, modules, filters and allocations each hold their own reference, so you may drop yours
+ * while they are in use. */
 TFCAP_API tfcap_device *tfcap_device_ref(tfcap_device *device);
 TFCAP_API void tfcap_device_unref(tfcap_device *device);
 
@@ -125,7 +135,10 @@ typedef struct tfcap_device_counters {
 /* Set `out->size` first. */
 TFCAP_API tfcap_status tfcap_device_get_counters(tfcap_device *device, tfcap_device_counters *out);
 
-/* Memory. TFCAP_MAX_DEVICE_MIB and TFCAP_MAX_PINNED_MIB in the environment bound what a device holds. */
+/* Memory
+ *
+ * The environment variables TFCAP_MAX_DEVICE_MIB and TFCAP_MAX_PINNED_MIB limit how much a device
+ * may hold. */
 
 typedef enum tfcap_memory {
   TFCAP_MEMORY_PAGEABLE = 0, /* Ordinary host memory, as from malloc. */
@@ -136,16 +149,18 @@ typedef enum tfcap_memory {
 /* Allocates zeroed PINNED or DEVICE memory, aligned to 256 bytes. Zero bytes gives NULL. */
 TFCAP_API tfcap_status tfcap_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes,
                                    void **out);
-/* Given memory that this device did not allocate as this kind, it frees nothing. It then sets the
- * last error and logs it, and so does tfcap_unregister for memory that is not registered. */
+/* Frees memory from tfcap_alloc. Wait for the launches that use it first. If this device did not
+ * allocate the memory as this kind, the call frees nothing, sets the last error and logs it. */
 TFCAP_API void tfcap_free(tfcap_device *device, tfcap_memory kind, void *memory);
 
-/* Makes pageable memory count as pinned, until it is unregistered by the same address. */
+/* Pins your own pageable memory, until you unregister it by the same address. Given memory that is
+ * not registered, tfcap_unregister only sets the last error and logs it. */
 TFCAP_API tfcap_status tfcap_register(tfcap_device *device, void *memory, size_t bytes);
 TFCAP_API void tfcap_unregister(tfcap_device *device, void *memory);
 
-/* Where kernels can read and write these bytes of one block of pinned memory, across the bus. NULL if
- * they cannot reach the first or the last, as with pageable memory on a GPU. */
+/* Gives the address at which kernels can read and write this pinned memory in place, across the
+ * bus. The bytes have to lie in one allocation. Gives NULL if kernels cannot reach the first or the
+ * last byte, as with pageable memory on a GPU. */
 TFCAP_API void *tfcap_device_address(tfcap_device *device, const void *memory, size_t bytes);
 
 /* Compiled code */
@@ -161,23 +176,27 @@ typedef struct tfcap_source {
   const char *const *options; /* For NVRTC; the CPU device takes -D, -U and -I. NULL ends it. */
 } tfcap_source;
 
-/* Compiles with NVRTC, or for the CPU device with the system's C++ compiler. Equal sources share
- * one module on a device, and one entry in the cache on disk. NVRTC finds the toolkit's own
- * headers, such as <cuda_fp16.h>, where they are installed with it. It is loaded only when the
- * cache lacks a source, and without it that fails with TFCAP_ERROR_COMPILE. */
+/* Compiles with NVRTC, or for the CPU device with the system's C++ compiler, and gives you one
+ * reference to the module. Equal sources share one module on a device, and one entry in the cache
+ * on disk. NVRTC finds the toolkit's own headers, such as <cuda_fp16.h>, if they are installed with
+ * it.
+ *
+ * NVRTC is loaded only when the cache lacks a source. If it cannot be loaded then, the call fails
+ * with TFCAP_ERROR_COMPILE. */
 TFCAP_API tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *source,
                                      tfcap_module **out);
 
-/* Loads PTX, a cubin or a fatbin. GPU only. */
+/* Loads PTX, a cubin or a fatbin, and gives you one reference to the module. GPU only. */
 TFCAP_API tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t bytes,
                                          tfcap_module **out);
 
 TFCAP_API tfcap_module *tfcap_module_ref(tfcap_module *module);
 TFCAP_API void tfcap_module_unref(tfcap_module *module);
 
-/* Finds a kernel. It lives as long as its module, which tasks that use it keep alive. A compiled
- * kernel goes by its name in `kernels`. A loaded one goes by its symbol or its plain name, such as
- * "ns::sum<float>", or "sum" if only one is called that. NULL finds a module's only kernel. */
+/* Finds a kernel in a module. The function lives as long as the module, and a task that uses it
+ * keeps the module alive. After tfcap_compile, `name` is one of the source's `kernels`. After
+ * tfcap_module_load, it is the symbol or the plain name, such as "ns::sum<float>", or just "sum" if
+ * only one kernel is called that. NULL finds a module's only kernel. */
 TFCAP_API tfcap_status tfcap_module_function(tfcap_module *module, const char *name,
                                              tfcap_function **out);
 

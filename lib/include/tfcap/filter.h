@@ -1,7 +1,11 @@
-/* Filters: graph text, run on frames with one launch of a CUDA graph each.
+/* Filters run graph text on your frames, with one launch of a CUDA graph for each frame.
  *
- * Parse the text into a program, make a filter from it for one kind of input and output, then
- * submit frames and receive them. device.h has the conventions. */
+ * Parse the text into a program, make a filter from the program for one format and size of input,
+ * and then submit frames and receive them. docs/filters.md walks through these steps. device.h has
+ * the conventions for errors, structs and ownership.
+ *
+ * The input that graph text calls `in` is the main input, and the result of the last statement is
+ * the main output. The text can declare further inputs and outputs, which have names. */
 #ifndef TFCAP_FILTER_H
 #define TFCAP_FILTER_H
 
@@ -16,15 +20,16 @@ extern "C" {
 #define TFCAP_MAX_PLANES 4
 #define TFCAP_MAX_RANK 8
 #define TFCAP_MAX_PARAM_VALUES 1024
-#define TFCAP_MAX_INPUTS 64   /* The items of `in` and the named inputs together. */
-#define TFCAP_MAX_OUTPUTS 16  /* With the main one. */
-#define TFCAP_MAX_ITEMS 1024  /* In a batch that a stage makes. */
-#define TFCAP_MAX_BOXES 65536 /* In one list. */
+#define TFCAP_MAX_INPUTS 64   /* Counts the items of a batch `in` and the named inputs. */
+#define TFCAP_MAX_OUTPUTS 16  /* Counts the main output too. */
+#define TFCAP_MAX_ITEMS 1024  /* The most items in a batch that a stage makes. */
+#define TFCAP_MAX_BOXES 65536 /* The most boxes in one list. */
 
 /* Media: what a frame holds */
 
-/* The defaults are GStreamer's: BT.709 with left siting for Y'CbCr above 576 rows, and otherwise
- * BT.601 with centre siting. Y'CbCr has limited range, and the rest full range. */
+/* The default matrix, range and siting are GStreamer's. Y'CbCr with more than 576 rows is BT.709
+ * with left siting, and smaller Y'CbCr is BT.601 with centre siting. Y'CbCr has limited range, and
+ * all other formats have full range. */
 typedef enum tfcap_color_matrix {
   TFCAP_MATRIX_DEFAULT = 0,
   TFCAP_MATRIX_BT601 = 1,
@@ -85,66 +90,75 @@ typedef enum tfcap_orientation {
   TFCAP_ORIENTATION_FLIP_HORIZONTAL = 4,
   TFCAP_ORIENTATION_FLIP_VERTICAL = 5,
   TFCAP_ORIENTATION_TRANSPOSE = 6,  /* A flip that keeps the top left corner. */
-  TFCAP_ORIENTATION_TRANSVERSE = 7, /* One that keeps the top right corner. */
+  TFCAP_ORIENTATION_TRANSVERSE = 7, /* A flip that keeps the top right corner. */
 } tfcap_orientation;
 
+/* Describes a picture or an array. An input picture needs `format`, `width` and `height`, and an
+ * input array needs `format`, `rank` and `shape`. Every other field has a default, which 0 selects.
+ * In an output, a field that you leave at 0 is "open", and the library works it out. */
 typedef struct tfcap_media {
   size_t size;
-  /* A pixel format as GStreamer spells it ("NV12", "rggb"), or an array's type ("float32").
-   * One that the library fills in is never freed. */
+  /* A pixel format as GStreamer spells it ("NV12", "rggb"), or an array's type ("float32"). When
+   * the library fills it in, the string is static. */
   const char *format;
-  int width, height; /* In an output array that is made from a picture, that picture's. */
+  int width, height; /* An output array has the size of the picture that it is made from. */
   tfcap_color_matrix matrix;
   tfcap_color_range range;
   tfcap_siting siting;
-  /* A frame is two fields, unless it has TFCAP_FRAME_PROGRESSIVE. Subsampled chroma then has an even
-   * number of rows. A plane that stops at the odd number of a progressive frame costs a copy. */
+  /* Each frame holds two fields, unless it has TFCAP_FRAME_PROGRESSIVE. A plane of subsampled
+   * chroma should then have its rows rounded up to an even number. A plane that lacks that last row
+   * works too, but costs a copy. */
   bool interlaced;
-  int rate; /* Of an array of samples, in hertz, or 0. */
+  int rate; /* The sample rate of audio in hertz, or 0. */
   int rank; /* 0 for a picture. An array has `rank` dimensions, the slowest first. */
-  /* A 0 leaves a dimension to each frame; of an input, only the first. Audio is {0, channels}. */
+  /* A dimension of 0 may differ from frame to frame. In an input, only the first may be 0. Audio
+   * has the shape {0, channels}. */
   size_t shape[TFCAP_MAX_RANK];
-  /* An output that leaves these open gets those of the graph's result. One that states others gets
-   * a conversion, unless tfcap_media_colors_match. */
+  /* An output that leaves these two open gets those of the graph's result. If it states others, the
+   * result is converted to them, unless tfcap_media_colors_match says that they match. */
   tfcap_transfer transfer;
   tfcap_primaries primaries;
   double peak; /* The brightest light in nits. 0 means 1000 for PQ. HLG has 1000, and SDR 203. */
-  /* A pixel's width over its height. 0 is square in an input, and open in an output. Without a
-   * graph, an output of another shape that states it gets bars. */
+  /* A pixel's width over its height. 0 means square in an input, and is open in an output. If the
+   * graph text is empty and the output states its pixel aspect, a picture of another shape gets
+   * bars and is not stretched. */
   double pixel_aspect;
-  tfcap_orientation orientation; /* For `orient`. That of an output is filled in. */
-  int side_multiple; /* Of an output: `scale` rounds a side that it works out to this, unless 0. */
+  tfcap_orientation orientation; /* What `orient` acts on. It is filled in for an output. */
+  int side_multiple; /* In an output: `scale` rounds a side that it chooses to this, unless 0. */
   bool makes_alpha;  /* Filled in for an output: the graph can make pixels transparent. */
   /* These two are for interlaced media. With `alternate`, a frame's planes hold just one field, and
    * `height` still counts the rows of both. */
   bool bottom_field_first, alternate;
-  bool has_overlays; /* Of an input: its frames may bring pictures to be drawn into it. */
+  bool has_overlays; /* In an input: its frames may bring overlays, such as subtitles. */
   size_t batch; /* Filled in for an output that is a batch of pictures: how many items it has. */
 } tfcap_media;
 
-/* Whether values are left unconverted between the transfers and primaries of these two. They are
- * between any two SDR curves, and between the primaries of BT.709 and of BT.601. */
+/* Whether the transfers and primaries of `a` and `b` are so alike that the library does not convert
+ * between them. All SDR curves match each other, and so do the primaries of BT.709 and BT.601. */
 TFCAP_API bool tfcap_media_colors_match(const tfcap_media *a, const tfcap_media *b);
 
-/* The pixel formats, one by one. NULL past the last. */
+/* Lists the pixel formats: gives the static name of format number `index`, or NULL past the
+ * last. */
 TFCAP_API const char *tfcap_format_name(size_t index);
-/* Whether the CUDA memory of GStreamer 1.`minor` can hold a pixel format. Filters take any. */
+/* Whether the CUDA memory of GStreamer 1.`minor` can hold this pixel format. Filters themselves
+ * take every format in every kind of memory. */
 TFCAP_API bool tfcap_format_in_gst_cuda(const char *name, unsigned minor);
 
-/* One plane of a frame; a part of tfcap_frame that never grows. An array is one plane. */
+/* One plane of a frame. An array has one plane. This struct never grows, so it has no `size`. */
 typedef struct tfcap_plane {
   void *data;
   size_t stride; /* Bytes from one row to the next. */
-  /* From `data` to the end of its allocation; planes in one share a copy. For an input whose media
-   * leaves a dimension to each frame, this is the array's size. */
+  /* The bytes from `data` to the end of its allocation. Planes that lie in one allocation can then
+   * be copied together. For an input array whose first dimension is 0, give the size of this
+   * frame's array instead. */
   size_t bytes;
   tfcap_memory memory;
 } tfcap_plane;
 
-/* The size of a frame without padding. It is 0 for bad media too, with the last error set. */
+/* Gives the bytes of a frame without padding. For bad media, it gives 0 and sets the last error. */
 TFCAP_API size_t tfcap_media_bytes(const tfcap_media *media);
 
-/* Describes such a frame at `data`. */
+/* Fills `out` with the planes of a frame without padding that starts at `data`. */
 TFCAP_API tfcap_status tfcap_media_planes(const tfcap_media *media, void *data, tfcap_memory memory,
                                           tfcap_plane out[TFCAP_MAX_PLANES]);
 
@@ -156,7 +170,8 @@ typedef enum tfcap_param_type {
   TFCAP_TYPE_BOOL = 2,
   TFCAP_TYPE_ENUM = 3,  /* Its value is an index into `choices`. */
   TFCAP_TYPE_COLOR = 4, /* Four values: r, g, b and a, from 0 to 1. */
-  /* These three have no values, and only the graph text can set them. Skip a type that you do not know. */
+  /* The next three hold no numbers, and only the graph text can set them. Later releases may add
+   * types, so skip a parameter whose type you do not know. */
   TFCAP_TYPE_CUBE = 5,    /* A lookup table: a .cube file or a Hald picture. */
   TFCAP_TYPE_REGIONS = 6, /* The label of the frame's regions that the stage is given. */
   TFCAP_TYPE_TEXT = 7,    /* A path, a type or a list that a built-in stage reads for itself. */
@@ -166,12 +181,12 @@ typedef struct tfcap_param {
   size_t size;
   const char *name, *about;
   tfcap_param_type type;
-  bool live;     /* Read for each frame. Otherwise structural: read when a filter is made. */
-  bool is_array; /* Of floats or ints. */
-  size_t count;  /* Of values. 0: an array as long as the graph text makes it. */
+  bool live;     /* It is read for each frame. If false, it is read when a filter is made. */
+  bool is_array; /* It is an array of floats or ints. */
+  size_t count;  /* How many values it has, or 0 if the graph text chooses the length. */
   double min, max;
   const double *defaults;     /* `count` of them, or NULL if the graph text has to give it. */
-  const char *const *choices; /* NULL ends it. */
+  const char *const *choices; /* The names of an enum's values. NULL ends the list. */
 } tfcap_param;
 
 typedef struct tfcap_stage {
@@ -182,56 +197,68 @@ typedef struct tfcap_stage {
   const tfcap_param *const *params; /* NULL ends it. */
 } tfcap_stage;
 
-/* The built-in stages, by name. NULL past the last. */
+/* Lists the built-in stages in the order of their names. Gives NULL past the last. */
 TFCAP_API const tfcap_stage *tfcap_builtin_stage(size_t index);
 
-/* Reads a stage file, to describe it. Only such a description is yours to free. */
+/* Reads a stage file and describes it, without compiling its code. Free this description with
+ * tfcap_stage_free, but never one that another call has given you. */
 TFCAP_API tfcap_status tfcap_stage_load(const char *path, const tfcap_stage **out);
 TFCAP_API void tfcap_stage_free(const tfcap_stage *stage);
 
-/* Programs: parsed graph text and its parameters' values. Any thread may use one at any time. */
+/* Programs
+ *
+ * A program is parsed graph text with the present values of its parameters. It belongs to no device
+ * and no picture size. Any thread may use a program at any time. */
 
 typedef struct tfcap_program tfcap_program;
 
-/* Each reads the files that the text names. Errors give the line and column. NULL or empty text
- * converts, and scales to the output's size. */
+/* These make a program from graph text, or from a file of it, and give you one reference. They also
+ * read the files that the text names. An error's message has the line and column. With NULL or
+ * empty text, the program converts and scales the input to the output's format and size. */
 TFCAP_API tfcap_status tfcap_program_parse(const char *text, tfcap_program **out);
 TFCAP_API tfcap_status tfcap_program_load(const char *path, tfcap_program **out);
-/* The same stages with values of its own, which start as the original's are now. Expressions
- * of sizes stay expressions. */
+/* Makes a program with the same stages and its own copy of the present values, and gives you one
+ * reference. Expressions of sizes, such as `width / 2`, stay expressions. */
 TFCAP_API tfcap_program *tfcap_program_copy(tfcap_program *program);
 TFCAP_API tfcap_program *tfcap_program_ref(tfcap_program *program);
 TFCAP_API void tfcap_program_unref(tfcap_program *program);
 
-/* The labels of the text's stages, one by one. NULL past the last. */
+/* Lists the labels of the program's stages, which live as long as it does. NULL past the last. */
 TFCAP_API const char *tfcap_program_label(const tfcap_program *program, size_t index);
-/* NULL if there is no such label. It lives as long as the program. */
+/* Describes the stage with this label, or gives NULL. The result lives as long as the program. */
 TFCAP_API const tfcap_stage *tfcap_program_stage(const tfcap_program *program, const char *label);
 
-/* Sets all of a parameter's values. Every filter of the program sees a live one from its next
- * frame on; a structural one counts for filters made afterwards. The values replace any
- * expressions of sizes, such as `width / 2`, that the graph text gave. */
+/* Sets all of a parameter's values, so `count` has to be their number. A value outside the
+ * parameter's range is an error, and then nothing changes. The values replace any expressions of
+ * sizes that the graph text gave.
+ *
+ * A live parameter changes in every filter of the program, from the next frame that is submitted. A
+ * structural one changes only in filters that are made afterwards. */
 TFCAP_API tfcap_status tfcap_program_set(tfcap_program *program, const char *label,
                                          const char *param, const double *values, size_t count);
-/* The same for `count` of its values, from index `first` on. The others stay as they are, and keep
- * their expressions. */
+/* As tfcap_program_set, for the `count` values from index `first` on. The other values stay as they
+ * are, and keep their expressions. */
 TFCAP_API tfcap_status tfcap_program_set_part(tfcap_program *program, const char *label,
                                               const char *param, size_t first, const double *values,
                                               size_t count);
-/* Changes nothing, but fails if those values would break a rule among the stage's parameters, such
- * as that `low` is below `high`. The setters do not check that, so that you can change both. */
+/* Tests values without setting them. It fails where tfcap_program_set_part would, and also if they
+ * would break a rule between the stage's parameters, such as that `low` is below `high`. The
+ * setters do not check those rules, so that you can change first one parameter and then the
+ * other. */
 TFCAP_API tfcap_status tfcap_program_check_part(tfcap_program *program, const char *label,
                                                 const char *param, size_t first,
                                                 const double *values, size_t count);
-/* Writes up to `capacity` values and returns how many there are; 0 for no such parameter. An
- * expression of sizes reads as it was worked out for the program's latest filter. Before there is
- * one, it reads as the parameter's default, or else as the number in its range that is nearest 0. */
+/* Writes up to `capacity` of a parameter's values, and returns how many it has, or 0 if there is no
+ * such parameter. An expression of sizes gives the number that it had in the program's latest
+ * filter. Before there is a filter, it gives the parameter's default, or without a default the
+ * number in its range that is nearest 0. */
 TFCAP_API size_t tfcap_program_get(tfcap_program *program, const char *label, const char *param,
                                    double *values, size_t capacity);
 
-/* Completes `output` with what the program makes of `input`. On entry its size is the one that you
- * would like, or 0; only a scale without a size follows it. A picture keeps the format that you
- * gave, or else gets the input's format and colorimetry. */
+/* Works out the main output for `input`, without compiling anything, and completes `output` with
+ * it. On entry, `output` has the width and height that you want, or 0. Only a `scale` without a
+ * size follows that wish, so read them back. A picture keeps the format that you gave. If you gave
+ * none, it gets the input's format and colorimetry. */
 TFCAP_API tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *input,
                                             tfcap_media *output);
 
@@ -243,36 +270,41 @@ typedef enum tfcap_side_rule {
   TFCAP_SIDE_FIXED = 3,   /* It is `value`. */
 } tfcap_side_rule;
 
-/* What decides a width or a height; a part of tfcap_sizing that never grows. */
+/* What decides a width or a height. This struct never grows, so it has no `size`. */
 typedef struct tfcap_side {
   tfcap_side_rule rule;
   int value; /* 0 unless it is fixed. */
-  /* Whether it may change with the input's size, and with the wanted size. False is a promise. */
+  /* Whether it may change with the input's size, and with the size that you want. False is always
+   * right, but true may be set without need. */
   bool uses_input, uses_wanted;
 } tfcap_side;
 
 typedef struct tfcap_sizing {
   size_t size;
   bool is_array;
-  /* Of an array, those of the picture that it is made from; without one they are fixed at 0. */
+  /* For an array, these describe the picture that it is made from. If there is no such picture,
+   * they are fixed at 0. */
   tfcap_side width, height;
-  /* Of an array, the indices into its shape of the dimensions that equal the wanted width and the
-   * wanted height. Each is -1 if there is none. */
+  /* For an array, which dimension equals the wanted width, and which the wanted height. Each is an
+   * index into the shape, or -1 if there is no such dimension. */
   int64_t wanted_axes[2];
 } tfcap_sizing;
 
-/* Says what decides an output's size, with the structural values as they are now. `output` is its
- * name, or NULL for the main one. Set `out->size` first.
+/* Says how an output's size depends on the input's size and on the size that you want, for when you
+ * have no input yet. It goes by the present structural values. `output` is the output's name, or
+ * NULL for the main one. Set `out->size` first.
  *
- * The answer holds wherever tfcap_program_output succeeds with a wanted width and height that are
- * not 0, and with no `pixel_aspect` or `side_multiple` asked for. The input is taken to be a picture,
- * unless tfcap_program_input_format asks for an array. Of several inputs it is the one that the output
- * follows (see tfcap_port), and the others' sizes count as fixed but unknown. */
+ * The answer holds whenever tfcap_program_output succeeds with a wanted width and height that are
+ * not 0, and without a `pixel_aspect` or a `side_multiple`. It assumes that the input is a picture,
+ * unless tfcap_program_input_format names an array's type. With several inputs, "the input" is the
+ * one that the output follows (see tfcap_port), and the others' sizes count as fixed but
+ * unknown. */
 TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output,
                                             tfcap_sizing *out);
 
-/* The format in which a `kernel` or `capture` takes `in`, or NULL if none does. Pictures in other
- * formats are converted to it. If it is an array's type, the input has to be such an array. */
+/* Gives the format in which a `kernel` or `capture` stage reads `in`, or NULL if no such stage
+ * does. Pictures in other formats are converted to it. If it is an array's type, the input has to
+ * be an array of that type. The string lives as long as the program. */
 TFCAP_API const char *tfcap_program_input_format(const tfcap_program *program);
 
 /* Skip a kind that you do not know. */
@@ -286,43 +318,50 @@ typedef enum tfcap_port_kind {
   TFCAP_PORT_ATTACHED_BOXES = 6, /* From `detections`, `boxes` or `top`. */
 } tfcap_port_kind;
 
-/* Anything that enters or leaves with a frame. */
+/* A port is anything that enters or leaves with a frame. Its strings live as long as the
+ * program. */
 typedef struct tfcap_port {
   size_t size;
   tfcap_port_kind kind;
-  /* The name of an `input` or an `output`, or else its stage's label. It lives as long as the program.
-   * NULL for `in` and the main output. */
+  /* The name of an `input` or an `output`, or for any other port its stage's label. It is NULL for
+   * `in` and for the main output. */
   const char *name;
-  /* Of an output: the input from which it takes what its media leaves open. That is the one of this
-   * name, or if that is NULL, this item of `in`. */
+  /* An output takes what its media leaves open, such as the format, from one input. `follows` is
+   * that input's name. If it is NULL, the input is `in`, or in a batch its item `follows_item`. */
   const char *follows;
   size_t follows_item;
-  bool is_unread; /* Of `in`: no stage reads it, so it needs neither media nor frames. */
-  const char *id; /* Of `attach`: its parameter `id`, or else its label. */
+  bool is_unread; /* For `in`: no stage reads it, so it needs neither media nor frames. */
+  const char *id; /* For an `attach`: its parameter `id`, or else its label. */
 } tfcap_port;
 
-/* Describes the program's ports, one by one, starting with `in` and the main output. False past the
- * last. Set `out->size` first. */
+/* Lists the program's ports: describes port number `index`, or returns false past the last. Port 0
+ * is `in`, and port 1 is the main output. Set `out->size` first. */
 TFCAP_API bool tfcap_program_port(const tfcap_program *program, size_t index, tfcap_port *out);
 
-/* Whether it picks this item of `in`, as `in[2]` does. Such an item is like a named input: each frame
- * has to bring it, and its kind is fixed when a filter is made. */
+/* Whether the text picks this item of `in` by its number, as `in[2]` does. Each frame has to bring
+ * a picked item, always as the kind that the config's `picked_kinds` gives it. */
 TFCAP_API bool tfcap_program_picks(const tfcap_program *program, size_t item);
 
-/* Whether its main output has an item for each item of `in`, if that is a batch. */
+/* Whether the main output has one item for each item of `in`, when `in` is a batch. */
 TFCAP_API bool tfcap_program_keeps_items(const tfcap_program *program);
 
-/* Whether the picture that it gives may depend on the input's orientation. */
+/* Whether the program's result may depend on the input's `orientation`, as it does with
+ * `orient`. */
 TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
 
-/* How many frames its outputs have for each interlaced frame: 1 or 2 if any is deinterlaced, and 0 if
- * all stay interlaced. For the second, submit the same input again with TFCAP_FRAME_SECOND_FIELD. */
+/* Gives the number of progressive frames that the program makes of each interlaced frame: 1 or 2,
+ * or 0 if no output is deinterlaced. With 2, submit each input twice, the second time with
+ * TFCAP_FRAME_SECOND_FIELD. */
 TFCAP_API unsigned tfcap_program_deinterlaces(tfcap_program *program);
 
-/* Whether its last statement is a bare `in`. */
+/* Whether the text's last statement is a bare `in`. You can then use the input as it is, and set
+ * `reports_only` in the config. */
 TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);
 
-/* Filters */
+/* Filters
+ *
+ * A filter is a program that has been compiled for one device and for the media in its config. One
+ * thread at a time may submit frames, while one thread at a time receives them. */
 
 typedef struct tfcap_filter tfcap_filter;
 
@@ -338,66 +377,82 @@ typedef struct tfcap_named_media {
   const tfcap_media *media; /* That of an output may be NULL, which leaves it all open. */
 } tfcap_named_media;
 
-/* One kind of picture that the items of `in` may be. */
+/* One kind of picture, such as 1080p NV12, that the items of a batch `in` may be. */
 typedef struct tfcap_item_kind {
   size_t size;
   const tfcap_media *input;
-  const tfcap_media *output; /* Where the main output is a batch of these items. It may be NULL. */
+  const tfcap_media *output; /* Its output, if the main output is a batch. It may be NULL. */
 } tfcap_item_kind;
 
+/* Most filters need only `input`. The config, and all that it points to, is read during the call
+ * that takes it. */
 typedef struct tfcap_filter_config {
   size_t size;
+  /* The media of `in`. It may be NULL with `kinds`, or if the text reads only named inputs. */
   const tfcap_media *input;
-  const tfcap_media *output; /* What it leaves open is as tfcap_program_output has it. */
+  /* The media of the main output. What it leaves open is filled in as by tfcap_program_output, and
+   * NULL leaves everything open. Making the filter fails if the graph does not give the size that
+   * is stated here. */
+  const tfcap_media *output;
   unsigned frames_in_flight; /* 0 chooses. Results never depend on it. */
-  tfcap_optimizer optimizer;
+  tfcap_optimizer optimizer; /* This and `streams` are as in tfcap_set_optimizer. */
   unsigned streams;
   bool unfused;      /* Gives each stage a kernel of its own. */
   bool reports_only; /* Makes no main output, so frames need no `out`. */
-  uint64_t hints;    /* Of tfcap_filter_hints. */
-  /* Every named input, and the named outputs that you want. The others cost nothing. */
+  uint64_t hints;    /* A combination of tfcap_filter_hints. An unknown one is an error. */
+  /* List every named input, and the named outputs that you want. An output that you leave out costs
+   * nothing. */
   const tfcap_named_media *inputs, *outputs;
   size_t num_inputs, num_outputs;
-  /* Unless it is 0, `in` is a batch of so many items. From frame to frame, each may be missing or of
-   * any of the kinds. Without `kinds` there is one, of `input` and `output`. */
+  /* Unless it is 0, `in` is a batch with this many items. In each frame, each item may be missing
+   * or be of any of the `kinds`. Without `kinds`, `input` and `output` describe the only kind. */
   size_t batch_size;
   const tfcap_item_kind *kinds;
   size_t num_kinds;
-  const size_t
-      *picked_kinds; /* By item, the kinds of those that the program picks. NULL means 0. */
+  /* `batch_size` indices into `kinds`, which give the kind of each item that the program picks (see
+   * tfcap_program_picks). NULL gives them all kind 0. */
+  const size_t *picked_kinds;
 } tfcap_filter_config;
 
-/* Gives the media that a filter of this config would have for an output, without making the filter.
- * `output` is its name, or NULL for the main one. `kind` counts where that is a batch of the items of
- * `in`. As in tfcap_program_output, a size in the config is only a wish. Set `out->size` first. */
+/* Gives the media that an output would have in a filter with this config, without making the
+ * filter. `output` is the output's name, or NULL for the main one. If it is a batch with a picture
+ * for each item of `in`, `kind` says which kind of item you ask about; otherwise pass 0. As in
+ * tfcap_program_output, an output's size in the config is only a wish here. Set `out->size`
+ * first. */
 TFCAP_API tfcap_status tfcap_program_describe(tfcap_program *program,
                                               const tfcap_filter_config *config, const char *output,
                                               size_t kind, tfcap_media *out);
 
-/* The same for the array that the `attach` with this label gets. Its `batch` is the config's `batch_size` if
- * its first dimension counts the items of `in`, and otherwise 0. */
+/* As tfcap_program_describe, for the array of the `attach` with this label. If the array's first
+ * dimension counts the items of `in`, `out->batch` is the config's `batch_size`. Otherwise it is
+ * 0. */
 TFCAP_API tfcap_status tfcap_program_describe_attachment(tfcap_program *program,
                                                          const tfcap_filter_config *config,
                                                          const char *label, tfcap_media *out);
 
-/* Compiles the kernels and allocates their memory. */
+/* Makes a filter, which is yours to free. This compiles the kernels, unless they are in the cache,
+ * and allocates their memory. The filter keeps its own references to the device and the program.
+ * After an error, `*out` is NULL. */
 TFCAP_API tfcap_status tfcap_filter_new(tfcap_device *device, tfcap_program *program,
                                         const tfcap_filter_config *config, tfcap_filter **out);
-/* Waits for the frames in flight, and abandons them. */
+/* Waits for the frames in flight, and frees the filter. Do not use the outputs of frames that you
+ * have not received. No other thread may be using the filter. */
 TFCAP_API void tfcap_filter_free(tfcap_filter *filter);
 
-/* Fails if frames in these kinds of memory would, for want of memory for their copies or because the
- * optimizer refuses the graph with those copies in it. It runs nothing. For the thread that submits,
- * before its first frame. */
+/* Tests, without running anything, whether the filter can take frames in these kinds of memory. It
+ * fails if there is not enough memory for their copies, or if the optimizer refuses the graph with
+ * those copies in it. Call it on the thread that submits, before the first frame. */
 TFCAP_API tfcap_status tfcap_filter_check(tfcap_filter *filter, tfcap_memory input,
                                           tfcap_memory output);
 
-/* Gives the output of a frame whose input has `input_bytes`, which count only if the input's media
- * leaves its size to each frame. Set `out->size` first. For the thread that submits. */
+/* Gives the media of the main output. `input_bytes` is the size of a frame's input, and matters
+ * only for an input array whose first dimension is 0. Set `out->size` first. Call it on the thread
+ * that submits. */
 TFCAP_API tfcap_status tfcap_filter_output(tfcap_filter *filter, size_t input_bytes,
                                            tfcap_media *out);
 
-/* A named array in host memory, that travels with a frame. */
+/* A named array in host memory, which goes in with a frame or comes out in its results. It has no
+ * padding, and its slowest dimension is first. `type` is spelt as in graph text: "float32". */
 typedef struct tfcap_array {
   size_t size;
   const char *name, *type;
@@ -406,90 +461,108 @@ typedef struct tfcap_array {
   size_t shape[TFCAP_MAX_RANK];
 } tfcap_array;
 
-/* The name of arrays for `regions`: float32 of shape {n, 4}, with x, y, width and height in the
- * input's pixels. "regions/face" gives them the label 'face'. A frame may have many of a name. For
- * `boxes`, a shape of {n, 6} adds a score and an id, which is a whole number below 2^24. */
+/* Give an array this name to pass regions to the stages `regions` and `boxes`. It is float32 of
+ * shape {n, 4}, and each row is x, y, width and height in the input's pixels. The name
+ * "regions/face" gives the regions the label 'face'. A frame may bring several arrays with one
+ * name. For `boxes`, the shape may be {n, 6}, which adds a score and an id. An id is a whole number
+ * below 2^24. */
 #define TFCAP_REGIONS "regions"
 
-/* A picture such as a subtitle, which is laid over the input before the graph sees that. */
+/* A picture such as a subtitle, which is laid over the input before the graph runs. */
 typedef struct tfcap_overlay {
   size_t size;
   const void *data; /* In host memory: bytes of B, G, R and A, in sRGB and with straight alpha. */
   size_t stride;
   int x, y, width, height; /* In the input's pixels. It may reach past the edges. */
-  /* Unless it is 0, it promises the same pixels as in any other overlay of this id and size, which
-   * are then not uploaded again. */
+  /* With an id other than 0, you promise that all overlays of this id and size have the same
+   * pixels. Those are then not uploaded again. */
   uint64_t id;
 } tfcap_overlay;
 
 typedef enum tfcap_frame_flags {
   TFCAP_FRAME_PROGRESSIVE = 1, /* This frame of interlaced media is not two fields. */
   TFCAP_FRAME_DISCONT = 2,     /* `previous` and `state` start afresh. */
-  /* Times each kernel as tfcap_profile does, for tfcap_filter_dump. Submitting waits for the frame. */
+  /* Times each kernel as tfcap_profile does, for tfcap_filter_dump to show. tfcap_filter_submit
+   * then waits for the frame. */
   TFCAP_FRAME_PROFILE = 4,
-  /* It is for the later field of the frame that was submitted last. Of alternate media, its planes
-   * hold that field. */
+  /* This submission makes the output for the later field of the frame that was submitted last. With
+   * `alternate` media, its planes hold that field. */
   TFCAP_FRAME_SECOND_FIELD = 8,
   TFCAP_FRAME_OTHER_FIELD_FIRST = 16, /* Its fields have the opposite order to the media's. */
 } tfcap_frame_flags;
 
+/* One frame for tfcap_filter_submit. Most frames need only `in` and `out`. This struct, and the
+ * lists and structs that it points to, are read during that call and may then go away. */
 typedef struct tfcap_frame {
   size_t size;
-  /* Both stay untouched by you until the frame is received. Padding in `out` may be overwritten.
-   * They may share memory, which on the device costs a copy of the input. */
+  /* The planes' memory is lent to the filter: do not change or free it, or read `out`, until you
+   * have received the frame. Padding in `out` may be overwritten. `in` and `out` may be the same
+   * memory, which on the device costs a copy of the input. */
   tfcap_plane in[TFCAP_MAX_PLANES], out[TFCAP_MAX_PLANES];
   int number;  /* What stages see as `frame`. */
   double time; /* What they see as `time`, in seconds. */
   unsigned flags;
-  void *user; /* Handed back with the frame. */
-  /* Streams that may still have work on either frame's device memory. The launch waits for it. */
+  void *user; /* tfcap_filter_receive gives it back. */
+  /* Streams that may still have work on the device memory of the input or the output. The frame
+   * waits for that work, on the GPU. */
   const tfcap_stream *wait_for;
   size_t num_wait_for;
-  /* For `regions`, and for `extra` by its label. They are copied when the frame is submitted. */
+  /* The frame's regions (see TFCAP_REGIONS), and an array for each `extra` stage, named by that
+   * stage's label. Their data is copied when the frame is submitted. */
   const tfcap_array *arrays;
   size_t num_arrays;
-  /* For an input with `has_overlays`, the lowest first. They are copied likewise. */
+  /* The overlays for an input with `has_overlays`, from the bottom one to the top one. Their pixels
+   * are copied when the frame is submitted. */
   const tfcap_overlay *overlays;
   size_t num_overlays;
-  /* The frames of the other ports, which share no memory with each other or with `in` and `out`. Like
-   * this one, they are read only while it is submitted.
-   *
-   * `inputs` and `outputs` have one for each in the config, in its order. Of an input, `in`, `flags` and
-   * the regions count, and of an output only `out`. */
+  /* One frame for each named input and each named output, in the config's order. Of an input's
+   * frame, only `in`, `flags` and the regions are read. Of an output's, only `out` is read. Their
+   * planes must not share memory with each other, or with this frame's `in` and `out`. */
   const struct tfcap_frame *const *inputs, *const *outputs;
-  /* The items of `in`, if that is a batch. One that is NULL or past the last is missing. Each has its
-   * own `in`, `kind`, `number`, `time`, `flags` and regions. Where the main output is a batch of
-   * pictures, each also has its own `out`, and one whose first plane is NULL is not made. To
-   * `previous`, an item follows the last frame that had it, unless that was of another kind. */
+  /* One frame for each item, if `in` is a batch. An item is missing if it is NULL or lies past
+   * `num_items`. Each item has its own `in`, `kind`, `number`, `time`, `flags` and regions. If the
+   * main output is a batch of pictures, each also has its own `out`; leave the first plane's `data`
+   * NULL to skip that output.
+   *
+   * For an item, `previous` gives its picture from the last frame that brought it. It starts afresh
+   * when the item's kind changes. */
   const struct tfcap_frame *const *items;
   size_t num_items;
-  size_t kind; /* Of an item: its index among the config's kinds. */
-  /* Streams whose later work waits for this frame, so that they can read outputs in device memory
-   * before the frame is received. */
+  size_t kind; /* In an item: its index among the config's `kinds`. */
+  /* Streams that should wait for this frame. Work that you put on them after submitting can read
+   * the outputs that are in device memory, even before you receive the frame. */
   const tfcap_stream *signal;
   size_t num_signal;
 } tfcap_frame;
 
-/* One thread at a time may submit, while one at a time receives. */
-
-/* Launches a frame. TFCAP_AGAIN: the filter is full, so receive one first. The first frame whose
- * rows are not aligned to 4 bytes waits while kernels for such frames are compiled. */
+/* Launches a frame, and returns without waiting for it. Returns TFCAP_AGAIN if the filter is full:
+ * receive a frame, and then submit this one again. Only after TFCAP_OK is the frame in flight and
+ * has to be received.
+ *
+ * The first frame whose rows are not aligned to 4 bytes takes longer, because kernels for such
+ * frames are compiled then. */
 TFCAP_API tfcap_status tfcap_filter_submit(tfcap_filter *filter, const tfcap_frame *frame);
 
-/* Completes the oldest frame, and gives its `user` unless that is NULL. TFCAP_AGAIN: there is
- * none, or it is not done and `wait` is false. After an error, too, the frame is yours again. */
+/* Completes the oldest frame in flight, so frames come back in the order of their submission. Its
+ * outputs are then ready, and its memory is yours again. Unless `user` is NULL, `*user` gets the
+ * frame's `user`.
+ *
+ * Returns TFCAP_AGAIN if no frame is in flight, or if the oldest is not done and `wait` is false.
+ * If the frame has failed, this returns its error. The frame then counts as received all the same,
+ * but has no valid outputs or results. */
 TFCAP_API tfcap_status tfcap_filter_receive(tfcap_filter *filter, bool wait, void **user);
 
 /* One box of `detections`, `boxes` or `top`. */
 typedef struct tfcap_box {
   size_t size;
   double x, y, width, height; /* In the pixels of the input that it was found in. */
-  size_t source_item;         /* Which item that is, if the input is the batch `in`. */
+  size_t source_item;         /* The item that it was found in, if `in` is a batch. */
   double score;
   int64_t class_index; /* -1 if it has none. */
   const char *label;   /* The class's name, or NULL. It lives as long as the program. */
-  /* No other object of that picture and stage has it. From `top`, it is the id of the object that the
-   * crop shows, or -1 if the picture was no crop. */
+  /* The object's id, which is unique among the boxes that one stage gives for one picture. In a box
+   * from `top`, it is the id of the object that the crop shows, or -1 if the picture was not a
+   * crop. */
   int64_t id;
 } tfcap_box;
 
@@ -500,73 +573,88 @@ typedef enum tfcap_attachment_kind {
   TFCAP_ATTACHMENT_CLASSES = 2, /* From `top`: `ranks` boxes for each picture, the best first. */
 } tfcap_attachment_kind;
 
-/* What an `attach` got. */
+/* The array or the boxes of one `attach` stage, for one frame. */
 typedef struct tfcap_attachment {
   size_t size;
   tfcap_attachment_kind kind;
   const tfcap_array *array; /* Named by the stage's label. */
-  const char *id;           /* As in tfcap_port. */
-  /* Where its picture came from, as for an output. Of boxes, only the source counts, and for the classes
-   * of crops also their objects. */
+  const char *id;           /* The stage's parameter `id`, or else its label. */
+  /* Where the picture that it was made from came from, as the results of an output say it. For
+   * boxes, use only the source, and for the classes of crops also each item's `object`. */
   const struct tfcap_results *origin;
-  const tfcap_box *const
-      *boxes; /* The rows of `array` that are in use, unless it is a plain array. */
-  size_t num_boxes, ranks;
-  /* The label of the `detections` stage whose objects the ids of the boxes belong to. NULL if they are
-   * the ids of the frame's own regions, or if there are none. */
+  /* The rows of `array` that hold a box. A plain array has none. */
+  const tfcap_box *const *boxes;
+  size_t num_boxes, ranks; /* `ranks` is the `k` of `top`, and otherwise 0. */
+  /* The label of the `detections` stage that gave the boxes their ids. It is NULL if the ids are
+   * those of the frame's own regions, or if the boxes have no ids. */
   const char *found_by;
 } tfcap_attachment;
 
+/* What a frame gives besides its pixels. tfcap_filter_results gives this struct for the main
+ * output. The named outputs, the items of a batch and the origins of attachments each have one too,
+ * which only says where that picture came from. */
 typedef struct tfcap_results {
   size_t size;
-  const tfcap_array *const *reports; /* Named by their labels. NULL ends it. */
-  /* Row by row, the 3x3 matrix that takes a place (x, y, 1) in the output, or in the picture that an
-   * array was made from, to the input. Pixel centres are at half integers. NULL if there is none. */
+  /* The array of each `report` stage, named by the stage's label. NULL ends the list. */
+  const tfcap_array *const *reports;
+  /* The 3x3 matrix, row by row, that takes a place (x, y, 1) in the output to the input. For an
+   * array, it starts from the picture that the array was made from. Pixel centres are at half
+   * integers. It is NULL if there is no such matrix, as after `remap`. */
   const double *to_source;
-  /* The input that this leads to: the one of this name, or if that is NULL, this item of `in`. */
+  /* The name of the input that `to_source` leads to. If it is NULL, the input is `in`, or in a
+   * batch its item `source_item`. */
   const char *source;
   size_t source_item;
-  /* Of an output that is a batch or is made from one, the same for each item. The matrix of an item in
-   * a `grid` starts from the whole output, and that of any other from the item's own picture. */
+  /* If the output is a batch or is made from one, these are the results of each item. In a `grid`,
+   * an item's matrix starts from the whole output. Otherwise it starts from the item's own
+   * picture. */
   const struct tfcap_results *const *items;
   size_t num_items;
-  bool is_missing; /* Of an item: the frame did not bring it, or there was no box to crop. */
-  /* Of the main output: the same for each named output, in the config's order. Those have no reports. */
+  bool is_missing; /* In an item: the frame did not bring it, or there was no box to crop. */
+  /* In the main output's results: those of each named output, in the config's order. */
   const struct tfcap_results *const *outputs;
-  const tfcap_attachment *const *attachments; /* Of the main output, in the order of the text. */
+  /* In the main output's results: one for each `attach` stage, in the order of the text. */
+  const tfcap_attachment *const *attachments;
   size_t num_attachments;
-  /* Of an item that `crops` made, or of a result of one such item: the box that it was cut from, and
-   * `found_by` as in tfcap_attachment. Otherwise both are NULL. */
+  /* In an item that `crops` made, or in a result that was made from one such item: the box that the
+   * crop shows, in the input's pixels. That is the box after it has grown by `grow` and has been
+   * cut to the picture, so it can differ from the box that was detected. `found_by` is as in
+   * tfcap_attachment. In all other results, both are NULL. */
   const tfcap_box *object;
   const char *found_by;
-  /* Of an item in a `grid` that has a matrix: the x, y, width and height of its cell in the whole output.
-   * Otherwise NULL. */
+  /* In an item of a `grid` that has a `to_source`: the x, y, width and height of its cell in the
+   * whole output. Otherwise it is NULL. */
   const double *cell;
 } tfcap_results;
 
-/* Of the frame that was received last, until the next call of tfcap_filter_receive. */
+/* Gives the results of the frame that was received last. The filter owns them, and all that they
+ * point to, until the next tfcap_filter_receive or tfcap_filter_free. Call it on the thread that
+ * receives. Before the first frame, and after one that failed, the results are empty. */
 TFCAP_API const tfcap_results *tfcap_filter_results(const tfcap_filter *filter);
 
-/* Takes the box {x, y, width, height} through a matrix such as `to_source`, or its inverse, and
- * gives the upright box around the result. False if that has no bounds. */
+/* Maps the box {x, y, width, height} through a matrix such as `to_source`, or through its inverse,
+ * and replaces it with the upright box around the result. Returns false if the result has no
+ * bounds, which a perspective can cause. */
 TFCAP_API bool tfcap_map_box(const double matrix[9], bool inverse, double box[4]);
 
 typedef struct tfcap_filter_stats {
   size_t size;
-  unsigned frames_in_flight; /* How many it takes at most. */
-  unsigned kernels; /* Fused ones, for a progressive frame; not those that copy or prepare. */
-  uint64_t frames;  /* Received. */
+  unsigned frames_in_flight; /* How many frames the filter takes before it is full. */
+  /* The kernels of a progressive frame after fusion, without those that only copy or prepare. */
+  unsigned kernels;
+  uint64_t frames; /* How many have been received. */
   uint64_t launches, node_updates, instantiations;
-  uint64_t host_copies;   /* Between host and device memory. */
+  uint64_t host_copies;   /* Copies between host and device memory. */
   uint64_t staged_copies; /* Those that went through a pinned buffer, from pageable memory. */
   uint64_t timed_frames, device_ns; /* A sample of the frames, and their time on the device. */
-  uint64_t uploaded_bytes, downloaded_bytes; /* With extra arrays and reports. */
+  uint64_t uploaded_bytes, downloaded_bytes; /* These include extra arrays and reports. */
 } tfcap_filter_stats;
-/* Set `out->size` first. From any thread. */
+/* Gives the counts since the filter was made. Set `out->size` first. Any thread may call it. */
 TFCAP_API tfcap_status tfcap_filter_get_stats(tfcap_filter *filter, tfcap_filter_stats *out);
 
-/* Graphviz text of the stages and the kernels they fused into, for tfcap_text_free. It has the times
- * of the latest frame with TFCAP_FRAME_PROFILE, so call it on the thread that submits those. */
+/* Gives Graphviz text that shows the stages and the kernels that they were fused into. Free it with
+ * tfcap_text_free. It includes the times of the latest frame with TFCAP_FRAME_PROFILE, so if you
+ * submit such frames, call it on that thread. */
 TFCAP_API tfcap_status tfcap_filter_dump(const tfcap_filter *filter, char **out);
 
 #ifdef __cplusplus

@@ -1,9 +1,9 @@
-// The device side of a merged launch, which runs many ranged tasks of one body. Not an interface of its
-// own, but programs are compiled with it, so the table's layout can never change.
+// The device side of a merged launch, which runs many ranged tasks of one body. Not an interface of
+// its own, but programs are compiled with it, so the table's layout can never change.
 //
-// A block works on one run of tasks, of which each follows only the one before. It first waits for the
-// flags of the tasks that the run depends on. Those are always in blocks with lower numbers. GPUs start
-// those earlier, as CUB's scans also rely on, so the wait ends.
+// A block works on one run of tasks, of which each follows only the one before. It first waits for
+// the flags of the tasks that the run depends on. Those are always in blocks with lower numbers.
+// GPUs start those earlier, as CUB's scans also rely on, so the wait ends.
 #ifndef TFCAP_MERGED_CUH
 #define TFCAP_MERGED_CUH
 
@@ -22,8 +22,9 @@ constexpr int table_words = architectures[0] >= 700 ? 1024 : 512;
 constexpr int table_words = 1024;
 #endif
 
-// In order: the address of the flags, or 0 if no task waits; the number of tasks; a Row for each; each
-// task's arguments, every one padded to whole words; and the rows that they wait for, a byte each.
+// In order: the address of the flags, or 0 if no task waits; the number of tasks; a Row for each;
+// each task's arguments, every one padded to whole words; and the rows that they wait for, a byte
+// each.
 template <int size> struct Table { Count words[size]; };
 
 struct Row {
@@ -34,7 +35,7 @@ struct Row {
   __device__ bool is_awaited() const { return bits >> 56; }
 };
 
-// They are never cleared. A task is done once its flag holds the number of this launch.
+// The flags are never cleared. A task is done once its flag holds the number of this launch.
 struct Flags {
   unsigned past_launches, finished_blocks;
   struct {

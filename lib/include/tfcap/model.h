@@ -1,5 +1,6 @@
-/* Models that an application gives to a program, whose text then runs them as `model(NAME)`. An ONNX file
- * needs none of this. device.h has the conventions. */
+/* Lets an application run a model with an inference engine of its own. Fill in a tfcap_model and
+ * give it to tfcap_program_new. The graph text then runs it as `model(NAME)`. An ONNX file needs
+ * none of this. device.h has the conventions. */
 #ifndef TFCAP_MODEL_H
 #define TFCAP_MODEL_H
 
@@ -22,44 +23,50 @@ typedef struct tfcap_model_job {
   char error[1024];  /* Yours to set: why a call failed. */
 } tfcap_model_job;
 
-/* Its calls return 0 for success. They come from any thread, and on a GPU with the device's context
- * current. Calls for one session never overlap, and neither does the work that they enqueue. */
+/* A model's callbacks. Those that return an int return 0 for success, and can explain a failure in
+ * `job->error`. They are called from any thread, and on a GPU with the device's context current.
+ * Calls for one session never overlap, and neither does the work that they enqueue. */
 typedef struct tfcap_model {
   size_t size;
-  const char *name;
-  void *data;
-  /* Says what it makes of inputs of these types and shapes, which have no data. `outputs` has room for
-   * TFCAP_MAX_TENSORS: set `num_outputs`, and the type, rank, shape and any name of each. The strings are
-   * copied before `describe` is called again. The library remembers the answer. */
+  const char *name; /* The NAME in `model(NAME)`. */
+  void *data;       /* Passed to `describe`, `open` and `release`. */
+  /* Describes the outputs for inputs of the job's types and shapes. The inputs have no data.
+   * `outputs` has room for TFCAP_MAX_TENSORS: set `num_outputs`, and give each output its type,
+   * rank, shape and, if it has one, its name. Your strings have to stay valid after the call, until
+   * `describe` is called again. The library remembers the answer. */
   int (*describe)(void *data, tfcap_model_job *job);
-  /* May be NULL, and `data` is then the session. Starts a session for one filter, however many frames that
-   * has in flight. The job's tensors have no data, and their shapes stay the same in all runs. */
+  /* Starts a session, which serves one filter and all its frames in flight. The job's tensors have
+   * no data yet, and keep their shapes in all runs. If `open` is NULL, `data` is used as the
+   * session. */
   int (*open)(void *data, tfcap_model_job *job, void **session);
-  /* Fills the outputs, and leaves the inputs as they are. The CPU device calls it for each frame, and it
-   * must not call tfcap there.
+  /* Fills the outputs, and leaves the inputs as they are. On the CPU device, it is called for each
+   * frame and must not call tfcap.
    *
-   * On a GPU it puts that work on `job->stream`. It is called a few times to warm up, and then under
-   * capture for each frame in flight. If it fails under capture, or copies host memory there, it is called
-   * for each frame instead, between two launches. */
+   * On a GPU, it puts its work on `job->stream`. It is called a few times to warm up, and then once
+   * under stream capture for each frame in flight. If it fails under capture, or copies host memory
+   * there, it is instead called for every frame, between two launches. */
   int (*run)(void *session, tfcap_model_job *job);
-  /* May be NULL. The session's work has finished. */
+  /* Ends a session, once its work has finished. It may be NULL. */
   void (*close)(void *session);
-  /* May be NULL. Gets `data` once no program or filter uses the model. */
+  /* Is called with `data` once no program or filter uses the model. It may be NULL. */
   tfcap_release_fn release;
 } tfcap_model;
 
 typedef struct tfcap_program_config {
   size_t size;
   const char *text, *path; /* With a path, the text is read from that file. */
-  /* They are copied. Each is released even if the call fails, unless its `size` is wrong. */
+  /* The structs are copied, and the program takes over each model's `data`. Even if
+   * tfcap_program_new fails, it calls each model's `release`, unless that model's `size` is
+   * wrong. */
   const tfcap_model *const *models;
   size_t num_models;
 } tfcap_program_config;
 
-/* As tfcap_program_parse or tfcap_program_load. */
+/* Makes a program as tfcap_program_parse or tfcap_program_load does, with these models. */
 TFCAP_API tfcap_status tfcap_program_new(const tfcap_program_config *config, tfcap_program **out);
 
-/* Loads the program's ONNX files onto the device now, so that its next filter there is made sooner. */
+/* Loads the program's ONNX files onto the device now, so that its next filter there is made
+ * sooner. */
 TFCAP_API tfcap_status tfcap_program_load_models(tfcap_program *program, tfcap_device *device);
 
 #ifdef __cplusplus

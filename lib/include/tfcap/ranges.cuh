@@ -13,8 +13,8 @@ struct Blocks {
   unsigned index, count;
 };
 
-// Every kernel of a ranged task calls this first. With a programmatic edge, it is launched before the
-// kernel that it depends on has finished, and waits for that here.
+// Every kernel of a ranged task calls this first. With a programmatic edge, it is launched before
+// the kernel that it depends on has finished, and waits for that here.
 __device__ inline Blocks begin() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -23,7 +23,7 @@ __device__ inline Blocks begin() {
   return {blockIdx.x, gridDim.x};
 }
 
-// Any blocks cover any count.
+// The kernels loop, so any number of blocks covers any count.
 template <class Visit> __device__ void visit(Blocks blocks, Count count, Visit visit_one) {
   const Count stride = Count(blocks.count) * blockDim.x;
   for (Count i = Count(blocks.index) * blockDim.x + threadIdx.x; i < count; i += stride)
@@ -58,7 +58,8 @@ constexpr bool call_takes_values<R (C::*)(P) const, T> = is_value<P, T>;
 template <class R, class C, class P, class Q, class T, class U>
 constexpr bool call_takes_values<R (C::*)(P, Q) const, T, U> = is_value<P, T> &&is_value<Q, U>;
 
-// Such a body cannot tell copies from the elements themselves. One with several forms may.
+// A body that takes only values cannot tell copies from the elements themselves. An overloaded or
+// generic body may be able to.
 template <class Body, class = void> struct CallOf { using type = void; };
 template <class Body> struct CallOf<Body, decltype(void(&Body::operator()))> {
   using type = decltype(&Body::operator());
@@ -99,8 +100,8 @@ template <class Body> __device__ void single_task(Blocks blocks, Count count, Bo
 }
 
 // The compiler may not start a body's loads before the last one's stores, so speed comes from many
-// short-lived blocks, each on one run of indices. Eight threads take eight indices and then the next
-// eight: memory gives floats sixteen at a time, so one wait for it serves two calls.
+// short-lived blocks, each on one run of indices. Eight threads take eight indices and then the
+// next eight: memory gives floats sixteen at a time, so one wait for it serves two calls.
 template <class Index, class Body>
 __device__ void for_each_index(Blocks blocks, Count count, Index first, long long step,
                                Body &body) {
@@ -152,8 +153,9 @@ constexpr bool is_narrow_number = sizeof(T) < 4 && !__is_class(T) && !__is_union
 template <class T> constexpr bool is_narrow_number<const T> = false;
 template <class T> constexpr bool is_narrow_number<volatile T> = false;
 
-// For a body that never takes its element's address, and so can work on a copy. Only what it changed is
-// stored, because the memory may be read-only, and other tasks may write the other elements.
+// For a body that never takes its element's address, and so can work on a copy. Only what it
+// changed is stored, because the memory may be read-only, and other tasks may write the other
+// elements.
 template <class T, class Body>
 __device__ void for_each_copy(Blocks blocks, Count count, T *items, Body &body) {
   if constexpr (is_narrow_number<T>) {

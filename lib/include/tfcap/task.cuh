@@ -20,14 +20,15 @@ namespace detail {
 
 struct Flow;
 
-// What a task has besides its C side.
+// What the C++ class keeps for a task, besides its tfcap_task.
 struct Extras {
   std::string name;
   std::shared_ptr<std::function<void(cudaStream_t)>> callback;
   std::vector<std::shared_ptr<Flow>> bodies;
 };
 
-// A capturer's state. It stays where it is when that is moved, and lasts while another one contains it.
+// A capturer's state. It keeps its address when the capturer is moved, and lives for as long as
+// another capturer contains it.
 struct Flow {
   std::unique_ptr<tfcap_graph, void (*)(tfcap_graph *)> graph{nullptr, tfcap_graph_free};
   std::unordered_map<tfcap_task *, Extras> extras;
@@ -125,7 +126,8 @@ inline std::ostream &operator<<(std::ostream &out, const task &shown) {
   return shown.dump(out), out;
 }
 
-// For capturer::make_optimizer. A number of streams can be changed later, and counts from the next run.
+// For capturer::make_optimizer. A number of streams can be changed later, and counts from the next
+// run.
 namespace detail {
 
 template <tfcap_optimizer kind> struct PlainOptimizer {

@@ -1,6 +1,7 @@
 // The setters of <tfcap/tfcap.h> for CUDA C++: __device__ lambdas, typed kernel arguments and
-// callable objects. Compile with `nvcc -std=c++17 --extended-lambda`. Graphs, edges and runs are
-// the C calls, and so are the rules: each returns a status, and called again it is the update.
+// callable objects. Compile with `nvcc -std=c++17 --extended-lambda`. Use the C calls for graphs,
+// edges and runs. The rules of the C setters hold here too: each returns a status, and calling one
+// again updates the task.
 #ifndef TFCAP_TFCAP_CUH
 #define TFCAP_TFCAP_CUH
 
@@ -70,7 +71,7 @@ __global__ void ranged(ranges::Count count, Params... params) {
   work<kind, Params...>(ranges::begin(), count, params...);
 }
 
-// It spares a debug build a copy of the table for each thread.
+// Without __grid_constant__, a debug build copies the table of arguments for each thread.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define TFCAP_DETAIL_IN_PLACE
 #else
@@ -179,7 +180,7 @@ template <class Body> tfcap_status single_task(tfcap_task *task, Body body) {
   return detail::set_ranged<detail::Range::single_task>(task, 1, body);
 }
 
-// The same straight on a stream, without a graph.
+// Launches `body()` on one thread, directly on a stream and without a graph.
 template <class Body> cudaError_t single_task(cudaStream_t stream, Body body) {
   ranges::Count one = 1;
   void *args[] = {&one, std::addressof(body)};

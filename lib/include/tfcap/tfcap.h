@@ -1,7 +1,7 @@
 /* Task graphs: a DAG of GPU work that is launched as one CUDA graph and updated in place.
  *
- * One thread at a time may use a graph and its tasks; which thread does not matter. Graphs that contain
- * one another count as one for that. device.h has the conventions. */
+ * One thread at a time may use a graph and its tasks; which thread does not matter. Graphs that
+ * contain one another count as one graph for this rule. device.h has the conventions. */
 #ifndef TFCAP_TFCAP_H
 #define TFCAP_TFCAP_H
 
@@ -16,13 +16,16 @@ extern "C" {
 #define TFCAP_MAX_NESTING 64
 
 typedef struct tfcap_graph tfcap_graph;
-typedef struct tfcap_task
-    tfcap_task; /* Owned by its graph, until it is removed or that is freed. */
+/* A task belongs to its graph. It is valid until it is removed, or the graph is cleared or
+ * freed. */
+typedef struct tfcap_task tfcap_task;
 
 /* Graphs and edges */
 
-TFCAP_API tfcap_graph *tfcap_graph_new(tfcap_device *device); /* NULL if `device` is. */
-TFCAP_API void tfcap_graph_free(tfcap_graph *graph);          /* Waits for its launches. */
+/* Makes an empty graph, which is yours to free. Returns NULL if `device` is NULL. */
+TFCAP_API tfcap_graph *tfcap_graph_new(tfcap_device *device);
+/* Waits for the graph's launches, and frees it with its tasks. */
+TFCAP_API void tfcap_graph_free(tfcap_graph *graph);
 
 /* Waits for the graph's launches and removes every task. The optimizer and counters stay. */
 TFCAP_API void tfcap_clear(tfcap_graph *graph);
@@ -31,35 +34,41 @@ TFCAP_API void tfcap_clear(tfcap_graph *graph);
  * Returns NULL past TFCAP_MAX_TASKS; calls that return a status refuse a NULL task. */
 TFCAP_API tfcap_task *tfcap_add(tfcap_graph *graph, const char *name);
 
-/* Makes `before` finish before `after` starts. Twice is harmless. The next run reports a cycle. */
+/* Adds an edge, so that `before` finishes before `after` starts. Both have to be in one graph.
+ * Adding an edge twice is harmless. A cycle is reported by the next run. */
 TFCAP_API tfcap_status tfcap_precede(tfcap_task *before, tfcap_task *after);
 
-/* Takes that edge away. It is an error if there is none. */
+/* Removes the edge from `before` to `after`. It is an error if there is none. */
 TFCAP_API tfcap_status tfcap_unlink(tfcap_task *before, tfcap_task *after);
 
-/* Frees the task and takes its edges away, so it no longer orders its neighbours. Later tasks move down
- * by one index. Launches in flight go on as they were. */
+/* Frees the task and takes its edges away, so it no longer orders its neighbours. Later tasks move
+ * down by one index. Launches in flight go on as they were. */
 TFCAP_API tfcap_status tfcap_remove(tfcap_task *task);
 
-/* A task that is switched off keeps its work and its place in the order, and does nothing. Setters leave
- * it off. Switching is a node update, except where the task is or contains a stream callback. */
+/* Switches a task on or off. A task that is off does nothing, but keeps its work and its place in
+ * the order. A setter does not switch it on again. Switching costs a node update, except that a
+ * task which is or contains a stream callback needs a new instantiation. */
 TFCAP_API tfcap_status tfcap_enable(tfcap_task *task, bool enabled);
 TFCAP_API bool tfcap_task_is_enabled(const tfcap_task *task);
 
-/* Makes `task` wait, in each launch, for `earlier` in the latest launch of another graph on the
- * same device. It holds for launches of that graph made after this call. Uses both graphs. */
+/* Orders tasks across two graphs of one device. In each launch, `task` waits for `earlier` in the
+ * latest launch of the other graph. Only launches of that graph that are made after this call
+ * count. No other thread may use either graph during the call. */
 TFCAP_API tfcap_status tfcap_follow(tfcap_task *task, tfcap_task *earlier);
 
-/* Work
+/* Work A setter gives a task its work. To update a task, call any setter on it again. The change
+ * takes effect at the next run, and launches in flight keep their old work. A setter that fails
+ * changes nothing. Work on zero bytes or an empty range does nothing.
  *
- * A setter gives a task its work. Called again, with any kind, it is the update: it takes effect
- * at the next run and leaves launches in flight as they were. Arguments are copied. A setter that
- * fails changes nothing. Work on zero bytes or an empty range does nothing. */
+ * Arguments and text are copied. Memory that they point to is not, so keep it until the launches
+ * that use it have finished. */
 
-/* Nothing. As a barrier between n tasks and n others, it turns n * n edges into 2 * n. */
+/* The task does nothing. As a barrier between n tasks and n others, it needs 2 * n edges in place
+ * of n * n. */
 TFCAP_API tfcap_status tfcap_noop(tfcap_task *task);
 
-/* Copies between any two kinds of memory. TFCAP_COPY counts elements, of one type. */
+/* These copy between any two kinds of memory, in each launch. tfcap_copy counts elements, and
+ * TFCAP_COPY also takes their size from the pointers, which have to be of one type. */
 TFCAP_API tfcap_status tfcap_memcpy(tfcap_task *task, void *dst, const void *src, size_t bytes);
 TFCAP_API tfcap_status tfcap_copy(tfcap_task *task, void *dst, const void *src, size_t count,
                                   size_t element_bytes);
@@ -133,51 +142,60 @@ TFCAP_API tfcap_status tfcap_transform2(tfcap_task *task, const char *out_type, 
                                         const char *x_type, const void *x, const char *y_type,
                                         const void *y, uint64_t count, const tfcap_body *body);
 
-/* These two combine elements with a body that returns what `x` and the later `y` make together. It has
- * to be associative, and a NULL body adds. `initial` is NULL or one element in host memory, which comes
- * before the others. */
+/* tfcap_reduce and tfcap_scan combine elements. Their body gets an element `x` and a later one `y`,
+ * and returns the two combined. It has to be associative. A NULL body adds. `initial` is NULL, or
+ * points to one element in host memory that counts as coming before all others. */
 
 /* Stores the combination of all elements at `out`, in device memory. */
 TFCAP_API tfcap_status tfcap_reduce(tfcap_task *task, const char *type, void *out,
                                     const void *items, uint64_t count, const void *initial,
                                     const tfcap_body *body);
-/* Stores for each element the combination of all up to it. With `initial` the scan is exclusive, which
- * leaves the element itself out. `out` may be `items`. */
+/* Stores at `out[i]` the combination of the elements up to and including i. With `initial`, the
+ * scan is exclusive, and so leaves element i out. `out` may be `items`. */
 TFCAP_API tfcap_status tfcap_scan(tfcap_task *task, const char *type, void *out, const void *items,
                                   uint64_t count, const void *initial, const tfcap_body *body);
 
-/* Sorts in place, and keeps equal elements in their order. The body returns whether `x` belongs before
- * `y`. It has to be a strict weak ordering, or elements may be lost. A NULL body ascends, with NaN last. */
+/* Sorts in place, and keeps equal elements in their order. The body returns whether `x` belongs
+ * before `y`. It has to be a strict weak ordering, or elements may be lost. A NULL body ascends,
+ * with NaN last. */
 TFCAP_API tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_t count,
                                   const tfcap_body *body);
 
-/* Work that is another graph of the same device. Every change of that graph reaches this one at its next
- * run, and its tasks are scheduled by this one's optimizer. It may be part of several tasks and graphs,
- * and may be freed while they still use it. A graph cannot contain itself. */
+/* Makes the task run `body`, which is another graph of the same device. The body is not copied:
+ * each change of it reaches the task's graph at that graph's next run. The outer graph's optimizer
+ * schedules the body's tasks. Several tasks and graphs may share a body, and you may free it while
+ * they still use it. A graph cannot contain itself. */
 TFCAP_API tfcap_status tfcap_compose(tfcap_task *task, tfcap_graph *body);
 
-/* These read `*flag`, which is in device or pinned memory, on the device when the task's turn comes. A
- * body cannot have host tasks, tfcap_follow, allocations or copies of pageable memory. */
+/* tfcap_if and tfcap_while take bodies as tfcap_compose does. The device reads `*flag` when the
+ * task's turn comes, so the flag has to be in device or pinned memory. A body cannot have host
+ * tasks, tfcap_follow, allocations or copies of pageable memory. */
 
 /* Runs `body` if the flag is not 0, and otherwise `other` unless that is NULL. */
 TFCAP_API tfcap_status tfcap_if(tfcap_task *task, const int *flag, tfcap_graph *body,
                                 tfcap_graph *other);
-/* Runs `body` again and again while the flag is not 0. If it is 0 at first, the body does not run. */
+/* Runs `body` again and again while the flag is not 0. If it is 0 at first, the body does not
+ * run. */
 TFCAP_API tfcap_status tfcap_while(tfcap_task *task, const int *flag, tfcap_graph *body);
 
-/* What <tfcap/tfcap.cuh> shares with the above: how many indices tfcap_for_each_index visits, and
- * the grid and block for `count` indices or else elements. Its kernels cover the count with any grid. */
+/* The next four calls are what <tfcap/tfcap.cuh> is built on. Programs rarely need them. */
+
+/* Gives the number of indices that tfcap_for_each_index would visit. */
 TFCAP_API tfcap_status tfcap_count_indices(const tfcap_task *task, int64_t first, int64_t last,
                                            int64_t step, uint64_t *out);
+/* Sets the grid and block of `launch` for `count` indices, or for `count` elements if `indices` is
+ * false. The kernel has to cover the count with whatever grid it gets. */
 TFCAP_API void tfcap_size_for_range(tfcap_launch *launch, uint64_t count, bool indices);
-/* As tfcap_kernel, for a ranged task's kernel and its twin from <tfcap/merged.cuh>. */
+/* As tfcap_kernel, for a ranged task. `merged` is the kernel from <tfcap/merged.cuh> that runs many
+ * tasks with the same body in one launch. */
 TFCAP_API tfcap_status tfcap_ranged_kernel(tfcap_task *task, const tfcap_launch *launch,
                                            tfcap_function *merged);
 /* Fails on the CPU device, with an error that names the task and `what`. */
 TFCAP_API tfcap_status tfcap_task_need_gpu(const tfcap_task *task, const char *what);
 
-/* Lends device memory for the work that you set next. The task keeps it from one work to another, and
- * replaces it when more is asked for. */
+/* Gives at least `bytes` of temporary device memory, for the work that you set next. The task owns
+ * the memory and keeps it when its work changes. Asking for more than it has replaces the memory,
+ * so set the work again with the new address. */
 TFCAP_API tfcap_status tfcap_task_scratch(tfcap_task *task, size_t bytes, void **out);
 
 /* Ties `data` to the task's present work: `release(data)` is called once that work has been
@@ -211,13 +229,15 @@ TFCAP_API tfcap_status tfcap_run(tfcap_graph *graph, tfcap_stream stream);
 /* Applies what changed, so that the next run only launches. */
 TFCAP_API tfcap_status tfcap_prepare(tfcap_graph *graph);
 
-/* Makes the graph's next launch wait for all that is on `stream` now. Nothing, on the CPU device. */
+/* Makes the graph's next launch wait for all work that is on `stream` now. On the CPU device, it
+ * does nothing. */
 TFCAP_API tfcap_status tfcap_wait_for(tfcap_graph *graph, tfcap_stream stream);
 
-/* Makes later work on `stream` wait for the graph's latest launch. Nothing, on the CPU device. */
+/* Makes later work on `stream` wait for the graph's latest launch. On the CPU device, it does
+ * nothing. */
 TFCAP_API tfcap_status tfcap_signal(tfcap_graph *graph, tfcap_stream stream);
 
-/* A non-blocking stream that belongs to the graph. On the CPU device it is NULL. */
+/* Lends a non-blocking stream, which lives as long as the graph. On the CPU device it is NULL. */
 TFCAP_API tfcap_status tfcap_graph_stream(tfcap_graph *graph, tfcap_stream *out);
 
 /* Waits for every launch so far. tfcap_poll returns TFCAP_AGAIN instead of waiting. */
@@ -241,7 +261,8 @@ typedef struct tfcap_counters {
   uint64_t recaptures;     /* Tasks that were captured again alone, and their nodes patched. */
   uint64_t exec_updates;   /* Times the executable was updated from a whole new graph. */
   uint64_t instantiations; /* Times a new executable was made. */
-  /* Under TFCAP_FLAG_TIME, each launch that tfcap_wait or tfcap_poll saw as the latest. */
+  /* With TFCAP_FLAG_TIME: how many launches were timed, and their total time on the device. A
+   * launch is timed if it is the latest one when tfcap_wait or tfcap_poll finds it finished. */
   uint64_t timed_launches, device_ns;
 } tfcap_counters;
 /* Set `out->size` first. */
@@ -274,8 +295,9 @@ TFCAP_API tfcap_status tfcap_task_set_name(tfcap_task *task, const char *name);
 TFCAP_API size_t tfcap_task_predecessors(const tfcap_task *task, tfcap_task **out, size_t capacity);
 TFCAP_API size_t tfcap_task_successors(const tfcap_task *task, tfcap_task **out, size_t capacity);
 
-/* Graphviz text, for tfcap_text_free: of your tasks and edges, and of the nodes and edges that the
- * device runs. The second prepares the graph. */
+/* These give Graphviz text, which you free with tfcap_text_free. tfcap_dump shows your tasks and
+ * edges. tfcap_dump_native prepares the graph, and shows the nodes and edges that the device
+ * runs. */
 TFCAP_API tfcap_status tfcap_dump(const tfcap_graph *graph, char **out);
 TFCAP_API tfcap_status tfcap_dump_native(tfcap_graph *graph, char **out);
 
@@ -290,8 +312,8 @@ typedef struct tfcap_timing {
 
 typedef struct tfcap_timings {
   size_t size;
-  /* The graph's own tasks by index, and then those of composed graphs. The body of an `if` or a `while`
-   * is timed as a whole. */
+  /* The graph's own tasks by index, and then those of composed graphs. The body of an `if` or a
+   * `while` is timed as a whole. */
   const tfcap_timing *const *tasks;
   size_t num_tasks;
   uint64_t total_ns, critical_ns;
@@ -299,8 +321,9 @@ typedef struct tfcap_timings {
   const char *trace; /* JSON for Perfetto and chrome://tracing. */
 } tfcap_timings;
 
-/* Runs the graph once on `stream`, with a clock before and after each task, and waits for it. That takes
- * an executable of its own, in which nothing is merged. The clocks add a few microseconds to each time. */
+/* Runs the graph once on `stream`, with a clock before and after each task, and waits for it. Free
+ * the result with tfcap_timings_free. The run uses a separate executable, in which no tasks are
+ * merged. The clocks add a few microseconds to each task's time. */
 TFCAP_API tfcap_status tfcap_profile(tfcap_graph *graph, tfcap_stream stream, tfcap_timings **out);
 TFCAP_API void tfcap_timings_free(tfcap_timings *timings);
 
@@ -312,8 +335,9 @@ struct CUgraphExec_st;
  * `graph`, with its tasks unchanged, while you launch it. Nothing in it is merged. */
 TFCAP_API tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out);
 
-/* These prepare the graph and lend what it launches, until it is next changed. Both give NULL for
- * a graph without tasks. Launches of it, and of what you instantiate from it, must not overlap. */
+/* These prepare the graph and lend you the objects that it launches, which are valid until the
+ * graph is next changed. Both give NULL for a graph without tasks. The graph's launches, and those
+ * of any executable that you instantiate from it, must not overlap. */
 TFCAP_API tfcap_status tfcap_native_graph(tfcap_graph *graph, struct CUgraph_st **out);
 TFCAP_API tfcap_status tfcap_native_executable(tfcap_graph *graph, struct CUgraphExec_st **out);
 
