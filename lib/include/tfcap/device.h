@@ -17,9 +17,9 @@ extern "C" {
  *
  * - A call that can fail returns a status, and tfcap_last_error() then names the cause. No call
  *   prints, aborts, or changes the calling thread's current CUDA device or context.
- * - A struct that you fill begins with its own size, so that later releases can add fields. Set the
- *   fields that you do not use to zero, as C does for `tfcap_source source = {sizeof source,
- *   text};`. Zero selects a field's default.
+ * - A struct that you fill begins with its own size, so that later releases can add fields. Zero
+ *   selects a field's default, so set the fields that you do not use to zero. C does that for you
+ *   in `tfcap_source source = {sizeof source, text};`
  * - When a call fills a struct of yours, set that struct's `size` first.
  * - What a call makes is yours to free or unref. A const pointer that a call returns is only lent.
  * - Calls that free or unref accept NULL. */

@@ -354,8 +354,8 @@ TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
  * TFCAP_FRAME_SECOND_FIELD. */
 TFCAP_API unsigned tfcap_program_deinterlaces(tfcap_program *program);
 
-/* Whether the text's last statement is a bare `in`. You can then use the input as it is, and set
- * `reports_only` in the config. */
+/* Whether the text's last statement is a bare `in`. If the graph also gives results, you can then
+ * set `reports_only` in the config and pass the input on as it is. */
 TFCAP_API bool tfcap_program_keeps_input(const tfcap_program *program);
 
 /* Filters
@@ -384,8 +384,7 @@ typedef struct tfcap_item_kind {
   const tfcap_media *output; /* Its output, if the main output is a batch. It may be NULL. */
 } tfcap_item_kind;
 
-/* Most filters need only `input`. The config, and all that it points to, is read during the call
- * that takes it. */
+/* Most filters need only `input`. A call that takes a config keeps no pointer into it. */
 typedef struct tfcap_filter_config {
   size_t size;
   /* The media of `in`. It may be NULL with `kinds`, or if the text reads only named inputs. */
