@@ -56,9 +56,11 @@ TFCAP_API bool tfcap_task_is_enabled(const tfcap_task *task);
  * count. No other thread may use either graph during the call. */
 TFCAP_API tfcap_status tfcap_follow(tfcap_task *task, tfcap_task *earlier);
 
-/* Work A setter gives a task its work. To update a task, call any setter on it again. The change
- * takes effect at the next run, and launches in flight keep their old work. A setter that fails
- * changes nothing. Work on zero bytes or an empty range does nothing.
+/* Work
+ *
+ * A setter gives a task its work. To update a task, call any setter on it again. The change takes
+ * effect at the next run, and launches in flight keep their old work. A setter that fails changes
+ * nothing. Work on zero bytes or an empty range does nothing.
  *
  * Arguments and text are copied. Memory that they point to is not, so keep it until the launches
  * that use it have finished. */
