@@ -209,6 +209,9 @@ tfcap_status device_need_gpu(const tfcap_device *device, const char *what);
 void binary_clear(binary *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(binary, binary_clear)
 
+/* `module` is NULL for a kernel that nvcc has compiled. */
+tfcap_function *function_new(tfcap_device *device, tfcap_module *module);
 void function_free(void *function);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_function, function_free)
 /* Points `pointers[i]` at argument i in `args`. */
 void function_arg_pointers(const tfcap_function *function, char *args, void **pointers);

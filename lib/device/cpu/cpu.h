@@ -8,8 +8,6 @@ typedef struct {
   GThreadPool *helpers; /* They share each kernel's blocks with the stream that runs it. */
 } cpu_device;
 
-typedef struct cpu_event cpu_event;
-
 /* One node's parameters. Counted with g_atomic_rc_box and never changed, so that a launch keeps
  * the ones it started with. */
 typedef struct {
@@ -28,9 +26,6 @@ typedef struct {
 
 /* Runs the steps after all that the stream already has. */
 void cpu_stream_push(tfcap_stream stream, const cpu_step *steps, size_t count);
-
-cpu_event *cpu_event_ref(cpu_event *event);
-void cpu_event_unref(cpu_event *event);
 
 GThreadPool *cpu_helpers_new(void);
 void cpu_run_kernel(const node_params *params);

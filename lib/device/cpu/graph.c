@@ -33,27 +33,6 @@ typedef struct {
   GArray *steps;
 } cpu_exec;
 
-static bool has_event(const node_params *params) {
-  return params->kind == NODE_RECORD || params->kind == NODE_WAIT;
-}
-
-cpu_work *cpu_work_new(const node_params *params) {
-  cpu_work *work = g_atomic_rc_box_new(cpu_work);
-  work->params = *params;
-  if (params->kind == NODE_KERNEL)
-    work->params.kernel.args = g_memdup2(params->kernel.args, params->kernel.function->args_bytes);
-  if (has_event(params)) cpu_event_ref((cpu_event *)params->event);
-  return work;
-}
-
-static void work_clear(void *data) {
-  node_params *params = &((cpu_work *)data)->params;
-  if (params->kind == NODE_KERNEL) g_free(params->kernel.args);
-  if (has_event(params)) cpu_event_unref((cpu_event *)params->event);
-}
-
-void cpu_work_unref(void *work) { g_atomic_rc_box_release_full(work, work_clear); }
-
 static void graph_free(tfcap_device *device G_GNUC_UNUSED, device_graph *handle) {
   g_autofree cpu_graph *graph = (cpu_graph *)handle;
   g_ptr_array_unref(graph->members);

@@ -1,15 +1,15 @@
-/* The CPU device's streams and events. A stream is a thread pool of one. */
+/* The CPU device's streams, their events and the work that they run. A stream is a thread pool of one. */
 #include "device/cpu/cpu.h"
 
 #include <string.h>
 
 /* Each record takes the next ticket, and a wait is for the latest ticket given out before it. */
-struct cpu_event {
+typedef struct {
   GMutex lock;
   GCond reached;
   uint64_t issued, completed;
   int64_t completed_us;
-};
+} cpu_event;
 
 typedef struct {
   size_t count;
@@ -35,11 +35,11 @@ static void event_clear(void *data) {
   g_cond_clear(&event->reached);
 }
 
-cpu_event *cpu_event_ref(cpu_event *event) { return g_atomic_rc_box_acquire(event); }
-void cpu_event_unref(cpu_event *event) { g_atomic_rc_box_release_full(event, event_clear); }
+static cpu_event *event_ref(cpu_event *event) { return g_atomic_rc_box_acquire(event); }
+static void event_unref(cpu_event *event) { g_atomic_rc_box_release_full(event, event_clear); }
 
 static void event_free(tfcap_device *device G_GNUC_UNUSED, device_event *event) {
-  cpu_event_unref((cpu_event *)event);
+  event_unref((cpu_event *)event);
 }
 
 static uint64_t take_ticket(cpu_event *event, bool fresh) {
@@ -76,6 +76,27 @@ static tfcap_status event_elapsed(tfcap_device *device G_GNUC_UNUSED, device_eve
   return TFCAP_OK;
 }
 
+static bool has_event(const node_params *params) {
+  return params->kind == NODE_RECORD || params->kind == NODE_WAIT;
+}
+
+cpu_work *cpu_work_new(const node_params *params) {
+  cpu_work *work = g_atomic_rc_box_new(cpu_work);
+  work->params = *params;
+  if (params->kind == NODE_KERNEL)
+    work->params.kernel.args = g_memdup2(params->kernel.args, params->kernel.function->args_bytes);
+  if (has_event(params)) event_ref((cpu_event *)params->event);
+  return work;
+}
+
+static void work_clear(void *data) {
+  node_params *params = &((cpu_work *)data)->params;
+  if (params->kind == NODE_KERNEL) g_free(params->kernel.args);
+  if (has_event(params)) event_unref((cpu_event *)params->event);
+}
+
+void cpu_work_unref(void *work) { g_atomic_rc_box_release_full(work, work_clear); }
+
 static void run_step(const struct step *step) {
   const node_params *params = &step->work->params;
   switch (params->kind) {
@@ -108,7 +129,7 @@ void cpu_stream_push(tfcap_stream stream, const cpu_step *steps, size_t count) {
   for (size_t i = 0; i < count; i++) {
     cpu_work *work = steps[i].work;
     self->steps[i] = (struct step){work ? g_atomic_rc_box_acquire(work) : NULL, steps[i].jump};
-    if (work && (work->params.kind == NODE_RECORD || work->params.kind == NODE_WAIT))
+    if (work && has_event(&work->params))
       self->steps[i].ticket =
           take_ticket((cpu_event *)work->params.event, work->params.kind == NODE_RECORD);
   }
