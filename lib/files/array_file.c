@@ -30,6 +30,11 @@ static tfcap_status read_start(const char *path, size_t most_bytes, GBytes **out
   return TFCAP_OK;
 }
 
+array_parser picture_find_parser(GBytes *start) {
+  if (begins_with(start, "\x89PNG")) return picture_parse_png;
+  return begins_with(start, "\xff\xd8") ? picture_parse_jpeg : NULL;
+}
+
 /* Refuses what the start of a file is enough to refuse, which spares reading the rest. */
 static tfcap_status choose_parser(GBytes *start, size_t file_bytes, array_parser *out) {
   const array_parser picture = picture_find_parser(start);

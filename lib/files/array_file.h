@@ -16,6 +16,9 @@ typedef struct {
 
 typedef tfcap_status (*array_parser)(GBytes *content, array_file *out);
 
+/* The picture decoder that a file's first bytes call for, or NULL. */
+array_parser picture_find_parser(GBytes *start);
+
 /* Tells the format by the content. On success the caller owns `out->data`; on failure `out` is
  * left as it was, and the message names the file.
  *

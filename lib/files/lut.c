@@ -1,7 +1,7 @@
 /* Reads a lookup table's file, and hands it to the parser that its first bytes call for. */
 #include "files/lut.h"
 
-#include "files/picture.h"
+#include "files/array_file.h"
 #include "files/read.h"
 
 enum { MAX_LUT_MEBIBYTES = 512 };

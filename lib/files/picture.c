@@ -1,12 +1,6 @@
 #include "files/picture.h"
 
-#include "files/read.h"
 #include "media/media.h"
-
-array_parser picture_find_parser(GBytes *start) {
-  if (begins_with(start, "\x89PNG")) return picture_parse_png;
-  return begins_with(start, "\xff\xd8") ? picture_parse_jpeg : NULL;
-}
 
 tfcap_status picture_describe(size_t width, size_t height, size_t channels, int bits,
                               array_file *out, size_t *bytes) {

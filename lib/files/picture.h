@@ -3,9 +3,6 @@
 
 #include "files/array_file.h"
 
-/* The decoder that a file's first bytes call for, or NULL. */
-array_parser picture_find_parser(GBytes *start);
-
 tfcap_status picture_parse_png(GBytes *content, array_file *out);
 tfcap_status picture_parse_jpeg(GBytes *content, array_file *out);
 
