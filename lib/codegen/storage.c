@@ -2,7 +2,7 @@
 
 #include "codegen/place.h"
 #include "codegen/separable.h"
-#include "ir/infer_batch.h"
+#include "ir/items.h"
 
 typedef struct {
   size_t words;

@@ -1,6 +1,6 @@
 #include "ir/footprint.h"
 
-#include "ir/infer_stage.h"
+#include "ir/expressions.h"
 #include "ir/transform.h"
 
 /* The reach that a separable stage gets room for if it declares none. */

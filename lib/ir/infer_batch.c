@@ -1,7 +1,8 @@
 #include "ir/infer_batch.h"
 
+#include "ir/expressions.h"
 #include "ir/implicit.h"
-#include "ir/infer_stage.h"
+#include "ir/items.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,8 +26,6 @@ tfcap_status infer_batching(const ir *self, step *made) {
               "the items of a batch cannot share a state; pick an item, as in in[0]");
 }
 
-static size_t count_lets(const step *self) { return step_stage(self)->lets->len; }
-
 tfcap_status infer_items(const ir *self, step *made) {
   double count = 0;
   TRY(step_evaluate(self, made, step_stage(made)->batch, &count));
@@ -47,19 +46,6 @@ tfcap_status infer_items(const ir *self, step *made) {
            count_lets(made) * sizeof(double));
   }
   return TFCAP_OK;
-}
-
-void step_select_item(step *self, int item) {
-  if (!self->item_lets) return;
-  self->item = item;
-  memcpy(self->lets, self->item_lets + (size_t)item * count_lets(self),
-         count_lets(self) * sizeof(double));
-}
-
-int step_delay(const step *self, int item) {
-  const double *lets =
-      self->item_lets ? self->item_lets + (size_t)item * count_lets(self) : self->lets;
-  return (int)lets[count_lets(self) - 1];
 }
 
 static bool is_gray(const value_type *type) {
@@ -85,11 +71,6 @@ static extent count_cells(const ir *self, const step *member) {
   const int asked = (int)*member->values[GRID_COLUMNS].numbers;
   const int columns = asked ? asked : (int)ceil(sqrt(items));
   return (extent){columns, (items + columns - 1) / columns};
-}
-
-grid_cell whole_find_cell(const ir *self, const step *whole, int item) {
-  const int columns = whole->type.width / ir_step(self, whole->partner)->type.width;
-  return (grid_cell){item % columns, item / columns};
 }
 
 static tfcap_status infer_grid(const ir *self, step *whole) {

@@ -9,14 +9,3 @@ tfcap_status infer_batching(const ir *self, step *made);
 tfcap_status infer_items(const ir *self, step *made);
 /* For a step whose role is not ROLE_STAGE. */
 tfcap_status infer_role(const ir *self, step *made);
-
-/* Gives the step the `let` values of this item, if they depend on it. */
-void step_select_item(step *self, int item);
-/* Of a step with `history`: by how many frames this item is delayed. */
-int step_delay(const step *self, int item);
-
-/* Where an item lies in a whole step's picture, counted in cells. */
-typedef struct {
-  int column, row;
-} grid_cell;
-grid_cell whole_find_cell(const ir *self, const step *whole, int item);

@@ -1,20 +1,10 @@
 #include "ir/properties.h"
 
-#include "ir/infer_stage.h"
+#include "ir/expressions.h"
 #include "ir/transform.h"
 #include "lang/stage_names.h"
 
 #include <math.h>
-
-double type_property(const value_type *self, picture_property which) {
-  const light whole = light_complete(self->light, false);
-  const double all[] = {[PROPERTY_TRANSFER] = whole.transfer,
-                        [PROPERTY_PRIMARIES] = whole.primaries,
-                        [PROPERTY_PEAK] = whole.peak,
-                        [PROPERTY_ASPECT] = self->pixel_aspect != 0 ? self->pixel_aspect : 1,
-                        [PROPERTY_ORIENTATION] = self->orientation};
-  return all[which];
-}
 
 /* A source has no input to take after, so it is coded as the default one. Its light, pixel aspect and
  * orientation stay open, and are those of the first picture of the stream that it is combined with. */

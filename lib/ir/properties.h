@@ -3,9 +3,6 @@
 
 #include "ir/ir.h"
 
-/* As directives see it. */
-double type_property(const value_type *self, picture_property which);
-
 /* Gives the step the properties of its inputs. */
 void inherit_properties(const ir *self, step *made);
 /* Changes them as the step's stage file says. The step has its size. */

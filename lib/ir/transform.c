@@ -1,7 +1,7 @@
 #include "ir/transform.h"
 
-#include "ir/infer_batch.h"
-#include "ir/infer_stage.h"
+#include "ir/expressions.h"
+#include "ir/items.h"
 #include "media/matrix.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "codegen/separable.h"
 #include "codegen/source_rows.h"
 #include "codegen/storage.h"
-#include "ir/infer_batch.h"
+#include "ir/items.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/bindings.h"
 
-#include "ir/infer_batch.h"
+#include "ir/items.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "runtime/origins.h"
 
 #include "ir/expand.h"
-#include "ir/infer_batch.h"
+#include "ir/items.h"
 #include "ir/pictures.h"
 #include "ir/transform.h"
 
