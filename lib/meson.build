@@ -105,6 +105,7 @@ sources = files(
   'ir/lower.c',
   'ir/lower_boxes.c',
   'ir/lower_output.c',
+  'ir/lowering.c',
   'ir/op.c',
   'ir/outputs.c',
   'ir/pictures.c',

@@ -13,16 +13,6 @@ static int input_form(const lowering *self, const step *user, int index, form wh
   return forms_of(self, step_input(self->ir, user, index))[which];
 }
 
-/* An op that is in memory as a picture, with the values of op `index`. */
-static int as_picture(ir *self, int index, storage where) {
-  const op *source = ir_op(self, index);
-  if (source->kind == OP_PREVIOUS) return index;
-  if (class_of(source)->is_reader)
-    index = ir_add_op(self, op_after(self, OP_COPY, source->step, index, EDGE_OWN));
-  if (ir_op(self, index)->storage != STORAGE_RING) ir_op(self, index)->storage = where;
-  return index;
-}
-
 static int as_previous(ir *self, int index) {
   index = as_picture(self, index, STORAGE_RING);
   return ir_add_op(self, op_after(self, OP_PREVIOUS, ir_op(self, index)->step, index, EDGE_MEMORY));
@@ -41,23 +31,6 @@ static int as_fed_back(ir *self, const step *user, int index, int stand_in) {
   return ir_add_op(
       self,
       (op){OP_RECALL, step_input(self, user, index), 2, {{stand_in, EDGE_OWN}, {kept, EDGE_OWN}}});
-}
-
-static int add_reader(ir *self, const step *source, int data, channels which) {
-  const media *read = ir_op(self, data)->data;
-  op made = {
-      read->format ? OP_UNPACK : OP_VIEW, source, 1, {{data, EDGE_MEMORY}}, .channels = which,
-      .matrix = read->info.matrix};
-  if (which == CHANNELS_CHROMA) made.grid = chroma_grid_of(read);
-  return ir_add_op(self, made);
-}
-
-int as_colors(const lowering *self, const step *source) {
-  const int *forms = forms_of(self, source);
-  if (!stage_is(step_stage(source), STAGE_STATE)) return forms[FORM_COLORS];
-  /* A state changes, so it is read at this place in the text. */
-  const int reader = add_reader(self->ir, source, forms[FORM_DATA], CHANNELS_RGBA);
-  return as_picture(self->ir, reader, STORAGE_SCRATCH);
 }
 
 /* A state changes, so a stage gets a copy that is made at this place in the text. */

@@ -34,5 +34,9 @@ static inline bool *opacity_of(const lowering *self, const step *of) {
   return &self->opaque[of - ir_step(self->ir, 0)];
 }
 
+/* An op that is in memory as a picture, with the values of op `index`. */
+int as_picture(ir *self, int index, storage where);
+/* Adds an op that reads these channels from the memory of op `data`. */
+int add_reader(ir *self, const step *source, int data, channels which);
 /* The op that gives a step's colours. */
 int as_colors(const lowering *self, const step *source);
