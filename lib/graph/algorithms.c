@@ -1,6 +1,7 @@
 /* Reductions, scans and sorts with bodies given as text. Such a task's work is an inner graph: a chain of
  * passes, which are all launches of one kernel around a template of algorithms.cuh. */
 #include "graph/body.h"
+#include "graph/holders.h"
 #include "graph/nest.h"
 
 enum { MOST_THREADS = 256, ITEMS_A_THREAD = 8, MOST_CHUNKS = 1024, INITIAL_ARG = 7 };

@@ -1,6 +1,6 @@
 #include "graph/edges.h"
 
-#include "graph/nest.h"
+#include "graph/holders.h"
 
 G_STATIC_ASSERT(sizeof(void *) == sizeof(uint64_t));
 

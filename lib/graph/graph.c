@@ -1,6 +1,6 @@
-/* Graphs and their tasks. */
+/* Makes and frees graphs and their tasks, and changes their settings. */
 #include "graph/edges.h"
-#include "graph/nest.h"
+#include "graph/holders.h"
 
 static void signal_clear(void *data) {
   task_signal *signal = data;
@@ -9,7 +9,7 @@ static void signal_clear(void *data) {
 
 static void signal_unref(void *signal) { g_atomic_rc_box_release_full(signal, signal_clear); }
 
-void task_free(void *data) {
+static void task_free(void *data) {
   tfcap_task *task = data;
   task->changed = true;
   task_replace_work(task, TFCAP_KIND_NOOP);
@@ -22,12 +22,40 @@ void task_free(void *data) {
   g_free(task);
 }
 
+static void graph_destroy(tfcap_graph *graph) {
+  tfcap_clear(graph);
+  graph_free_events(graph);
+  tfcap_module_unref(graph->lent_module);
+  device_return_stream(graph->device, graph->stream);
+  for (guint i = 0; i < graph->lane_streams->len; i++)
+    device_return_stream(graph->device, graph->lane_streams->pdata[i]);
+  fragment_clear(&graph->scratch);
+  g_ptr_array_unref(graph->tasks);
+  g_array_unref(graph->edges);
+  g_array_unref(graph->older_edges);
+  g_hash_table_unref(graph->edge_set);
+  g_ptr_array_unref(graph->changes);
+  g_hash_table_unref(graph->nested_changes);
+  g_hash_table_unref(graph->holders);
+  g_hash_table_unref(graph->compiled_bodies);
+  for (guint i = 0; i < graph->awaited->len; i++)
+    graph->device->ops->event_free(graph->device, graph->awaited->pdata[i]);
+  g_ptr_array_unref(graph->awaited);
+  g_ptr_array_unref(graph->lane_streams);
+  g_ptr_array_unref(graph->spare_patches);
+  g_array_unref(graph->retired);
+  g_array_unref(graph->retiring);
+  tfcap_device_unref(graph->device);
+  g_free(graph);
+}
+
 tfcap_graph *tfcap_graph_new(tfcap_device *device) {
   if (!device) return error_set("tfcap_graph_new: device is NULL"), NULL;
   tfcap_graph *graph = g_new(tfcap_graph, 1);
   *graph = (tfcap_graph){.device = tfcap_device_ref(device),
                          .tasks = g_ptr_array_new_with_free_func(task_free),
                          .refs = 1,
+                         .destroy = graph_destroy,
                          .holders = g_hash_table_new(NULL, NULL),
                          .compiled_bodies = g_hash_table_new(g_str_hash, g_str_equal),
                          .changes = g_ptr_array_new(),
@@ -53,38 +81,6 @@ void tfcap_clear(tfcap_graph *graph) {
   g_array_set_size(graph->edges, 0);
   g_array_set_size(graph->older_edges, 0);
   g_hash_table_remove_all(graph->edge_set);
-}
-
-/* Clearing takes references for a moment, so the last one stays until that is over. */
-void graph_unref(tfcap_graph *graph) {
-  if (graph->refs > 1) {
-    graph->refs--;
-    return;
-  }
-  tfcap_clear(graph);
-  graph_free_events(graph);
-  tfcap_module_unref(graph->lent_module);
-  device_return_stream(graph->device, graph->stream);
-  for (guint i = 0; i < graph->lane_streams->len; i++)
-    device_return_stream(graph->device, graph->lane_streams->pdata[i]);
-  fragment_clear(&graph->scratch);
-  g_ptr_array_unref(graph->tasks);
-  g_array_unref(graph->edges);
-  g_array_unref(graph->older_edges);
-  g_hash_table_unref(graph->edge_set);
-  g_ptr_array_unref(graph->changes);
-  g_hash_table_unref(graph->nested_changes);
-  g_hash_table_unref(graph->holders);
-  g_hash_table_unref(graph->compiled_bodies);
-  for (guint i = 0; i < graph->awaited->len; i++)
-    graph->device->ops->event_free(graph->device, graph->awaited->pdata[i]);
-  g_ptr_array_unref(graph->awaited);
-  g_ptr_array_unref(graph->lane_streams);
-  g_ptr_array_unref(graph->spare_patches);
-  g_array_unref(graph->retired);
-  g_array_unref(graph->retiring);
-  tfcap_device_unref(graph->device);
-  g_free(graph);
 }
 
 void tfcap_graph_free(tfcap_graph *graph) {
@@ -123,26 +119,6 @@ tfcap_status tfcap_enable(tfcap_task *task, bool enabled) {
   return TFCAP_OK;
 }
 
-bool tfcap_task_is_enabled(const tfcap_task *task) { return !task->is_off; }
-
-char *task_label(const tfcap_task *task) {
-  return task->name && *task->name ? g_strdup_printf("task '%s'", task->name)
-                                   : g_strdup_printf("task %u", task->index);
-}
-
-tfcap_status task_blame(const tfcap_task *task, tfcap_status status) {
-  if (status == TFCAP_OK) return status;
-  g_autofree char *label = task_label(task);
-  error_prefix("%s", label);
-  return status;
-}
-
-tfcap_status tfcap_task_need_gpu(const tfcap_task *task, const char *what) {
-  REQUIRE(task);
-  REQUIRE(what);
-  return task_blame(task, device_need_gpu(task->graph->device, what));
-}
-
 tfcap_status tfcap_follow(tfcap_task *task, tfcap_task *earlier) {
   REQUIRE(task);
   REQUIRE(earlier);
@@ -175,29 +151,6 @@ tfcap_status tfcap_set_optimizer(tfcap_graph *graph, tfcap_optimizer which, unsi
   graph->streams = streams;
   return TFCAP_OK;
 }
-
-tfcap_optimizer tfcap_get_optimizer(const tfcap_graph *graph) { return graph->optimizer; }
-
-unsigned tfcap_num_streams(const tfcap_graph *graph) {
-  return schedule_streams(graph->optimizer, graph->streams);
-}
-
-tfcap_status tfcap_get_counters(const tfcap_graph *graph, tfcap_counters *out) {
-  REQUIRE(graph);
-  return sized_write(out, &graph->counters, sizeof graph->counters, "tfcap_counters");
-}
-
-bool tfcap_empty(const tfcap_graph *graph) { return graph->tasks->len == 0; }
-size_t tfcap_num_tasks(const tfcap_graph *graph) { return graph->tasks->len; }
-
-tfcap_task *tfcap_get_task(const tfcap_graph *graph, size_t index) {
-  return index < graph->tasks->len ? graph->tasks->pdata[index] : NULL;
-}
-
-tfcap_device *tfcap_graph_device(const tfcap_graph *graph) { return graph->device; }
-tfcap_graph *tfcap_task_graph(const tfcap_task *task) { return task->graph; }
-tfcap_kind tfcap_task_kind(const tfcap_task *task) { return task->kind; }
-const char *tfcap_task_name(const tfcap_task *task) { return task->name ? task->name : ""; }
 
 tfcap_status tfcap_task_set_name(tfcap_task *task, const char *name) {
   REQUIRE(task);

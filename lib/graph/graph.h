@@ -49,7 +49,8 @@ struct tfcap_task {
 };
 
 struct tfcap_graph {
-  int refs;            /* The caller's, and one for each hold. */
+  int refs;                            /* The caller's, and one for each hold. */
+  void (*destroy)(tfcap_graph *graph); /* The last reference calls it. */
   bool is_inner;       /* It is the kernels of one task, and the caller has never seen it. */
   GHashTable *holders; /* How many holds each graph has on it. */
   tfcap_device *device;
@@ -92,7 +93,6 @@ tfcap_status task_blame(const tfcap_task *task, tfcap_status status);
 
 /* The task as messages and pictures call it. */
 char *task_label(const tfcap_task *task);
-void task_free(void *task);
 
 /* Drops the task's work and puts it on the list of changes. */
 void task_replace_work(tfcap_task *task, tfcap_kind kind);
@@ -107,7 +107,6 @@ tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch, tfcap
 /* Reads argument `index` of a caller's array. */
 tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out);
 
-void graph_unref(tfcap_graph *graph);
 /* Calls `release(data)` once the launches so far have finished. */
 void graph_retire(tfcap_graph *graph, void *data, tfcap_release_fn release);
 /* `stream` is the caller's. */

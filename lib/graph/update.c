@@ -4,6 +4,7 @@
 #include "graph/native.h"
 
 #include "log.h"
+#include "nvtx.h"
 
 #include <string.h>
 
@@ -257,4 +258,14 @@ tfcap_status tfcap_prepare(tfcap_graph *graph) {
   if (tfcap_empty(graph)) return TFCAP_OK;
   const tfcap_status status = graph->reshaped ? TFCAP_AGAIN : update_tasks(graph);
   return status == TFCAP_AGAIN ? graph_rebuild(graph, BUILD_MERGED) : status;
+}
+
+tfcap_status tfcap_run(tfcap_graph *graph, tfcap_stream stream) {
+  REQUIRE(graph);
+  TRY(graph->device->ops->stream_check(graph->device, stream));
+  nvtx_push("tfcap_run");
+  tfcap_status status = tfcap_prepare(graph);
+  if (status == TFCAP_OK && !tfcap_empty(graph)) status = graph_launch(graph, graph->exec, stream);
+  nvtx_pop();
+  return status;
 }

@@ -1,6 +1,5 @@
 /* Launching and waiting, and releasing what finished launches used. */
 #include "graph/graph.h"
-#include "nvtx.h"
 
 enum { RETIRED_BETWEEN_POLLS = 64 };
 
@@ -89,16 +88,6 @@ tfcap_status graph_launch(tfcap_graph *graph, device_exec *exec, tfcap_stream st
   if (graph->device->backend == TFCAP_BACKEND_CPU) TRY(own_stream(graph, &stream));
   TRY(launch(graph, exec, stream));
   return release_batch(graph, stream);
-}
-
-tfcap_status tfcap_run(tfcap_graph *graph, tfcap_stream stream) {
-  REQUIRE(graph);
-  TRY(graph->device->ops->stream_check(graph->device, stream));
-  nvtx_push("tfcap_run");
-  tfcap_status status = tfcap_prepare(graph);
-  if (status == TFCAP_OK && !tfcap_empty(graph)) status = graph_launch(graph, graph->exec, stream);
-  nvtx_pop();
-  return status;
 }
 
 static tfcap_status settle(tfcap_graph *graph, bool wait) {
