@@ -152,6 +152,7 @@ sources = files(
   'lang/stage_names.c',
   'lang/stage_param.c',
   'lang/syntax.c',
+  'lang/uses.c',
   'lang/value.c',
   'log.c',
   'media/color.c',

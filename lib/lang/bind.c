@@ -10,6 +10,7 @@
 #include "lang/match.h"
 #include "lang/names.h"
 #include "lang/size_names.h"
+#include "lang/uses.h"
 
 #include <string.h>
 
@@ -264,45 +265,6 @@ static tfcap_status bind_statement(binder *self, const term *statement) {
   return TFCAP_OK;
 }
 
-/* The size of a grid's output is not that of its items. */
-static void detach_grid_items(const tfcap_program *program) {
-  for (int i = (int)program->nodes->len - 1; i > 0; i--) {
-    const node *each = program_node(program, i);
-    if (!stage_is(each->stage, STAGE_GRID) && each->output != NO_OUTPUT) continue;
-    for (int k = 0; k < each->stage->num_inputs; k++)
-      program_node(program, each->inputs[k])->output = NO_OUTPUT;
-  }
-}
-
-/* Tells each node the first output that uses it. */
-static void assign_outputs(const tfcap_program *program) {
-  for (int output = (int)program->outputs->len - 1; output >= 0; output--) {
-    g_autofree bool *used = g_new0(bool, program->nodes->len);
-    used[program_output(program, output)->node] = true;
-    for (int i = (int)program->nodes->len - 1; i > 0; i--) {
-      node *each = program_node(program, i);
-      if (used[i]) each->output = output;
-      for (int k = 0; used[i] && k < each->stage->num_inputs; k++) used[each->inputs[k]] = true;
-    }
-  }
-}
-
-static tfcap_status check_all_used(const tfcap_program *program) {
-  g_autofree bool *used = g_new0(bool, program->nodes->len);
-  for (int i = 0; i < (int)program->outputs->len; i++)
-    used[program_output(program, i)->node] = true;
-  for (int i = (int)program->nodes->len - 1; i > 0; i--) {
-    const node *checked = program_node(program, i);
-    const bool is_unused = !used[i] && !checked->is_measured && !node_has_effect(checked);
-    if (is_unused && checked->input_name)
-      return FAIL_AT(checked->at, "the input '%s' is never used", checked->input_name);
-    if (is_unused)
-      return FAIL_AT(checked->at, "the result of %s is never used", checked->stage->info.name);
-    for (int k = 0; k < checked->stage->num_inputs; k++) used[checked->inputs[k]] = true;
-  }
-  return TFCAP_OK;
-}
-
 /* blur, blur2, blur3 and so on, around the labels that the text gives. */
 static void add_default_labels(binder *self) {
   const int count = (int)self->program->nodes->len;
@@ -344,7 +306,6 @@ tfcap_status program_bind(tfcap_program *program, const term *statements, const 
   }
   if (last->kind == TERM_USE) return FAIL_AT(last->at, "the last statement must be the output");
   add_default_labels(&self);
-  assign_outputs(program);
-  detach_grid_items(program);
-  return check_all_used(program);
+  program_assign_outputs(program);
+  return program_check_all_used(program);
 }
