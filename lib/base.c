@@ -54,6 +54,11 @@ tfcap_status sized_read(void *ours, size_t our_size, const void *theirs, const c
   return TFCAP_OK;
 }
 
+tfcap_status sized_read_at(void *ours, size_t our_size, const void *array, size_t index,
+                           const char *type) {
+  return sized_read(ours, our_size, (const char *)array + index * *(const size_t *)array, type);
+}
+
 tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const char *type) {
   size_t size = 0;
   TRY(check_size(theirs, type, &size));

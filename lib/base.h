@@ -36,6 +36,9 @@ void error_prefix(const char *format, ...) G_GNUC_PRINTF(1, 2);
  * that the caller's layout lacks read as zero. */
 tfcap_status sized_read(void *ours, size_t our_size, const void *theirs, const char *type);
 tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const char *type);
+/* As sized_read, for an element of a caller's array. The first element's size is that of all. */
+tfcap_status sized_read_at(void *ours, size_t our_size, const void *array, size_t index,
+                           const char *type);
 
 #define SIZED_READ(type, name, theirs) \
   type name;                           \

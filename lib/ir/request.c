@@ -2,12 +2,11 @@
 
 #include "lang/ports.h"
 
-/* Reads an element of a caller's array, whose elements each begin with their size. */
 static tfcap_status read_element(void *out, size_t size, const void *array, size_t index,
                                  const char *type) {
   if (!array)
     return FAIL(TFCAP_ERROR_INVALID, "the config counts a %s, and its array is NULL", type);
-  return sized_read(out, size, (const char *)array + index * *(const size_t *)array, type);
+  return sized_read_at(out, size, array, index, type);
 }
 
 static tfcap_status read_wish(tfcap_media *out, const tfcap_media *given) {

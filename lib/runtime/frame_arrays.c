@@ -5,8 +5,7 @@
 tfcap_status frame_read_array(const tfcap_frame *frame, size_t index, tfcap_array *out,
                               media *layout) {
   if (!frame->arrays) return FAIL(TFCAP_ERROR_INVALID, "the frame's arrays are NULL");
-  TRY(sized_read(out, sizeof *out, (const char *)frame->arrays + index * frame->arrays->size,
-                 "tfcap_array"));
+  TRY(sized_read_at(out, sizeof *out, frame->arrays, index, "tfcap_array"));
   if (!out->name || !out->type || !out->rank)
     return FAIL(TFCAP_ERROR_INVALID, "array %zu of the frame has no name, type or rank", index + 1);
   tfcap_media described = {sizeof described, out->type, .rank = out->rank};

@@ -11,8 +11,7 @@ static const tfcap_overlay *overlay_at(const GArray *list, guint index) {
 }
 
 static tfcap_status read_overlay(const tfcap_frame *frame, size_t index, tfcap_overlay *out) {
-  TRY(sized_read(out, sizeof *out, (const char *)frame->overlays + index * frame->overlays->size,
-                 "tfcap_overlay"));
+  TRY(sized_read_at(out, sizeof *out, frame->overlays, index, "tfcap_overlay"));
   if (out->width < 1 || out->height < 1 || MAX(out->width, out->height) > TFCAP_MAX_SIDE)
     return FAIL(TFCAP_ERROR_INVALID, "overlay %zu is %dx%d, and a side has 1 to %d pixels",
                 index + 1, out->width, out->height, TFCAP_MAX_SIDE);
