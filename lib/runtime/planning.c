@@ -32,6 +32,7 @@ static tfcap_status infer(ir *out, tfcap_program *program, const tfcap_filter_co
                           bool unsized) {
   g_auto(request) asked = {0};
   TRY(ir_infer_config(out, program, config, unsized));
+  /* Inference changes its own copy of the request, and the outputs have to match the original. */
   TRY(request_init(&asked, program, config));
   for (int i = DEFAULT_OUTPUT; i < (int)out->ports->len; i++) {
     port *each = ir_port(out, i);
