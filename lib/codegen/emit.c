@@ -74,7 +74,8 @@ static void emit_library(const emitter *self) {
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
     local = local || (kind == OP_REDUCE && member_of(self, i)->computed && op_at(self, i)->prelude);
-    elements = elements || arrays || names_arrays(self, i);
+    elements =
+        elements || arrays || names_arrays(self, i) || stage_is(called_stage(self, i), STAGE_STORE);
   }
   const struct {
     const char *name;

@@ -10,20 +10,6 @@
 //!let int channels = order == gray ? 1 : order == rgba ? 4 : 3
 //!array type[1, layout == nchw ? channels : in.height, layout == nchw ? in.height : in.width, layout == nchw ? in.width : channels]
 
-__device__ unsigned short half_bits(float value) {
-#ifdef __CUDA_ARCH__
-  unsigned short bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-  return bits;
-#else
-  float size = fabsf(value);
-  unsigned sign = __float_as_uint(value) >> 16 & 0x8000;
-  if (!(size < 65520)) return sign | (isnan(value) ? 0x7e00 : 0x7c00);
-  int exponent = max(int(__float_as_uint(size) >> 23) - 127, -14);
-  return sign | ((exponent + 14 << 10) + int(rintf(size * exp2f(10 - exponent))));
-#endif
-}
-
 __device__ void tensor(Color c, void *out, Place at, Params p) {
   constexpr int channels = Params::order == order_gray ? 1 : Params::order == order_rgba ? 4 : 3;
   const float values[] = {p.order == order_gray  ? luma(c)
@@ -40,7 +26,8 @@ __device__ void tensor(Color c, void *out, Place at, Params p) {
     size_t index = p.layout == layout_nchw ? k * pixels + pixel : pixel * channels + k;
     if (p.type == type_uint8)
       static_cast<unsigned char *>(out)[index] = quantize(255 * values[k], 255);
-    if (p.type == type_float16) static_cast<unsigned short *>(out)[index] = half_bits(values[k]);
+    if (p.type == type_float16)
+      static_cast<unsigned short *>(out)[index] = tfcap::half_bits(values[k]);
     if (p.type == type_float32) static_cast<float *>(out)[index] = values[k];
   }
 }
