@@ -33,7 +33,8 @@ bool halo_is_checked(const op *sampler) {
   return !op_stage(sampler)->builtin || op_stage(sampler)->reach_is_live;
 }
 
-bool packs_colors_as_yuv(const op *self) {
+/* Whether the op is Y'CbCr made from colours, whose chroma is a mean over neighbouring pixels. */
+static bool packs_colors_as_yuv(const op *self) {
   return (self->kind == OP_PACK || self->kind == OP_PACK_KEPT) &&
          self->data->format->family == FAMILY_YUV;
 }

@@ -12,7 +12,5 @@ int member_halo(const plan *self, const dispatch *which, const member *sampler);
 /* Whether its reads may go past that halo. */
 bool halo_is_checked(const op *sampler);
 
-/* Whether the op is Y'CbCr made from colours, whose chroma is a mean over neighbouring pixels. */
-bool packs_colors_as_yuv(const op *self);
-/* The pixels beyond a patch that such a mean takes in. */
+/* Packed chroma is a mean over neighbouring pixels. This gives those that lie beyond a patch. */
 margins chroma_margins(const op *pack);

@@ -30,7 +30,8 @@ void plan_filter(const plan *self, member *filter) {
   own->in_shared = own->span.live || !is_wide(filter);
 }
 
-bool filter_runs_apart(const member *filter) {
+/* Whether, with the values as they are now, the first step is a kernel of its own. */
+static bool filter_runs_apart(const member *filter) {
   return filter->filter.in_memory && (!filter->filter.in_shared || is_wide(filter));
 }
 

@@ -7,9 +7,6 @@
 /* Decides where the result of the member's first step may lie. */
 void plan_filter(const plan *self, member *filter);
 
-/* Whether, with the values as they are now, the first step is a kernel of its own. */
-bool filter_runs_apart(const member *filter);
-
 /* The columns of its input that so many columns of its result need at once. */
 int filter_columns(const member *filter, int width);
 

@@ -195,7 +195,8 @@ static GstCaps *picture_inputs(const Route *route, const GstCaps *caps) {
   return pictures;
 }
 
-GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const GstCaps *offered) {
+/* The caps that the sink pad can have when the source pad has `caps`. `offered` is what upstream has, or NULL. */
+static GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const GstCaps *offered) {
   if (!rules->route.program) return gst_caps_new_any();
   const char *type = array_input_type(rules->route.program);
   GstCaps *all = type ? array_inputs(type, offered, caps, rules->described)

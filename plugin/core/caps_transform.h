@@ -16,8 +16,6 @@ typedef struct {
 
 /* The caps that the source pad can have when the sink pad has `caps`. */
 GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps);
-/* The reverse. `offered` is what upstream has, or NULL. */
-GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const GstCaps *offered);
 
 /* Answers a caps query on the pad opposite to `other`, whose peer it asks. `filter` may be NULL. */
 GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter);
