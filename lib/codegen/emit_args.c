@@ -150,7 +150,7 @@ void emit_whole_args(const emitter *self) {
 void lay_out_foreign_args(dispatch *which, const foreign *call) {
   for (guint i = 0; i < call->arguments->len; i++) {
     const argument *each = &g_array_index(call->arguments, argument, i);
-    /* Each starts where any type may. */
+    /* Each argument starts at a multiple of 16 bytes, which suits any type. */
     which->argument_bytes = (which->argument_bytes + 15) / 16 * 16;
     add_argument(which, ARGUMENT_FOREIGN, count_members(which) - 1, 0,
                  each->type ? each->type->bytes * term_count_parts(each->term) : sizeof(void *));

@@ -2,14 +2,15 @@
 
 #include "codegen/source_rows.h"
 
-/* The compiler's time takes off beyond the first. An op with no more than the second is simply
- * computed again by each dispatch or sampler that needs it. */
+/* With more than MOST_FUSED_STAGES in a kernel, the compile time grows steeply. An op with up to
+ * MOST_REPEATED_STAGES is computed again by each dispatch or sampler that needs it. */
 enum { MOST_FUSED_STAGES = 16, MOST_REPEATED_STAGES = 2 };
 
-/* A wider halo would be most of a tile. A reach that is unknown or live gets at least the other. */
+/* A halo past WIDEST_HALO would be most of a tile. A reach that is unknown or live gets at least
+ * USUAL_HALO. */
 enum { WIDEST_HALO = 8, USUAL_HALO = 4 };
 
-/* Rough counts of instructions for one pixel. Storing it takes as long as so many. */
+/* Rough counts of instructions for one pixel. COST_STORE is the time of a store, in the same unit. */
 enum { COST_READ = 10, COST_STAGE = 10, COST_UPSAMPLE = 40, COST_STORE = 300 };
 
 /* Of an op, with all that is fused into it. */

@@ -7,7 +7,7 @@
 
 /* A patch or a strip has a copy of the code for each pixel, and the compiler's time grows alike. */
 enum { MOST_UNROLLED_STAGES = 4, STRIP_ROWS = 4 };
-/* An op with no more stages is computed again by each phase that needs it. */
+/* An op with up to this many stages is computed again by each phase that needs it. */
 enum { MOST_REPEATED_STAGES = 2 };
 enum { SEVERAL = -2 };
 

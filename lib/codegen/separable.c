@@ -2,15 +2,16 @@
 
 #include "codegen/source_rows.h"
 
-/* Past these, a block would repeat too much of its neighbours' first step, or there would be too few
- * blocks for that step. The blocks of a filter with more than two channels are narrower. One behind a
- * gate stays in its blocks for longer, as most can skip it. */
+/* Past these limits the first step gets a kernel of its own, because a block would repeat too much
+ * of its neighbours' work, or there would be too few blocks. A filter with more than two channels
+ * has narrower blocks. One behind a gate has a higher limit, because most blocks skip it. */
 enum { MOST_REACH = 40, MOST_REACH_OF_COLORS = 20, MOST_GATED_REACH = 128, MOST_RATIO = 8 };
 
 /* The reach that a filter has room for if it starts out too wide, and may shrink while it plays. */
 enum { USUAL_REACH = 8 };
 
-/* Threads share a sum until there are about so many of them, or each has so few taps. */
+/* A sum is split among more threads until there are enough threads, or each is down to the fewest
+ * taps that are worth one. */
 enum { ENOUGH_THREADS = 1 << 15, FEWEST_TAPS = 24, WARP = 32 };
 
 static bool is_wide(const member *filter) {

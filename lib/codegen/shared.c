@@ -206,7 +206,10 @@ typedef struct {
 static layout best_layout(const plan *self, dispatch *which, const int *last) {
   static const extent blocks[] = {{128, 32}, {128, 16}, {64, 32}, {64, 16},
                                   {32, 32},  {32, 16},  {32, 8}};
-  enum { MOST_PARTS = 8, PIXELS_A_BLOCK = 512 }; /* Starting a block costs as much as so many. */
+  enum {
+    MOST_PARTS = 8,
+    PIXELS_A_BLOCK = 512
+  }; /* Starting a block costs as much as computing this many samples. */
   const double cost_of_a_part = 0.15;
   const int room = budget(self, dispatch_root(self, which));
   const double most = most_pixels(self, which);

@@ -63,7 +63,8 @@ void plan_choose_layouts(plan *self) {
   find_opaque_ops(self);
   for (int index = 0; index < (int)self->ir.ops->len; index++) {
     const op *each = plan_op(self, index);
-    /* A rectangle of such a picture is one itself, which an item of a grid has to be. */
+    /* Each item of a grid is a rectangle of the grid's memory, which is a picture by itself only
+     * if the channels are interleaved. */
     placement_of(self, each)->interleaved =
         each->kind == OP_KERNEL ||
         (!each->data && (each->kind == OP_GATHER || each->storage == STORAGE_PART));

@@ -99,7 +99,7 @@ static void keep_needed(extraction *self, const tokens *name, bool is_generated)
   }
 }
 
-/* It would read as zeros, and give a wrong result without a word. */
+/* It would read as zeros, and silently give a wrong result. */
 static tfcap_status check_constants(const extraction *self) {
   for (guint i = 0; i < self->outline->len; i++) {
     const declaration *each = declaration_at(self, i);
@@ -187,7 +187,8 @@ static tfcap_status choose_kernel(const extraction *self, const char *name, char
     return FAIL(TFCAP_ERROR_INVALID, "the kernel is a template: name it as '%s<ARGUMENTS>'",
                 chosen->kernel);
   note_overloads(self, chosen, notes);
-  /* From the root, lest `using namespace std` make a kernel called swap ambiguous. */
+  /* The name starts at the global namespace, so that `using namespace std` cannot make a kernel
+   * called swap ambiguous. */
   *out = g_strconcat("::", chosen->kernel, arguments, NULL);
   return TFCAP_OK;
 }

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* A macro from -D may stand for __device__ too, so it is shown as a #define for the while. */
+/* A macro from -D may stand for __device__ too, so it is added as a #define while the file is
+ * read. */
 static tfcap_status extract(kernel_source *self, const char *const *options, const char *name,
                             bool for_gpu) {
   g_autoptr(GPtrArray) macros = option_values(options, "-D", "--define-macro");

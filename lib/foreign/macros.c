@@ -42,7 +42,7 @@ static void add_definition(GHashTable *macros, const directive *define) {
   if (braces) self->says |= SAYS_SCOPE;
 }
 
-/* Lets each macro say what its words say. Returns whether that taught any of them something. */
+/* Gives each macro the flags of the words in its definition. Returns whether any flag was new. */
 static bool spread(GHashTable *macros, const GPtrArray *names) {
   bool changed = false;
   for (guint i = 0; i < names->len; i++) {

@@ -34,7 +34,8 @@ static void add(parser *self, declaration found, scope in) {
     g_array_append_val(self->out, found);
 }
 
-/* Each parse_ function returns the token after what it took, which is `at` if that is not its. */
+/* Each parse_ function returns the token after those that it took, or `at` if the text there is
+ * something else. */
 
 static guint parse_namespace(parser *self, guint at, scope in) {
   const tokens *file = self->file;
@@ -89,7 +90,8 @@ static guint parse_macro(parser *self, guint at, scope in) {
   guint end = is_call ? token_at(self->file, at + 1)->last + 1 : at + 1;
   unsigned says = word_says(self->macros, word->text);
   if (!macro_words(self->macros, word->text)) {
-    /* One from a header that is left out shows by being a call on lines of its own. */
+    /* A macro from a header that is left out has no definition here. It is recognized as a call in
+     * capitals that stands on lines of its own. */
     const token *next = token_at(self->file, end);
     if (!in.prefix || !is_call || !g_ascii_isupper(*word->text) || !is_identifier(next->text) ||
         next->line == token_at(self->file, end - 1)->line)

@@ -63,8 +63,8 @@ static tfcap_status extend_by_callback(builder *self, uint32_t index) {
   return made->num_ends == 1 ? TFCAP_OK : extend(self, index, &(node_params){NODE_EMPTY});
 }
 
-/* A broken capture destroys its graph, and a body is not ours to lose. So the callback gets a graph of its
- * own, which goes into the body as a child. */
+/* A broken capture destroys its graph, but a body belongs to its conditional node. So the callback
+ * gets a graph of its own, which goes into the body as a child. */
 static tfcap_status extend_body_by_callback(builder *self, uint32_t index) {
   placement *place = &self->built->placed[index];
   const fragment *made = &self->graph->scratch;

@@ -2,7 +2,8 @@
  * and making another. */
 #include "graph/graph.h"
 
-/* What a callback has tied to a graph goes only with that graph, so none is used for long. */
+/* What a callback has tied to a graph is released only with that graph, so each graph is reused
+ * only a few times. */
 enum { MOST_USES = 8, MOST_SPARES = 64 };
 
 patch *patch_take(tfcap_graph *graph) {

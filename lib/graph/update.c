@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* An executable on its way out. */
+/* An executable that is freed once its launches have finished. */
 typedef struct {
   tfcap_device *device;
   device_exec *exec;

@@ -1,6 +1,6 @@
 #include "ir/fields.h"
 
-/* A picture that has nothing of the input in it has neither bit, and is made as its users need it. */
+/* A picture that is not made from an input has neither bit, and is made as its users need it. */
 enum { FIELDS = 1, FRAMES = 2 };
 
 /* What each step's pictures are, going by the inputs alone. A stage's array is neither to its users. */

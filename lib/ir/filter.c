@@ -3,7 +3,7 @@
 #include "ir/build.h"
 #include "ir/footprint.h"
 
-/* Writing a sample to memory and reading it back takes about as long as so many taps. */
+/* Writing a sample to memory and reading it back takes about as long as this many taps. */
 enum { TAPS_A_STORED_SAMPLE = 60 };
 /* Working out a product's weights takes the product of both reaches, for each row and column. */
 enum { MOST_PRODUCT_OF_REACHES = 4096 };

@@ -64,7 +64,7 @@ static tfcap_status check_loops(const ir *self) {
   return TFCAP_OK;
 }
 
-/* Tells the start of each loop of alpha that its result has. True if that is news to any. */
+/* Marks each step that reads a fed-back result which has alpha. True if any was not marked before. */
 static bool feed_alpha_back(const ir *self) {
   bool changed = false;
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
@@ -102,7 +102,7 @@ static tfcap_status infer_input(value_type *type, const tfcap_media *given) {
   return type_set_data(type, info);
 }
 
-/* Where nothing feeds `in`, files and arrays take after the first named input in its place. */
+/* Where nothing feeds `in`, files and arrays inherit from the first named input instead. */
 static const tfcap_media *media_of_input(const ir *self, const step *input) {
   const request *asked = &self->request;
   if (input->written) return &asked->inputs[input->written].media;

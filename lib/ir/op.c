@@ -34,7 +34,7 @@ static const op_class classes[NUM_OP_KINDS] = {
 const op_class *class_of(const op *self) { return &classes[self->kind]; }
 
 combiner filter_combiner(const op *filter) {
-  /* Only means are ever multiplied, so any factor tells. */
+  /* Only filters that take means are multiplied, so any one factor gives the answer. */
   const factor *first = filter->factors;
   return factor_regrids(first) ? COMBINE_MEAN : step_stage(first->step)->combine;
 }

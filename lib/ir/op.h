@@ -1,4 +1,4 @@
-/* An op is one piece of work: a pass of a stage on some channels, or what turns data into colours
+/* An op is one unit of work: a pass of a stage on some channels, or what turns data into colours
  * and back. One that gives colours is a function from a place to a colour. */
 #pragma once
 

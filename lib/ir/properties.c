@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-/* A source has no input to take after, so it is coded as the default one. Its light, pixel aspect and
- * orientation stay open, and are those of the first picture of the stream that it is combined with. */
+/* A source has no input to inherit from, so it gets the colour coding of `in`. Its light, pixel
+ * aspect and orientation stay open, and are those of the first picture of the stream that it is
+ * combined with. */
 void inherit_properties(const ir *self, step *made) {
   const stage *def = step_stage(made);
   const value_type *from =

@@ -292,7 +292,7 @@ bool same_weights(const plan *planned, const dispatch *which, const char *a, con
     const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
     const member *owner = member_at(which, each->member);
     if (!owner->has_tables || !kinds[each->kind].decides_weights) continue;
-    /* Regions may be others at the same address. */
+    /* Regions count as changed, because new ones may lie at the same address. */
     if (memcmp(a + each->offset, b + each->offset, each->bytes) != 0 ||
         op_find_edge(plan_op(planned, owner->op), EDGE_REGIONS) != NONE)
       return false;

@@ -1,4 +1,4 @@
-/* The door of a filter: what one tfcap_frame brings and asks for, listed by endpoint. */
+/* What one tfcap_frame brings and asks for, listed by endpoint. */
 #pragma once
 
 #include "runtime/cadence.h"
@@ -44,5 +44,5 @@ tfcap_status endpoints_blame(const endpoints *self, int index, tfcap_status stat
 /* Whether a step of a batch has work on this item. */
 bool endpoints_have_item(const endpoints *self, const step *of, int item);
 
-/* The endpoint of the input that a step takes its turns with, or else DEFAULT_INPUT. */
+/* The endpoint of the input whose frames and fields a step follows, or else DEFAULT_INPUT. */
 const endpoint *endpoints_source(const endpoints *self, const step *of, int item);

@@ -89,8 +89,8 @@ tfcap_status policy_arrange_copies(slot *slots, unsigned depth, tfcap_function *
       describe_copy(uploads, &slots->transfers[DEFAULT_INPUT]),
       describe_copy(downloads, &slots->transfers[DEFAULT_OUTPUT]));
 
-  /* A GPU serves waiting downloads in any order. Where they set the pace, all frames in flight would
-   * then end together, and the bus would idle until the next had been uploaded. */
+  /* A GPU serves waiting downloads in any order. Where they are the bottleneck, all frames in
+   * flight would then end together, and the bus would idle until the next had been uploaded. */
   if (depth == 1 || all.output_bytes < LEAST_ORDERED_DOWNLOAD_BYTES ||
       (uploads && all.output_bytes < all.input_bytes))
     return TFCAP_OK;

@@ -86,8 +86,8 @@ static void take_attachment(download *self, const ir *program, const tfcap_resul
   self->attachment.num_boxes = self->boxes->len;
 }
 
-/* Gives the way from the source through the crop that the device has made, and tells its object. False if
- * there was no box for it. */
+/* Gives the transform from the source through the crop that the device has made, and notes which
+ * object that shows. False if there was no box for it. */
 static bool follow_crop(const slot *from, const listed_origin *origin, result *own, double out[9]) {
   const side_data *places = slot_find_crops(from, origin->crops);
   const BoxRow *row = places ? (const BoxRow *)places->on_host.data + origin->crop : NULL;

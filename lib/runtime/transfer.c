@@ -67,7 +67,7 @@ tfcap_status transfer_follow(transfer *self, transfer *earlier) {
   return tfcap_follow(self->spans->task, earlier->spans->task);
 }
 
-/* Finds the span its memory, and stages an input. */
+/* Reserves the span's buffers, and stages an input. */
 static tfcap_status ready(transfer *self, span *copied) {
   TRY(buffer_reserve(&copied->on_device, self->device, TFCAP_MEMORY_DEVICE,
                      copied->bytes && !copied->into ? MAX(copied->room, copied->bytes) + SPARE_BYTES

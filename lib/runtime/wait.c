@@ -38,7 +38,8 @@ static tfcap_status poll_until_done(waiter *self, tfcap_graph *graph, gint64 sin
   return status;
 }
 
-/* How much too long the nap was cannot be seen, so each cut in a row is twice the last. */
+/* It is not known how long the frame has been done, so each shortening in a row is twice the one
+ * before. */
 static void shorten(forecast *self) {
   self->cut = MIN(self->cut ? 2 * self->cut : self->nap / 32 + 2, self->nap);
   self->nap -= self->cut;

@@ -8,7 +8,7 @@
 
 /* In microseconds. */
 typedef struct {
-  gint64 nap; /* From when a frame has the GPU's attention until it is time to poll. */
+  gint64 nap; /* From when the GPU starts on a frame until it is time to poll. */
   gint64 cut; /* What the nap lost last, if the frame before was found done on waking. */
 } forecast;
 

@@ -7,15 +7,15 @@
 /* What fixed caps hold, for a program that takes arrays of `type`. */
 bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, Error *error);
 
-/* Fails for raw audio, raw video or a tensor that `array` cannot be. A tensor that the user has
- * `described` is taken at its word. */
+/* Fails for raw audio, raw video or a tensor that `array` cannot be. The caps of a tensor that the
+ * user has `described` are trusted. */
 bool array_fits_caps(const tfcap_media *array, const GstCaps *caps, bool described, Error *error);
 
 /* What such a program takes of `offered`, which may be NULL, when downstream takes `outputs`. */
 GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *outputs,
                       const GstCaps *described);
 
-/* The caps of `out`, which is made from `in` with the caps `from`. `out` is NULL if it is not known
- * yet. `described` is the user's word on it, or NULL. */
+/* The caps of `out`, which is made from `in` with the caps `from`. `out` is NULL if it is not
+ * known yet. `described` is the caps that the user has given for it, or NULL. */
 GstCaps *array_outputs(const GstStructure *from, const tfcap_media *in, const tfcap_media *out,
                        const GstCaps *described);

@@ -40,7 +40,8 @@ static bool read_size(const GstStructure *from, tfcap_media *in) {
          gst_structure_get_int(from, "height", &in->height);
 }
 
-/* A program that fails on this input leaves the size open, so that its own error gets to be told. */
+/* A program that fails on this input leaves the size open, so that the pads link and the program's
+ * own error is posted. */
 static GstCaps *outputs_when_turned(const CapsRules *rules, const tfcap_sizing *sizing,
                                     const GstStructure *from, tfcap_orientation orientation) {
   const bool bayer = gst_structure_has_name(from, CAPS_BAYER);
@@ -124,7 +125,8 @@ static GstCaps *in_usable_memory(const CapsRules *rules, GstCaps *caps) {
   return caps_by_feature(all, FEATURE_CUDA, false);
 }
 
-/* A bad graph links with anything, so that the start gets to say what is wrong with it. */
+/* A bad graph links with anything, so that the element can say what is wrong with it when it
+ * starts. */
 GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
   if (!rules->route.program) return gst_caps_new_any();
   GstCaps *all = array_input_type(rules->route.program) ? outputs_for_array(rules, caps)

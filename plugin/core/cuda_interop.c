@@ -79,8 +79,8 @@ GstMapFlags cuda_map_flag(void) { return (GstMapFlags)GST_MAP_CUDA; }
 
 const GstVideoInfo *cuda_buffer_layout(GstBuffer *buffer) { return &memory_of(buffer)->info; }
 
-/* The flag that asks for a wait says too little: a reader does not set it, and neither does a writer
- * on the default stream. */
+/* GStreamer's flag that asks for a wait cannot be relied on: a reader does not set it, and neither
+ * does a writer on the default stream. */
 tfcap_stream cuda_buffer_stream(GstBuffer *buffer) {
   return gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory_of(buffer)));
 }

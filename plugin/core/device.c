@@ -64,7 +64,7 @@ typedef struct {
   const Settings *settings;
 } Search;
 
-/* Returns whether to ask on. */
+/* Returns whether to ask the next pad too. */
 static gboolean ask_neighbour(GstElement *element, GstPad *pad, void *data) {
   const Search *search = data;
   if (has_context(search->device, search->settings)) return FALSE;

@@ -17,7 +17,7 @@ static bool load_models(Engine *self, tfcap_program *program, Error *error) {
          succeeded(tfcap_program_load_models(program, target.device), error);
 }
 
-/* The host makes no filter before it has caps, so that cannot be left to load the models. */
+/* The element makes no filter before it has caps, so the models are loaded here. */
 static bool try_program(void *data, tfcap_program *program, Error *error) {
   Engine *self = data;
   return load_models(self, program, error) && self->trial(self->owner, program, error);

@@ -24,8 +24,8 @@ bool flight_stop(Flight *self);
 void flight_set_live(Flight *self, bool live);
 /* Frames are dropped instead of pushed, until flight_resume. */
 void flight_flush(Flight *self);
-/* Posts the element's one error. No frame is taken after it, until the element is restarted. Returns
- * what to tell upstream: EOS, because to an error its answer would be a second, vaguer one. */
+/* Posts the element's one error. No frame is taken after it, until the element is restarted.
+ * Returns EOS for upstream, which would answer a flow error by posting a second, vaguer error. */
 GstFlowReturn flight_fail(Flight *self, const Error *error);
 
 /* The rest is for the holder of the stream lock. */

@@ -41,7 +41,8 @@ bool format_of_input(Format *self, tfcap_program *program, const GstCaps *caps, 
 tfcap_status format_ask_output(const Route *route, const Format *in, const GstStructure *caps,
                                tfcap_media *out);
 
-/* An array is described by the program. `described` says that the caps are the user's word on it. */
+/* An array is described by the program. `described` says that the user has given these caps for
+ * it. */
 bool format_of_output(Format *self, const Route *route, const Format *in, const GstCaps *caps,
                       bool described, Error *error);
 

@@ -48,7 +48,7 @@ static void carry_metas_over(Frame *self, const SetupOutput *output, FrameOutput
       !to_source && !own->made.rank && !results->is_missing && metas_have_regions(in->buffer);
 }
 
-static void find_way_back(FrameOutput *own, const GstVideoInfo *in, const double *to_source) {
+static void set_to_input(FrameOutput *own, const GstVideoInfo *in, const double *to_source) {
   memcpy(own->to_input, to_source ? to_source : identity, sizeof own->to_input);
   if (to_source || !in || !own->made.width) return;
   own->to_input[0] = (double)in->width / own->made.width;
@@ -99,7 +99,7 @@ static void complete(Frame *self, const SetupOutput *output, FrameOutput *own,
   g_autoptr(Analytics) objects =
       self->setup->attaches || results->num_items ? attach(self, output, own, results, all) : NULL;
   contributions_attach(contributions, own->buffer, output, results, objects);
-  find_way_back(own, source, to_source);
+  set_to_input(own, source, to_source);
 }
 
 /* An output with fewer frames than the launches skips the later field. */

@@ -53,11 +53,12 @@ static void move_by_matrix(const Derivation *how, GstMeta *meta, const GstVideoM
   if (m[6] != 0 || m[7] != 0) return;
   const double inverse[2][3] = {{m[4], -m[1], (m[1] * m[5] - m[2] * m[4]) / m[8]},
                                 {-m[3], m[0], (m[2] * m[3] - m[0] * m[5]) / m[8]}};
-  GstVideoMetaTransformMatrix motion;
-  gst_video_meta_transform_matrix_init(&motion, sizes->in_info, &from, sizes->out_info, &to);
-  for (int i = 0; i < 6; i++) motion.matrix[i / 3][i % 3] = (float)(inverse[i / 3][i % 3] / area);
+  GstVideoMetaTransformMatrix transform;
+  gst_video_meta_transform_matrix_init(&transform, sizes->in_info, &from, sizes->out_info, &to);
+  for (int i = 0; i < 6; i++)
+    transform.matrix[i / 3][i % 3] = (float)(inverse[i / 3][i % 3] / area);
   meta->info->transform_func(how->out, meta, how->in, gst_video_meta_transform_matrix_get_quark(),
-                             &motion);
+                             &transform);
 }
 #endif
 

@@ -94,9 +94,9 @@ static void add_reports(GstStructure *fields, const tfcap_array *const *arrays) 
   take_structure(fields, "reports", reports);
 }
 
-/* The way from the input of this element back to that of the first. It is lost where an element in
- * between has changed the size. */
-static bool read_way_back(const GstStructure *fields, const GstVideoInfo *source, double *matrix) {
+/* Reads the matrix from this element's input back to the first element's. False if there is none,
+ * or if an element in between has changed the size. */
+static bool read_to_origin(const GstStructure *fields, const GstVideoInfo *source, double *matrix) {
   const GValue *numbers = gst_structure_get_value(fields, "to-origin");
   int width = 0, height = 0;
   gst_structure_get(fields, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
@@ -110,7 +110,7 @@ static void set_matrices(GstStructure *fields, const Outcome *outcome, bool is_f
   const double *to_source = outcome->to_source;
   double back[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1}, to_origin[9] = {0};
   const bool leads_back =
-      is_first || (outcome->source && read_way_back(fields, outcome->source, back));
+      is_first || (outcome->source && read_to_origin(fields, outcome->source, back));
   if (outcome->source && !is_first)
     gst_structure_remove_fields(fields, "to-source", "to-origin", "width", "height", "items",
                                 "inputs", NULL);

@@ -64,7 +64,8 @@ void setup_assign_kinds(Setup *self, const GArray *known) {
     if (self->inputs[i].is_item) self->inputs[i].kind = indices[count++];
 }
 
-/* Half a turn stands for any. Only a program that is made for turned sides can fail on it. */
+/* Whether the program turns pictures upright. A half turn is tried, because it keeps the sides. A
+ * program that fails on it expects them swapped, so it turns pictures too. */
 static bool turns_output(const Route *route, const Format *given, const Format *made) {
   tfcap_media in = given->media, out = made->media;
   in.orientation = TFCAP_ORIENTATION_TURN_180;

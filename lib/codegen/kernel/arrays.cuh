@@ -64,8 +64,9 @@ template <class T, size_t Count, bool Average> struct Totals {
     atomicAdd(common + index, Average ? T((amount * share + 6) - 6) : amount);
   }
 
-  // Device memory takes one addition to an address at a time, and pictures have runs of equal pixels
-  // and heaps at black and white. So a thread holds on to those of the first, last and latest index.
+  // Atomic additions to one address run one at a time, and pictures have runs of equal pixels and
+  // many at black and white. So a thread keeps its own sums for the first, the last and the latest
+  // index.
   TFCAP_INLINE void add_in_runs(int index, T amount) {
     if (index == 0) return own[0].add(amount);
     if (index == Count - 1) return own[1].add(amount);

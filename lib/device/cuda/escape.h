@@ -4,7 +4,8 @@
 
 #include "device/device.h"
 
-/* A callback that started at this time, and has just returned, may have been too quick for any launch. */
+/* Whether a callback that started at this time, and has just returned, ran long enough to have
+ * launched anything. */
 uint64_t escape_clock(void);
 bool escape_had_time(uint64_t start);
 
