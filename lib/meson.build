@@ -91,6 +91,7 @@ sources = files(
   'graph/update.c',
   'graph/work.c',
   'ir/build.c',
+  'ir/classes.c',
   'ir/expand.c',
   'ir/expressions.c',
   'ir/fields.c',
