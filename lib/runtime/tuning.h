@@ -13,8 +13,8 @@ enum {
   LONG_CHAIN_DISPATCHES = 8,
 
   /* Copies, in bytes. */
-  SMALL_FRAME_BYTES =
-      1 << 20, /* Copying this much takes as long as the host's own work on a frame. */
+  /* Copying this much takes as long as the host's own work on a frame. */
+  SMALL_FRAME_BYTES = 1 << 20,
   MOST_KERNEL_DOWNLOAD_BYTES = 3 << 19,   /* A copy engine is faster on more. */
   LEAST_ORDERED_DOWNLOAD_BYTES = 2 << 20, /* From here on, downloads wait for each other. */
   LEAST_CUT_BYTES = 128 << 10, /* Rows that save less are not worth a copy for each plane. */

@@ -4,9 +4,9 @@
 
 #include "device/device.h"
 
-/* Whether a callback that started at this time, and has just returned, ran long enough to have
- * launched anything. */
 uint64_t escape_clock(void);
+/* Whether a callback that started at this time of that clock, and has just returned, ran long enough to have
+ * launched anything. */
 bool escape_had_time(uint64_t start);
 
 /* For a callback that has just added nothing to the capture. It is called again, perhaps many times. */
