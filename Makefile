@@ -92,6 +92,7 @@ bench: all
 	  for part in graphs merging ranges solver; do $(BUILD)/tests/bench/bench-$$part || failed=1; done; \
 	  exit $$failed
 
+# Writes a sheet of examples to demo.png, or with GRAPH the picture before and after that graph.
 # INPUT=file and GRAPH='text' are optional. They are passed on unexpanded, as they were typed.
 demo: export DEMO_INPUT := $(value INPUT)
 demo: export DEMO_GRAPH := $(value GRAPH)

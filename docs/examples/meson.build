@@ -11,7 +11,9 @@ examples = {
 jobs = [executable('frames', 'frames.c', dependencies: tfcap_dep)]
 
 if has_plugin
-  demo = executable('tfcap-demo', 'demo.c', dependencies: [gstreamer, gst_app], c_args: strict_warnings)
+  demo = executable('tfcap-demo', 'demo.c', 'sheet.c',
+    dependencies: [gstreamer, gst_app, dependency('pangocairo', include_type: 'system')],
+    c_args: [strict_warnings, '-DSCENE_FILE="@0@"'.format(meson.current_source_dir() / 'scene.cu')])
   foreach name : ['broadcast', 'inspection', 'privacy']
     jobs += executable(name, name + '.c', dependencies: [gstreamer, gst_controller], c_args: strict_warnings)
   endforeach
