@@ -43,10 +43,11 @@ static void add_numbers(lettering *self, int last, const char *unit) {
 
 static PangoLayout *new_layout(const char *font, int size) {
   g_autoptr(PangoFontMap) fonts = pango_ft2_font_map_new();
-  g_autoptr(PangoContext) context = pango_font_map_create_context(fonts);
+  PangoContext *context = pango_font_map_create_context(fonts);
   g_autoptr(PangoFontDescription) face =
       pango_font_description_from_string(font ? font : "Sans Bold");
   PangoLayout *layout = pango_layout_new(context);
+  g_object_unref(context);
   pango_font_description_set_absolute_size(face, size * PANGO_SCALE);
   pango_layout_set_font_description(layout, face);
   pango_layout_set_single_paragraph_mode(layout, TRUE);
