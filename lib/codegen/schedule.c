@@ -7,7 +7,7 @@
 
 /* A patch or a strip has a copy of the code for each pixel, and the compiler's time grows alike. */
 enum { MOST_UNROLLED_STAGES = 4, STRIP_ROWS = 4 };
-/* An op with no more stages is computed again by each phase that needs it. */
+/* An op with up to this many stages is computed again by each phase that needs it. */
 enum { MOST_REPEATED_STAGES = 2 };
 enum { SEVERAL = -2 };
 
@@ -33,7 +33,8 @@ bool halo_is_checked(const op *sampler) {
   return !op_stage(sampler)->builtin || op_stage(sampler)->reach_is_live;
 }
 
-bool packs_colors_as_yuv(const op *self) {
+/* Whether the op is Y'CbCr made from colours, whose chroma is a mean over neighbouring pixels. */
+static bool packs_colors_as_yuv(const op *self) {
   return (self->kind == OP_PACK || self->kind == OP_PACK_KEPT) &&
          self->data->format->family == FAMILY_YUV;
 }

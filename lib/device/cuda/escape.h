@@ -4,8 +4,9 @@
 
 #include "device/device.h"
 
-/* A callback that started at this time, and has just returned, may have been too quick for any launch. */
 uint64_t escape_clock(void);
+/* Whether a callback that started at this time of that clock, and has just returned, ran long enough to have
+ * launched anything. */
 bool escape_had_time(uint64_t start);
 
 /* For a callback that has just added nothing to the capture. It is called again, perhaps many times. */
