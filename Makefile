@@ -12,7 +12,7 @@ PACKAGES := g++ git dpkg-dev cmake meson pkg-config libglib2.0-dev libpng-dev li
 # For CUDA memory and analytics metadata. They are large, and of no use before GStreamer 1.24.
 NEWER_PACKAGES := libgstreamer-plugins-bad1.0-dev gstreamer1.0-plugins-bad
 
-.PHONY: all demo test test-python models test-models test-install bench dist deb docs interface \
+.PHONY: all demo test test-long test-python models test-models test-install bench dist deb docs interface \
   shell tools onnxruntime-gpu clean
 all:
 
@@ -64,6 +64,10 @@ all: $(BUILD)/build.ninja
 
 test: all
 	$(RUN) meson test -C $(BUILD) --print-errorlogs $(TESTS)
+
+# With the tests that compile many kernels, and with all of the manual's examples.
+test-long: export TFCAP_LONG := 1
+test-long: test
 
 # The Python module and the PyTorch example, which need an environment of their own.
 test-python: all .env-python/.ready

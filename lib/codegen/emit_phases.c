@@ -188,12 +188,16 @@ static void emit_down(const emitter *self) {
   }
 }
 
-/* A user's code may need any number of registers, and `crops` and `draw` need more than the other built-in stages. */
-static bool may_spill(const emitter *self) {
-  for (int i = 0; i < count_members(self->dispatch); i++) {
-    const stage *def = called_stage(self, i);
-    if (def && (!def->code_is_ours || def->takes_boxes > PLACED_REGIONS)) return true;
-  }
+static bool has_users_code(const emitter *self) {
+  for (int i = 0; i < count_members(self->dispatch); i++)
+    if (called_stage(self, i) && !called_stage(self, i)->code_is_ours) return true;
+  return false;
+}
+
+/* Those two need more registers than the other built-in stages. */
+static bool crops_or_draws(const emitter *self) {
+  for (int i = 0; i < count_members(self->dispatch); i++)
+    if (called_stage(self, i) && called_stage(self, i)->takes_boxes > PLACED_REGIONS) return true;
   return false;
 }
 
@@ -203,13 +207,14 @@ static bool has_filter(const emitter *self) {
   return false;
 }
 
-/* The compiler keeps to so few registers that the blocks fit. Where the code might then spill,
+/* The compiler keeps to so few registers that the blocks fit. Where a user's code might then spill,
  * it chooses for itself. */
 static int least_blocks(const emitter *self, entry which) {
   if (which == ENTRY_WEIGH) return 2;
   if (which == ENTRY_DOWN) return 3;
   const int blocks = self->dispatch->resident_blocks;
-  if (!may_spill(self)) return blocks;
+  if (crops_or_draws(self)) return MAX(blocks - 1, 2);
+  if (!has_users_code(self)) return blocks;
   /* Left to itself, it would spill a little in the many phases around a gate. */
   for (int i = 0; i < count_members(self->dispatch); i++)
     if (member_of(self, i)->gate != NONE) return MAX(blocks - 1, 2);

@@ -59,7 +59,7 @@ typedef struct {
   unsigned char is_plate;
 } MarkLayout;
 
-/* A piece of rendered text: `width` bytes of coverage in each row, so far from the start of the table. */
+/* One rendered word or number: `width` bytes of coverage in each row, so far from the start of the table. */
 typedef struct {
   int offset, width;
 } StripLayout;

@@ -18,8 +18,8 @@ static void write_matrix(const double matrix[9], float out[9]) {
   for (int i = 0; i < 9; i++) out[i] = (float)matrix[i];
 }
 
-/* It stays zeros if there is no way back. */
-static void write_way_back(const pixel_origin *origin, float out[9]) {
+/* It stays zeros if the origin has no matrix, or one without an inverse. */
+static void write_inverse(const pixel_origin *origin, float out[9]) {
   double inverse[9];
   if (origin->placed && matrix_invert(origin->transform, inverse)) write_matrix(inverse, out);
 }
@@ -32,7 +32,7 @@ static void write_view(const bindings *memory, const pictures *seen, int index, 
   memcpy(origin.transform, identity_matrix, sizeof identity_matrix);
   if (seen->is_known) origin = picture_origin(program, seen, index, kind);
   const value_type *source = &ir_step(program, seen->crops ? seen->source : origin.source)->type;
-  write_way_back(&origin, out->to_source);
+  write_inverse(&origin, out->to_source);
   if (!type_is_array(source))
     out->width = (float)source->width, out->height = (float)source->height;
 }
@@ -51,7 +51,7 @@ static void write_pictures(const bindings *memory, const op *decoder, DecodeLayo
   out->crops = crops + (step_is_batch(seen.crops) ? 0 : seen.crops->item);
   out->crop_width = (float)seen.crops->type.width,
   out->crop_height = (float)seen.crops->type.height;
-  write_way_back(&input_type(program, seen.crops, 0)->origin, out->crops_to_source);
+  write_inverse(&input_type(program, seen.crops, 0)->origin, out->crops_to_source);
 }
 
 static void write_detector(const bindings *memory, const op *decoder, DecodeLayout *out,

@@ -18,6 +18,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.S | re.M)
 LEFT_OUT = "text", "meson", "cmake", "python", "sh setup", "sh gpu"
+FIRST_PAGES = "README.md", "getting-started.md"
 FLAGS = "$(pkg-config --cflags --libs tfcap gstreamer-1.0)"
 CLIPS = """
 gst-launch-1.0 videotestsrc num-buffers=3 ! avenc_mpeg4 ! mp4mux ! filesink location=in.mp4
@@ -83,6 +84,8 @@ def run_code(language: str, text: str) -> None:
 
 
 def run_block(fence: str, text: str) -> None:
+    if "ioutracker" in text and subprocess.call(["gst-inspect-1.0", "--exists", "ioutracker"]):
+        raise Skip("its elements need GStreamer 1.28")
     if ".onnx" in text and not Path("yolo.onnx").exists():
         raise Skip("this build has no ONNX Runtime")
     match fence.split():
@@ -127,6 +130,8 @@ def results(page: Path) -> Iterator[tuple[str, str, str]]:
             continue
         name = f"{page.name}:{text.count(chr(10), 0, block.start()) + 1 if block else 'links'}"
         try:
+            if block and page.name not in FIRST_PAGES and os.getenv("TFCAP_LONG") != "1":
+                raise Skip("it is for make test-long")
             run_block(block[1], block[2]) if block else check_prose(page, BLOCK.sub("", text))
             yield "ok", name, ""
         except Skip as why:

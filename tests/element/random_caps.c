@@ -136,6 +136,6 @@ static void run_or_are_explained(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
-  add_test("run-or-are-explained", run_or_are_explained);
+  add_long_test("run-or-are-explained", run_or_are_explained);
   return g_test_run();
 }

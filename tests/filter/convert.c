@@ -199,7 +199,7 @@ static void packing_clamps_and_nan_is_zero(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("every-format-both-ways", every_format_both_ways);
+  add_long_test("every-format-both-ways", every_format_both_ways);
   g_test_add_func("/formats/layouts-are-gstreamers", layouts_are_gstreamers);
   add_test("between-yuv-formats", between_yuv_formats);
   add_test("between-families", between_families);

@@ -51,6 +51,7 @@ static void scratch_has_only_the_channels_in_use(void) {
 
 /* What a stage says of alpha has to be true. */
 static void opaque_stages_keep_alpha(tfcap_device *device) {
+  if (skips_as_long()) return;
   const frame *in = frame_new(media_of("RGB", 160, 90), 0, 1);
   g_autofree char *examples = g_test_build_filename(G_TEST_DIST, "..", "docs", "examples", NULL),
                   *before = g_get_current_dir();
@@ -205,7 +206,7 @@ int main(int argc, char **argv) {
   add_test("previous-is-the-frame-before", previous_is_the_frame_before);
   add_test("large-outputs-come-whole", large_outputs_come_whole);
   add_test("mixed-streams-go-by-each-frame", mixed_streams_go_by_each_frame);
-  add_test("random-graphs-agree", random_graphs_agree);
+  add_long_test("random-graphs-agree", random_graphs_agree);
   add_test("linear-takes-only-chains", linear_takes_only_chains);
   return g_test_run();
 }

@@ -98,6 +98,7 @@ static void check_compiles(const char *text, const char *from, const char *to) {
 }
 
 static void formats(void) {
+  if (skips_as_long()) return;
   g_autoptr(GPtrArray) names = distinct_formats();
   for (guint i = 0; i < names->len; i++)
     check_compiles("pixel{}", names->pdata[i], names->pdata[(i + 1) % names->len]);
@@ -116,6 +117,7 @@ static void formats(void) {
 }
 
 static void stages(const void *target) {
+  if (skips_as_long()) return;
   g_autofree char *examples = g_test_build_filename(G_TEST_DIST, "..", "docs", "examples", NULL),
                   *before = g_get_current_dir(), *move = fixed_source("move"),
                   *copy = fixed_source("copy");
@@ -201,6 +203,7 @@ static void other_methods(void) {
 
 /* These stages are left out unless the stream has something for them to do. */
 static void streams(void) {
+  if (skips_as_long()) return;
   tfcap_media hdr = media_of("P010_10LE", 160, 90), other = media_of("NV12", 160, 90);
   hdr.primaries = TFCAP_PRIMARIES_BT2020;
   other.interlaced = true, other.orientation = TFCAP_ORIENTATION_TURN_90;

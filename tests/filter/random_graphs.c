@@ -162,7 +162,7 @@ static void items_are_as_alone(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("tuned-is-plain", tuned_is_plain);
-  add_test("items-are-as-alone", items_are_as_alone);
+  add_long_test("tuned-is-plain", tuned_is_plain);
+  add_long_test("items-are-as-alone", items_are_as_alone);
   return g_test_run();
 }

@@ -129,9 +129,9 @@ static void sharpens_up_to_the_edges(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("live-reach-needs-no-rebuild", live_reach_needs_no_rebuild);
+  add_long_test("live-reach-needs-no-rebuild", live_reach_needs_no_rebuild);
   add_test("samplers-may-read-past-it", samplers_may_read_past_it);
-  add_test("taps-may-lie-past-it", taps_may_lie_past_it);
+  add_long_test("taps-may-lie-past-it", taps_may_lie_past_it);
   add_test("infinity-stays-within-it", infinity_stays_within_it);
   add_test("shrinks-to-a-few-pixels", shrinks_to_a_few_pixels);
   add_test("planes-shrink-side-by-side", planes_shrink_side_by_side);

@@ -127,8 +127,8 @@ static void a_report_reads_all_rows(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("a-crop-uploads-its-rows", a_crop_uploads_its_rows);
-  add_test("other-stages-add-their-reach", other_stages_add_their_reach);
-  add_test("random-geometry-finds-its-rows", random_geometry_finds_its_rows);
+  add_long_test("other-stages-add-their-reach", other_stages_add_their_reach);
+  add_long_test("random-geometry-finds-its-rows", random_geometry_finds_its_rows);
   add_test("a-great-enlargement-finds-its-taps", a_great_enlargement_finds_its_taps);
   add_test("a-crop-of-planes-uploads-two-rows-more-on-each-side",
            a_crop_of_planes_uploads_two_rows_more_on_each_side);

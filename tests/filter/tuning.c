@@ -192,12 +192,12 @@ static void pairs_take_any_count_of_taps(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("patches-convert", patches_convert);
-  add_test("filters-read-each-layout", filters_read_each_layout);
+  add_long_test("patches-convert", patches_convert);
+  add_long_test("filters-read-each-layout", filters_read_each_layout);
   add_test("windows-share-their-taps", windows_share_their_taps);
-  add_test("tiles-scale", tiles_scale);
-  add_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
-  add_test("pairs-scale", pairs_scale);
+  add_long_test("tiles-scale", tiles_scale);
+  add_long_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
+  add_long_test("pairs-scale", pairs_scale);
   add_test("pairs-take-any-count-of-taps", pairs_take_any_count_of_taps);
   return g_test_run();
 }

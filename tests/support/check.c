@@ -6,6 +6,7 @@
 typedef struct {
   device_test test;
   tfcap_backend backend;
+  bool is_long;
 } test_case;
 
 typedef struct {
@@ -16,11 +17,18 @@ typedef struct {
 
 static char *folder;
 
+bool skips_as_long(void) {
+  const bool skips = g_strcmp0(g_getenv("TFCAP_LONG"), "1") != 0;
+  if (skips) g_test_skip("it is for make test-long");
+  return skips;
+}
+
 static void run_case(const void *data) {
   /* Held for the whole run, because making a context takes a good part of a second. */
   static tfcap_device *gpu;
   const test_case *self = data;
   g_autoptr(tfcap_device) device = NULL;
+  if (self->is_long && skips_as_long()) return;
   if (tfcap_device_open(self->backend, 0, &device) != TFCAP_OK) {
     if (g_strcmp0(g_getenv("TFCAP_REQUIRE_GPU"), "1") == 0)
       g_test_fail_printf("%s", tfcap_last_error());
@@ -47,6 +55,11 @@ void add_gpu_test(const char *name, device_test test) {
 
 void add_test(const char *name, device_test test) {
   add_cpu_test(name, test);
+  add_gpu_test(name, test);
+}
+
+void add_long_test(const char *name, device_test test) {
+  add_case("/cpu/", name, (test_case){test, TFCAP_BACKEND_CPU, .is_long = true});
   add_gpu_test(name, test);
 }
 

@@ -14,6 +14,11 @@ typedef void (*device_test)(tfcap_device *device);
 void add_cpu_test(const char *name, device_test test);
 void add_gpu_test(const char *name, device_test test);
 void add_test(const char *name, device_test test);
+/* For one that compiles many kernels. The CPU device runs it only in a long run. */
+void add_long_test(const char *name, device_test test);
+
+/* Unless TFCAP_LONG=1, it skips the test and gives true. */
+bool skips_as_long(void);
 
 bool on_gpu(const tfcap_device *device);
 
