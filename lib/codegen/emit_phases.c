@@ -194,10 +194,9 @@ static bool has_users_code(const emitter *self) {
   return false;
 }
 
-/* Those two need more registers than the other built-in stages. */
-static bool crops_or_draws(const emitter *self) {
+static bool has_heavy_stage(const emitter *self) {
   for (int i = 0; i < count_members(self->dispatch); i++)
-    if (called_stage(self, i) && called_stage(self, i)->takes_boxes > PLACED_REGIONS) return true;
+    if (called_stage(self, i) && op_at(self, i)->step->is_heavy) return true;
   return false;
 }
 
@@ -213,7 +212,7 @@ static int least_blocks(const emitter *self, entry which) {
   if (which == ENTRY_WEIGH) return 2;
   if (which == ENTRY_DOWN) return 3;
   const int blocks = self->dispatch->resident_blocks;
-  if (crops_or_draws(self)) return MAX(blocks - 1, 2);
+  if (has_heavy_stage(self)) return MAX(blocks - 1, 2);
   if (!has_users_code(self)) return blocks;
   /* Left to itself, it would spill a little in the many phases around a gate. */
   for (int i = 0; i < count_members(self->dispatch); i++)

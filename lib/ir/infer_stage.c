@@ -64,7 +64,7 @@ static tfcap_status check_input(const ir *program, const step *user, int index) 
 tfcap_status infer_stage(const ir *program, step *made) {
   const stage *def = step_stage(made);
   const step *first = step_input(program, made, 0);
-  double skip = 0, linear = 0, weighs = 0;
+  double skip = 0, linear = 0, weighs = 0, heavy = 0;
   for (int i = 0; i < def->num_inputs; i++) TRY(check_input(program, made, i));
   inherit_properties(program, made);
   TRY(step_evaluate_lets(program, made));
@@ -78,7 +78,9 @@ tfcap_status infer_stage(const ir *program, step *made) {
   if (def->deinterlaces) skip = !first->type.interlaced;
   if (def->linear) TRY(step_evaluate(program, made, def->linear, &linear));
   if (def->weighs_alpha) TRY(step_evaluate(program, made, def->weighs_alpha, &weighs));
+  if (def->heavy) TRY(step_evaluate(program, made, def->heavy, &heavy));
   made->linear = linear != 0;
+  made->is_heavy = heavy != 0;
   made->weighs_alpha = weighs != 0 && first->type.has_alpha;
   /* An array that is passed on would no longer be seen as a picture. */
   if (skip != 0 && made->type.width == first->type.width &&

@@ -31,6 +31,7 @@ typedef struct {
   int result; /* Its own index; for a skipped stage, that of the step whose picture it passes on. */
   value_type type;
   bool linear;        /* With these values, its function only takes a weighted mean. */
+  bool is_heavy;      /* With these values, its code needs more registers than most. */
   bool weighs_alpha;  /* Its input may have alpha, and its means go by that. */
   media *taken;       /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
   media *prepared;    /* By prelude of its stage: the array that it makes. */

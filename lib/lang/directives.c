@@ -179,6 +179,10 @@ static tfcap_status parse_weigh_alpha(stage *self, scanner *in) {
   return parse_condition(self, in, &self->weighs_alpha);
 }
 
+static tfcap_status parse_heavy(stage *self, scanner *in) {
+  return parse_condition(self, in, &self->heavy);
+}
+
 static tfcap_status parse_combine(stage *self, scanner *in) {
   static const char *const names[] = {
       [COMBINE_MEAN] = "mean", [COMBINE_MIN] = "min", [COMBINE_MAX] = "max"};
@@ -284,6 +288,7 @@ static const struct {
     {"table", parse_table, .is_ours = true},
     {"batch", parse_batch, .is_ours = true},
     {"boxes", parse_boxes, .is_ours = true},
+    {"heavy", parse_heavy, .is_ours = true},
     {"reach", parse_reach},
     {"linear", parse_linear},
     {"weigh_alpha", parse_weigh_alpha},

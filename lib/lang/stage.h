@@ -120,6 +120,7 @@ typedef struct {
   bool reach_is_live;
   const term *linear; /* Where it is not 0, the function only takes a weighted mean. Or NULL. */
   const term *weighs_alpha; /* Where it is not 0, colours count by their alpha in means. Or NULL. */
+  const term *heavy; /* Where it is not 0, its code needs more registers than most. Or NULL. */
   combiner combine;
   bool center; /* The function of a separable stage also gets the input's own pixel. */
   int gate;    /* The input that says where it leaves its first one as it is, or -1. */

@@ -16,6 +16,7 @@
 //!size width, height
 //!gives aspect = 1
 //!weigh_alpha
+//!heavy
 
 // A triangle of taps along one axis, widened if the box shrinks and cut off at the picture's edges.
 struct Triangle {

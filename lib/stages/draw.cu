@@ -15,6 +15,7 @@
 //!gate in
 //!near
 //!opaque
+//!heavy
 
 #include "codegen/kernel/class_color.cuh"
 

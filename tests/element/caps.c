@@ -282,7 +282,7 @@ static void a_format_that_it_lacks_is_named(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
-  add_test("chooses-the-least-change", chooses_the_least_change);
+  add_long_test("chooses-the-least-change", chooses_the_least_change);
   add_test("follows-new-caps", follows_new_caps);
   add_test("each-stated-part-of-a-colorimetry-counts", each_stated_part_of_a_colorimetry_counts);
   add_test("bayer-rows-are-padded", bayer_rows_are_padded);

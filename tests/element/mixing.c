@@ -278,8 +278,8 @@ static void each_camera_is_turned_by_its_own_tag(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
-  add_test("each-item-of-a-tensor-equals-a-lone-element",
-           each_item_of_a_tensor_equals_a_lone_element);
+  add_long_test("each-item-of-a-tensor-equals-a-lone-element",
+                each_item_of_a_tensor_equals_a_lone_element);
   add_test("a-camera-is-keyed-over-another", a_camera_is_keyed_over_another);
   add_test("a-wall-and-a-tensor-leave-together", a_wall_and_a_tensor_leave_together);
   add_test("each-item-pad-equals-a-lone-element", each_item_pad_equals_a_lone_element);

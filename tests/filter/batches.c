@@ -344,7 +344,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_long_test("items-are-as-alone", test_items_are_as_alone);
   add_test("wall", test_wall);
-  add_test("wall-of-subsampled-cells", test_wall_of_subsampled_cells);
+  add_long_test("wall-of-subsampled-cells", test_wall_of_subsampled_cells);
   add_test("wall-has-one-light", test_wall_has_one_light);
   add_test("grey-camera-leaves-the-wall-in-colour", test_grey_camera_leaves_the_wall_in_colour);
   add_test("full-batch", test_full_batch);
@@ -352,7 +352,7 @@ int main(int argc, char **argv) {
   add_test("joining-instantiates-nothing", test_joining_instantiates_nothing);
   add_test("each-item-has-its-own-past", test_each_item_has_its_own_past);
   add_test("each-item-has-its-own-clock-and-regions", test_each_item_has_its_own_clock_and_regions);
-  add_test("each-item-has-its-own-fields", test_each_item_has_its_own_fields);
+  add_long_test("each-item-has-its-own-fields", test_each_item_has_its_own_fields);
   add_test("picture-in-picture", test_picture_in_picture);
   add_cpu_test("errors", test_errors);
   add_test("bad-frames", test_bad_frames);

@@ -135,6 +135,6 @@ int main(int argc, char **argv) {
   add_test("infinity-stays-within-it", infinity_stays_within_it);
   add_test("shrinks-to-a-few-pixels", shrinks_to_a_few_pixels);
   add_test("planes-shrink-side-by-side", planes_shrink_side_by_side);
-  add_test("sharpens-up-to-the-edges", sharpens_up_to_the_edges);
+  add_long_test("sharpens-up-to-the-edges", sharpens_up_to_the_edges);
   return g_test_run();
 }

@@ -354,7 +354,7 @@ static void match_their_formulas(tfcap_device *device) {
     const image *expected =
         apply(cases[i].expected, frame_decode(in), cases[i].width, cases[i].height);
     g_autofree char *text = g_strconcat(cases[i].text, " | invert | invert", NULL);
-    for (int unfused = 0; unfused < 2; unfused++)
+    for (int unfused = 0; unfused <= (on_gpu(device) || is_long_run()); unfused++)
       assert_picture(run_graph(device, text, in, media_of("RGBA", 0, 0),
                                (tfcap_filter_config){.unfused = unfused}),
                      expected, NEAREST);

@@ -194,7 +194,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_long_test("patches-convert", patches_convert);
   add_long_test("filters-read-each-layout", filters_read_each_layout);
-  add_test("windows-share-their-taps", windows_share_their_taps);
+  add_long_test("windows-share-their-taps", windows_share_their_taps);
   add_long_test("tiles-scale", tiles_scale);
   add_long_test("tiles-join-their-neighbours", tiles_join_their_neighbours);
   add_long_test("pairs-scale", pairs_scale);

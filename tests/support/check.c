@@ -17,10 +17,11 @@ typedef struct {
 
 static char *folder;
 
+bool is_long_run(void) { return g_strcmp0(g_getenv("TFCAP_LONG"), "1") == 0; }
+
 bool skips_as_long(void) {
-  const bool skips = g_strcmp0(g_getenv("TFCAP_LONG"), "1") != 0;
-  if (skips) g_test_skip("it is for make test-long");
-  return skips;
+  if (!is_long_run()) g_test_skip("it is for make test-long");
+  return !is_long_run();
 }
 
 static void run_case(const void *data) {

@@ -17,7 +17,9 @@ void add_test(const char *name, device_test test);
 /* For one that compiles many kernels. The CPU device runs it only in a long run. */
 void add_long_test(const char *name, device_test test);
 
-/* Unless TFCAP_LONG=1, it skips the test and gives true. */
+/* Whether TFCAP_LONG is 1. */
+bool is_long_run(void);
+/* Unless it is, this skips the test and gives true. */
 bool skips_as_long(void);
 
 bool on_gpu(const tfcap_device *device);
