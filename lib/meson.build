@@ -110,6 +110,7 @@ sources = files(
   'ir/lower_boxes.c',
   'ir/lower_output.c',
   'ir/lowering.c',
+  'ir/masks.c',
   'ir/op.c',
   'ir/outputs.c',
   'ir/pictures.c',

@@ -31,15 +31,16 @@ static tfcap_status add_label(const box_type *boxes, const term *label, ChosenLa
                    boxes->classes - 1);
   if (is_number) return add_class(label, (int)number, out);
   if (boxes->labels) return fail_unknown(label->at, "label", label->text, known);
-  return FAIL_AT(
-      label->at,
-      "the boxes have no labels, so give them a file of labels or write the number of '%s'",
-      label->text);
+  return FAIL_AT(label->at,
+                 "the boxes have no labels, so give the stage that makes them its `labels`, or "
+                 "write the number of '%s'",
+                 label->text);
 }
 
 tfcap_status infer_chosen_classes(const ir *self, step *made) {
   const stage *def = step_stage(made);
-  if (stage_find_regions(def) < 0 || stage_reads_regions(def)) return TFCAP_OK;
+  if (stage_find_regions(def) < 0 || !(def->takes_boxes || def->class->gives_boxes))
+    return TFCAP_OK;
   const term *label = made->values[stage_find_regions(def)].term;
   const value_type *type = def->takes_boxes ? input_type(self, made, 1) : &made->type;
   made->chosen = (ChosenLayout){0};

@@ -8,6 +8,7 @@
 #include "ir/infer_batch.h"
 #include "ir/infer_boxes.h"
 #include "ir/infer_stage.h"
+#include "ir/masks.h"
 #include "ir/outputs.h"
 #include "ir/placing.h"
 #include "ir/properties.h"
@@ -170,7 +171,7 @@ tfcap_status ir_infer_config(ir *self, tfcap_program *program, const tfcap_filte
   ir_trace_origins(self);
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     const step *each = ir_step(self, i);
-    TRY(blame_step(each, check_regions(self, each)));
+    TRY(blame_step(each, check_masks(self, each)));
     if (each->placing) TRY(blame_step(each, check_box_source(self, each)));
   }
   return TFCAP_OK;

@@ -178,6 +178,7 @@ tfcap_status infer_box_maker(const ir *self, step *made) {
   box_type *boxes = &made->type.boxes;
   *boxes = (box_type){.labels = labels, labels ? (int)g_strv_length((GStrv)labels) : 0};
   if (stage_is(def, STAGE_BOXES)) {
+    boxes->classes = boxes->num_labels;
     boxes->lists = MAX(self->request.batch_size, 1);
     boxes->by_item = self->request.batch_size > 0;
     return set_boxes(made, (int)step_number(made, "max"));

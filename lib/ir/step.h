@@ -37,7 +37,7 @@ typedef struct {
   media *prepared;    /* By prelude of its stage: the array that it makes. */
   signature *tensors; /* Of a model, or of a `capture` that lists its outputs. */
   struct placing *placing; /* Of a stage that takes boxes. */
-  ChosenLayout chosen;     /* Likewise, and of `detections`. */
+  ChosenLayout chosen;     /* Likewise, and of one that makes them. */
   bool loops_alpha;        /* The result that it reads from the frame before may be transparent. */
 
   int written, variant; /* The program's node, and which of its steps this is: see ir/expand.h. */

@@ -43,10 +43,20 @@ static const pixel_origin *placed_input(const ir *self, const step *user) {
   return NULL;
 }
 
-static bool lie_alike(const pixel_origin *a, const pixel_origin *b) {
+bool origins_lie_alike(const pixel_origin *a, const pixel_origin *b) {
   bool alike = a->placed && b->placed;
   for (int i = 0; alike && i < 9; i++) alike = fabs(a->transform[i] - b->transform[i]) < 1e-9;
   return alike;
+}
+
+bool origin_starts_at_input(const ir *self, const pixel_origin *origin) {
+  return !step_stage(ir_step(self, origin->source));
+}
+
+/* A grid or a crop shows the inputs elsewhere than they do themselves. */
+static bool have_other_starts(const ir *self, const pixel_origin *a, const pixel_origin *b) {
+  return a->source != b->source &&
+         !(origin_starts_at_input(self, a) && origin_starts_at_input(self, b));
 }
 
 /* A per-pixel stage leaves its further inputs in place, and we assume the same of foreign code. Any
@@ -60,25 +70,25 @@ static pixel_origin trace_inputs(const ir *self, const step *user, const pixel_o
     if (!input->shows_input || (def->call && type_is_array(input_type(self, user, i)))) continue;
     if (!own.shows_input) own.source = input->source;
     own.shows_input = true;
-    own.is_collage |=
-        input->is_collage || !followed || (overlays ? !lie_alike(input, followed) : i > 0);
+    own.is_collage |= input->is_collage || !followed || have_other_starts(self, input, followed) ||
+                      (overlays ? !origins_lie_alike(input, followed) : i > 0);
   }
   return own;
 }
 
 /* A step that others count from, as from an input. */
-static pixel_origin start_at(int source, bool is_collage, bool placed) {
-  pixel_origin start = {true, is_collage, placed, .source = source};
+static pixel_origin start_at(int source, bool placed) {
+  pixel_origin start = {true, false, placed, .source = source};
   memcpy(start.transform, identity_matrix, sizeof identity_matrix);
   return start;
 }
 
 /* Only the device knows where a crop comes from. */
 static pixel_origin trace(const ir *self, const step *each) {
-  if (!step_stage(each)) return start_at(each->result, false, each->type.data.format);
+  if (!step_stage(each)) return start_at(each->result, each->type.data.format);
   if (each->role == ROLE_WHOLE || stage_crops(step_stage(each)))
-    return start_at(each->result, true, true);
-  if (type_is_boxes(&each->type)) return start_at(each->type.boxes.source, false, true);
+    return start_at(each->result, true);
+  if (type_is_boxes(&each->type)) return start_at(each->type.boxes.source, true);
   const pixel_origin *before = placed_input(self, each);
   pixel_origin after = trace_inputs(self, each, before);
   double own[9];
@@ -125,32 +135,4 @@ pixel_origin gathered_origin(const ir *self, const pixel_origin *after, const st
   matrix_multiply(into_cell, own.transform, into_whole);
   matrix_multiply(after->transform, into_whole, own.transform);
   return own;
-}
-
-static bool is_mask_of_regions(const ir *self, const step *each) {
-  for (; step_stage(each) && stage_count_pictures(step_stage(each)) == 1;
-       each = step_input(self, each, 0))
-    if (stage_find_regions(step_stage(each)) >= 0)
-      return step_stage(each)->takes_boxes <= PLACED_REGIONS;
-  return false;
-}
-
-tfcap_status check_regions(const ir *self, const step *each) {
-  const stage *def = step_stage(each);
-  if (!def->class->has_code || each->role == ROLE_ADAPTER) return TFCAP_OK;
-  const pixel_origin *picture = input_origin(self, each, 0);
-  /* A mask has to cover all that shows its regions. */
-  const bool masks = def->takes_boxes <= PLACED_REGIONS;
-  if (stage_find_regions(def) >= 0 && (!picture->placed || (masks && picture->is_collage)))
-    return FAIL(
-        TFCAP_ERROR_INVALID,
-        "%s cannot be placed in its input, which has been moved in a way that no one matrix "
-        "tells",
-        def->takes_boxes ? "boxes" : "regions");
-  for (int i = 1; stage_is(def, STAGE_PIXEL) && i < stage_count_pictures(def); i++)
-    if (is_mask_of_regions(self, step_input(self, each, i)) && picture->shows_input &&
-        !lie_alike(input_origin(self, each, i), picture))
-      return FAIL(TFCAP_ERROR_INVALID, "its picture has moved, and its regions have not moved "
-                                       "alike; pipe that picture into `regions`");
-  return TFCAP_OK;
 }

@@ -9,7 +9,9 @@ void ir_trace_origins(ir *self);
 void ir_trace_before(const ir *self, const step *end);
 /* How the step itself moves its first input. False if no matrix tells. */
 bool step_transform(const ir *self, const step *moving, double out[9]);
-/* Refuses regions that would not lie on what they mark. */
-tfcap_status check_regions(const ir *self, const step *each);
+/* Whether both are known, and have put the source's pixels in the same places. */
+bool origins_lie_alike(const pixel_origin *a, const pixel_origin *b);
+/* Whether it counts from an input, and not from a grid or a crop. */
+bool origin_starts_at_input(const ir *self, const pixel_origin *origin);
 /* The origin of an item of a part, in a result that is made from its whole and has the origin `after`. */
 pixel_origin gathered_origin(const ir *self, const pixel_origin *after, const step *part, int item);

@@ -172,7 +172,8 @@ static tfcap_status keep_term(const tfcap_param *param, const term *given, value
   for (const term *each = first_listed(given); each; each = next_listed(given, each))
     are_labels = are_labels && each->kind == TERM_STRING && (each == given || !each->key.text);
   if (param->type == TFCAP_TYPE_REGIONS && !are_labels)
-    return FAIL_AT(given->at, "%s is a label in quotes, or a list of them", param->name);
+    return FAIL_AT(given->at, "%s is a label in quotes, such as 'person' or '2', or a list of them",
+                   param->name);
   *out = (value){1, g_new0(double, 1), .term = given};
   return TFCAP_OK;
 }

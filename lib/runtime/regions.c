@@ -13,10 +13,16 @@ static const char *label_of(const char *name) {
   return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
 }
 
-static float find_class(const char *const *labels, const char *label) {
-  for (int i = 0; labels && *label && labels[i]; i++)
-    if (g_str_equal(labels[i], label)) return (float)i;
-  return -1;
+/* With a file of labels, a region may also go by the number of its class. */
+static float find_class(const node *user, const char *label) {
+  guint64 number = 0;
+  int count = 0;
+  for (; user->labels && user->labels[count]; count++)
+    if (*label && g_str_equal(user->labels[count], label)) return (float)count;
+  const bool is_number =
+      count && node_text(user, "labels") &&
+      g_ascii_string_to_unsigned(label, 10, 0, (guint64)count - 1, &number, NULL);
+  return is_number ? (float)number : -1;
 }
 
 /* Without an id of its own, a region has its place in the list. */
@@ -46,19 +52,28 @@ static bool is_listed(const term *wanted, const char *label) {
   return each;
 }
 
+/* Only `boxes` has classes, by which it also finds a label under its number. */
+static bool is_wanted(const step *user, const char *name, float class_index) {
+  const term *wanted = user->values[stage_find_regions(step_stage(user))].term;
+  if (!wanted) return true;
+  for (int i = 0; i < user->chosen.count; i++)
+    if (user->chosen.classes[i] == (int)class_index) return true;
+  return strchr(name, '/') && is_listed(wanted, label_of(name));
+}
+
 /* Lists as BoxRow those that have a label which the step asks for. */
 static tfcap_status list_regions(const tfcap_frame *frame, const step *user, GArray *out) {
-  const term *wanted = user->values[stage_find_regions(step_stage(user))].term;
   for (size_t i = 0; i < frame->num_arrays; i++) {
     tfcap_array given;
     media layout;
     TRY(frame_read_array(frame, i, &given, &layout));
     const char *label = label_of(given.name);
-    if (!label || (wanted && (!strchr(given.name, '/') || !is_listed(wanted, label)))) continue;
+    const float class_index = label ? find_class(user->node, label) : -1;
+    if (!label || !is_wanted(user, given.name, class_index)) continue;
     if (!g_str_equal(given.type, "float32") || given.rank != 2 ||
         (given.shape[1] != 4 && given.shape[1] != 6))
       return refuse_array(&given, &layout, "float32[N, 4] or float32[N, 6]");
-    TRY(add_regions(&given, find_class(user->node->labels, label), out));
+    TRY(add_regions(&given, class_index, out));
   }
   return TFCAP_OK;
 }

@@ -91,8 +91,8 @@ static void add_objects(Analytics *self, const tfcap_attachment *found) {
   }
 }
 
-/* What a model says of a crop would mean nothing without the crop's object. One without a matrix, as a crop
- * of a grid is, has no place in a source. */
+/* What a model says of a crop would mean nothing without the crop's object. One without a matrix, such as a
+ * crop of an empty cell, has no place in a source. */
 static void add_cropped_objects(Analytics *self, const tfcap_results *origin) {
   if (origin->object && origin->to_source) {
     const ObjectKey key = key_of(self, origin->source, origin->object, origin->found_by);
@@ -109,7 +109,8 @@ static bool covers(const tfcap_box *box, const GstVideoInfo *picture) {
 /* Whether classes of a picture that is no crop are about all that the buffer shows. */
 static bool is_about_buffer(const Analytics *self, const tfcap_attachment *classes,
                             const ObjectKey *key, const tfcap_box *box) {
-  if (key->id >= 0 || self->views->len != 1 || !views_find(self->views, key->input)) return false;
+  const View *view = views_find(self->views, key->input);
+  if (key->id >= 0 || !view || view->is_cell) return false;
   return classes->num_boxes == classes->ranks || covers(box, &key->input->config.format.info);
 }
 

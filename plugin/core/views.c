@@ -26,7 +26,7 @@ static void add_moved(GArray *views, const Frame *frame, const tfcap_media *made
   const SetupInput *input = setup_find_source(frame->setup, shown->source, shown->source_item);
   if (!input || !shown->to_source || !frame_input(frame, input)->is_valid) return;
   View view = {input, .bounds = {0, 0, made->width, made->height},
-               shown->cell && shown->object ? shown : NULL};
+               shown->cell && shown->object ? shown : NULL, shown->cell != NULL};
   for (int axis = 0; shown->cell && axis < 2; axis++) {
     const double end = MIN(shown->cell[axis] + shown->cell[axis + 2], view.bounds[axis + 2]);
     view.bounds[axis] = MAX(shown->cell[axis], 0);

@@ -10,6 +10,7 @@ typedef struct {
   double bounds[4]; /* The x, y, width and height of the part of the buffer that shows it. */
   /* In a grid of crops, the item of this cell, which stands for its own object only. Otherwise NULL. */
   const tfcap_results *crop;
+  bool is_cell; /* Of a grid. */
 } View;
 
 /* Takes a box of x, y, width and height from the source to the buffer, and cuts it to the view. False if none

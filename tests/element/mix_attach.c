@@ -51,6 +51,19 @@ static void classes_of_whole_cameras_cover_their_cells(tfcap_device *device) {
   assert_analytics(metas_in(entry_of(wall, "items", 0)), "(fox 0.91 cat 0.05)");
 }
 
+static void the_only_camera_of_a_wall_keeps_its_cell(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "%s",
+      with_models("tfcapmix name=m batch-size=2 graph=\"small = scale(64, 32, method=nearest); "
+                  "small | " CLASSIFY
+                  " | attach; small | grid(2)\" ! fakesink name=out appsrc name=c0 ! m.sink_1"));
+  const GPtrArray *out = collect(pipeline, "out");
+  feed_cameras(pipeline, colors, 1, 1);
+  run_to_end(pipeline);
+  assert_analytics(buffer_at(out, 0), "fox 0.91 64,0 64x32 (fox 0.91 cat 0.05)");
+}
+
 static void a_picked_camera_has_only_its_own_boxes(tfcap_device *device) {
   if (!needs_onnx(device)) return;
   assert_analytics(last_frame_of(device, CLASSIFY_CROPS "in[3] | invert"), OF_RED);
@@ -105,6 +118,7 @@ int main(int argc, char **argv) {
   add_test("boxes-end-with-their-cells", boxes_end_with_their_cells);
   add_test("classes-of-whole-cameras-cover-their-cells",
            classes_of_whole_cameras_cover_their_cells);
+  add_test("the-only-camera-of-a-wall-keeps-its-cell", the_only_camera_of_a_wall_keeps_its_cell);
   add_test("a-picked-camera-has-only-its-own-boxes", a_picked_camera_has_only_its_own_boxes);
   add_test("crops-lead-to-the-metas-of-their-cameras", crops_lead_to_the_metas_of_their_cameras);
   add_test("each-camera-gets-its-own-boxes-back", each_camera_gets_its_own_boxes_back);

@@ -282,6 +282,47 @@ static void argmax_finds_each_pixels_class(tfcap_device *device) {
   g_assert_true(seen[1] != seen[2] && seen[2] != seen[3] && seen[1] != seen[3]);
 }
 
+/* The picture is red on the left and green on the right, so the classes are 0 and 1. */
+static void a_map_can_leave_its_letterbox(tfcap_device *device) {
+  const frame *out =
+      run_with(device,
+               "p = pixel{ c = {float(x < 50), float(x >= 50), 0, 1}; }\n"
+               "map = p | scale(32, 32, fit=letterbox) | tensor | argmax | palette(only=1)\n"
+               "mask(p, p | invert, map | scale(p.width, p.height, nearest, fit=cover))",
+               frame_new(media_of("RGB", 100, 61), 0, 1), NULL, NULL, 0)
+          .out;
+  for (int y = 2; y < 59; y++)
+    g_assert_true(frame_code(out, 2, 45, y) == 0 && frame_code(out, 2, 55, y) == 255);
+}
+
+static void a_grid_can_be_masked_by_its_own_boxes(tfcap_device *device) {
+  const tfcap_array raw = floats("raw", (float[]){2, 3, 9, 5, 0.9F, 0}, 6);
+  const frame *out =
+      run_with(device,
+               text_of("w = tiles(4, 8) | grid(4); regions(w, %s | detections(rows))",
+                       stand_in("w", "float32[1, 6]")),
+               frame_new(media_of("RGB", 8, 16), 0, 1), "GRAY8", &raw, 1)
+          .out;
+  for (int y = 0; y < 8; y++)
+    for (int x = 0; x < 16; x++)
+      g_assert_cmpint(frame_code(out, 0, x, y), ==, x >= 2 && x < 9 && y >= 3 && y < 5 ? 255 : 0);
+}
+
+static void regions_go_by_name_or_number(tfcap_device *device) {
+  static const float row[][6] = {{1, 1, 2, 2}};
+  const tfcap_array regions[] = {regions_of("regions/b", row, 1), regions_of("regions/1", row, 1),
+                                 regions_of("regions/a", row, 1), regions_of("regions/2", row, 1)};
+  for (int i = 0; i < 2; i++) {
+    const outcome made = run_with(device,
+                                  text_of("boxes(label='%c', labels='%s') | attach; in", "b1"[i],
+                                          test_file("two.txt", "a\nb")),
+                                  frame_new(media_of("RGB", 8, 8), 0, 1), NULL, regions, 4);
+    const tfcap_attachment *found = made.results->attachments[0];
+    g_assert_cmpuint(found->num_boxes, ==, 2);
+    g_assert_cmpstr(found->boxes[1]->label, ==, "b");
+  }
+}
+
 static void mistakes_are_named(tfcap_device *device) {
   const char *two = test_file("two.txt", "a\nb\n");
   const char *const cases[][2] = {
@@ -290,7 +331,7 @@ static void mistakes_are_named(tfcap_device *device) {
       {"extra(float32[1, 300, 6]) | detections(yolo)", "*and gets float32[1, 300, 6]"},
       {"extra(float32[1, 9]) | top | draw(label='9')",
        "graph, line 1, column 41: there is no class 9*"},
-      {"draw(boxes, label=[])", "*a label in quotes, or a list of them"},
+      {"draw(boxes, label=[])", "*a label in quotes*or a list of them"},
       {"blur(1) | draw", "*draw needs boxes*"},
       {"extra(float32[1, 9, 7]) | detections(rows)", "*[pictures, boxes, 6], and gets*"},
       {"extra(int32[1, 9, 6]) | detections(rows)", "*takes floats*and gets int32*"},
@@ -310,6 +351,12 @@ static void mistakes_are_named(tfcap_device *device) {
       {text_of("%s | detections(rows)", stand_in("tiles(8, 8)", "float32[3, 1, 6]")),
        "*is for 3 pictures, and was made from 4"},
       {"draw(mean)", "*takes boxes, as from detections, top or boxes, and gets float64*"},
+      {text_of("boxes(label='c', labels='%s')", two), "*unknown label 'c'*"},
+      {"mask(in, invert, flip | tensor | argmax | palette)", "*does not lie on its picture*"},
+      {"overlay(in, scale(8, 16, fit=letterbox) | tensor | argmax | palette | scale(16, 16))",
+       "*fit=cover undoes a letterbox"},
+      {"mix(in, tiles(8, 8) | grid) | regions", "*regions cannot be placed*"},
+      {"tiles(8, 8) | grid | regions", "*regions cannot be placed*"},
       {"draw(in, in)", "*takes boxes*and gets a picture"},
       {"remap(in) | draw(boxes)", "*boxes cannot be placed*"},
       {"tiles(8, 8) | grid | draw(boxes)", "*were not found in the input*"},
@@ -339,6 +386,9 @@ int main(int argc, char **argv) {
   add_test("top-ranks-the-classes", top_ranks_the_classes);
   add_test("findings-in-crops-lead-to-the-source", findings_in_crops_lead_to_the_source);
   add_test("argmax-finds-each-pixels-class", argmax_finds_each_pixels_class);
+  add_test("a-map-can-leave-its-letterbox", a_map_can_leave_its_letterbox);
+  add_test("a-grid-can-be-masked-by-its-own-boxes", a_grid_can_be_masked_by_its_own_boxes);
+  add_test("regions-go-by-name-or-number", regions_go_by_name_or_number);
   add_cpu_test("mistakes-are-named", mistakes_are_named);
   return g_test_run();
 }

@@ -1,0 +1,7 @@
+/* Refuses regions, boxes and maps of classes that would not lie on what they mark. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* The origins have been traced. */
+tfcap_status check_masks(const ir *self, const step *each);
