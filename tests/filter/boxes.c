@@ -168,9 +168,9 @@ static void plates_show_the_label_and_the_score(tfcap_device *device) {
   const int wide = plate_width(device, "H H H", ", text=label", &three);
   g_assert_true(one > 30 && wide > narrow + 30 && ABS(three - 3 * one) < one / 2);
   g_assert_cmpint(plate_width(device, "H", "", &ink), >, narrow + 30);
-  g_assert_cmpint(ink, >, 2 * one);
+  g_assert_cmpint(ink, >, 2L * one);
   /* Markup and formats are only text, and a long name is cut short. */
-  g_assert_cmpint(plate_width(device, "<b>H</b>%s\"é", ", text=label", &ink), >, 4 * narrow);
+  g_assert_cmpint(plate_width(device, "<b>H</b>%s\"é", ", text=label", &ink), >, 4L * narrow);
   g_autofree char *endless = g_strnfill(5000, 'H');
   g_assert_cmpint(plate_width(device, endless, ", text=label", &ink), <, 500);
 }
@@ -206,7 +206,7 @@ static void regions_take_boxes(tfcap_device *device) {
     for (int y = 0; y < 44; y++)
       for (int x = 0; x < 70; x++)
         g_assert_cmpint(frame_code(out, 0, x, y), ==,
-                        255 * (is_inside(x, y, masked[0], 0) || is_inside(x, y, masked[1], 0)));
+                        255L * (is_inside(x, y, masked[0], 0) || is_inside(x, y, masked[1], 0)));
   }
 }
 

@@ -26,8 +26,8 @@ static const tfcap_attachment *attached(tfcap_device *device, const char *chain,
 }
 
 static double overlap(const float *a, const float *b) {
-  const double across = fmax(fmin(a[2], b[2]) - fmax(a[0], b[0]), 0),
-               down = fmax(fmin(a[3], b[3]) - fmax(a[1], b[1]), 0);
+  const double across = fmax((double)fminf(a[2], b[2]) - fmaxf(a[0], b[0]), 0),
+               down = fmax((double)fminf(a[3], b[3]) - fmaxf(a[1], b[1]), 0);
   const double areas =
       (double)(a[2] - a[0]) * (a[3] - a[1]) + (double)(b[2] - b[0]) * (b[3] - b[1]);
   return across * down / (areas - across * down);
@@ -222,7 +222,7 @@ static void top_ranks_the_classes(tfcap_device *device) {
   for (int i = 0; i < CLASSES; i++) {
     const int shuffled = i * 37 % CLASSES / 2; /* Each value comes twice. */
     logits[i] = 50 + (float)shuffled / 32;
-    sum += exp(logits[i]);
+    sum += exp((double)logits[i]);
   }
   const tfcap_attachment *found =
       attached(device, text_of("%s | top(3)", stand_in("crop(10, 20, 50, 60)", "float32[1, 1000]")),
@@ -231,7 +231,8 @@ static void top_ranks_the_classes(tfcap_device *device) {
                 found->ranks == 3);
   static const int best[] = {27, 54, 81}; /* Times 37, they end in 999, 998 and 997. */
   for (int i = 0; i < 3; i++) {
-    assert_box(found->boxes[i], (double[]){10, 20, 50, 60, exp(logits[best[i]]) / sum, best[i]});
+    assert_box(found->boxes[i],
+               (double[]){10, 20, 50, 60, exp((double)logits[best[i]]) / sum, best[i]});
     g_assert_cmpint(found->boxes[i]->id, ==, -1);
   }
   found = attached(device, "extra@raw(float32[4]) | top(4, softmax=false)",
