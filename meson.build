@@ -1,5 +1,5 @@
 project('tfcap', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],

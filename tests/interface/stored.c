@@ -1,8 +1,8 @@
-/* What users wrote for 1.0 still works. The files in 1.0/ are never edited. */
+/* What users wrote for a release still works. The files in 1.0/ and 1.1/ are never edited. */
 #include "filter/frame.h"
 
 /* Each stage there undoes the one before or adds nothing, so the picture only loses two columns. */
-static void graph_and_stage_files(tfcap_device *device) {
+static void files_of_1_0(tfcap_device *device) {
   g_autofree char *path = g_test_build_filename(G_TEST_DIST, "interface", "1.0", "all.graph", NULL);
   const frame *in = frame_new(media_of("RGB", 10, 6), 0, 1),
               *out = frame_new(media_of("RGB", 8, 6), 0, 2);
@@ -24,6 +24,31 @@ static void graph_and_stage_files(tfcap_device *device) {
   g_assert_cmpstr(results->reports[1]->name, ==, "columns");
   g_assert_cmpfloat(((const float *)results->reports[1]->data)[19], ==, 9);
   g_assert_cmpfloat(results->to_source[2], ==, 2);
+}
+
+static void files_of_1_1(tfcap_device *device) {
+  g_autofree char *path = g_test_build_filename(G_TEST_DIST, "interface", "1.1", "all.graph", NULL);
+  const frame *in = frame_new(media_of("RGB", 10, 6), 0, 1),
+              *out = frame_new(media_of("RGB", 10, 6), 0, 2),
+              *other = frame_new(media_of("RGB", 8, 4), 0, 3),
+              *left = frame_new(media_of("RGB", 4, 4), 0, 4);
+  const tfcap_named_media input = {sizeof input, "other", &other->media},
+                          output = {sizeof output, "left", &left->media};
+  const tfcap_filter_config config = {sizeof config,    &in->media,         &out->media,
+                                      .inputs = &input, .outputs = &output, .num_inputs = 1,
+                                      .num_outputs = 1};
+  g_autoptr(tfcap_program) program = NULL;
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(tfcap_program_load(path, &program));
+  assert_ok(tfcap_filter_new(device, program, &config, &filter));
+
+  const tfcap_frame named = frame_pair(other, left), *const ports[] = {&named};
+  tfcap_frame pair = frame_pair(in, out);
+  pair.inputs = pair.outputs = ports;
+  run_frame(filter, &pair);
+  assert_picture(out, frame_decode(in), 0.01);
+  assert_picture(left, reference_place(frame_decode(other), 4, 4, 0, 0, (double[4]){0}), 0.01);
+  g_assert_cmpuint(tfcap_filter_results(filter)->num_attachments, ==, 1);
 }
 
 /* Callers that were built with fewer fields, and with more. */
@@ -65,7 +90,8 @@ static void no_more_names_are_reserved(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("graph-and-stage-files", graph_and_stage_files);
+  add_test("files-of-1-0", files_of_1_0);
+  add_test("files-of-1-1", files_of_1_1);
   add_test("structs-may-have-other-sizes", structs_may_have_other_sizes);
   g_test_add_func("/stored/no-more-names-are-reserved", no_more_names_are_reserved);
   return g_test_run();

@@ -53,7 +53,7 @@ typedef struct tfcap_location {
  * failure. */
 TFCAP_API tfcap_location tfcap_last_error_location(void);
 
-/* The library's version, such as "1.0.0". */
+/* The library's version, such as "1.1.0". */
 TFCAP_API const char *tfcap_version(void);
 
 /* Frees text that a call handed over to you. */
