@@ -18,8 +18,8 @@ typedef struct {
   const char *name;
   unsigned cuda_since; /* GStreamer's CUDA memory holds it from version 1.N on, or with 0 never. */
   format_family family;
-  int bits, shift;
-  int sub_x, sub_y;
+  int bits, shift;  /* A sample's depth, and the unused bits below it: 10 and 6 in P010_10LE. */
+  int sub_x, sub_y; /* The pixels across and down that share a chroma sample. */
   /* R'G'B' or Y'CbCr, then alpha or padding. A step of 0 means that there is none. */
   struct component {
     int plane, offset, step;
