@@ -84,3 +84,14 @@ void assert_same_at(const frame *actual, int left, int top, const frame *expecte
     }
   }
 }
+
+void assert_tensor_item(const frame *tensor, size_t item, const image *expected, int channels,
+                        double tolerance) {
+  const float *slice =
+      (const float *)tensor->data + item * (size_t)(channels * expected->width * expected->height);
+  FOR_PIXELS(expected, x, y) {
+    for (int c = 0; c < channels; c++)
+      g_assert_cmpfloat_with_epsilon(slice[(y * expected->width + x) * channels + c],
+                                     image_at(expected, x, y)[c], tolerance);
+  }
+}

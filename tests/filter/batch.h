@@ -36,3 +36,7 @@ const frame *run_alone(tfcap_device *device, const char *text, const frame *in, 
 
 /* `actual` has the codes of `expected`, each within 1, with its corner at this pixel. */
 void assert_same_at(const frame *actual, int left, int top, const frame *expected);
+
+/* One item of a float32 tensor in NHWC layout is within `tolerance` of `expected`. */
+void assert_tensor_item(const frame *tensor, size_t item, const image *expected, int channels,
+                        double tolerance);

@@ -28,16 +28,6 @@ static image *reference_crop(const image *in, const double box[4], int width, in
   return out;
 }
 
-static void assert_crop(const frame *tensor, size_t item, const image *expected) {
-  const float *slice =
-      (const float *)tensor->data + item * 4 * (size_t)(expected->width * expected->height);
-  FOR_PIXELS(expected, x, y) {
-    for (int c = 0; c < 4; c++)
-      g_assert_cmpfloat_with_epsilon(slice[(y * expected->width + x) * 4 + c],
-                                     image_at(expected, x, y)[c], 0.25 / 255);
-  }
-}
-
 static void crops_equal_the_reference(tfcap_device *device) {
   static const float rows[][6] = {{3.25F, 2.5F, 5.5F, 7.75F, 0.9F, 10},
                                   {0, 0, 70, 44, 0.8F, 11},
@@ -62,8 +52,9 @@ static void crops_equal_the_reference(tfcap_device *device) {
       const tfcap_results *item = made.results->items[i];
       double whole[] = {0, 0, 12, 10};
       g_assert_true(item->is_missing == (i >= 5) && !item->object == (i >= 5));
-      assert_crop(made.out, i,
-                  i < 5 ? reference_crop(frame_decode(in), cut[i], 12, 10) : image_new(12, 10));
+      assert_tensor_item(
+          made.out, i, i < 5 ? reference_crop(frame_decode(in), cut[i], 12, 10) : image_new(12, 10),
+          4, 0.25 / 255);
       if (i >= 5) continue;
       g_assert_true(tfcap_map_box(item->to_source, false, whole));
       for (int k = 0; k < 4; k++) g_assert_cmpfloat_with_epsilon(whole[k], cut[i][k], 1e-4);

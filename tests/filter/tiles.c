@@ -7,16 +7,6 @@ static image *cut_out(const image *whole, int left, int top, int width, int heig
   return reference_place(whole, width, height, -left, -top, nothing);
 }
 
-static void assert_slice(const frame *tensor, size_t item, const image *expected) {
-  const float *slice =
-      (const float *)tensor->data + item * 3 * (size_t)(expected->width * expected->height);
-  FOR_PIXELS(expected, x, y) {
-    for (int c = 0; c < 3; c++)
-      g_assert_cmpfloat_with_epsilon(slice[(y * expected->width + x) * 3 + c],
-                                     image_at(expected, x, y)[c], 0.5 / 255);
-  }
-}
-
 static tfcap_filter *filter_for(tfcap_device *device, const char *text, const tfcap_media *in,
                                 unsigned depth, tfcap_media *made) {
   tfcap_filter *filter = NULL;
@@ -42,7 +32,7 @@ static void test_tiles_cover_the_picture(tfcap_device *device) {
       const int left = lefts[i % 3], top = tops[i / 3];
       const image *tile = cut_out(frame_decode(in), left, top, 20, 16);
       const double to_source[] = {2, 0, left, 0, 2, top, 0, 0, 1};
-      assert_slice(out, i, reference_resize(tile, 10, 8, "bilinear", true));
+      assert_tensor_item(out, i, reference_resize(tile, 10, 8, "bilinear", true), 3, 0.5 / 255);
       for (int k = 0; k < 9; k++)
         g_assert_cmpfloat_with_epsilon(results->items[i]->to_source[k], to_source[k], 1e-9);
     }
@@ -100,9 +90,10 @@ static void test_history(tfcap_device *device) {
     while (tfcap_filter_receive(filter, true, NULL) == TFCAP_OK) continue;
     for (int i = 0; i < FRAMES; i++)
       for (int item = 0; item < COUNT; item++)
-        assert_slice(
+        assert_tensor_item(
             outs[i], (size_t)item,
-            frame_decode(ins[MAX(i - (COUNT - 1 - item) * STEP, i < RESTART ? 0 : RESTART)]));
+            frame_decode(ins[MAX(i - (COUNT - 1 - item) * STEP, i < RESTART ? 0 : RESTART)]), 3,
+            0.5 / 255);
   }
 }
 
