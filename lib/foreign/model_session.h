@@ -16,7 +16,8 @@ bool model_session_runs_apart(const model_session *self);
 
 /* Calls the model's `run`, with whatever context is current, and gives what that returns. */
 int model_session_call(const model_session *self, model_job *job);
-/* Runs it outside any graph. On a GPU that is behind the work on `stream`, and behind its own last run. */
+/* Runs the model outside any graph. On a GPU, the run waits for the work on `stream` and for the
+ * session's previous run. */
 tfcap_status model_session_run(model_session *self, model_job *job, tfcap_stream stream);
 /* The same as model_session_call, for the callback of tfcap_on. */
 int model_session_enqueue(const model_session *self, model_job *job, tfcap_stream stream);

@@ -10,7 +10,7 @@ typedef struct {
   /* A captured run keeps using its session's workspace, so on a GPU each filter has a session of its own.
    * This one waits for the next filter. */
   onnx_session *preloaded;
-  GMutex lock; /* Guards that. */
+  GMutex lock; /* Guards `preloaded`. */
 } onnx_file;
 
 typedef struct {

@@ -127,16 +127,17 @@ tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job
   if (!*out)
     return FAIL(TFCAP_ERROR_INVALID,
                 "all of its inputs are given by name, so none is left for the first");
-  g_autofree char *taken = unfed ? port_to_text(unfed) : NULL;
-  if (unfed)
+  if (unfed) {
+    g_autofree char *taken = port_to_text(unfed);
     return FAIL(TFCAP_ERROR_INVALID, "it also needs its input '%s', which takes %s", unfed->name,
                 taken);
+  }
   for (size_t i = 0; i < job->num_inputs; i++) TRY(check_fit(out[i], job->inputs[i]));
   return TFCAP_OK;
 }
 
-/* Exporters often give an output's height the name of the input's though they differ, so only the name of
- * a batch's size is believed. 0 means unknown. */
+/* The length of an output's axis, or 0 if it is unknown. An open length is taken from an input only
+ * for the batch axis, because exporters often reuse a name such as "height" for lengths that differ. */
 static size_t find_length(const onnx_port *output, size_t axis, const onnx_port *const *matched,
                           const tfcap_model_job *job) {
   if (output->shape[axis] >= 0) return (size_t)output->shape[axis];

@@ -4,7 +4,7 @@
 
 #include <gmodule.h>
 
-/* That of ONNX Runtime 1.17, the first that has all which we call. Later ones keep serving it. */
+/* The API of ONNX Runtime 1.17, the oldest with every call that we use. Later releases still offer it. */
 enum { API_VERSION = 17 };
 
 const OrtApi *ort;

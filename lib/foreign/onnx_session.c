@@ -67,8 +67,10 @@ void onnx_session_free(onnx_session *self) {
   if (self->loaded && (!gpu || tfcap_device_call(gpu, release_loaded, self->loaded) != TFCAP_OK))
     release_loaded(self->loaded);
   if (self->memory) ort->ReleaseMemoryInfo(self->memory);
-  if (gpu && self->link) gpu->ops->event_free(gpu, self->link);
-  if (gpu && self->stream) gpu->ops->stream_free(gpu, self->stream);
+  if (gpu) {
+    if (self->link) gpu->ops->event_free(gpu, self->link);
+    if (self->stream) gpu->ops->stream_free(gpu, self->stream);
+  }
   tfcap_device_unref(gpu);
   g_free(self);
 }

@@ -4,23 +4,25 @@
 #include "ir/transform.h"
 #include "lang/bind_boxes.h"
 
-/* A detector has more anchors than classes, so an array with fewer has another layout. Only one with at most
- * so many rows, which covers COCO's classes, may be from a very small picture. */
+/* YOLO's output normally has fewer rows (4 + classes) than columns (anchors), so an array with
+ * more rows is refused as transposed. A very small picture has few anchors, though, so up to this
+ * many rows are always accepted. That is enough for COCO's classes. */
 enum { MOST_PLAUSIBLE_ROWS = 96 };
-/* An id is a float, and a class of `argmax` a byte. */
+/* A box's id has to be exact as a float, and a class from `argmax` has to fit in a byte. */
 enum { MOST_CANDIDATES = 1 << 24, MOST_ARGMAX_CLASSES = 256 };
 
 bool stage_decodes(const stage *def) {
   return stage_is(def, STAGE_DETECTIONS) || stage_is(def, STAGE_TOP) || stage_is(def, STAGE_ARGMAX);
 }
 
-/* Counted from the last. An array may leave out its first dimensions if they are 1. */
+/* The length of dimension `index`, counted from the last one. An array may leave out leading
+ * dimensions of 1. */
 static int length_from_end(const value_type *array, int index) {
   const tfcap_media *info = &array->data.info;
   return index < info->rank ? (int)MIN(info->shape[info->rank - 1 - index], G_MAXINT) : 1;
 }
 
-/* It has no anchors if the array does not fit. */
+/* The result has 0 anchors if the array does not fit the layout. */
 static decoded_shape shape_of_detector(const value_type *array, detector_layout layout) {
   const int rank = array->data.info.rank, count = length_from_end(array, 2);
   const int rows = length_from_end(array, 1), columns = length_from_end(array, 0);
@@ -100,7 +102,8 @@ static tfcap_status check_places(const value_type *places, decoded_shape shape) 
   return type_refuse(places, taken);
 }
 
-/* A list of another length would put wrong names on the classes. That of DETR may name "no object". */
+/* A list of another length would put wrong names on the classes. With `has_spare`, it may have one
+ * more label, for DETR's "no object" class. */
 static tfcap_status check_labels(const box_type *boxes, int classes, bool has_spare) {
   if (!boxes->labels || !classes || boxes->num_labels == classes ||
       boxes->num_labels == classes + has_spare)

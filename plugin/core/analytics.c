@@ -59,7 +59,8 @@ static GQuark class_of(const tfcap_box *box) {
   return g_quark_from_string(number);
 }
 
-/* Gives its id, or -1 if the buffer does not show it. One that is there already is not added again. */
+/* Adds the box as a detected object, unless the meta already has it. Returns the object's id, or -1
+ * if the buffer does not show the box. */
 static int add_object(Analytics *self, const ObjectKey *key, const tfcap_box *box) {
   const int known = find_id(self, key);
   if (known >= 0) return known;
@@ -91,8 +92,8 @@ static void add_objects(Analytics *self, const tfcap_attachment *found) {
   }
 }
 
-/* What a model says of a crop would mean nothing without the crop's object. One without a matrix, such as a
- * crop of an empty cell, has no place in a source. */
+/* Adds the object that each crop was cut from, so that a model's results can refer to it. A crop
+ * without `to_source`, such as that of an empty cell, lies in no input and is skipped. */
 static void add_cropped_objects(Analytics *self, const tfcap_results *origin) {
   if (origin->object && origin->to_source) {
     const ObjectKey key = key_of(self, origin->source, origin->object, origin->found_by);
@@ -114,7 +115,8 @@ static bool is_about_buffer(const Analytics *self, const tfcap_attachment *class
   return classes->num_boxes == classes->ranks || covers(box, &key->input->config.format.info);
 }
 
-/* Those of a tile, or of one camera on a wall, get an object that says where that is. */
+/* Adds each picture's top classes. If the picture is only a part of the buffer, such as a tile or
+ * one camera on a wall, its classes are related to an object that marks that part. */
 static void add_classes(Analytics *self, const tfcap_attachment *classes) {
   g_autofree float *levels = g_new(float, classes->ranks);
   g_autofree GQuark *names = g_new(GQuark, classes->ranks);
@@ -137,7 +139,7 @@ static void add_classes(Analytics *self, const tfcap_attachment *classes) {
   }
 }
 
-/* At most so many entries come of the attachments. */
+/* An upper bound on the entries that the attachments add to the meta. */
 static gsize count_entries(const tfcap_results *results) {
   gsize count = 0;
   for (size_t i = 0; i < results->num_attachments; i++) {
@@ -151,8 +153,8 @@ static gsize count_entries(const tfcap_results *results) {
   return count;
 }
 
-/* The meta copies a square table whenever it grows by its first size, so that size is the whole frame's. A
- * pool must then not keep it for a later frame. */
+/* The meta grows in steps of its initial size, and copies its table of relations each time. So it
+ * starts with room for the whole frame. A pool must not keep it, as a later frame may need more. */
 static GstAnalyticsRelationMeta *add_meta(GstBuffer *buffer, gsize entries) {
   enum { SPARE_ENTRIES = 8, ENTRY_BYTES = 64 };
   GstAnalyticsRelationMetaInitParams room = {entries + SPARE_ENTRIES,

@@ -60,7 +60,7 @@ static const char *name_of_item_pad(size_t item) {
   return g_intern_string(name);
 }
 
-/* That of the analytics object, or else that of the region of interest. -1 if there is neither. */
+/* The id of the crop's analytics object, or else of its region of interest, or else -1. */
 static int64_t id_of_object(const Analytics *objects, const GArray *regions,
                             const tfcap_results *crop) {
   const int id = objects ? analytics_find_id(objects, crop) : -1;

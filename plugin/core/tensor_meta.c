@@ -68,7 +68,8 @@ static void move_yolo_boxes(float *data, const tfcap_attachment *attachment, siz
   }
 }
 
-/* Takes `tensor`. A decoder reads the first of an id in any of the buffer's metas. */
+/* Gives `tensor` to the buffer. It replaces a tensor with the same id, because a decoder reads only
+ * the first one that it finds. */
 static void put(GstBuffer *buffer, GstTensor *tensor) {
   void *state = NULL;
   GstTensorMeta *meta = NULL;
