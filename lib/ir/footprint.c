@@ -55,9 +55,10 @@ footprint filter_footprint(const ir *self, const op *filter) {
   return all;
 }
 
-/* It takes a frame's chroma to the pixels' grid and back. */
+/* Whether the filter reads chroma straight from a frame, and takes it to the pixels' grid and back. */
 static bool is_round_trip(const ir *self, const op *filter, const footprint *span) {
-  return ir_op(self, filter->inputs->op)->kind == OP_UNPACK && filter->num_factors == 2 &&
+  const op *input = ir_op(self, filter->inputs->op);
+  return input->kind == OP_UNPACK && input->storage == STORAGE_INLINE && filter->num_factors == 2 &&
          factor_regrids(&filter->factors[0]) && factor_regrids(&filter->factors[1]) &&
          span->ratio[0] == 1 && span->ratio[1] == 1;
 }

@@ -75,7 +75,7 @@ static const GValue *formats_in_cuda(const GstCaps *caps) {
 static void formats_are_those_of_cudaupload(tfcap_device *device G_GNUC_UNUSED) {
   g_autoptr(GstElement) ours = gst_object_ref_sink(gst_element_factory_make("tfcap", NULL)),
                         theirs = gst_object_ref_sink(gst_element_factory_make("cudaupload", NULL));
-  g_autoptr(GstCaps) taken = gst_pad_get_pad_template_caps(ours->sinkpads->data),
+  g_autoptr(GstCaps) taken = gst_pad_query_caps(ours->sinkpads->data, NULL),
                      given = gst_pad_get_pad_template_caps(theirs->srcpads->data);
   g_assert_cmpint(gst_value_compare(formats_in_cuda(taken), formats_in_cuda(given)), ==,
                   GST_VALUE_EQUAL);

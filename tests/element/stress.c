@@ -133,9 +133,10 @@ static void run_64_streams(tfcap_device *device, int pipelines) {
     gst_element_set_state(all->pdata[all->len - 1], GST_STATE_PAUSED);
   }
   for (guint i = 0; i < all->len; i++) settle(all->pdata[i]);
-  /* The three kernels of its blur, once each, and on this very device. */
+  /* Each kernel is loaded once, on this very device: three for the blur, and on a GPU one that copies. */
   tfcap_device_counters after = device_counters(device);
-  g_assert_cmpuint(after.compiles + after.cache_hits - before.compiles - before.cache_hits, ==, 3);
+  g_assert_cmpuint(after.compiles + after.cache_hits - before.compiles - before.cache_hits, ==,
+                   3 + on_gpu(device));
   g_assert_cmpuint(after.device_bytes, >=, (guint64)STREAMS * 2 * GREY_BYTES);
 
   void *shared[] = {device, NULL};

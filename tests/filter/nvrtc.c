@@ -104,6 +104,7 @@ static void formats(void) {
     check_compiles("pixel{}", names->pdata[i], names->pdata[(i + 1) % names->len]);
   check_compiles("scale(9, 9)", "v210", "NV12");
   check_compiles("scale(90, 60)", "v210", "v210");
+  check_compiles("sharpen", "v210", "v210");
   check_compiles("scale(9, 9)", "YUY2", "YUY2");
   check_compiles("scale(9, 9, antialias=false)", "NV12", "NV12");
   check_compiles("scale(9, 9)", "Y210", "Y210");

@@ -73,6 +73,7 @@ static void filters_read_each_layout(tfcap_device *device) {
 static void windows_share_their_taps(tfcap_device *device) {
   static const char *const cases[][3] = {
       {"median", "RGBA", "RGBA"},
+      {"sharpen", "v210", "v210"},
       {"blur(1.5)", "RGBA", "RGBA"},
       {"g = gamma(2); mix(g, g | invert, 0.2)", "NV12", "NV12"},
       {"sobel(0.2)", "RGBP", "RGBP"},

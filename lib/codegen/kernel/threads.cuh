@@ -7,7 +7,9 @@ namespace tfcap {
 constexpr int workers = block_threads;
 TFCAP_INLINE bool takes_part() { return true; }
 TFCAP_INLINE void barrier() { __syncthreads(); }
-TFCAP_INLINE bool any_in_block(bool own) { return __syncthreads_or(own); }
+// To save a register, ptxas 13.0 may repeat this barrier where its result is used, even in a branch
+// that only some threads take. It does not do that to a result that has gone through a shuffle.
+TFCAP_INLINE bool any_in_block(bool own) { return __shfl_sync(~0u, __syncthreads_or(own), 0); }
 #else
 #define TFCAP_SHARED static __thread
 constexpr int workers = 1;
