@@ -52,8 +52,9 @@ __device__ Color deinterlace(Input now, Input before, Place at, const Params &p)
   if (p.kept < 0 || (at.y & 1) == p.kept || at.height < 2) return now.fetch(at.x, at.y);
   // Past an edge, the nearest row of the same field stands in.
   auto row = [=](int distance) {
-    const int y = at.y + distance, odd = y & 1;
-    return clamp(y, odd, at.height - 1 - ((at.height - 1 - odd) & 1));
+    const int first = distance % 2 ? p.kept : 1 - p.kept;
+    const int last = at.height - 1 - ((at.height - 1 - first) & 1), y = at.y + distance;
+    return distance < 0 ? max(y, first) : distance > 0 ? min(y, last) : y;
   };
   const Color above = now.fetch(at.x, row(-1)), below = now.fetch(at.x, row(1));
   if (Params::method == method_bob) return 0.5f * (above + below);
@@ -65,8 +66,9 @@ __device__ Color deinterlace(Input now, Input before, Place at, const Params &p)
   }
   for (int i = 0; i < 5; i++) {
     const int y = row(2 * i - 4);
-    last[i] = p.is_second ? now.fetch(at.x, y) : before.fetch(at.x, y);
-    next[i] = p.has_next ? now.fetch(at.x, y) : last[i];
+    next[i] = last[i] = now.fetch(at.x, y);
+    if (!p.is_second) last[i] = before.fetch(at.x, y);
+    if (!p.has_next) next[i] = last[i];
   }
   auto channel = [&](float Color::*of) {
     auto mean = [&](int i) { return 0.5f * (last[i].*of + next[i].*of); };
