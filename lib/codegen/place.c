@@ -10,8 +10,10 @@ enum { MOST_FUSED_STAGES = 16, MOST_REPEATED_STAGES = 2 };
  * USUAL_HALO. */
 enum { WIDEST_HALO = 8, USUAL_HALO = 4 };
 
-/* Rough counts of instructions for one pixel. COST_STORE is the time of a store, in the same unit. */
-enum { COST_READ = 10, COST_STAGE = 10, COST_UPSAMPLE = 40, COST_STORE = 300 };
+/* Rough counts of instructions for one pixel that is computed by itself. The last two are the time to
+ * store a pixel and read it back, in the same unit, with fast and with slow device memory. */
+enum { COST_READ = 10, COST_STAGE = 10, COST_UPSAMPLE = 100 };
+enum { COST_FAST_STORE = 150, COST_SLOW_STORE = 450 };
 
 /* Of an op, with all that is fused into it. */
 typedef struct {
@@ -77,7 +79,8 @@ static bool repeats_too_much(const plan *self, const op *filter, weight input) {
   if (input.cost <= COST_READ) return false;
   const footprint span = filter_footprint(&self->ir, filter);
   const double repeats = (2 * span.reach[1] + 3 * span.ratio[1] + 1) / (4 * span.ratio[1]);
-  return (repeats - 1) * input.cost > COST_STORE;
+  /* A stored input is computed once, in patches, which takes about half as long. */
+  return (repeats - 0.5) * input.cost > (has_fast_memory(self) ? COST_FAST_STORE : COST_SLOW_STORE);
 }
 
 static void place_inputs(plan *self, const op *user, const weight *weights) {

@@ -129,6 +129,11 @@ typedef struct {
   GArray *scratch, *rings, *states; /* Of planned_buffer. */
 } plan;
 
+/* The GPUs with much shared memory are also those whose device memory is several times as fast. */
+static inline bool has_fast_memory(const plan *self) {
+  return self->options.shared_bytes > 128 << 10;
+}
+
 static inline op *plan_op(const plan *self, int i) { return ir_op(&self->ir, i); }
 static inline placement *placement_of(const plan *self, const op *placed) {
   return &self->placements[placed - plan_op(self, 0)];
