@@ -29,6 +29,7 @@
     <file>codegen/kernel/text.cuh</file>
     <file>codegen/kernel/threads.cuh</file>
     <file>codegen/kernel/tile.cuh</file>
+    <file>codegen/kernel/unchanged.cuh</file>
     <file>codegen/kernel/unpack.cuh</file>
     <file>codegen/kernel/weights.cuh</file>
     <file>device/cpu/gpu_only.hpp</file>

@@ -85,6 +85,7 @@ static void emit_library(const emitter *self) {
                {"samples.cuh", true},
                {"unpack.cuh", true},
                {"pack.cuh", true},
+               {"unchanged.cuh", dispatch_root(self->plan, self->dispatch)->kind == OP_PACK_KEPT},
                {"stored.cuh", true},
                {"elements.cuh", elements},
                {"arrays.cuh", arrays},

@@ -58,11 +58,14 @@ static void emit_filter_types(const emitter *self, int index) {
   const int first = channels_of(self->plan, filter).first;
   unsigned offsets = 0;
   for (int c = 0; c < rows.channels; c++) offsets |= (unsigned)rows.offsets[c] << 4 * c;
+  const bool premultiplies = rows.stored && op_weighs_alpha(filter);
+  EMIT(self, "typedef %s", premultiplies ? "PremultipliedRows<" : "");
   if (rows.stored)
-    EMIT(self, "typedef StoredRows<%d, 0x%x, ", rows.sample_bytes, MAX(rows.mask, 1));
+    EMIT(self, "StoredRows<%d, 0x%x, ", rows.sample_bytes, MAX(rows.mask, 1));
   else
-    EMIT(self, "typedef ComputedRows<taps%d, Channels<%d, %d>, ", index, first, rows.channels);
-  EMIT(self, "Rows<%d, %d, 0x%x>> rows%d;\n", rows.num_planes, rows.step, offsets, index);
+    EMIT(self, "ComputedRows<taps%d, Channels<%d, %d>, ", index, first, rows.channels);
+  EMIT(self, "Rows<%d, %d, 0x%x>>%s rows%d;\n", rows.num_planes, rows.step, offsets,
+       premultiplies ? ">" : "", index);
   EMIT(self, "typedef Filter<rows%d, %s, Tile<%d, Channels<%d, %d>, ", index, combiner_type(filter),
        each->filter.result.offset, first, rows.channels);
   emit_area(self, index, each->filter.margins);
@@ -167,8 +170,10 @@ static void emit_stage_arguments(const emitter *self, int index, const char *par
 static char *emit_params(const emitter *self, int index) {
   const stage *def = op_stage(op_at(self, index));
   if (!member_of(self, index)->near_boxes.floats) return g_strdup_printf("a.params%d", index);
-  const char *name = stage_param(def, (guint)stage_find_regions(def))->name;
-  EMIT(self, "auto p = a.params%d; p.%s = boxes%d::among(p.%s, at); ", index, name, index, name);
+  const char *name = regions_name(def);
+  const bool in_order = op_at(self, index)->step == self->plan->ir.overlays;
+  EMIT(self, "auto p = a.params%d; p.%s = boxes%d::%s(p.%s, at); ", index, name, index,
+       in_order ? "all_or_none" : "among", name);
   return g_strdup("p");
 }
 
@@ -245,7 +250,7 @@ static void emit_source(const emitter *self, int index) {
   EMIT(self, "return v%d[0];\n}\n", index);
   if (unpacks)
     EMIT(self,
-         "template <class Taps> static TFCAP_INLINE Color blend(const Args &a, Taps x, Taps y) { "
+         "static TFCAP_INLINE Color blend(const Args &a, Pair x, Pair y) { "
          "return unpack%d::blend(a.surface%d, x, y); }\n",
          index, *member_of(self, index)->inputs);
   EMIT(self, "};\n");

@@ -28,9 +28,9 @@ static void emit_condition(const emitter *self, int index) {
 
 static void emit_rows(const emitter *self, int index) {
   if (source_rows_of(self->plan, op_at(self, index)).stored)
-    EMIT(self, "rows%d{{}, a.planes%d}", index, index);
+    EMIT(self, "rows%d(a.planes%d)", index, index);
   else
-    EMIT(self, "rows%d{{}, a}", index);
+    EMIT(self, "rows%d(a)", index);
 }
 
 static void emit_filter_phase(const emitter *self, int index) {
@@ -43,6 +43,10 @@ static void emit_filter_phase(const emitter *self, int index) {
 }
 
 static void emit_lines_phase(const emitter *self, int index) {
+  if (member_of(self, index)->direct_taps == STENCIL_TAPS) {
+    EMIT(self, "barrier();\n"); /* Its weights were started with the first phase. */
+    return;
+  }
   EMIT(self, "Needs needs%d = {};\n", index);
   emit_condition(self, index);
   EMIT(self, "needs%d = lines%d::make(a.frame%d, factors%d(a));\n", index, index, index, index);
@@ -55,13 +59,33 @@ static void emit_boxes_phase(const emitter *self, int index) {
   EMIT(self,
        "boxes%d::find(a.params%d.%s, a.frame%d.fields, [&](BoxLayout box, BoxLayout area) { "
        "return stage%d::near(box, area, a.params%d); });\n" GLUE,
-       index, index, stage_param(def, (guint)stage_find_regions(def))->name, index, index, index);
+       index, index, regions_name(def), index, index, index);
 }
 
-static void emit_tile_phase(const emitter *self, int index) {
+/* Starts a statement that a block skips if no region is near it, and the gate is shut without any. */
+static void emit_condition_on_boxes(const emitter *self, int gate) {
+  g_autofree bool *needed = find_values(self, gate, VALUES_OF_PHASE);
+  bool any = false;
+  for (int i = 0; i <= gate; i++) {
+    if (!needed[i] || !member_of(self, i)->near_boxes.floats) continue;
+    EMIT(self, "%s!boxes%d::is_empty(a.params%d.%s) || ", any ? "" : "if (", i, i,
+         regions_name(called_stage(self, i)));
+    any = true;
+  }
+  if (!any) return;
+  EMIT(self, "tile%d::is_open_without_boxes<", gate);
+  emit_shape(self, gate, gate);
+  EMIT(self, ">(a.frame%d, ", gate);
+  emit_lambda(self, gate, VALUES_OF_PHASE);
+  EMIT(self, ")) ");
+}
+
+/* If a block `copies` when this gate is shut, nothing reads the tile then, and it need not be filled. */
+static void emit_tile_phase(const emitter *self, int index, bool copies) {
   const bool is_gate = class_of(op_at(self, index))->is_gate;
   if (is_gate) EMIT(self, "bool open%d = false;\n", index);
   emit_condition(self, index);
+  if (copies) emit_condition_on_boxes(self, index);
   if (is_gate) EMIT(self, "open%d = ", index);
   EMIT(self, "tile%d::fill<", index);
   emit_shape(self, index, index);
@@ -70,16 +94,20 @@ static void emit_tile_phase(const emitter *self, int index) {
   EMIT(self, ");\n");
 }
 
-/* A block whose gate is shut everywhere only copies samples. That would also copy padding. */
-static void emit_early_copy(const emitter *self, int root, int gate) {
+/* The gate behind which a block only copies samples if that is shut everywhere, or NONE. A format with
+ * padding has none, because the padding would be copied too. */
+static int copying_gate(const emitter *self, int root) {
   const op *pack = op_at(self, root);
-  const member *packer = member_of(self, root);
-  if (pack->kind != OP_PACK_KEPT || packer->inputs[op_find_edge(pack, EDGE_GATE)] != gate) return;
-  const int source = packer->inputs[op_find_edge(pack, EDGE_MEMORY)];
-  if (self->dispatch->tuned && media_same_coding(op_at(self, source)->data, pack->data) &&
-      !format_has_padding(pack->data->format))
-    EMIT(self, "if (!open%d) return copy_area<Args::Format%d, area%d>(a.surface%d, a.surface%d);\n",
-         gate, root, root, root, source);
+  const int *inputs = member_of(self, root)->inputs;
+  if (pack->kind != OP_PACK_KEPT || !self->dispatch->tuned) return NONE;
+  const op *source = op_at(self, inputs[op_find_edge(pack, EDGE_MEMORY)]);
+  const bool copies =
+      media_same_coding(source->data, pack->data) && !format_has_padding(pack->data->format);
+  return copies ? inputs[op_find_edge(pack, EDGE_GATE)] : NONE;
+}
+
+static int copied_member(const emitter *self, int root) {
+  return member_of(self, root)->inputs[op_find_edge(op_at(self, root), EDGE_MEMORY)];
 }
 
 static void emit_yuv_pack(const emitter *self, int root) {
@@ -135,10 +163,16 @@ static void emit_last_phase(const emitter *self, int root) {
 
 static void emit_main(const emitter *self) {
   const int root = count_members(self->dispatch) - 1;
-  EMIT(self, "if (!takes_part()) return;\n");
+  const int gate = copying_gate(self, root);
+  EMIT(self, "if (!takes_part()) return;\nforget_shared();\n");
+  if (gate != NONE)
+    EMIT(self, "prefetch_area<Args::Format%d, area%d>(a.surface%d);\n", root, root,
+         copied_member(self, root));
   for (int i = 0; i <= root; i++) {
     if (member_of(self, i)->filter.in_shared && member_of(self, i)->gate == NONE)
       EMIT(self, "filter%d::prefetch(a.filter%d);\n", i, i);
+    if (member_of(self, i)->direct_taps == STENCIL_TAPS)
+      EMIT(self, "lines%d::start(a.frame%d, factors%d(a));\n", i, i, i);
   }
   for (int i = 0; i <= root; i++) {
     const member *each = member_of(self, i);
@@ -146,8 +180,11 @@ static void emit_main(const emitter *self) {
     if (each->lines.floats) emit_lines_phase(self, i);
     if (each->near_boxes.floats) emit_boxes_phase(self, i);
     if (each->storage != STORAGE_TILE) continue;
-    emit_tile_phase(self, i);
-    emit_early_copy(self, root, i);
+    emit_tile_phase(self, i, i == gate);
+    if (i == gate)
+      EMIT(self,
+           "if (!open%d) return copy_area<Args::Format%d, area%d>(a.surface%d, a.surface%d);\n",
+           gate, root, root, root, copied_member(self, root));
   }
   emit_last_phase(self, root);
 }

@@ -12,8 +12,7 @@ static bool reads_tile(const emitter *self, int index, int last, value_source fr
          (index != last || from == VALUES_IN_AREA);
 }
 
-/* By member: whether the statements have a value for it. */
-static bool *find_values(const emitter *self, int last, value_source from) {
+bool *find_values(const emitter *self, int last, value_source from) {
   bool *needed = g_new0(bool, (size_t)last + 1);
   needed[last] = true;
   for (int i = last; i >= 0; i--) {
@@ -34,10 +33,16 @@ static void emit_filtered(const emitter *self, int index) {
          index, index, index, index);
   EMIT(self, "filter%d::read<%d>(a.filter%d, at, [&](Color c) { return ", index,
        !filter_is_total(filter), index);
-  if (input->computed && source_rows_of(self->plan, filter).stored)
-    EMIT(self, "unpack%d::decode(a.surface%d, c); })", *each->inputs, *input->inputs);
-  else
-    EMIT(self, "%s(c); })", op_weighs_alpha(filter) ? "straight" : "");
+  const bool reads_codes = input->computed && source_rows_of(self->plan, filter).stored;
+  if (reads_codes) EMIT(self, "unpack%d::decode(a.surface%d, ", *each->inputs, *input->inputs);
+  if (reads_codes && op_weighs_alpha(filter)) EMIT(self, "rows%d::", index);
+  EMIT(self, "%s(c)%s; })", op_weighs_alpha(filter) ? "straight" : "", reads_codes ? ")" : "");
+}
+
+static void emit_stencil(const emitter *self, int index) {
+  const int unpack = *member_of(self, index)->inputs;
+  EMIT(self, "lines%d::read<unpack%d>(a.surface%d, a.frame%d, at)", index, unpack,
+       *member_of(self, unpack)->inputs, index);
 }
 
 static void emit_direct(const emitter *self, int index) {
@@ -77,6 +82,8 @@ void emit_values(const emitter *self, int index, value_source from) {
       EMIT(self, "unpack%d::read(a.surface%d, at)", i, *each->inputs);
     else if (each->has_tables && from != VALUES_ANYWHERE)
       emit_filtered(self, i);
+    else if (each->direct_taps == STENCIL_TAPS && from != VALUES_ANYWHERE)
+      emit_stencil(self, i);
     else if (each->direct_taps && from != VALUES_ANYWHERE)
       emit_direct(self, i);
     else

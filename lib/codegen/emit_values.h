@@ -11,5 +11,8 @@ typedef enum {
 
 void emit_values(const emitter *self, int index, value_source from);
 
+/* By member up to `last`: whether those statements have a value for it. The caller frees the array. */
+bool *find_values(const emitter *self, int last, value_source from);
+
 /* Whether a sampler in the member's phase reads a tile, so that neighbouring pixels share loads. */
 bool reads_window(const emitter *self, int index);

@@ -34,6 +34,11 @@ static inline bool names_arrays(const emitter *self, int index) {
   return def && (def->num_arrays > 0 || def->num_preludes > 0);
 }
 
+/* The name of the stage's parameter of regions. */
+static inline const char *regions_name(const stage *def) {
+  return stage_param(def, (guint)stage_find_regions(def))->name;
+}
+
 /* The factors whose taps the member uses. */
 static inline int count_factors(const emitter *self, int index) {
   return member_of(self, index)->computed ? op_at(self, index)->num_factors : 0;

@@ -50,6 +50,15 @@ static void allocate(dispatch *which, GPtrArray *taken, shared_buffer *made, int
   which->shared_floats = MAX(which->shared_floats, made->offset + made->floats);
 }
 
+/* A stencil's six sets of weights are written before the first phase, and last to the end. */
+static void allocate_stencils(dispatch *which, GPtrArray *taken) {
+  for (member *each = member_at(which, 0); each <= root_member(which); each++) {
+    if (each->direct_taps != STENCIL_TAPS) continue;
+    each->lines = (shared_buffer){0, 6 * 4, count_members(which)};
+    allocate(which, taken, &each->lines, 0);
+  }
+}
+
 static extent with_margins(extent block, margins around) {
   return (extent){round_up(around.left, 4) + block.width + round_up(around.right, 4),
                   around.top + block.height + around.bottom};
@@ -61,6 +70,7 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
   g_autoptr(GPtrArray) taken = g_ptr_array_new();
   double samples = 0;
   which->shared_floats = 0;
+  allocate_stencils(which, taken);
   for (int i = 0; i < count_members(which); i++) {
     member *each = member_at(which, i);
     const op *made = plan_op(self, each->op);
@@ -82,11 +92,11 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
       filter->between.last_phase--; /* It is free again by the time that a tile is filled. */
       samples += filter->result.floats + (double)filter->between.floats * wanted / filter->columns;
     }
-    if (each->direct_taps) {
+    if (each->direct_taps && each->direct_taps != STENCIL_TAPS) {
       const extent area = with_margins(block, each->margins);
       const int floats = each->direct_taps == 2 ? 2 : 2 + each->direct_taps;
-      const int lines = each->direct_taps == STENCIL_TAPS ? 6 : area.width + area.height;
-      each->lines = (shared_buffer){0, round_up(floats * lines, 4), computed_until};
+      each->lines =
+          (shared_buffer){0, round_up(floats * (area.width + area.height), 4), computed_until};
       allocate(which, taken, &each->lines, i);
     }
     if (which->tuned && each->anchored && each->computed &&
@@ -113,10 +123,11 @@ static extent simple_block(const plan *self, const dispatch *which) {
   return rows ? (extent){32, 8 * rows} : (extent){128, 16};
 }
 
-/* One that no tile holds. */
+/* A window that no tile holds. Deinterlacing reads only its own column. */
 static bool reads_wide_window(const plan *self, const op *made) {
   return made->kind == OP_SAMPLE && placement_of(self, made)->halo == NONE &&
-         !op_stage(made)->moves && step_reach(&self->ir, made->step, 1) > 0;
+         !op_stage(made)->moves && !op_stage(made)->deinterlaces &&
+         step_reach(&self->ir, made->step, 1) > 0;
 }
 
 /* A row of the result may come from many rows of the input, as in a quarter turn. */
@@ -229,8 +240,8 @@ static layout best_layout(const plan *self, dispatch *which, const int *last) {
 }
 
 fit fit_shared_memory(const plan *self, dispatch *which) {
-  /* A GPU with less shared memory also has slower device memory, so small blocks pay there. */
-  const int fewest_roomy = self->options.shared_bytes > 128 << 10 ? 48 * 16 : 32 * 16;
+  /* With slow device memory, even a small block is better than storing another op. */
+  const int fewest_roomy = has_fast_memory(self) ? 48 * 16 : 32 * 16;
   g_autofree int *last = last_reads(self, which);
   set_block(self, which, simple_block(self, which));
   const bool has_tiles = lay_out(self, which, last, 1) > 0;

@@ -26,10 +26,17 @@ static bool has_plain_samples(const op *reader) {
          (format->family != FAMILY_YUV || reader->channels != CHANNELS_RGBA);
 }
 
+/* Codes can be weighed by alpha as they are read if each read gives a whole pixel. */
+static bool can_premultiply(const pixel_format *format) {
+  return format->alpha && format->components[3].plane == format->components->plane &&
+         !format->shift;
+}
+
 source_rows source_rows_of(const plan *self, const op *filter) {
   const op *input = op_input(&self->ir, filter, 0);
   const bool as_they_are = !op_weighs_alpha(filter);
-  if (as_they_are && has_plain_samples(input)) return of_frame(self, input);
+  if (has_plain_samples(input) && (as_they_are || can_premultiply(input->step->type.data.format)))
+    return of_frame(self, input);
   const channel_range used = channels_of(self, input);
   source_rows rows = {as_they_are && op_is_picture(input), used.count, 1,
                       .sample_bytes = sizeof(float)};

@@ -44,7 +44,7 @@ static bool wants_interleaved(const plan *self, const op *user, int index) {
   if (user->kind == OP_KERNEL) return kind == EDGE_MEMORY;
   return user->channels == CHANNELS_RGBA &&
          ((kind == EDGE_SAMPLED && (index > 0 || placement_of(self, user)->halo == NONE)) ||
-          (kind == EDGE_TAPS && filter_direct_taps(&self->ir, user)));
+          (kind == EDGE_TAPS && (filter_direct_taps(&self->ir, user) || op_weighs_alpha(user))));
 }
 
 /* A loop is opaque unless something in it is not, so all ops start as opaque. */

@@ -110,6 +110,29 @@ static void overlays_are_drawn_before_the_graph(tfcap_device *device) {
 }
 
 /* White is 203 nits in HDR, and the samples around it stay as they are. */
+/* They overlap and cross the edges of blocks, and most blocks have none. Some have more than they can list. */
+static void many_overlays_keep_their_order(tfcap_device *device) {
+  enum { COUNT = 150 };
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  tfcap_overlay list[COUNT];
+  for (guint i = 0; i < COUNT; i++)
+    list[i] = overlay_of(frame_new(media_of("BGRA", 9, 5), 0, i),
+                         g_rand_int_range(random, 100, 140), g_rand_int_range(random, 20, 40), 0);
+  for (int interlaced = 0; interlaced < 2; interlaced++) {
+    tfcap_media input = media_of("RGB", 400, 100);
+    input.interlaced = interlaced;
+    const frame *in = frame_new(input, 0, 1), *out = frame_new(input, 0, 0);
+    input.has_overlays = true;
+    g_autoptr(tfcap_filter) filter = filter_between(device, NULL, input, out->media, true);
+    image *expected = frame_decode(in);
+    tfcap_frame pair = frame_pair(in, out);
+    pair.overlays = list, pair.num_overlays = COUNT;
+    for (int i = 0; i < COUNT; i++) lay_over(expected, &list[i]);
+    run_frame(filter, &pair);
+    assert_picture(out, expected, 0.51);
+  }
+}
+
 static void an_overlay_on_hdr_is_as_bright_as_in_sdr(tfcap_device *device) {
   tfcap_media input = media_of("P010_10LE", 16, 8);
   input.transfer = TFCAP_TRANSFER_PQ, input.primaries = TFCAP_PRIMARIES_BT2020;
@@ -138,6 +161,7 @@ int main(int argc, char **argv) {
   add_test("a-constant-alpha-gives-the-plain-mean", a_constant_alpha_gives_the_plain_mean);
   add_test("weighing-can-be-turned-off", weighing_can_be_turned_off);
   add_test("overlays-are-drawn-before-the-graph", overlays_are_drawn_before_the_graph);
+  add_test("many-overlays-keep-their-order", many_overlays_keep_their_order);
   add_test("an-overlay-on-hdr-is-as-bright-as-in-sdr", an_overlay_on_hdr_is_as_bright_as_in_sdr);
   return g_test_run();
 }

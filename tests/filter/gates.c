@@ -70,6 +70,21 @@ static void mask_keeps_the_rest(tfcap_device *device) {
   }
 }
 
+/* Here the gate is open in just those blocks that no region is near. */
+static void a_mask_may_lie_outside_the_regions(tfcap_device *device) {
+  const frame *in = frame_new(media_of("NV12", WIDTH, HEIGHT), 0, 1),
+              *out = frame_new(in->media, 0, 2);
+  g_autoptr(tfcap_filter) filter =
+      filter_between(device, "mask(in, pixel{ c = Color{0, 0, 0, 1}; }, regions | invert)",
+                     in->media, in->media, true);
+  tfcap_frame pair = frame_pair(in, out);
+  pair.arrays = &(tfcap_array){sizeof(tfcap_array),          "regions", "float32",
+                               (float[]){0, 0, 140, HEIGHT}, 2,         {1, 4}};
+  pair.num_arrays = 1;
+  run_frame(filter, &pair);
+  check_boxes(in, out, image_new(WIDTH, HEIGHT), (float[][4]){{140, 0, WIDTH, HEIGHT}}, 1);
+}
+
 static void users_stages_have_gates(tfcap_device *device) {
   const char *text = with_source(
       "use FILE; blacken(in, pixel{ c.r = x >= 130 && x < 133 && y == 64; })",
@@ -85,6 +100,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("overlay-keeps-the-rest", overlay_keeps_the_rest);
   add_test("mask-keeps-the-rest", mask_keeps_the_rest);
+  add_test("a-mask-may-lie-outside-the-regions", a_mask_may_lie_outside_the_regions);
   add_test("users-stages-have-gates", users_stages_have_gates);
   return g_test_run();
 }

@@ -26,6 +26,36 @@ struct Premultiplied : Fetching<Premultiplied<Source, Quick>, Quick> {
   }
 };
 
+// The rows of a filter that reads a frame whose pixels are four codes side by side. Alpha keeps the
+// scale of its codes. The colours are tiny codes, and alpha carries the first factor for them.
+template <class Stored> struct PremultipliedRows : Stored {
+  using Stored::Stored;
+  static constexpr float down_scale = 1, across_scale = 1, least = LEAST_WEIGHT * Stored::mask;
+
+  struct Pixels {
+    typename Stored::Words words;
+
+    TFCAP_INLINE float4 operator[](int k) const {
+      const int alpha_lane = Stored::offset_of(3);
+      const float alpha = float(words.code(k, alpha_lane));
+      const float weight = alpha * TINY_FIRST + least * TINY_FIRST;
+      auto lane = [&](int l, float tiny) { return l == alpha_lane ? alpha : tiny * weight; };
+      const float4 tiny = words[k];
+      return {lane(0, tiny.x), lane(1, tiny.y), lane(2, tiny.z), lane(3, tiny.w)};
+    }
+  };
+
+  TFCAP_INLINE Pixels read(const int *size, int plane, int sample, int y) const {
+    return {Stored::read(size, plane, sample, y)};
+  }
+
+  // The codes of a mean of such pixels.
+  static TFCAP_INLINE Color straight(Color mean) {
+    const float weight = mean.a + least;
+    return with_alpha(mean * (weight != 0 ? TINY_SECOND * quick_inverse(weight) : 0), mean);
+  }
+};
+
 // The source of a stage that samples, which gets straight colours from each read.
 template <class Source, bool Quick> struct AlphaBlending : Source {
   static TFCAP_INLINE Color blend(const Args &a, Pair across, Pair down) {

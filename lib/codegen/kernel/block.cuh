@@ -18,6 +18,14 @@ TFCAP_INLINE float *shared_at(int offset) {
   return reinterpret_cast<float *>(memory) + offset;
 }
 
+// On a GPU, a block finds anything in its shared memory. The CPU device gives it NaN, so that a read of
+// what the block has not written shows in the tests.
+TFCAP_INLINE void forget_shared() {
+#ifndef __CUDA_ARCH__
+  memset(shared_at(0), 0xff, shared_floats * sizeof(float));
+#endif
+}
+
 constexpr int round_up(int number, int unit) { return (number + unit - 1) / unit * unit; }
 
 // The pixels of one picture that a block makes: its own Across x Down, and a margin on each side.
@@ -31,13 +39,14 @@ template <int Across, int Down, int Left, int Top, int Right, int Bottom> struct
 };
 
 // The pixels that one thread makes together. The place is a multiple of the size, and may be partly
-// outside the picture. The last two members are constants once everything is inlined.
+// outside the picture. The last three members are constants once everything is inlined.
 template <int Width, int Height> struct Patch {
   static constexpr int width = Width, height = Height, count = Width * Height;
   int x, top;
   // Without these defaults, NVRTC 13.0 takes `top` for 0 in `test ? other : Pixel{x, top}`.
   int below = 0; // How far it is below `top`, so that the compiler sees neighbours share reads.
   bool tiled = false; // It lies in the block's area, so the block's tiles hold what is around it.
+  bool has_boxes = true; // Otherwise no region is near the block.
 
   TFCAP_INLINE int y() const { return top + below; }
 };
@@ -54,9 +63,9 @@ template <int Count> struct Colors {
 
 // Pixel `i` of the patch, or outside the picture the nearest one.
 template <class At> TFCAP_INLINE Pixel pixel_of(At at, int i, int width, int height) {
-  if (At::count == 1) return {at.x, at.top, at.below, at.tiled};
+  if (At::count == 1) return {at.x, at.top, at.below, at.tiled, at.has_boxes};
   return {min(at.x + i % At::width, width - 1), min(at.y() + i / At::width, height - 1), 0,
-          at.tiled};
+          at.tiled, at.has_boxes};
 }
 
 // The colours that `Op` makes of each pixel of the patch, from those of its inputs.

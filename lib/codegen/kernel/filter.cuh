@@ -126,12 +126,6 @@ TFCAP_INLINE float4 *parts_of_sums() {
   return parts;
 }
 
-TFCAP_INLINE void prefetch(const void *address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 // What a filter reads is rows of samples, in one plane or in one for each channel. `Step` samples lead
 // from a pixel to the next, and hexadecimal digit c of `Offsets` says which of them is channel c.
 template <int Planes, int Step, unsigned Offsets> struct Rows {
@@ -145,17 +139,24 @@ template <int Bytes, unsigned Mask, class Layout> struct StoredRows : Layout {
   static constexpr bool finite = Bytes < 4;
   static constexpr float down_scale = finite ? TINY_FIRST : 1;
   static constexpr float across_scale = finite ? TINY_SECOND / float(Mask & -Mask) : 1;
+  static constexpr unsigned mask = Mask;
   const PlanesLayout &memory;
+
+  TFCAP_INLINE StoredRows(const PlanesLayout &planes) : memory(planes) {}
 
   // The samples stay in their words until they are used, so that nothing waits for them before that.
   struct alignas(16) Words {
     unsigned words[4][Bytes];
 
+    TFCAP_INLINE unsigned code(int k, int l) const {
+      return words[k][l * Bytes / 4] >> l * Bytes % 4 * 8 & Mask;
+    }
+
     TFCAP_INLINE float4 operator[](int k) const {
       auto lane = [&](int l) {
         const unsigned word = words[k][l * Bytes / 4];
         return Bytes == 1   ? Tiny::of_byte(word, l)
-               : Bytes == 2 ? Tiny::of(word >> l % 2 * 16 & Mask)
+               : Bytes == 2 ? Tiny::of(code(k, l))
                             : __uint_as_float(word);
       };
       return {lane(0), lane(1), lane(2), lane(3)};
@@ -191,6 +192,8 @@ template <class Source, class Used, class Layout> struct ComputedRows : Layout {
   static constexpr bool finite = false;
   static constexpr float down_scale = 1, across_scale = 1;
   const Args &args;
+
+  TFCAP_INLINE ComputedRows(const Args &a) : args(a) {}
 
   TFCAP_INLINE Round read(const int *size, int, int sample, int y) const {
     Round out;

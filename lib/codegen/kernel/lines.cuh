@@ -111,8 +111,7 @@ template <int Offset, class Area, int Room, bool Checked> struct Lines {
 // axis, only the first and the last sample have weights of their own.
 template <int Offset> struct Stencil {
   struct alignas(16) Weights {
-    float of[3];
-    int last; // The axis's last sample.
+    float of[3]; // They carry the factors for tiny codes.
   };
 
   // For the first sample, those between, and the last.
@@ -120,32 +119,38 @@ template <int Offset> struct Stencil {
     return reinterpret_cast<Weights *>(shared_at(Offset)) + 3 * axis;
   }
 
-  // A whole phase.
+  // The block's last threads do this first of all, because the phases leave them the least work.
   template <class Factors>
-  static TFCAP_INLINE Needs make(const Frame &frame, const Factors &factors) {
-    share_out(6, [&](int i) TFCAP_LAMBDA {
+  static TFCAP_INLINE void start(const Frame &frame, const Factors &factors) {
+    for (int i = workers - 1 - int(threadIdx.x); i < 6; i += workers) {
       const int axis = i / 3, last = (axis ? frame.height : frame.width) - 1;
       const int index = i % 3 == 2 ? last : min(i % 3, last);
-      Weights &own = along(0)[i] = {{0, 0, 0}, last};
-      factors.each_tap(axis, index, 1,
+      Weights &own = along(0)[i] = {};
+      factors.each_tap(axis, index, axis ? TINY_FIRST : TINY_SECOND,
                        [&](int tap, float weight) { own.of[tap - index + 1] += weight; });
-    });
-    barrier();
-    return {};
+    }
   }
 
-  // The pixels of a patch share their reads.
-  template <class Source, bool, class At>
-  static TFCAP_INLINE Colors<At::count> read(const Args &a, At at, Needs) {
-    const int last_x = along(0)->last, last_y = along(1)->last;
+  // A patch reads the samples around it once, and weighs them down the columns and then across.
+  template <class Unpack, class At>
+  static TFCAP_INLINE Colors<At::count> read(const Surface &s, const Frame &frame, At at) {
+    auto weights = [&](int axis, int index) {
+      return along(axis)[index >= (axis ? frame.height : frame.width) - 1 ? 2 : index > 0];
+    };
+    Colors<At::width + 2> rows[At::height + 2];
+#pragma unroll
+    for (int j = 0; j < At::height + 2; j++)
+      rows[j] = Unpack::template tiny_row<At::width>(s, frame, at.x, at.y() + j - 1);
     Colors<At::count> colors;
 #pragma unroll
     for (int k = 0; k < At::count; k++) {
-      const int x = at.x + k % At::width, y = at.y() + k / At::width;
-      const Weights across = along(0)[x >= last_x ? 2 : x > 0],
-                    down = along(1)[y >= last_y ? 2 : y > 0];
-      colors[k] =
-          Source::blend(a, ChromaTaps(x, last_x, across.of), ChromaTaps(y, last_y, down.of));
+      const int i = k % At::width, j = k / At::width;
+      const Weights across = weights(0, at.x + i), down = weights(1, at.y() + j);
+      auto column = [&](int x) {
+        return rows[j][x] * down.of[0] + rows[j + 1][x] * down.of[1] + rows[j + 2][x] * down.of[2];
+      };
+      colors[k] = Unpack::decode(s, column(i) * across.of[0] + column(i + 1) * across.of[1] +
+                                        column(i + 2) * across.of[2]);
     }
     return colors;
   }

@@ -9,11 +9,19 @@
 //!let int to_transfer = in.transfer < linear ? transfer : in.transfer structural
 //!let int to_primaries = in.primaries < bt2020 ? primaries : in.primaries structural
 //!gate in
+//!near
 //!opaque
 
 #include "codegen/kernel/light.cuh"
 
 static_assert(sizeof(OverlayLayout) == sizeof(BoxLayout), "they travel in the place of regions");
+
+__device__ bool near(BoxLayout box, BoxLayout area, const Params &) {
+  OverlayLayout own;
+  memcpy(&own, &box, sizeof own);
+  return area.x + area.width > own.x && area.x < own.x + own.width &&
+         area.y + area.height > own.y && area.y < own.y + own.height;
+}
 
 // The bytes of one overlay's pixel, or outside it 0.
 __device__ unsigned texel(const Params &p, int index, Place at) {

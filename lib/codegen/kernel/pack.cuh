@@ -379,37 +379,4 @@ template <class F, class Area, class Make> TFCAP_INLINE void pack_yuv(const Surf
   });
 }
 
-// Copies a block's part of the plane that C is in, by words of this type. The threads from `first` on
-// start, so that they are other ones than those which wait for the plane before.
-template <class F, class C, class Area, int SubX, int SubY, class Word>
-TFCAP_INLINE void copy_plane(const Surface &to, const Surface &from, unsigned first) {
-  constexpr unsigned bytes = F::grouped ? Area::width / 6 * 16 : Area::width / SubX * C::step;
-  constexpr unsigned words = bytes / sizeof(Word), rows = Area::height / SubY;
-#pragma unroll 4
-  for (unsigned i = (threadIdx.x + workers - first) % workers; i < words * rows; i += workers) {
-    const int at = blockIdx.x * bytes + i % words * sizeof(Word), y = blockIdx.y * rows + i / words;
-    if (at < to.row_bytes[C::plane] && y < subsampled(to.height, SubY))
-      *reinterpret_cast<Word *>(C::at(to, at, y)) =
-          *reinterpret_cast<const Word *>(C::at(from, at, y));
-  }
-}
-
-// Copies a block's samples between two frames of one format and size.
-template <class F, class Area> TFCAP_INLINE void copy_area(const Surface &to, const Surface &from) {
-  auto copy = [&](auto word) TFCAP_LAMBDA {
-    typedef decltype(word) Word;
-    copy_plane<F, typename F::C0, Area, 1, 1, Word>(to, from, 0);
-    if constexpr (F::second_plane)
-      copy_plane<F, typename F::C1, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 2);
-    if constexpr (F::third_plane)
-      copy_plane<F, typename F::C2, Area, F::sub_x, F::sub_y, Word>(to, from, workers / 4 * 3);
-    if constexpr (F::fourth_plane) copy_plane<F, typename F::C3, Area, 1, 1, Word>(to, from, 0);
-  };
-  const int sizes = to.alignment | from.alignment | to.row_bytes[0] | to.row_bytes[1];
-  // A narrow block has only 8 bytes of a row of chroma in 4:1:1.
-  if constexpr (Area::width / F::sub_x % 16 == 0 || F::sub_x < 4)
-    if (sizes % 16 == 0) return copy(uint4{});
-  sizes % 4 == 0 ? copy(0u) : copy((unsigned char)0);
-}
-
 } // namespace tfcap

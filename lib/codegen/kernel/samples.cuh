@@ -36,6 +36,12 @@ template <class Word> TFCAP_INLINE void store(unsigned char *bytes, unsigned wor
     for (unsigned i = 0; i < sizeof(Word); i++) bytes[i] = (unsigned char)(word >> 8 * i);
 }
 
+TFCAP_INLINE void prefetch(const void *address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 // Four bytes from the `skipped` of `low` on, with the rest from `high`.
 TFCAP_INLINE unsigned funnel(unsigned low, unsigned high, unsigned skipped) {
 #ifdef __CUDA_ARCH__
@@ -177,16 +183,17 @@ struct Format {
       if (!grouped || room > 0) load_run<bytes>(C::at(s, start, y), room, words);
     }
 
-    // Raised.
-    TFCAP_INLINE float operator[](int i) const {
+    TFCAP_INLINE float operator[](int i) const { return code<Raised>(i); }
+
+    template <class As> TFCAP_INLINE float code(int i) const {
       const int at = i * C::step + C::offset;
       if constexpr (grouped) {
         const int place = at % 3 + skipped;
         const unsigned word = place < 3 ? words[at / 3] : words[at / 3 + 1];
-        return Raised::of(word >> 10 * (place < 3 ? place : place - 3) & most);
+        return As::of(word >> 10 * (place < 3 ? place : place - 3) & most);
       }
-      if constexpr (bit_fields) return field_of<C, Raised>(words[i * C::step / 4], i * C::step % 4);
-      return part_of<Raised>(words[at / 4], at % 4);
+      if constexpr (bit_fields) return field_of<C, As>(words[i * C::step / 4], i * C::step % 4);
+      return part_of<As>(words[at / 4], at % 4);
     }
   };
 };

@@ -65,6 +65,23 @@ template <int Offset, class Used, class Covered, bool Skewed = false> struct Til
     repeat_edges(frame);
     return any;
   }
+
+  // Whether a gate is open anywhere in a block that no region is near. The compiler can often work
+  // that out, and then leaves out the loop over the pixels.
+  template <class Shape, class Make>
+  static TFCAP_INLINE bool is_open_without_boxes(const Frame &frame, Make make) {
+    bool any = false;
+    Shape::template run<Covered>(
+        frame.width, frame.height,
+        [&](auto at) TFCAP_LAMBDA {
+          at.has_boxes = false;
+          return make(at);
+        },
+        [&](auto, const auto &colors) TFCAP_LAMBDA {
+          for (const Color &c : colors.values) any |= c.r != 0;
+        });
+    return any_in_block(any);
+  }
 };
 
 // The regions that are near a block's area, so that its pixels need not go through all of them.
@@ -91,9 +108,19 @@ template <int Offset, class Area> struct NearBoxes {
     barrier();
   }
 
+  static TFCAP_INLINE bool is_empty(RegionsLayout all) {
+    return all.count == 0 || list().count == 0;
+  }
+
   static TFCAP_INLINE RegionsLayout among(RegionsLayout all, Pixel at) {
+    if (!at.has_boxes) return {};
     if (!at.tiled || all.count == 0 || list().count > TFCAP_NEAR_BOXES) return all;
     return {list().boxes, list().count};
+  }
+
+  // For a stage that needs its regions where they lie, and in their order.
+  static TFCAP_INLINE RegionsLayout all_or_none(RegionsLayout all, Pixel at) {
+    return {all.boxes, !at.has_boxes || (at.tiled && is_empty(all)) ? 0 : all.count};
   }
 };
 

@@ -40,12 +40,6 @@ struct ChromaTaps {
     at[0] = max(first, 0), at[1] = min(first + 1, last), at[2] = min(first + 2, last);
   }
 
-  // Sample `own`, and those on both sides of it.
-  TFCAP_INLINE ChromaTaps(int own, int last, const float (&of)[3])
-      : at{clamp(own - 1, 0, last), clamp(own, 0, last), clamp(own + 1, 0, last)}, weights{of[0],
-                                                                                           of[1],
-                                                                                           of[2]} {}
-
   // Where there are as many samples as pixels.
   TFCAP_INLINE ChromaTaps(Pair pixels, int size)
       : at{pixels.first, min(pixels.first + 1, size - 1), 0}, weights{1 - pixels.share,
@@ -278,8 +272,26 @@ template <class F, int First> struct UnpackPlanes {
                       sum_codes<F, C2, 2, 2>(s, x, y)});
   }
 
-  static TFCAP_INLINE Color blend(const Surface &s, ChromaTaps x, ChromaTaps y) {
-    return decode(s, {0, sum_codes<F, C1, 3, 3>(s, x, y), sum_codes<F, C2, 3, 3>(s, x, y)});
+  // The tiny codes of `Count` samples of chroma from `x` on, with one more on each side. Those past
+  // the edges of the `plane` mean nothing.
+  template <int Count>
+  static TFCAP_INLINE Colors<Count + 2> tiny_row(const Surface &s, const Frame &plane, int x,
+                                                 int y) {
+    Colors<Count + 2> codes;
+    y = clamp(y, 0, plane.height - 1);
+    typename F::template Run<C1, Count> cb;
+    typename F::template Run<C2, Count> cr;
+    cb.load(s, x, y), cr.load(s, x, y);
+    auto alone = [&](int column) {
+      return Color{0, F::template read<C1, Tiny>(s, column, y),
+                   F::template read<C2, Tiny>(s, column, y), 0};
+    };
+    codes[0] = alone(clamp(x - 1, 0, plane.width - 1)),
+    codes[Count + 1] = alone(min(x + Count, plane.width - 1));
+#pragma unroll
+    for (int i = 0; i < Count; i++)
+      codes[i + 1] = {0, cb.template code<Tiny>(i), cr.template code<Tiny>(i), 0};
+    return codes;
   }
 };
 
