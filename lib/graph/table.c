@@ -2,16 +2,17 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 2, WARP = 32, NO_MEMBER = MOST_MEMBERS };
+enum { HEADER_WORDS = 2, WARP = 32, USUAL_BLOCK = 256, NO_MEMBER = MOST_MEMBERS };
 /* A larger task keeps a good part of a GPU busy, and gains little from sharing its launch. */
 enum { MOST_BLOCKS_TO_MERGE = 64 };
 /* Each thread of a merged launch copies its task's arguments, and more would not fit in registers. */
 enum { MOST_BYTES_TO_MERGE = 256 };
 
 typedef struct {
-  unsigned blocks;
+  unsigned threads;               /* In all of its blocks. */
   uint32_t first_wait, num_waits; /* Its predecessors in the launch, in `waits`. */
   /* These follow from the layout. */
+  unsigned blocks;
   uint8_t row, next; /* `next` follows it in the same block, or is NO_MEMBER. */
   bool starts_run, is_awaited;
 } member;
@@ -36,13 +37,29 @@ static uint32_t count_entry_words(const tfcap_function *alone) {
   return words;
 }
 
+/* The CPU device runs a block's threads one after another, so they could not wait for each other. There,
+ * each block of a merged launch has one thread. */
+static bool is_on_cpu(const tfcap_function *merged) {
+  return merged->device->backend == TFCAP_BACKEND_CPU;
+}
+
+static unsigned threads_of(const tfcap_task *task) {
+  const unsigned warps = (task->node.kernel.block[0] + WARP - 1) / WARP;
+  return MAX(task->node.kernel.grid[0], 1) * (is_on_cpu(task->merged) ? 1 : warps * WARP);
+}
+
+static unsigned widest_block(const tfcap_function *merged) {
+  return is_on_cpu(merged) ? 1 : merged->max_threads;
+}
+
 candidate table_candidate(const tfcap_task *task) {
   const unsigned blocks = task->merged ? task->node.kernel.grid[0] : 0;
   if (!task->merged || task->stays_alone || task->signal || task->awaited ||
       blocks > MOST_BLOCKS_TO_MERGE || task->node.kernel.function->args_bytes > MOST_BYTES_TO_MERGE)
     return (candidate){NULL};
   return (candidate){task->merged, 8 * (1 + count_entry_words(task->node.kernel.function)),
-                     (uint32_t)task->merged->args_bytes - 8 * HEADER_WORDS, blocks <= 1};
+                     (uint32_t)task->merged->args_bytes - 8 * HEADER_WORDS,
+                     threads_of(task) <= widest_block(task->merged)};
 }
 
 static void list_waits(table *self, const groups *all, uint32_t group) {
@@ -63,8 +80,6 @@ static void list_waits(table *self, const groups *all, uint32_t group) {
 tfcap_status table_new(tfcap_function *merged, const tfcap_function *alone, const groups *all,
                        uint32_t group, table **out) {
   const uint32_t count = degree(&all->members, group), entry_words = count_entry_words(alone);
-  /* The CPU device runs a block's threads one after another, so they could not wait for each other. */
-  const unsigned threads = merged->device->backend == TFCAP_BACKEND_CPU ? 1 : WARP;
   table *self = *out = g_malloc(sizeof *self + count * sizeof *self->members);
   *self = (table){
       alone,
@@ -73,9 +88,8 @@ tfcap_status table_new(tfcap_function *merged, const tfcap_function *alone, cons
       entry_words,
       g_new0(uint64_t, (size_t)count * entry_words),
       g_byte_array_new(),
-      .node = {
-          NODE_KERNEL,
-          .kernel = {merged, {1, 1, 1}, {threads, 1, 1}, .args = g_malloc0(merged->args_bytes)}}};
+      .node = {NODE_KERNEL,
+               .kernel = {merged, {1, 1, 1}, {1, 1, 1}, .args = g_malloc0(merged->args_bytes)}}};
   list_waits(self, all, group);
   return self->waits->len ? device_take_flags(merged->device, &self->flags) : TFCAP_OK;
 }
@@ -99,7 +113,6 @@ static void copy_entry(const table *self, uint32_t position) {
 /* The first argument is the count, so one without work only needs a 0 there. */
 bool table_set(table *self, uint32_t position, const tfcap_task *task) {
   uint64_t *entry = self->entries + (size_t)position * self->entry_words;
-  unsigned *threads = self->node.kernel.block;
   if (task && task->merged != self->node.kernel.function) return false;
   *entry = 0;
   for (guint i = 0; task && i < self->alone->params->len; i++) {
@@ -107,14 +120,25 @@ bool table_set(table *self, uint32_t position, const tfcap_task *task) {
     memcpy(entry, task->args + slot.offset, slot.bytes);
     entry += words_for(slot.bytes);
   }
-  if (task && *threads >= WARP)
-    *threads = MIN(MAX(*threads, (task->node.kernel.block[0] + WARP - 1) / WARP * WARP),
-                   self->node.kernel.function->max_threads);
-  const unsigned blocks = task ? MAX(task->node.kernel.grid[0], 1) : self->members[position].blocks;
-  self->is_laid_out = self->is_laid_out && blocks == self->members[position].blocks;
-  self->members[position].blocks = blocks;
+  const unsigned threads = task ? threads_of(task) : self->members[position].threads;
+  self->is_laid_out = self->is_laid_out && threads == self->members[position].threads;
+  self->members[position].threads = threads;
   if (self->is_laid_out) copy_entry(self, position);
   return true;
+}
+
+/* Tasks start and hand over soonest if each has one block, so the blocks are made wide enough for that where
+ * they can be. But a few independent tasks keep the usual blocks, which spread over more of the GPU. */
+static void size_blocks(table *self) {
+  enum { FEW_TASKS = 64 };
+  const unsigned limit = widest_block(self->node.kernel.function);
+  unsigned block = 1;
+  for (uint32_t i = 0; i < self->count; i++) block = MAX(block, self->members[i].threads);
+  if (block > limit || (self->waits->len == 0 && self->count < FEW_TASKS))
+    block = MIN(block, MIN(limit, USUAL_BLOCK));
+  for (uint32_t i = 0; i < self->count; i++)
+    self->members[i].blocks = (self->members[i].threads - 1) / block + 1;
+  self->node.kernel.block[0] = block;
 }
 
 /* A task of one block goes on in the block of its only predecessor, which saves a flag. */
@@ -137,6 +161,7 @@ static void lay_out(table *self) {
   const size_t first_wait = 8 * (HEADER_WORDS + (size_t)self->count * (1 + self->entry_words));
   size_t next_wait = first_wait;
   uint8_t rows = 0;
+  size_blocks(self);
   find_runs(self);
   for (uint32_t head = 0; head < self->count; head++) {
     if (!self->members[head].starts_run) continue;

@@ -7,6 +7,9 @@
 #include <memory>
 #include <stdexcept>
 
+// More elements than their launch has threads, so that each thread takes several at once.
+constexpr int wide_count = 270003;
+
 struct Backwards {
   int *at;
   __device__ int &operator[](size_t i) const { return at[-ptrdiff_t(i)]; }
@@ -14,7 +17,7 @@ struct Backwards {
 };
 
 static void ranged_lambdas(tfcap_device *device) {
-  const int n = 1003;
+  const int n = wide_count;
   int *a = pinned<int>(device, n), *b = pinned<int>(device, n);
   float *c = pinned<float>(device, n);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -43,7 +46,7 @@ static void ranged_lambdas(tfcap_device *device) {
 }
 
 static void references_are_to_the_elements_themselves(tfcap_device *device) {
-  const int n = 1001;
+  const int n = wide_count;
   int *x = pinned<int>(device, n), *y = pinned<int>(device, n);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
   tfcap_task *task = tfcap_add(graph, NULL);
@@ -62,7 +65,7 @@ struct Tagged {
 };
 
 static void results_are_assigned_to_the_elements_themselves(tfcap_device *device) {
-  const int n = 1001;
+  const int n = wide_count;
   int *x = pinned<int>(device, n);
   Tagged *out = pinned<Tagged>(device, n);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);

@@ -1,6 +1,9 @@
 /* Ranged tasks with their bodies as text. */
 #include "graph/tasks.h"
 
+/* More elements than their launch has threads, so that each thread takes several at once. */
+enum { WIDE_COUNT = 270003 };
+
 static void single_task_runs_once(tfcap_device *device) {
   int *cell = shared_ints(device, 1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -63,8 +66,8 @@ static void indices_are_64_bit(tfcap_device *device) {
 
 /* One task changes kind again and again, over sizes and alignments that take both code paths. */
 static void elements_at_any_count_and_alignment(tfcap_device *device) {
-  enum { ROOM = 70000 };
-  static const size_t counts[] = {1, 0, 3, 4, 17, 1025, 0, 69001};
+  enum { ROOM = WIDE_COUNT + 9 };
+  static const size_t counts[] = {1, 0, 3, 4, 17, 1025, 0, WIDE_COUNT};
   int *ints = shared_ints(device, ROOM);
   guint8 *bytes = test_alloc(device, TFCAP_MEMORY_PINNED, ROOM);
   double *reals = test_alloc(device, TFCAP_MEMORY_PINNED, ROOM * sizeof *reals);
@@ -98,7 +101,7 @@ static void elements_at_any_count_and_alignment(tfcap_device *device) {
 }
 
 static void parallel_tasks_keep_each_others_fields(tfcap_device *device) {
-  const size_t count = (size_t)rounds(device, 50000, 4000000);
+  const size_t count = (size_t)rounds(device, WIDE_COUNT, 4000000);
   void *pairs = test_alloc(device, TFCAP_MEMORY_DEVICE, 2 * count);
   g_autofree guint8 *got = g_malloc(2 * count);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -113,7 +116,7 @@ static void parallel_tasks_keep_each_others_fields(tfcap_device *device) {
 }
 
 static void a_body_that_only_reads_stores_nothing(tfcap_device *device) {
-  static const guint8 read_only[1001] = {1, [500] = 20, [1000] = 21};
+  static const guint8 read_only[WIDE_COUNT] = {1, [500] = 20, [WIDE_COUNT - 1] = 21};
   int *sum = shared_ints(device, 1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
   assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "uint8_t", (void *)read_only, sizeof read_only,
@@ -123,14 +126,17 @@ static void a_body_that_only_reads_stores_nothing(tfcap_device *device) {
 }
 
 static void narrow_elements_may_change_in_part(tfcap_device *device) {
-  enum { COUNT = 4099 };
+  enum { COUNT = WIDE_COUNT };
   int16_t *items = test_alloc(device, TFCAP_MEMORY_PINNED, (COUNT + 2) * sizeof *items);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
-  for (int i = 0; i < COUNT + 2; i++) items[i] = (int16_t)i;
+  for (int i = 0; i < COUNT + 2; i++) items[i] = (int16_t)(i % 9973);
   assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "int16_t", items + 1, COUNT,
                            PLAIN_BODY("if (x % 11 != 0) x = -x;")));
   run_and_wait(graph);
-  for (int i = 0; i < COUNT + 2; i++) g_assert_cmpint(items[i], ==, i % 11 && i <= COUNT ? -i : i);
+  for (int i = 0; i < COUNT + 2; i++) {
+    const int before = i % 9973;
+    g_assert_cmpint(items[i], ==, before % 11 && i <= COUNT ? -before : before);
+  }
 }
 
 static void a_new_task_reads_included_files_again(tfcap_device *device) {

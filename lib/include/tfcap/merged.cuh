@@ -1,9 +1,9 @@
 // The device side of a merged launch, which runs many ranged tasks of one body. Not an interface of
 // its own, but programs are compiled with it, so the table's layout can never change.
 //
-// A block works on one run of tasks, of which each follows only the one before. It first waits for
-// the flags of the tasks that the run depends on. Those are always in blocks with lower numbers.
-// GPUs start those earlier, as CUB's scans also rely on, so the wait ends.
+// A block works on one run of tasks, in which each task follows only the one before. The block
+// first waits for the flags of the run's predecessors, which are always in blocks with lower
+// numbers. The wait ends because GPUs start blocks in order, which CUB's scans also rely on.
 #ifndef TFCAP_MERGED_CUH
 #define TFCAP_MERGED_CUH
 
@@ -38,7 +38,7 @@ struct Row {
 // The flags are never cleared. A task is done once its flag holds the number of this launch.
 struct Flags {
   unsigned past_launches, finished_blocks;
-  struct {
+  struct Task {
     unsigned launch, finished_blocks;
   } tasks[255];
 };
@@ -59,13 +59,33 @@ inline unsigned count_round(unsigned *at, unsigned last) {
 }
 #endif
 
-// The last of `blocks` to come here sets `*flag`, and leaves the counter at 0.
-__device__ inline void finish(unsigned *counter, unsigned blocks, volatile unsigned *flag,
-                              unsigned launch) {
+// A thread that acquires a released flag sees all that was written before the release. From sm_70
+// on, GPUs have instructions for both, which are quicker than fences.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+__device__ inline void release(unsigned *flag, unsigned value) {
+  asm volatile("st.release.gpu.u32 [%0], %1;" ::"l"(flag), "r"(value) : "memory");
+}
+__device__ inline void acquire(const unsigned *flag, unsigned value) {
+  unsigned seen;
+  do asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(flag) : "memory");
+  while (seen != value);
+}
+#else
+__device__ inline void release(volatile unsigned *flag, unsigned value) { fence(), *flag = value; }
+__device__ inline void acquire(const volatile unsigned *flag, unsigned value) {
+  while (*flag != value) let_others_run();
   fence();
-  if (blocks > 1 && count_round(counter, blocks - 1) != blocks - 1) return;
-  if (blocks > 1) fence();
-  *flag = launch;
+}
+#endif
+
+// The last of a task's blocks to come here sets the task's flag, and leaves its counter at 0.
+__device__ inline void finish(Flags::Task &task, unsigned blocks, unsigned launch) {
+  if (blocks > 1) {
+    fence();
+    if (count_round(&task.finished_blocks, blocks - 1) != blocks - 1) return;
+    fence();
+  }
+  release(&task.launch, launch);
 }
 
 template <class T> constexpr unsigned words_of = (sizeof(T) + 7) / 8;
@@ -99,11 +119,15 @@ template <class... Params, void (*work)(Blocks, Params...)> struct Member<work> 
   }
 };
 
+// Each step of a search misses the cache, so a guess comes first, which is right for equal tasks.
 template <int size> __device__ unsigned first_row_of(const Table<size> &table, unsigned block) {
-  unsigned low = 0, high = unsigned(table.words[1]) - 1;
+  auto ends_later = [&](unsigned row) { return Row{table.words[2 + row]}.end_block() > block; };
+  const unsigned rows = unsigned(table.words[1]), guess = block * rows / gridDim.x;
+  if (ends_later(guess) && (guess == 0 || !ends_later(guess - 1))) return guess;
+  unsigned low = 0, high = rows - 1;
   while (low < high) {
     const unsigned middle = (low + high) / 2;
-    if (Row{table.words[2 + middle]}.end_block() > block)
+    if (ends_later(middle))
       high = middle;
     else
       low = middle + 1;
@@ -112,34 +136,37 @@ template <int size> __device__ unsigned first_row_of(const Table<size> &table, u
 }
 
 template <int size>
-__device__ void await(const Table<size> &table, Row row, volatile Flags *flags, unsigned launch) {
+__device__ void await(const Table<size> &table, Row row, const Flags *flags, unsigned launch) {
   for (unsigned k = threadIdx.x; k < row.waits(); k += blockDim.x) {
     const unsigned byte = row.first_wait() + k,
                    other = table.words[byte / 8] >> byte % 8 * 8 & 0xff;
-    while (flags->tasks[other].launch != launch) let_others_run();
-    fence();
+    acquire(&flags->tasks[other].launch, launch);
   }
   join_block();
 }
 
 template <auto work, int size> __device__ void run_merged(const Table<size> &table) {
-  const Blocks grid = begin();
+  // No other kernel writes the table or the flags, so they are read before `begin` waits.
   Flags *flags = (Flags *)table.words[0];
   const unsigned rows = unsigned(table.words[1]);
   const unsigned launch = flags ? ((volatile Flags *)flags)->past_launches + 1 : 0;
-  unsigned r = first_row_of(table, grid.index);
-  const Row head = {table.words[2 + r]};
-  const unsigned start = r ? Row{table.words[1 + r]}.end_block() : 0;
-  const Blocks blocks = {grid.index - start, head.end_block() - start};
-  if (head.waits()) await(table, head, flags, launch);
-  for (; r < rows && Row{table.words[2 + r]}.end_block() == head.end_block(); r++) {
+  unsigned r = first_row_of(table, blockIdx.x);
+  Row row = {table.words[2 + r]};
+  const unsigned start = r ? Row{table.words[1 + r]}.end_block() : 0, end = row.end_block();
+  const Blocks blocks = {blockIdx.x - start, end - start};
+  begin();
+  if (row.waits()) await(table, row, flags, launch);
+  do {
+    const Row next = {r + 1 < rows ? table.words[3 + r] : 0};
     Member<work>::run(table, 2 + rows + r * Member<work>::words, blocks);
     join_block();
-    if (Row{table.words[2 + r]}.is_awaited() && threadIdx.x == 0)
-      finish(&flags->tasks[r].finished_blocks, blocks.count, &flags->tasks[r].launch, launch);
-  }
-  if (flags && threadIdx.x == 0)
-    finish(&flags->finished_blocks, grid.count, &flags->past_launches, launch);
+    if (row.is_awaited() && threadIdx.x == 0) finish(flags->tasks[r], blocks.count, launch);
+    row = next, r++;
+  } while (row.end_block() == end);
+  // The last block to finish counts the launch.
+  if (flags && threadIdx.x == 0 &&
+      count_round(&flags->finished_blocks, gridDim.x - 1) == gridDim.x - 1)
+    flags->past_launches = launch;
 }
 
 } // namespace ranges

@@ -13,12 +13,13 @@ struct Blocks {
   unsigned index, count;
 };
 
-// Every kernel of a ranged task calls this first. With a programmatic edge, it is launched before
-// the kernel that it depends on has finished, and waits for that here.
+// Every kernel of a ranged task calls this first. With a programmatic edge, a kernel is launched
+// before its predecessor has finished, and waits for the predecessor here. Letting the successor
+// launch slows the start of each block, so a grid that takes many waves does not do so.
 __device__ inline Blocks begin() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+  if (gridDim.x <= 4096) asm volatile("griddepcontrol.launch_dependents;");
 #endif
   return {blockIdx.x, gridDim.x};
 }
@@ -67,9 +68,14 @@ template <class Body> struct CallOf<Body, decltype(void(&Body::operator()))> {
 template <class Body, class... T>
 constexpr bool takes_values = call_takes_values<typename CallOf<Body>::type, T...>;
 
-// Calls `group` at each whole, aligned group of `array`, and `one` on the elements around them.
+// Calls `group` at each whole, aligned group of `array`, and `one` on the elements around them. If
+// there is a thread for each element, groups would only leave threads idle, so none are formed.
 template <int N, class T, class One, class Many>
 __device__ void visit_groups(Blocks blocks, Count count, const T *array, One one, Many group) {
+  if (count <= Count(blocks.count) * blockDim.x) {
+    if (const Count i = Count(blocks.index) * blockDim.x + threadIdx.x; i < count) one(i);
+    return;
+  }
   Count head = (0 - (Count)array) % (N * sizeof(T)) / sizeof(T);
   if (N == 1 || (Count)array % sizeof(T) != 0 || head > count) head = count;
   const Count groups = (count - head) / N;
