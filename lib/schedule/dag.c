@@ -2,6 +2,8 @@
 
 #include "base.h"
 
+#include <stdlib.h>
+
 /* Counting sort: `counts[k + 2]` comes in as the size of group k. It leaves as the place where
  * group k starts in `counts[k + 1]`, and filling the groups moves that down to `counts[k]`. */
 static void counts_to_starts(uint32_t *counts, uint32_t groups) {
@@ -19,10 +21,21 @@ adjacency adjacency_of(uint32_t num_tasks, const edge *edges, uint32_t count, bo
   return side;
 }
 
+static int ascending(const void *a, const void *b) {
+  return (*(const uint32_t *)a > *(const uint32_t *)b) -
+         (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* Predecessors are sorted, so that a task which joins branches goes on in the lane of the first branch, in
+ * whatever order the edges were added. CUDA runs repeated forks and joins quickest that way. */
 void dag_init(dag *self, uint32_t num_tasks, const edge *edges, uint32_t num_edges) {
   *self = (dag){.num_tasks = num_tasks,
                 .before = adjacency_of(num_tasks, edges, num_edges, false),
                 .after = adjacency_of(num_tasks, edges, num_edges, true)};
+  for (uint32_t task = 0; task < num_tasks; task++)
+    if (degree(&self->before, task) > 1)
+      qsort(self->before.tasks + self->before.first[task], degree(&self->before, task),
+            sizeof(uint32_t), ascending);
 }
 
 void dag_clear(dag *self) {

@@ -141,6 +141,15 @@ static void linear(void) {
   g_assert_cmpuint(culprit, >=, 2);
 }
 
+static void a_join_continues_its_first_branch(void) {
+  const edge diamond[] = {{0, 1}, {0, 2}, {0, 3}, {3, 4}, {2, 4}, {1, 4}};
+  g_auto(schedule) plan = {0};
+  uint32_t culprit = 0;
+  assert_ok(schedule_make(TFCAP_OPTIMIZER_AUTO, 0, 5, diamond, 6, &plan, &culprit));
+  g_assert_cmpuint(plan.lane[1], ==, plan.lane[0]);
+  g_assert_cmpuint(plan.lane[4], ==, plan.lane[0]);
+}
+
 /* Deep enough to overflow the stack of anything recursive. */
 static void deep_and_wide(void) {
   enum { TASKS = 300000 };
@@ -167,6 +176,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/schedule/round-robin", round_robin);
   g_test_add_func("/schedule/exact", exact);
   g_test_add_func("/schedule/auto", automatic);
+  g_test_add_func("/schedule/a-join-continues-its-first-branch", a_join_continues_its_first_branch);
   g_test_add_func("/schedule/deep-and-wide", deep_and_wide);
   return g_test_run();
 }
