@@ -40,6 +40,7 @@ typedef enum {
   NODE_RECORD,
   NODE_WAIT,
   NODE_CONDITIONAL,
+  NODE_JOIN,  /* Like an empty node, but a GPU runs it as a kernel. */
   NODE_GRAPH, /* GPU only. */
   NODE_OTHER, /* Only ever captured. */
 } node_kind;

@@ -6,6 +6,8 @@
 
 enum { MOST_THREADS = 256, ITEMS_A_THREAD = 8, MOST_CHUNKS = 1024, INITIAL_ARG = 7 };
 
+static const char header[] = "graph/algorithms.cuh";
+
 /* A Job of algorithms.cuh, without its initial value. */
 typedef struct {
   uint64_t pass;
@@ -49,8 +51,6 @@ static void declare(algorithm *self, const char *type) {
 /* Does all that can fail, but for the scratch memory. The kernel tells the size of an element. */
 static tfcap_status compile(algorithm *self, const char *type, const void *initial,
                             const tfcap_body *given, const char *usual_text) {
-  static const char *const kernels[] = {"tfcap_ranged", NULL};
-  g_autoptr(GString) text = g_string_new(NULL);
   tfcap_device *device = self->task->graph->device;
   tfcap_body body = {sizeof body, usual_text};
   if (given) TRY(sized_read(&body, sizeof body, given, "tfcap_body"));
@@ -61,16 +61,15 @@ static tfcap_status compile(algorithm *self, const char *type, const void *initi
     return FAIL(TFCAP_ERROR_LIMIT, "%" G_GUINT64_FORMAT " elements is past the limit of 2^40",
                 self->job.count);
   declare(self, type);
-  TRY(body_call_write(&self->call, &body, text));
-  TRY(body_compile(self->task, "graph/algorithms.cuh", text->str, kernels, &self->compiled));
-  self->launch = (tfcap_launch){sizeof self->launch, self->compiled->kernels[0], .block = {1},
-                                .args = (tfcap_arg *)self->call.args->data, self->call.args->len};
+  TRY(body_call_compile(&self->call, self->task, &body, &self->compiled));
+  self->launch = (tfcap_launch){sizeof self->launch, self->compiled->alone, .block = {1},
+                                .args = self->call.args, self->call.num_args};
   if (device->backend == TFCAP_BACKEND_CUDA)
     self->launch.block[0] = MIN(MOST_THREADS, self->launch.function->max_threads);
   self->item_bytes = g_array_index(self->launch.function->params, param_slot, INITIAL_ARG).bytes;
   self->zeros = g_malloc0(self->item_bytes);
   self->job.has_initial = initial != NULL;
-  g_array_index(self->call.args, tfcap_arg, INITIAL_ARG) =
+  self->call.args[INITIAL_ARG] =
       (tfcap_arg){sizeof(tfcap_arg), .value = initial ? initial : self->zeros, self->item_bytes};
   return check_launch(device, &self->launch, &(node_params){0});
 }
@@ -94,7 +93,10 @@ static tfcap_status add_pass(algorithm *self, uint64_t blocks) {
     if (index > 0) TRY(tfcap_precede(tfcap_get_task(self->inner, index - 1), added));
   }
   self->launch.grid[0] = (unsigned)MIN(blocks, G_MAXINT);
-  TRY(task_set_kernel(tfcap_get_task(self->inner, index), &self->launch, NULL));
+  tfcap_task *pass = tfcap_get_task(self->inner, index);
+  TRY(task_set_kernel(pass, &self->launch, NULL));
+  pass->can_be_linked =
+      self->launch.function->can_start_early && !self->task->compiled->needs_own_launch;
   self->job.pass++;
   return TFCAP_OK;
 }
@@ -129,16 +131,14 @@ static tfcap_status set_sweeps(algorithm *self, bool scans, const char *type, co
 tfcap_status tfcap_reduce(tfcap_task *task, const char *type, void *out, const void *items,
                           uint64_t count, const void *initial, const tfcap_body *body) {
   REQUIRE(task);
-  g_auto(algorithm)
-      self = {task, body_call_new("algorithms::reduce"), {0, items, out, .count = count}};
+  g_auto(algorithm) self = {task, {"algorithms::reduce", header}, {0, items, out, .count = count}};
   return set_sweeps(&self, false, type, initial, body);
 }
 
 tfcap_status tfcap_scan(tfcap_task *task, const char *type, void *out, const void *items,
                         uint64_t count, const void *initial, const tfcap_body *body) {
   REQUIRE(task);
-  g_auto(algorithm)
-      self = {task, body_call_new("algorithms::scan"), {0, items, out, .count = count}};
+  g_auto(algorithm) self = {task, {"algorithms::scan", header}, {0, items, out, .count = count}};
   return set_sweeps(&self, true, type, initial, body);
 }
 
@@ -146,8 +146,7 @@ tfcap_status tfcap_scan(tfcap_task *task, const char *type, void *out, const voi
 tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_t count,
                         const tfcap_body *body) {
   REQUIRE(task);
-  g_auto(algorithm)
-      self = {task, body_call_new("algorithms::sort"), {0, items, items, .count = count}};
+  g_auto(algorithm) self = {task, {"algorithms::sort", header}, {0, items, items, .count = count}};
   void *scratch = NULL;
   unsigned merges = 0;
   self.call.result_type = "bool";

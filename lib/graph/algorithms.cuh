@@ -5,6 +5,7 @@ namespace algorithms {
 
 typedef unsigned long long Count;
 enum { MOST_THREADS = 256, ITEMS_A_THREAD = 8 }; // As in algorithms.c.
+enum { WARP = 32 };
 
 template <class T> __device__ T *block_memory() {
 #ifdef __CUDACC__
@@ -72,6 +73,67 @@ __device__ Total<T> sweep(Total<T> total, const T *items, Count count, T *out, b
   return total;
 }
 
+// Gives a warp's first thread the combination of the values of its first `count` threads, last to first.
+template <class T, class Op> __device__ T fold_warp(T value, unsigned count, Op &op) {
+#ifdef __CUDACC__
+  const unsigned lane = threadIdx.x % WARP;
+#pragma unroll
+  for (unsigned gap = 1; gap < WARP; gap *= 2) {
+    if (gap >= count) break;
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    T earlier = value;
+    memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (unsigned &word : words) word = __shfl_down_sync(~0u, word, gap);
+    memcpy((void *)&earlier, words, sizeof(T));
+    if (lane % (2 * gap) == 0 && lane + gap < count) value = op(earlier, value);
+  }
+#endif
+  return value;
+}
+
+// Combines the first `count` elements, or a thread's share of them if there are more.
+template <class T, class Op> __device__ T fold_share(const T *items, unsigned count, Op &op) {
+  constexpr int n = ranges::Least<ranges::Fit<T>::count, ITEMS_A_THREAD>::value;
+  T value = items[0];
+  if constexpr (n > 1) {
+    if (count >= ITEMS_A_THREAD && (Count)items % sizeof(ranges::Group<T, n>) == 0) {
+#pragma unroll
+      for (int first = 0; first < ITEMS_A_THREAD; first += n) {
+        const auto group = *(const ranges::Group<T, n> *)&items[first];
+#pragma unroll
+        for (int k = 0; k < n; k++) value = first + k ? op(value, group.items[k]) : group.items[0];
+      }
+      return value;
+    }
+  }
+  for (unsigned i = 1; i < count && i < ITEMS_A_THREAD; i++) value = op(value, items[i]);
+  return value;
+}
+
+// Gives thread 0 the same total as a sweep would, with far fewer barriers. Threads take the shares of
+// a tile from its end, so that the tree which combines them has its root in thread 0.
+template <class T, class Op>
+__device__ T fold(Total<T> total, const T *items, Count count, Op &op) {
+  T *of_warps = block_memory<T>();
+  const unsigned tile = blockDim.x * ITEMS_A_THREAD, t = threadIdx.x;
+  for (Count start = 0; start < count; start += tile) {
+    const unsigned size = count - start < tile ? unsigned(count - start) : tile;
+    const unsigned threads = (size - 1) / ITEMS_A_THREAD + 1, warps = (threads - 1) / WARP + 1;
+    const unsigned first = (threads - 1 - t) * ITEMS_A_THREAD;
+    T value = t < threads ? fold_share(items + start + first, size - first, op) : total.value;
+    if (t / WARP < warps) value = fold_warp(value, threads - t / WARP * WARP, op);
+    if (warps > 1) {
+      if (start > 0) join_block();
+      if (t % WARP == 0) of_warps[t / WARP] = value;
+      join_block();
+      if (t < WARP) value = fold_warp(of_warps[t < warps ? t : 0], warps, op);
+    }
+    if (t == 0) total.add(value, op);
+  }
+  return total.value;
+}
+
 // The elements are divided into chunks of this many, one for each block.
 template <class T> struct Job {
   const T *items;
@@ -84,15 +146,14 @@ template <class T> struct Job {
 };
 
 template <class T, class Op> __device__ void total_chunks(Job<T> job, Op op) {
-  const Total<T> total =
-      sweep<T>({job.initial, false}, job.items + job.start(), job.size(), nullptr, false, op);
-  if (threadIdx.x == 0) job.totals[blockIdx.x] = total.value;
+  const T total = fold<T>({job.initial, false}, job.items + job.start(), job.size(), op);
+  if (threadIdx.x == 0) job.totals[blockIdx.x] = total;
 }
 
 template <class T, class Op> __device__ void total_all(Job<T> job, Op op) {
-  const Total<T> total = sweep<T>({job.initial, job.has_initial != 0}, job.totals,
-                                  (job.count + job.chunk - 1) / job.chunk, nullptr, false, op);
-  if (threadIdx.x == 0) *job.out = total.value;
+  const T total = fold<T>({job.initial, job.has_initial != 0}, job.totals,
+                          (job.count + job.chunk - 1) / job.chunk, op);
+  if (threadIdx.x == 0) *job.out = total;
 }
 
 template <class T, class Op> __device__ void scan_chunks(Job<T> job, Op op) {
@@ -137,13 +198,13 @@ template <class T, class Less> __device__ void merge_runs(Job<T> job, Less less)
     job.out[i] = l == lefts || (r < rights && less(right[r], left[l])) ? right[r++] : left[l++];
 }
 
-// Each runs one of its passes.
+// Each runs one of its passes. A launch whose arguments are all zero does nothing.
 #define TFCAP_ALGORITHM(name, first_pass, later_pass)                                              \
   template <class T, class Body>                                                                   \
   __device__ void name(ranges::Blocks, Count pass, const T *items, T *out, T *totals, Count count, \
                        Count chunk, Count has_initial, T initial, Body body) {                     \
     const Job<T> job = {items, out, totals, count, chunk, has_initial, initial};                   \
-    pass == 0 ? first_pass(job, body) : later_pass(job, body);                                     \
+    if (chunk != 0) pass == 0 ? first_pass(job, body) : later_pass(job, body);                     \
   }
 TFCAP_ALGORITHM(reduce, total_chunks, total_all)
 TFCAP_ALGORITHM(scan, total_chunks, scan_chunks)

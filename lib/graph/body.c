@@ -2,98 +2,154 @@
 
 #include <string.h>
 
-body_call body_call_new(const char *name) {
-  return (body_call){name,
-                     "void",
-                     g_string_new(NULL),
-                     g_string_new(NULL),
-                     g_string_new(NULL),
-                     g_array_new(FALSE, FALSE, sizeof(tfcap_arg))};
-}
-
-void body_call_clear(body_call *self) {
-  g_string_free(self->params, TRUE);
-  g_string_free(self->passed, TRUE);
-  g_string_free(self->body_params, TRUE);
-  g_array_unref(self->args);
-}
-
-/* Each update writes the text again, and this is several times as quick as printf. */
-static void append_all(GString *text, const char *const *parts) {
-  for (; *parts; parts++) g_string_append(text, *parts);
-}
-#define APPEND(text, ...) append_all(text, (const char *[]){__VA_ARGS__, NULL})
-
 void body_call_pass(body_call *self, const char *type, const char *declarator, const void *value) {
-  const char letter[] = {(char)('a' + self->args->len), 0};
-  APPEND(self->params, ", ", type, " ", declarator, "tfcap_", letter);
-  APPEND(self->passed, ", tfcap_", letter);
-  g_array_append_vals(self->args, &(tfcap_arg){sizeof(tfcap_arg), .value = value, sizeof(uint64_t)},
-                      1);
+  self->passed[self->num_passed] = (declaration){type, declarator};
+  self->values[self->num_passed++] =
+      (tfcap_arg){sizeof(tfcap_arg), .value = value, sizeof(uint64_t)};
 }
 
 void body_call_add_element(body_call *self, const char *type, const char *declarator) {
-  APPEND(self->body_params, *self->own_names ? ", " : "", type, " ", declarator);
-  g_strlcat(self->own_names, declarator + (*declarator == '&'), sizeof self->own_names);
+  self->elements[self->num_elements++] = (declaration){type, declarator};
 }
 
-tfcap_status body_call_write(body_call *self, const tfcap_body *body, GString *text) {
-  g_autoptr(GString) names = g_string_new(NULL);
-  if (!body->text) return FAIL(TFCAP_ERROR_INVALID, "the body has no text");
+static bool names_element(const body_call *self, const char *name) {
+  for (const declaration *each = self->elements; each < self->elements + self->num_elements; each++)
+    if (g_str_equal(each->declarator + (*each->declarator == '&'), name)) return true;
+  return false;
+}
+
+static tfcap_status list_args(body_call *self, const tfcap_body *body) {
+  self->num_args = self->num_passed;
+  self->args = g_memdup2(self->values, sizeof self->values);
   for (size_t i = 0; i < body->num_args; i++) {
     tfcap_arg arg;
     TRY(read_arg(body->args, i, &arg));
     if (!arg.type || !arg.name)
       return FAIL(TFCAP_ERROR_INVALID, "argument %zu needs a type and a name", i + 1);
-    if (strlen(arg.name) == 1 && strchr(self->own_names, *arg.name))
+    if (names_element(self, arg.name))
       return FAIL(TFCAP_ERROR_INVALID, "an argument cannot be called '%s', which is the body's own",
                   arg.name);
-    APPEND(self->params, ", ", arg.type, " ", arg.name);
-    APPEND(names, ", ", arg.name);
-    g_array_append_val(self->args, arg);
+    if (self->num_args >= MOST_PASSED)
+      self->args = g_renew(tfcap_arg, self->args, self->num_args + 1);
+    self->args[self->num_args++] = arg;
   }
-  APPEND(text, "#line 1 \"declarations\"\n", body->declarations ? body->declarations : "",
-         "\n#line 1 \"arguments\"\n");
-  APPEND(text, "__device__ __forceinline__ void tfcap_work(tfcap::ranges::Blocks tfcap_blocks",
-         self->params->str, ") {\n");
-  APPEND(text, "auto tfcap_body = [=](", self->body_params->str, ") -> ", self->result_type,
-         " {\n#line 1 \"body\"\n", body->text, "\n;};\n");
-  APPEND(text, "tfcap::", self->name, "(tfcap_blocks", self->passed->str, ", tfcap_body); }\n");
-  APPEND(text, "#line 1 \"arguments\"\n__global__ void tfcap_ranged(", self->params->str + 2,
-         ") {\n", "tfcap_work(tfcap::ranges::begin()", self->passed->str, names->str, "); }\n");
   return TFCAP_OK;
+}
+
+static void append_part(GString *key, const char *part) {
+  g_string_append_len(key, part ? part : "", part ? (gssize)strlen(part) + 1 : 1);
+}
+
+/* Joins all that the source depends on. The call's other fields follow from its name and its passed types. */
+static GString *make_key(const body_call *self, const tfcap_body *body) {
+  GString *key = g_string_sized_new(500);
+  append_part(key, self->name);
+  append_part(key, body->text);
+  append_part(key, body->declarations);
+  for (size_t i = 0; i < self->num_passed; i++) append_part(key, self->passed[i].type);
+  for (size_t i = self->num_passed; i < self->num_args; i++) {
+    append_part(key, self->args[i].type);
+    append_part(key, self->args[i].name);
+  }
+  return key;
+}
+
+/* Each update compares keys, and g_string_equal goes byte by byte. */
+static bool same_key(const GString *a, const GString *b) {
+  return a->len == b->len && memcmp(a->str, b->str, a->len) == 0;
+}
+
+/* Writes the device function tfcap_work, and the kernels that call it. */
+static void write_kernels(const body_call *self, const tfcap_body *body, GString *text) {
+  g_autoptr(GString) params = g_string_new(NULL), passed = g_string_new(NULL),
+                     names = g_string_new(NULL), elements = g_string_new(NULL);
+  for (size_t i = 0; i < self->num_passed; i++) {
+    g_string_append_printf(params, ", %s %stfcap_%c", self->passed[i].type,
+                           self->passed[i].declarator, (char)('a' + i));
+    g_string_append_printf(passed, ", tfcap_%c", (char)('a' + i));
+  }
+  for (size_t i = self->num_passed; i < self->num_args; i++) {
+    g_string_append_printf(params, ", %s %s", self->args[i].type, self->args[i].name);
+    g_string_append_printf(names, ", %s", self->args[i].name);
+  }
+  for (size_t i = 0; i < self->num_elements; i++)
+    g_string_append_printf(elements, "%s%s %s", i ? ", " : "", self->elements[i].type,
+                           self->elements[i].declarator);
+  g_string_append_printf(text, "#line 1 \"declarations\"\n%s\n#line 1 \"arguments\"\n",
+                         body->declarations ? body->declarations : "");
+  g_string_append_printf(
+      text,
+      "__device__ __forceinline__ void tfcap_work(tfcap::ranges::Blocks tfcap_blocks%s) {\n"
+      "auto tfcap_body = [=](%s) -> %s {\n#line 1 \"body\"\n%s\n;};\n"
+      "tfcap::%s(tfcap_blocks%s, tfcap_body); }\n",
+      params->str, elements->str, self->result_type ? self->result_type : "void", body->text,
+      self->name, passed->str);
+  g_string_append_printf(text,
+                         "#line 1 \"arguments\"\n__global__ void tfcap_ranged(%s) {\n"
+                         "tfcap_work(tfcap::ranges::begin()%s%s); }\n",
+                         params->str + 2, passed->str, names->str);
+  if (self->has_merged)
+    g_string_append(text, "__global__ void tfcap_merged(const __grid_constant__ "
+                          "tfcap::ranges::Table<tfcap::ranges::table_words> table) {\n"
+                          "tfcap::ranges::run_merged<tfcap_work>(table); }\n");
+}
+
+static bool mentions(const tfcap_body *body, const char *const *words) {
+  for (; *words; words++)
+    if (strstr(body->text, *words) || (body->declarations && strstr(body->declarations, *words)))
+      return true;
+  return false;
+}
+
+/* Whether the body asks where it runs, works with its block, or promises that memory stays as it is for the
+ * whole launch. */
+static bool needs_own_launch(const tfcap_body *body) {
+  return mentions(body, (const char *[]){"blockIdx", "threadIdx", "gridDim", "blockDim", "_sync",
+                                         "__shared__", "__ldg", "__restrict", NULL});
+}
+
+static tfcap_status compile(const body_call *self, tfcap_device *device, const tfcap_body *body,
+                            compiled_body *out) {
+  const char *const kernels[] = {"tfcap_ranged", self->has_merged ? "tfcap_merged" : NULL, NULL};
+  g_autoptr(GString) text = g_string_new(embedded_text("graph/integers.cuh"));
+  g_string_append(text, embedded_text("include/tfcap/ranges.cuh"));
+  g_string_append(text, embedded_text(self->header));
+  write_kernels(self, body, text);
+  out->needs_own_launch = needs_own_launch(body);
+  TRY(tfcap_compile(device, &(tfcap_source){sizeof(tfcap_source), text->str, "tfcap", kernels},
+                    &out->module));
+  TRY(tfcap_module_function(out->module, kernels[0], &out->alone));
+  return kernels[1] ? tfcap_module_function(out->module, kernels[1], &out->merged) : TFCAP_OK;
 }
 
 static void compiled_body_clear(void *data) {
   compiled_body *self = data;
-  if (self->list) g_hash_table_remove(self->list, self->text);
+  if (self->list) g_hash_table_remove(self->list, self->key);
   tfcap_module_unref(self->module);
-  g_free(self->text);
+  g_string_free(self->key, TRUE);
 }
 
 void compiled_body_unref(compiled_body *self) { g_rc_box_release_full(self, compiled_body_clear); }
 
-tfcap_status body_compile(const tfcap_task *task, const char *header, const char *text,
-                          const char *const *kernels, compiled_body **out) {
+tfcap_status body_call_compile(body_call *self, const tfcap_task *task, const tfcap_body *body,
+                               compiled_body **out) {
   GHashTable *list = task->graph->compiled_bodies;
-  compiled_body *known = task->compiled && g_str_equal(task->compiled->text, text)
+  if (!body->text) return FAIL(TFCAP_ERROR_INVALID, "the body has no text");
+  TRY(list_args(self, body));
+  g_autoptr(GString) key = make_key(self, body);
+  compiled_body *known = task->compiled && same_key(task->compiled->key, key)
                              ? task->compiled
-                             : g_hash_table_lookup(list, text);
+                             : g_hash_table_lookup(list, key);
   if (known) {
     *out = g_rc_box_acquire(known);
     return TFCAP_OK;
   }
   g_autoptr(compiled_body) made = g_rc_box_new0(compiled_body);
-  g_autofree char *whole =
-      g_strconcat(embedded_text("graph/integers.cuh"), embedded_text("include/tfcap/ranges.cuh"),
-                  embedded_text(header), text, NULL);
-  TRY(tfcap_compile(task->graph->device,
-                    &(tfcap_source){sizeof(tfcap_source), whole, "tfcap", kernels}, &made->module));
-  for (size_t i = 0; kernels[i]; i++)
-    TRY(tfcap_module_function(made->module, kernels[i], &made->kernels[i]));
-  made->text = g_strdup(text);
-  /* A file that it includes may have changed by the time that the next task is set. */
-  if (!strstr(text, "include")) g_hash_table_insert(made->list = list, made->text, made);
+  made->key = g_steal_pointer(&key);
+  TRY(compile(self, task->graph->device, body, made));
+  /* A file that the body includes may have changed by the time that the next task is set. */
+  if (!mentions(body, (const char *[]){"include", NULL}))
+    g_hash_table_insert(made->list = list, made->key, made);
   *out = g_steal_pointer(&made);
   return TFCAP_OK;
 }

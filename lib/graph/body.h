@@ -3,37 +3,44 @@
 
 #include "graph/graph.h"
 
-/* The template, with the arguments that come before its body. */
+enum { MOST_PASSED = 8, MOST_ELEMENTS = 2 };
+
+typedef struct {
+  const char *type, *declarator;
+} declaration;
+
+/* A template, with the arguments that come before its body. Set the first four fields, and zero the rest. */
 typedef struct {
   const char *name;
-  const char *result_type;
-  GString *params, *passed, *body_params;
-  GArray *args;      /* Of tfcap_arg, one for each of `params`. */
-  char own_names[3]; /* The body's parameters, a letter each. */
+  const char *header;      /* The embedded file that the call needs besides ranges.cuh. */
+  bool has_merged;         /* Whether to compile the kernel for merged launches too. */
+  const char *result_type; /* Of the body; NULL for void. */
+  declaration passed[MOST_PASSED], elements[MOST_ELEMENTS];
+  tfcap_arg values[MOST_PASSED];
+  size_t num_passed, num_elements;
+  tfcap_arg *args; /* From body_call_compile: the values, and then the body's own arguments. */
+  size_t num_args;
 } body_call;
 
-body_call body_call_new(const char *name);
-void body_call_clear(body_call *self);
+static inline void body_call_clear(body_call *self) { g_free(self->args); }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(body_call, body_call_clear)
 
 /* The value is 8 bytes, and has to outlive `self`. */
 void body_call_pass(body_call *self, const char *type, const char *declarator, const void *value);
+/* Adds a parameter of the body. Its name is one letter. */
 void body_call_add_element(body_call *self, const char *type, const char *declarator);
 
-/* Adds the body's own arguments. Writes the device function tfcap_work, and the kernel tfcap_ranged that
- * calls it. */
-tfcap_status body_call_write(body_call *self, const tfcap_body *body, GString *text);
-
-/* The tasks of a graph that have the same text share one. That is far quicker than the kernel cache. */
+/* The tasks of a graph that have the same call and body share one of these, which is far quicker
+ * than writing the source again and asking the kernel cache. */
 struct compiled_body {
-  char *text;
-  GHashTable *list; /* The graph's, if it is on that. */
+  GString *key;
+  GHashTable *list; /* The graph's list of compiled bodies, or NULL if this one is not listed. */
   tfcap_module *module;
-  tfcap_function *kernels[2];
+  tfcap_function *alone, *merged;
+  bool needs_own_launch; /* It can neither be merged nor be at a programmatic edge. */
 };
 void compiled_body_unref(compiled_body *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(compiled_body, compiled_body_unref)
 
-/* Compiles that text, behind ranges.cuh and another embedded file. There are one or two `kernels`. */
-tfcap_status body_compile(const tfcap_task *task, const char *header, const char *text,
-                          const char *const *kernels, compiled_body **out);
+tfcap_status body_call_compile(body_call *self, const tfcap_task *task, const tfcap_body *body,
+                               compiled_body **out);

@@ -90,7 +90,8 @@ static tfcap_status load_condition(native *self) {
 
 static tfcap_status extend_by_test(builder *self, uint32_t index) {
   char args[CONDITION_BYTES];
-  const node_params test = native_condition(self->built, index, args);
+  node_params test = native_condition(self->built, index, args);
+  test.kernel.starts_early = self->built->placed[index].starts_early;
   self->built->placed[index].kind = NODE_KERNEL;
   return extend(self, index, &test);
 }
@@ -205,11 +206,13 @@ static tfcap_status place_merged(builder *self, const groups *all, uint32_t grou
 typedef struct {
   groups groups;
   schedule order;
+  uint32_t *successors; /* By launch: how many depend on it in the schedule. */
 } launches;
 
 static void launches_clear(launches *self) {
   groups_clear(&self->groups);
   schedule_clear(&self->order);
+  g_free(self->successors);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(launches, launches_clear)
 
@@ -245,38 +248,47 @@ static tfcap_status plan_launches(const builder *self, launches *out) {
   if (status == TFCAP_OK)
     status = schedule_make(self->graph->optimizer, self->graph->streams, count, (edge *)edges->data,
                            edges->len, &out->order, &culprit);
-  return status == TFCAP_OK
-             ? status
-             : item_blame(&self->built->items, first_item(self, out, culprit), status);
+  if (status != TFCAP_OK)
+    return item_blame(&self->built->items, first_item(self, out, culprit), status);
+  out->successors = g_new0(uint32_t, count);
+  for (uint32_t e = 0; e < out->order.first_dep[count]; e++) out->successors[out->order.deps[e]]++;
+  return TFCAP_OK;
 }
 
-/* NULL unless the launch is one of a ranged task's kernel that can be at a programmatic edge. */
+/* The launch's kernel if it can be at a programmatic edge, and otherwise NULL. */
 static tfcap_function *linkable_kernel(const builder *self, const launches *all, uint32_t launch) {
   const uint32_t index = first_item(self, all, launch);
   const tfcap_task *task = item_of(self, index)->task;
-  if (!task->merged || !task->merged->can_start_early || task->stays_alone || task->signal ||
-      task->awaited)
-    return NULL;
+  if (item_of(self, index)->role == ROLE_RETEST)
+    return self->built->condition->can_start_early ? self->built->condition : NULL;
+  if (!task->can_be_linked || task->stays_alone || task->signal || task->awaited) return NULL;
   if (is_merged(all, launch)) return task->merged;
   return task->node.kind == NODE_KERNEL && !is_left_out(self, index) ? task->node.kernel.function
                                                                      : NULL;
 }
 
+/* Whether the launch is the start or the end of a composed graph, and has no event to handle. Behind a
+ * single predecessor, such a launch gets no node. */
+static bool is_bare_boundary(const builder *self, const launches *all, uint32_t launch) {
+  const tfcap_task *task = item_of(self, first_item(self, all, launch))->task;
+  return task->bodies[0] && !task_is_conditional(task) && !task->signal && !task->awaited;
+}
+
 /* Along a chain of the library's own kernels, each is launched while the one before it still runs. */
 static void link_chains(const builder *self, const launches *all) {
   const schedule *order = &all->order;
-  g_autofree uint32_t *successors = g_new0(uint32_t, order->num_tasks);
-  for (uint32_t e = 0; e < order->first_dep[order->num_tasks]; e++) successors[order->deps[e]]++;
+  g_autofree uint32_t *node_owner = g_new(uint32_t, order->num_tasks); /* By launch. */
   for (uint32_t i = 0; i < order->num_tasks; i++) {
-    if (order->first_dep[i + 1] - order->first_dep[i] != 1) continue;
-    const uint32_t ends[] = {order->deps[order->first_dep[i]], order->order[i]};
-    if (successors[ends[0]] != 1 || !linkable_kernel(self, all, ends[0]) ||
-        !linkable_kernel(self, all, ends[1]))
-      continue;
+    const uint32_t launch = order->order[i], *deps = order->deps + order->first_dep[i];
+    node_owner[launch] = launch;
+    if (order->first_dep[i + 1] - order->first_dep[i] != 1 || all->successors[*deps] != 1) continue;
+    const uint32_t ends[] = {node_owner[*deps], launch};
+    if (is_bare_boundary(self, all, launch)) node_owner[launch] = ends[0];
+    if (!linkable_kernel(self, all, ends[0]) || !linkable_kernel(self, all, ends[1])) continue;
     for (int k = 0; k < 2; k++)
       self->built->placed[first_item(self, all, ends[k])].linked =
           linkable_kernel(self, all, ends[k]);
-    self->built->placed[first_item(self, all, ends[1])].starts_early = true;
+    self->built->placed[first_item(self, all, launch)].starts_early = true;
     g_byte_array_append(self->built->topology, (const guint8 *)ends, sizeof ends);
   }
 }
@@ -303,28 +315,66 @@ static tfcap_status place_launch(builder *self, const launches *all, uint32_t la
   return status;
 }
 
+/* CUDA is slow to launch a graph that starts or ends with many kernels side by side. Such a graph gets a
+ * join before all its nodes, or one after them. An empty node there does not help. */
+static bool needs_join(const builder *self, const launches *all, edge_side side) {
+  enum { LEAST_LAUNCHES = 32, LEAST_KERNELS = 8 };
+  const schedule *order = &all->order;
+  uint32_t kernels = 0;
+  if (!may_merge(self) || self->is_body || order->num_tasks < LEAST_LAUNCHES) return false;
+  for (uint32_t i = 0; i < order->num_tasks; i++) {
+    const tfcap_kind kind = item_of(self, first_item(self, all, order->order[i]))->task->kind;
+    const bool is_outermost = side == SIDE_BEFORE ? order->first_dep[i + 1] == order->first_dep[i]
+                                                  : all->successors[order->order[i]] == 0;
+    kernels += is_outermost && (kind == TFCAP_KIND_KERNEL || kind == TFCAP_KIND_ON);
+  }
+  return kernels >= LEAST_KERNELS;
+}
+
+/* Launches that have no node of their own can share their last node, and CUDA takes a dependency only once. */
+static void drop_repeats(GPtrArray *nodes) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  guint kept = 0;
+  for (guint i = 0; i < nodes->len; i++)
+    if (g_hash_table_add(seen, nodes->pdata[i])) nodes->pdata[kept++] = nodes->pdata[i];
+  g_ptr_array_set_size(nodes, (int)kept);
+}
+
+static tfcap_status join_ends(builder *self, const launches *all, device_node *const *ends) {
+  g_ptr_array_set_size(self->frontier, 0);
+  for (uint32_t launch = 0; launch < all->order.num_tasks; launch++)
+    if (all->successors[launch] == 0) g_ptr_array_add(self->frontier, ends[launch]);
+  drop_repeats(self->frontier);
+  return extend(self, NO_INDEX, &(node_params){NODE_JOIN});
+}
+
 static tfcap_status build_scope(builder *self) {
   g_auto(launches) all = {0};
   const schedule *order = &all.order;
   TRY(plan_launches(self, &all));
   note_topology(self->built, order);
-  if (may_merge(self) && !self->is_body) link_chains(self, &all);
+  if (may_merge(self)) link_chains(self, &all);
   g_autofree device_node **ends = g_new0(device_node *, order->num_tasks);
   const uint32_t first_lane = *self->lanes;
+  const bool has_bodies = self->built->items.all->len > self->graph->tasks->len;
   *self->lanes += order->num_lanes;
-  tfcap_status status = extend_by_clock(self, 0, &self->built->origin_clock);
+  tfcap_status status = needs_join(self, &all, SIDE_BEFORE)
+                            ? extend(self, NO_INDEX, &(node_params){NODE_JOIN})
+                            : extend_by_clock(self, 0, &self->built->origin_clock);
   device_node *origin = self->frontier->len ? self->frontier->pdata[0] : NULL;
   for (uint32_t i = 0; i < order->num_tasks && status == TFCAP_OK; i++) {
     const uint32_t launch = order->order[i];
     g_ptr_array_set_size(self->frontier, 0);
     for (uint32_t e = order->first_dep[i]; e < order->first_dep[i + 1]; e++)
       g_ptr_array_add(self->frontier, ends[order->deps[e]]);
+    if (has_bodies && self->frontier->len > 1) drop_repeats(self->frontier);
     if (origin && self->frontier->len == 0) g_ptr_array_add(self->frontier, origin);
     self->built->placed[first_item(self, &all, launch)].lane = first_lane + order->lane[launch];
     status = place_launch(self, &all, launch);
     if (status == TFCAP_OK) ends[launch] = self->frontier->pdata[0];
   }
-  return session_end(&self->capture, status);
+  TRY(session_end(&self->capture, status));
+  return needs_join(self, &all, SIDE_AFTER) ? join_ends(self, &all, ends) : TFCAP_OK;
 }
 
 static tfcap_status build_once(tfcap_graph *graph, build_flags flags, bool apart, native **out) {

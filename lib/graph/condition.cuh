@@ -9,5 +9,8 @@ inline void cudaGraphSetConditional(unsigned long long condition, unsigned value
 #endif
 
 __global__ void tfcap_condition(unsigned long long condition, const volatile int *flag) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory"); // It may be at the end of a programmatic edge.
+#endif
   cudaGraphSetConditional(condition, flag && *flag != 0);
 }

@@ -96,6 +96,10 @@ static void describe_node(GString *label, const native *built, guint node, node_
                                       [NODE_WAIT] = "wait",     [NODE_CONDITIONAL] = "conditional",
                                       [NODE_GRAPH] = "graph",   [NODE_OTHER] = "other"};
   const uint32_t index = g_array_index(built->node_items, uint32_t, node);
+  if (index == NO_INDEX) {
+    g_string_append(label, node == 0 ? "start" : "end");
+    return;
+  }
   const placement *place = &built->placed[index];
   const GPtrArray *merged = g_hash_table_lookup(members, place->table);
   for (guint i = 0; merged && i < merged->len; i++) {
@@ -114,6 +118,7 @@ static void describe_node(GString *label, const native *built, guint node, node_
 /* The conditional node whose body has this node, or NO_INDEX. */
 static uint32_t find_conditional(const native *built, guint node) {
   const uint32_t own = g_array_index(built->node_items, uint32_t, node);
+  if (own == NO_INDEX) return NO_INDEX;
   const bool fills_body =
       item_at(&built->items, own)->bodies[0] && node > built->placed[own].first_node + 1;
   uint32_t index = fills_body ? own : item_at(&built->items, own)->parent;
@@ -130,8 +135,8 @@ static tfcap_status append_nodes(GString *dot, const native *built) {
   for (guint i = 0; i < built->nodes->len; i++)
     g_hash_table_insert(ids, built->nodes->pdata[i], GUINT_TO_POINTER(i));
   for (guint i = 0; i < built->nodes->len; i++) {
-    const bool starts_early =
-        built->placed[g_array_index(built->node_items, uint32_t, i)].starts_early;
+    const uint32_t index = g_array_index(built->node_items, uint32_t, i);
+    const bool starts_early = index != NO_INDEX && built->placed[index].starts_early;
     node_kind kind = NODE_OTHER;
     TRY(built->device->ops->node_inspect(built->device, built->nodes->pdata[i], &kind, deps));
     describe_node(g_string_truncate(label, 0), built, i, kind, members);

@@ -57,7 +57,8 @@ tfcap_graph *tfcap_graph_new(tfcap_device *device) {
                          .refs = 1,
                          .destroy = graph_destroy,
                          .holders = g_hash_table_new(NULL, NULL),
-                         .compiled_bodies = g_hash_table_new(g_str_hash, g_str_equal),
+                         .compiled_bodies =
+                             g_hash_table_new((GHashFunc)g_string_hash, (GEqualFunc)g_string_equal),
                          .changes = g_ptr_array_new(),
                          .nested_changes = g_hash_table_new(NULL, NULL),
                          .lane_streams = g_ptr_array_new(),

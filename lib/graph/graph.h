@@ -33,6 +33,7 @@ struct tfcap_task {
   bool is_off;
   node_params node; /* NODE_EMPTY when there is nothing to do. A kernel's `args` is `args` here. */
   tfcap_function *merged; /* Of a ranged task: the kernel that runs many of its kind. Else NULL. */
+  bool can_be_linked;     /* Its kernel may be at either end of a programmatic edge. */
   bool stays_alone;       /* It has left a merged launch once, and so is not merged again. */
   hold *bodies[2];
   const int *flag; /* Of an `if` or a `while`. */
@@ -58,7 +59,7 @@ struct tfcap_graph {
   GArray *edges;
   GArray *older_edges;  /* By edge: two indices, the next edge on each side. */
   GHashTable *edge_set; /* The oldest edges; filled only when a list is too long to search. */
-  GHashTable *compiled_bodies; /* Of its tasks, by their text. */
+  GHashTable *compiled_bodies; /* Of its tasks, by their key. */
   tfcap_optimizer optimizer;
   unsigned streams;
   tfcap_counters counters;

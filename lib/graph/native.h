@@ -12,7 +12,7 @@ typedef struct {
   bool behind;          /* Its latest update is in the executable alone. */
   bool idle;            /* Its node has work, which the executable skips. */
 
-  /* Of a ranged task. */
+  /* Of a task whose kernel the library makes. */
   table *table; /* NULL unless it is merged. */
   uint32_t position;
   tfcap_function *linked; /* Its kernel, if that is at either end of a programmatic edge. */
@@ -33,7 +33,7 @@ struct native {
   item_list items;
   placement *placed; /* By item. */
   GPtrArray *nodes;
-  GArray *node_items;   /* By node: its item, or the first of those that are merged. */
+  GArray *node_items;   /* By node: its item, or the first merged one. NO_INDEX for a join. */
   GByteArray *topology; /* The schedules that it was built from. */
   GPtrArray *tables;
   tfcap_module *condition_module; /* NULL unless it has conditional nodes. */

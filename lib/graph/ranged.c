@@ -4,14 +4,12 @@
 #include <string.h>
 
 static body_call ranged_new(const char *name, const uint64_t *count) {
-  body_call self = body_call_new(name);
+  body_call self = {name, "include/tfcap/merged.cuh", true};
   body_call_pass(&self, "unsigned long long", "", count);
   return self;
 }
 
-static uint64_t count_of(const body_call *self) {
-  return *(const uint64_t *)g_array_index(self->args, tfcap_arg, 0).value;
-}
+static uint64_t count_of(const body_call *self) { return *(const uint64_t *)self->values[0].value; }
 
 /* `element` declares what the body calls one element; NULL for the output. */
 static tfcap_status pass_array(body_call *self, const char *type, const void *const *array,
@@ -26,19 +24,6 @@ static tfcap_status pass_array(body_call *self, const char *type, const void *co
   return TFCAP_OK;
 }
 
-static bool mentions(const tfcap_body *body, const char *const *words) {
-  for (; *words; words++)
-    if (strstr(body->text, *words) || (body->declarations && strstr(body->declarations, *words)))
-      return true;
-  return false;
-}
-
-/* Whether it asks where it runs, works with its block, or promises that memory stays as it is for the whole launch. */
-static bool needs_its_own_launch(const tfcap_body *body) {
-  return mentions(body, (const char *[]){"blockIdx", "threadIdx", "gridDim", "blockDim", "_sync",
-                                         "__shared__", "__ldg", "__restrict", NULL});
-}
-
 /* Errs on the side of yes. */
 static bool may_take_address(const char *text) {
   for (const char *sign = text ? strchr(text, '&') : NULL; sign; sign = strchr(sign + 1, '&'))
@@ -47,29 +32,21 @@ static bool may_take_address(const char *text) {
 }
 
 static tfcap_status set_body(tfcap_task *task, body_call *self, const tfcap_body *given) {
-  static const char *const kernels[] = {"tfcap_ranged", "tfcap_merged", NULL};
-  g_autoptr(GString) text = g_string_sized_new(1024);
   g_autoptr(compiled_body) compiled = NULL;
   SIZED_READ(tfcap_body, body, given);
   if (g_str_equal(self->name, "ranges::for_each") && !may_take_address(body.text) &&
       !may_take_address(body.declarations))
     self->name = "ranges::for_each_copy";
-  TRY(body_call_write(self, &body, text));
-  g_string_append(text, "__global__ void tfcap_merged(const __grid_constant__ "
-                        "tfcap::ranges::Table<tfcap::ranges::table_words> table) {\n"
-                        "tfcap::ranges::run_merged<tfcap_work>(table); }\n");
-  TRY(body_compile(task, "include/tfcap/merged.cuh", text->str, kernels, &compiled));
-  tfcap_launch launch = {sizeof launch, compiled->kernels[0]};
+  TRY(body_call_compile(self, task, &body, &compiled));
+  tfcap_launch launch = {sizeof launch, compiled->alone, .args = self->args, self->num_args};
   tfcap_size_for_range(&launch, count_of(self), g_str_equal(self->name, "ranges::for_each_index"));
-  launch.args = (tfcap_arg *)self->args->data;
-  launch.num_args = self->args->len;
-  TRY(task_set_kernel(task, &launch, needs_its_own_launch(&body) ? NULL : compiled->kernels[1]));
+  TRY(task_set_kernel(task, &launch, compiled->needs_own_launch ? NULL : compiled->merged));
   task->compiled = g_steal_pointer(&compiled);
   return TFCAP_OK;
 }
 
-/* The sizes are those that came closest to the bandwidth of a copy. A thread takes several elements at
- * once, so beyond what fills a GPU, more blocks would only start threads that have nothing to do. */
+/* The sizes are those that came closest to the bandwidth of a copy. Each element has its own thread
+ * until the GPU is full, and beyond that a thread takes several elements at once. */
 void tfcap_size_for_range(tfcap_launch *launch, uint64_t count, bool indices) {
   enum { BLOCKS_OF_A_FULL_GPU = 1024 };
   const uint64_t threads = indices ? 128 : 256, most_blocks = indices ? 1 << 20 : 1 << 15;

@@ -85,7 +85,7 @@ static bool set_node(tfcap_graph *graph, placement *place, tfcap_task *task, boo
     return fits && set_params(graph, place, table_node(place->table), place->module);
   }
   if (!has_work) return place->kind == NODE_EMPTY || make_idle(graph, place, !is_on);
-  if (place->linked && !(task->merged && task->merged->can_start_early)) {
+  if (place->linked && !task->can_be_linked) {
     task->stays_alone = true;
     return false;
   }

@@ -22,6 +22,7 @@ void task_replace_work(tfcap_task *task, tfcap_kind kind) {
   g_clear_pointer(&task->compiled, compiled_body_unref);
   task->kind = kind;
   task->merged = NULL;
+  task->can_be_linked = false;
   task->node.kind = NODE_EMPTY;
   task_note_changed(task);
 }
@@ -133,6 +134,7 @@ tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch, tfcap
   task_replace_work(task, TFCAP_KIND_KERNEL);
   task->module = module;
   task->merged = merged;
+  task->can_be_linked = merged && merged->can_start_early;
   task->node = node;
   if (!node.kernel.grid[0]) task->node.kind = NODE_EMPTY;
   return TFCAP_OK;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Around the sizes of a thread's and of a block's share, and past one share for each of the most blocks. */
-static const size_t counts[] = {100003, 0, 1, 7, 8, 9, 2047, 2048, 2049, 2200001};
+static const size_t counts[] = {100003, 0, 1, 7, 8, 9, 257, 700, 2047, 2048, 2049, 2200001};
 enum { ROOM = 2200002 };
 
 /* The map from v to a * v + b. Chaining such maps is associative, and shows any change of order. */
@@ -43,6 +43,29 @@ static void reductions_keep_the_order(tfcap_device *device) {
     g_assert_cmpmem(total, sizeof *total, &expected, sizeof expected);
   }
   g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
+}
+
+/* Elements of one and of three bytes, at an aligned address and at an odd one. */
+static void reductions_take_narrow_and_odd_elements(tfcap_device *device) {
+  enum { COUNT = 5003 };
+  const tfcap_body sum_first_last = {sizeof sum_first_last,
+                                     "return {{uint8_t(x.v[0] + y.v[0]), x.v[1], y.v[2]}};",
+                                     .declarations = "struct ends { uint8_t v[3]; };"};
+  const uint8_t *noise = (const uint8_t *)random_maps();
+  uint8_t *bytes = test_alloc(device, TFCAP_MEMORY_PINNED, 3 * COUNT + 8),
+          *totals = bytes + 3 * COUNT + 2;
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  tfcap_task *narrow = tfcap_add(graph, NULL), *odd = tfcap_add(graph, NULL);
+  memcpy(bytes, noise, 3 * COUNT + 1);
+  for (size_t skip = 0; skip < 2; skip++) {
+    uint8_t expected[4] = {0, 0, bytes[skip + 1], bytes[skip + 3 * COUNT - 1]};
+    assert_ok(tfcap_reduce(narrow, "uint8_t", totals, bytes + skip, COUNT, NULL, NULL));
+    assert_ok(tfcap_reduce(odd, "ends", totals + 1, bytes + skip, COUNT, NULL, &sum_first_last));
+    run_and_wait(graph);
+    for (size_t i = 0; i < COUNT; i++)
+      expected[0] += bytes[skip + i], expected[1] += bytes[skip + 3 * i];
+    g_assert_cmpmem(totals, sizeof expected, expected, sizeof expected);
+  }
 }
 
 static void scans_are_inclusive_or_exclusive(tfcap_device *device) {
@@ -141,6 +164,7 @@ static void bad_calls_change_nothing(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("reductions-keep-the-order", reductions_keep_the_order);
+  add_test("reductions-take-narrow-and-odd-elements", reductions_take_narrow_and_odd_elements);
   add_test("scans-are-inclusive-or-exclusive", scans_are_inclusive_or_exclusive);
   add_test("sorts-are-stable", sorts_are_stable);
   add_test("without-a-body-they-add-and-ascend", without_a_body_they_add_and_ascend);

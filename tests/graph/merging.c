@@ -85,18 +85,20 @@ static void a_long_chain_keeps_its_order(tfcap_device *device) {
 }
 
 /* Each task of the grid reads, backwards, what two tasks of the level before have written. */
-static void tasks_of_many_blocks_wait_for_each_other(tfcap_device *device) {
-  enum { WIDTH = 4, LEVELS = 12, COUNT = 1000, ALL = WIDTH * (LEVELS + 1) * COUNT };
-  int(*rows)[COUNT] = test_alloc(device, TFCAP_MEMORY_DEVICE, ALL * sizeof(int));
-  g_autofree int *expected = g_new0(int, ALL), *got = g_new(int, ALL);
+static void run_grid_of_tasks(tfcap_device *device, int count) {
+  enum { WIDTH = 4, LEVELS = 12 };
+  const size_t bytes = sizeof(int) * WIDTH * (LEVELS + 1) * (size_t)count;
+  int(*rows)[count] = test_alloc(device, TFCAP_MEMORY_DEVICE, bytes);
+  g_autofree int *expected = g_malloc0(bytes), *got = g_malloc(bytes);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
   for (size_t t = 0; t < (size_t)WIDTH * LEVELS; t++) {
     const size_t other = t - t % WIDTH + (t + 1) % WIDTH;
     tfcap_task *task = tfcap_add(graph, NULL);
     assert_ok(tfcap_for_each_index(
-        task, 0, COUNT, 1,
-        BODY("out[i] += (a[999 - i] + b[i] + i) % 1009;", TFCAP_ARG(int *, out, rows[t + WIDTH]),
-             TFCAP_ARG(int *, a, rows[t]), TFCAP_ARG(int *, b, rows[other]))));
+        task, 0, count, 1,
+        BODY("out[i] += (a[last - i] + b[i] + i) % 1009;", TFCAP_ARG(int, last, count - 1),
+             TFCAP_ARG(int *, out, rows[t + WIDTH]), TFCAP_ARG(int *, a, rows[t]),
+             TFCAP_ARG(int *, b, rows[other]))));
     if (t < WIDTH) continue;
     assert_ok(tfcap_precede(tfcap_get_task(graph, t - WIDTH), task));
     assert_ok(tfcap_precede(tfcap_get_task(graph, other - WIDTH), task));
@@ -105,13 +107,44 @@ static void tasks_of_many_blocks_wait_for_each_other(tfcap_device *device) {
   for (int round = rounds(device, 5, 200); round > 0; round--) {
     assert_ok(tfcap_run(graph, NULL));
     for (int t = 0; t < WIDTH * LEVELS; t++)
-      for (int i = 0, other = t - t % WIDTH + (t + 1) % WIDTH; i < COUNT; i++)
-        expected[(t + WIDTH) * COUNT + i] +=
-            (expected[t * COUNT + 999 - i] + expected[other * COUNT + i] + i) % 1009;
+      for (int i = 0, other = t - t % WIDTH + (t + 1) % WIDTH; i < count; i++)
+        expected[(t + WIDTH) * count + i] +=
+            (expected[t * count + count - 1 - i] + expected[other * count + i] + i) % 1009;
   }
   assert_ok(tfcap_wait(graph));
-  copy_now(device, got, rows, ALL * sizeof(int));
-  g_assert_cmpmem(got, ALL * sizeof(int), expected, ALL * sizeof(int));
+  copy_now(device, got, rows, bytes);
+  g_assert_cmpmem(got, bytes, expected, bytes);
+}
+
+/* On a GPU, the first count fits into one wide block, and the second takes several usual ones. */
+static void ranged_tasks_wait_for_each_other(tfcap_device *device) {
+  run_grid_of_tasks(device, 1000);
+  run_grid_of_tasks(device, 2500);
+}
+
+/* A member that grows past one block changes the blocks of all the others. */
+static void a_chain_keeps_its_order_as_a_member_grows(tfcap_device *device) {
+  enum { TASKS = 12, GROWN = 5, USUAL = 200, ROOM = 300001 };
+  static const int counts[] = {USUAL, 1024, 1025, ROOM, 0, 33};
+  int *cells = shared_ints(device, ROOM);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  for (int t = 0; t < TASKS; t++) append_task(graph, NULL);
+  for (size_t round = 0; round < G_N_ELEMENTS(counts); round++) {
+    memset(cells, 0, ROOM * sizeof *cells);
+    for (int t = 0; t < TASKS; t++)
+      assert_ok(tfcap_for_each(tfcap_get_task(graph, (size_t)t), "int", cells + TASKS - t,
+                               (uint64_t)MIN(t == GROWN ? counts[round] : USUAL, ROOM - TASKS),
+                               BODY("x = 2 * x + t;", TFCAP_ARG(int, t, t))));
+    run_and_wait(graph);
+    for (int i = 0; i < ROOM; i++) {
+      int expected = 0;
+      for (int t = MAX(TASKS - i, 0); t < TASKS; t++)
+        if (i - (TASKS - t) < MIN(t == GROWN ? counts[round] : USUAL, ROOM - TASKS))
+          expected = 2 * expected + t;
+      g_assert_cmpint(cells[i], ==, expected);
+    }
+  }
+  g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
 }
 
 static void updating_a_member_sets_one_node(tfcap_device *device) {
@@ -192,6 +225,28 @@ static void a_chain_of_large_tasks_keeps_its_order(tfcap_device *device) {
   g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
 }
 
+/* The node before all tasks and the one after them must not disturb updates, of a task or of the whole graph. */
+static void a_large_wide_graph_gets_one_start_and_one_end(tfcap_device *device) {
+  enum { TASKS = 200 };
+  int *cells = shared_ints(device, TASKS);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device), empty = tfcap_graph_new(device);
+  for (int i = 0; i < 2; i++) assert_ok(tfcap_compose(tfcap_add(graph, NULL), empty));
+  for (int i = 0; i < TASKS; i++) set_step(tfcap_add(graph, NULL), device, &cells[i], 10, 1);
+  for (size_t i = 0; i < 2; i++)
+    assert_ok(tfcap_precede(tfcap_get_task(graph, i), tfcap_get_task(graph, 2)));
+  run_and_wait(graph);
+  g_assert_cmpuint(count_in_native(graph, "\"start\"") + count_in_native(graph, "\"end\""), ==, 2);
+  set_step(tfcap_get_task(graph, 2), device, cells, 10, 2);
+  run_and_wait(graph);
+  assert_ok(tfcap_remove(tfcap_add(graph, NULL)));
+  run_and_wait(graph);
+  assert_steps(graph, 1, 0, 1, 1);
+  assert_ok(tfcap_set_optimizer(graph, TFCAP_OPTIMIZER_EXACT, 0));
+  run_and_wait(graph);
+  g_assert_cmpuint(count_in_native(graph, "\"start\"") + count_in_native(graph, "\"end\""), ==, 0);
+  for (int i = 0; i < TASKS; i++) g_assert_cmpint(cells[i], ==, i ? 1111 : 1222);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("only-auto-merges", only_auto_merges);
@@ -200,10 +255,13 @@ int main(int argc, char **argv) {
            bodies_that_depend_on_their_launch_stay_alone);
   add_test("no-task-gets-a-slow-one-to-wait-for", no_task_gets_a_slow_one_to_wait_for);
   add_test("a-long-chain-keeps-its-order", a_long_chain_keeps_its_order);
-  add_test("tasks-of-many-blocks-wait-for-each-other", tasks_of_many_blocks_wait_for_each_other);
+  add_test("ranged-tasks-wait-for-each-other", ranged_tasks_wait_for_each_other);
+  add_test("a-chain-keeps-its-order-as-a-member-grows", a_chain_keeps_its_order_as_a_member_grows);
   add_test("updating-a-member-sets-one-node", updating_a_member_sets_one_node);
   add_test("launches-in-flight-keep-their-arguments", launches_in_flight_keep_their_arguments);
   add_test("a-member-with-new-work-leaves-once", a_member_with_new_work_leaves_once);
   add_test("a-chain-of-large-tasks-keeps-its-order", a_chain_of_large_tasks_keeps_its_order);
+  add_test("a-large-wide-graph-gets-one-start-and-one-end",
+           a_large_wide_graph_gets_one_start_and_one_end);
   return g_test_run();
 }

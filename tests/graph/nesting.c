@@ -97,6 +97,42 @@ static void loops_nest_and_may_never_run(tfcap_device *device) {
   g_assert_cmpuint(count_in_native(graph, "conditional"), ==, 2);
 }
 
+/* On a GPU that has programmatic edges, they link all the kernels of this body and the test of its flag. */
+static void a_loop_of_ranges_and_reductions_keeps_its_order(tfcap_device *device) {
+  enum { COUNT = 70001 };
+  const int steps = rounds(device, 5, 100);
+  uint32_t *items = test_alloc(device, TFCAP_MEMORY_DEVICE, (COUNT + 1) * sizeof *items), got = 0;
+  g_autofree uint32_t *expected = g_new0(uint32_t, COUNT + 1);
+  int *left = shared_ints(device, 1);
+  g_autoptr(tfcap_graph) body = tfcap_graph_new(device), graph = tfcap_graph_new(device);
+  assert_ok(tfcap_for_each_index(append_task(body, NULL), 0, COUNT, 1,
+                                 BODY("items[i] = 3 * items[i] + (*sum >> 3) + i;",
+                                      TFCAP_ARG(uint32_t *, items, items),
+                                      TFCAP_ARG(uint32_t *, sum, items + COUNT))));
+  tfcap_task *sum = append_task(body, NULL);
+  assert_ok(tfcap_reduce(sum, "uint32_t", items + COUNT, items, COUNT, NULL, NULL));
+  set_small_step(append_task(body, NULL), left, 1, -1);
+  assert_ok(tfcap_while(tfcap_add(graph, NULL), left, body));
+  for (int round = 0; round < 4; round++) {
+    const bool sums = round % 2;
+    *left = steps;
+    assert_ok(tfcap_enable(sum, sums));
+    run_and_wait(graph);
+    for (int step = 0; step < steps; step++) {
+      uint32_t total = 0;
+      for (uint32_t i = 0; i < COUNT; i++)
+        total += expected[i] = 3 * expected[i] + (expected[COUNT] >> 3) + i;
+      if (sums) expected[COUNT] = total;
+    }
+    copy_now(device, &got, items + COUNT, sizeof got);
+    g_assert_cmpuint(got, ==, expected[COUNT]);
+    g_assert_cmpint(*left, ==, 0);
+  }
+  const guint linked = count_in_native(graph, "dashed");
+  g_assert_true(linked == 0 || linked == 4);
+  g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
+}
+
 static void a_graph_cannot_contain_itself(tfcap_device *device) {
   int *flag = shared_ints(device, 1);
   g_autoptr(tfcap_graph) a = tfcap_graph_new(device), b = tfcap_graph_new(device),
@@ -180,6 +216,8 @@ int main(int argc, char **argv) {
   add_test("a-body-may-be-freed-first", a_body_may_be_freed_first);
   add_test("if-reads-its-flag-when-its-turn-comes", if_reads_its_flag_when_its_turn_comes);
   add_test("loops-nest-and-may-never-run", loops_nest_and_may_never_run);
+  add_test("a-loop-of-ranges-and-reductions-keeps-its-order",
+           a_loop_of_ranges_and_reductions_keeps_its_order);
   add_test("a-graph-cannot-contain-itself", a_graph_cannot_contain_itself);
   add_test("errors-name-the-way-to-the-task", errors_name_the_way_to_the_task);
   add_gpu_test("pageable-memory-is-refused", pageable_memory_is_refused);

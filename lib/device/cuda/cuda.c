@@ -5,6 +5,7 @@
 
 static void close_device(tfcap_device *device) {
   cuda_device *self = (cuda_device *)device;
+  if (self->join_module) CU_QUIET(device, ModuleUnload(self->join_module));
   if (self->holds_primary) cu.DevicePrimaryCtxRelease(self->handle);
 }
 

@@ -100,7 +100,10 @@ typedef struct {
   bool holds_primary;
   int architecture; /* 90 for sm_90. */
   int max_shared;
-  int fault; /* The CUresult that lost the device; atomic. */
+  gsize join_is_loaded; /* For g_once_init_enter. */
+  CUmodule join_module;
+  CUfunction join_kernel; /* Of NODE_JOIN. NULL if the driver has refused it. */
+  int fault;              /* The CUresult that lost the device; atomic. */
 } cuda_device;
 
 /* The status for the result of `call`, which may be the call's whole text. */

@@ -31,6 +31,29 @@ static void translate_kernel(tfcap_device *device, const node_params *params, vo
   out->kernelParams = args;
 }
 
+/* The kernel is PTX, so that a program with only its own kernels needs no NVRTC. */
+static CUfunction join_kernel(tfcap_device *device) {
+  static const char ptx[] =
+      ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry tfcap_join() { ret; }\n";
+  cuda_device *self = (cuda_device *)device;
+  if (g_once_init_enter(&self->join_is_loaded)) {
+    if (CU_QUIET(device, ModuleLoadDataEx(&self->join_module, ptx, 0, NULL, NULL)) == CUDA_SUCCESS)
+      CU_QUIET(device, ModuleGetFunction(&self->join_kernel, self->join_module, "tfcap_join"));
+    g_once_init_leave(&self->join_is_loaded, 1);
+  }
+  return self->join_kernel;
+}
+
+/* A join is only there for speed, so without its kernel it becomes an empty node. */
+static void translate_join(tfcap_device *device, CUgraphNodeParams *out) {
+  CUfunction kernel = join_kernel(device);
+  out->type = kernel ? CU_GRAPH_NODE_TYPE_KERNEL : CU_GRAPH_NODE_TYPE_EMPTY;
+  if (!kernel) return;
+  out->kernel.func = kernel;
+  out->kernel.gridDimX = out->kernel.gridDimY = out->kernel.gridDimZ = 1;
+  out->kernel.blockDimX = out->kernel.blockDimY = out->kernel.blockDimZ = 1;
+}
+
 /* `args` has room for count_args() pointers. CUDA wants the unused bytes of `out` to be zero. */
 static void translate(tfcap_device *device, const node_params *params, void **args,
                       CUgraphNodeParams *out) {
@@ -81,6 +104,7 @@ static void translate(tfcap_device *device, const node_params *params, void **ar
     out->conditional.size = params->conditional.num_bodies;
     out->conditional.ctx = device->context;
     break;
+  case NODE_JOIN: translate_join(device, out); break;
   case NODE_GRAPH:
     out->type = CU_GRAPH_NODE_TYPE_GRAPH;
     out->graph.graph = params->graph;
@@ -116,8 +140,9 @@ static tfcap_status node_add(tfcap_device *device, device_graph *graph, const GP
                              const node_params *params, device_node **out) {
   CUgraphNodeParams native;
   translate(device, params, g_newa(void *, count_args(params) + 1), &native);
-  if (params->kind == NODE_KERNEL)
-    return add_kernel(device, graph, deps, params->kernel.starts_early, &native, out);
+  if (native.type == CU_GRAPH_NODE_TYPE_KERNEL)
+    return add_kernel(device, graph, deps,
+                      params->kind == NODE_KERNEL && params->kernel.starts_early, &native, out);
   TRY(CU(device, GraphAddNode(out, graph, node_list(deps), deps->len, &native)));
   for (unsigned i = 0; params->kind == NODE_CONDITIONAL && i < native.conditional.size; i++)
     params->conditional.bodies[i] = native.conditional.phGraph_out[i];
