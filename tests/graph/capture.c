@@ -270,18 +270,28 @@ static uint32_t task_of(cudaGraphNode_t node) {
   return params.value;
 }
 
+/* Auto may put a kernel before all tasks and another after them. */
+static bool is_task(cudaGraphNode_t node) {
+  enum cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
+  assert_cuda(cudaGraphNodeGetType(node, &type));
+  return type == cudaGraphNodeTypeMemset;
+}
+
 static void check_native_edges(cudaGraph_t native, const schedule *plan) {
-  cudaGraphNode_t nodes[64], deps[64];
+  cudaGraphNode_t nodes[64 + 2], deps[64];
   uint64_t found[64] = {0};
-  size_t count = G_N_ELEMENTS(nodes);
+  size_t count = G_N_ELEMENTS(nodes), tasks = 0;
   assert_cuda(cudaGraphGetNodes(native, nodes, &count));
-  g_assert_cmpuint(count, ==, plan->num_tasks);
   for (size_t i = 0; i < count; i++) {
     size_t num_deps = G_N_ELEMENTS(deps);
+    if (!is_task(nodes[i])) continue;
+    tasks++;
     g_assert_cmpint(cu.GraphNodeGetDependencies(nodes[i], deps, NULL, &num_deps), ==, CUDA_SUCCESS);
     for (size_t d = 0; d < num_deps; d++)
-      found[task_of(nodes[i])] |= UINT64_C(1) << task_of(deps[d]);
+      if (is_task(deps[d])) found[task_of(nodes[i])] |= UINT64_C(1) << task_of(deps[d]);
   }
+  g_assert_cmpuint(tasks, ==, plan->num_tasks);
+  g_assert_cmpuint(count, <=, tasks + 2);
   for (uint32_t i = 0; i < plan->num_tasks; i++) {
     uint64_t wanted = 0;
     for (uint32_t e = plan->first_dep[i]; e < plan->first_dep[i + 1]; e++)
