@@ -253,11 +253,28 @@ static unsigned count_blocks(int size, int per_block) {
   return (unsigned)((size + per_block - 1) / per_block);
 }
 
-/* Items that are made from one picture also have one size and one clock. */
-static bool is_common_to_items(const op *owner, enum argument_kind kind) {
+/* The items of one launch have one size. Those that are made from one picture also have one clock. */
+static bool has_common_frame(const step *of) {
+  return of->batch.kind == EVERY_ITEM || !step_stage(of) || !step_stage(of)->uses_clock;
+}
+
+static bool has_common_params(const op *user, const step *of) {
+  return !of->item_lets && !step_stage(of)->deinterlaces &&
+         op_find_edge(user, EDGE_REGIONS) == NONE;
+}
+
+static bool is_common_to_items(const writing *self, enum argument_kind kind) {
   if (kind == ARGUMENT_FILTER) return false;
-  return !step_is_batch(owner->step) ||
-         (kind == ARGUMENT_FRAME && owner->step->batch.kind == EVERY_ITEM);
+  if (!step_is_batch(self->op->step)) return true;
+  switch (kind) {
+  case ARGUMENT_FRAME:
+  case ARGUMENT_FULL_FRAME: return has_common_frame(self->op->step);
+  case ARGUMENT_FACTOR_FRAME: return has_common_frame(self->factor->step);
+  case ARGUMENT_PARAMS: return has_common_params(self->op, self->op->step);
+  case ARGUMENT_FACTOR_PARAMS:
+    return factor_regrids(self->factor) || has_common_params(self->op, self->factor->step);
+  default: return kind == ARGUMENT_MATRIX;
+  }
 }
 
 launch_needs write_arguments(const bindings *memory, const dispatch *which, field part,
@@ -269,7 +286,7 @@ launch_needs write_arguments(const bindings *memory, const dispatch *which, fiel
     state.member = member_at(which, each->member);
     state.op = plan_op(memory->plan, state.member->op);
     state.factor = &state.op->factors[each->factor];
-    if (keeps_common && is_common_to_items(state.op, each->kind)) continue;
+    if (keeps_common && is_common_to_items(&state, each->kind)) continue;
     /* Padding too, because the bytes are compared with the last frame's. */
     memset(out + each->offset, 0, each->bytes);
     kinds[each->kind].write(&state, out + each->offset);
