@@ -94,12 +94,17 @@ bool setup_add_output(Setup *self, OutputPort *port, const CapsRules *rules, con
   return true;
 }
 
+static bool is_source(const SetupInput *input, const char *name, guint item) {
+  const Source *own = &input->source;
+  return name ? g_strcmp0(own->name, name) == 0 : !own->name && own->item == item;
+}
+
+/* An item most often lies at the index of its number. */
 const SetupInput *setup_find_input(const Setup *self, const char *name, guint item) {
-  for (guint i = 0; i < self->num_inputs; i++) {
-    const Source *each = &self->inputs[i].source;
-    if (name ? g_strcmp0(each->name, name) == 0 : !each->name && each->item == item)
-      return &self->inputs[i];
-  }
+  if (item < self->num_inputs && is_source(&self->inputs[item], name, item))
+    return &self->inputs[item];
+  for (guint i = 0; i < self->num_inputs; i++)
+    if (is_source(&self->inputs[i], name, item)) return &self->inputs[i];
   return NULL;
 }
 
