@@ -60,9 +60,17 @@ static gboolean negotiate(GstAggregator *self) {
 
 static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
   g_auto(Error) error = {0};
-  if (roster_settle(roster_of(parent), &error)) return feed_queue((Feed *)pad, parent, buffer);
+  Flight *flight = roster_of(parent)->engine->flight;
+  if (roster_settle(roster_of(parent), &error))
+    return feed_queue((Feed *)pad, parent, buffer, flight_is_live(flight));
   gst_buffer_unref(buffer);
-  return flight_fail(engine_of(parent)->flight, &error);
+  return flight_fail(flight, &error);
+}
+
+static GstFlowReturn sink_event_pre_queue(GstAggregator *self, GstAggregatorPad *pad,
+                                          GstEvent *event) {
+  if (GST_EVENT_IS_SERIALIZED(event)) feed_end_bundle((Feed *)pad);
+  return BASE->sink_event_pre_queue(self, pad, event);
 }
 
 static gboolean sink_event(GstAggregator *self, GstAggregatorPad *pad, GstEvent *event) {
@@ -74,6 +82,7 @@ static gboolean sink_event(GstAggregator *self, GstAggregatorPad *pad, GstEvent 
 }
 
 static gboolean sink_query_pre_queue(GstAggregator *self, GstAggregatorPad *pad, GstQuery *query) {
+  if (GST_QUERY_IS_SERIALIZED(query)) feed_end_bundle((Feed *)pad);
   const QueryResult result = queries_answer_upstream(engine_of(self), (Feed *)pad, query);
   return result == QUERY_NOT_OURS ? BASE->sink_query_pre_queue(self, pad, query)
                                   : result == QUERY_ANSWERED;
@@ -232,6 +241,7 @@ static void gst_tfcap_mix_class_init(GstTfcapMixClass *klass) {
   aggregator->get_next_time = get_next_time;
   aggregator->negotiate = negotiate;
   aggregator->create_new_pad = create_new_pad;
+  aggregator->sink_event_pre_queue = sink_event_pre_queue;
   aggregator->sink_event = sink_event;
   aggregator->sink_query_pre_queue = sink_query_pre_queue;
   aggregator->sink_query = sink_query;

@@ -23,13 +23,14 @@ tfcap_status cuda_context_device(CudaContext *context G_GNUC_UNUSED,
                                  tfcap_device **out G_GNUC_UNUSED) {
   return TFCAP_ERROR_UNSUPPORTED;
 }
+CudaStream *cuda_stream_new(CudaContext *context G_GNUC_UNUSED) { return NULL; }
 GstMapFlags cuda_map_flag(void) { return 0; }
 const GstVideoInfo *cuda_buffer_layout(GstBuffer *buffer G_GNUC_UNUSED) { return NULL; }
 tfcap_stream cuda_buffer_stream(GstBuffer *buffer G_GNUC_UNUSED) { return NULL; }
 void cuda_buffer_mark_done(GstBuffer *buffer G_GNUC_UNUSED) {}
-GstBufferPool *cuda_pool(CudaContext *context G_GNUC_UNUSED, GstBufferPool *offered G_GNUC_UNUSED,
-                         GstCaps *caps G_GNUC_UNUSED, guint *size G_GNUC_UNUSED,
-                         guint min G_GNUC_UNUSED) {
+GstBufferPool *cuda_pool(CudaContext *context G_GNUC_UNUSED, CudaStream *shared G_GNUC_UNUSED,
+                         GstBufferPool *offered G_GNUC_UNUSED, GstCaps *caps G_GNUC_UNUSED,
+                         guint *size G_GNUC_UNUSED, guint min G_GNUC_UNUSED) {
   return NULL;
 }
 GstAllocator *cuda_array_allocator_new(CudaContext *context G_GNUC_UNUSED,

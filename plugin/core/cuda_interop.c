@@ -70,6 +70,10 @@ tfcap_status cuda_context_device(CudaContext *context, tfcap_device **out) {
   return status;
 }
 
+CudaStream *cuda_stream_new(CudaContext *context) {
+  return (CudaStream *)gst_cuda_stream_new(GST_CUDA_CONTEXT(context));
+}
+
 bool cuda_buffer_is_ours(GstBuffer *buffer, tfcap_device *device) {
   const GstCudaMemory *memory = memory_of(buffer);
   return memory && gst_cuda_context_get_handle(memory->context) == tfcap_device_context(device);
@@ -89,11 +93,12 @@ void cuda_buffer_mark_done(GstBuffer *buffer) {
   GST_MEMORY_FLAG_UNSET(memory_of(buffer), (guint)GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
 }
 
-static bool configure(GstBufferPool *pool, GstCudaContext *context, GstCaps *caps, guint *size,
-                      guint min) {
+static bool configure(GstBufferPool *pool, GstCudaContext *context, CudaStream *shared,
+                      GstCaps *caps, guint *size, guint min) {
   GstStructure *config = gst_buffer_pool_get_config(pool);
   GstCudaStream *stream = gst_buffer_pool_config_get_cuda_stream(config);
-  if (!stream) stream = gst_cuda_stream_new(context);
+  if (!stream)
+    stream = shared ? gst_cuda_stream_ref((GstCudaStream *)shared) : gst_cuda_stream_new(context);
   if (stream) gst_buffer_pool_config_set_cuda_stream(config, stream);
   gst_clear_cuda_stream(&stream);
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
@@ -103,14 +108,14 @@ static bool configure(GstBufferPool *pool, GstCudaContext *context, GstCaps *cap
   return gst_buffer_pool_config_get_params(settled, NULL, size, NULL, NULL);
 }
 
-GstBufferPool *cuda_pool(CudaContext *context, GstBufferPool *offered, GstCaps *caps, guint *size,
-                         guint min) {
+GstBufferPool *cuda_pool(CudaContext *context, CudaStream *shared, GstBufferPool *offered,
+                         GstCaps *caps, guint *size, guint min) {
   GstCudaContext *ours = GST_CUDA_CONTEXT(context);
   if (offered && GST_IS_CUDA_BUFFER_POOL(offered) &&
       GST_CUDA_BUFFER_POOL(offered)->context == ours && !gst_buffer_pool_is_active(offered) &&
-      configure(offered, ours, caps, size, min))
+      configure(offered, ours, shared, caps, size, min))
     return gst_object_ref(offered);
   GstBufferPool *pool = gst_cuda_buffer_pool_new(ours);
-  if (!configure(pool, ours, caps, size, min)) gst_clear_object(&pool);
+  if (!configure(pool, ours, shared, caps, size, min)) gst_clear_object(&pool);
   return pool;
 }

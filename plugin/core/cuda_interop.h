@@ -6,6 +6,8 @@
 
 /* A GstCudaContext. */
 typedef GstObject CudaContext;
+/* A GstCudaStream. */
+typedef GstMiniObject CudaStream;
 
 extern const bool cuda_memory_exists;
 
@@ -18,6 +20,7 @@ CudaContext *cuda_context_primary(int device_id);
 bool cuda_context_fits(CudaContext *context, int device_id);
 GstContext *cuda_context_to_share(CudaContext *context);
 tfcap_status cuda_context_device(CudaContext *context, tfcap_device **out);
+CudaStream *cuda_stream_new(CudaContext *context);
 
 /* Whether the buffer is CUDA memory of the device's context. */
 bool cuda_buffer_is_ours(GstBuffer *buffer, tfcap_device *device);
@@ -29,9 +32,10 @@ tfcap_stream cuda_buffer_stream(GstBuffer *buffer);
 void cuda_buffer_mark_done(GstBuffer *buffer);
 
 /* `offered`, which may be NULL, if that is a CUDA pool of this context; else a new one. Configured,
- * with the size of its buffers in `size`. */
-GstBufferPool *cuda_pool(CudaContext *context, GstBufferPool *offered, GstCaps *caps, guint *size,
-                         guint min);
+ * with the size of its buffers in `size`. A pool that has no stream yet gets `shared`, or a stream of
+ * its own if `shared` is NULL. */
+GstBufferPool *cuda_pool(CudaContext *context, CudaStream *shared, GstBufferPool *offered,
+                         GstCaps *caps, guint *size, guint min);
 
 /* Gives CUDA memory of any size, in one piece. `shrinks` says that its users may make it smaller. */
 GstAllocator *cuda_array_allocator_new(CudaContext *context, bool shrinks);

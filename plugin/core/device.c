@@ -5,11 +5,20 @@
 #define GST_CAT_DEFAULT log_memory
 #define CONTEXT_TYPE "gst.cuda.context"
 
+/* Enough for the copies and kernels of different inputs to overlap. */
+enum { SHARED_STREAMS = 4 };
+
 struct Device {
   GstElement *element;
   GMutex lock;
   Target target;
+  CudaStream
+      *streams[SHARED_STREAMS]; /* In the target's context. Each is made when first needed. */
 };
+
+static void drop_streams(Device *self) {
+  for (size_t i = 0; i < SHARED_STREAMS; i++) gst_clear_mini_object(&self->streams[i]);
+}
 
 Device *device_new(GstElement *element) {
   Device *self = g_new0(Device, 1);
@@ -19,6 +28,7 @@ Device *device_new(GstElement *element) {
 }
 
 void device_free(Device *self) {
+  drop_streams(self);
   target_clear(&self->target);
   g_mutex_clear(&self->lock);
   g_free(self);
@@ -29,11 +39,20 @@ Target device_copy_target(Device *self) {
   return target_copy(&self->target);
 }
 
+CudaStream *device_ref_shared_stream(Device *self, guint input) {
+  LOCKED(&self->lock);
+  CudaStream **stream = &self->streams[input % SHARED_STREAMS];
+  if (!*stream && self->target.device && self->target.context)
+    *stream = cuda_stream_new(self->target.context);
+  return *stream ? gst_mini_object_ref(*stream) : NULL;
+}
+
 /* Takes `target`. */
 static void replace_target(Device *self, Target target) {
   g_mutex_lock(&self->lock);
   G_GNUC_UNUSED g_auto(Target) old = self->target;
   self->target = target;
+  drop_streams(self);
   g_mutex_unlock(&self->lock);
 }
 
@@ -42,6 +61,7 @@ void device_forget_context(Device *self) { replace_target(self, (Target){0}); }
 void device_close(Device *self) {
   g_mutex_lock(&self->lock);
   G_GNUC_UNUSED g_autoptr(tfcap_device) old = g_steal_pointer(&self->target.device);
+  drop_streams(self);
   g_mutex_unlock(&self->lock);
 }
 

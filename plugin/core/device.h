@@ -21,6 +21,9 @@ bool device_open(Device *self, const Settings *settings, Error *error);
 void device_close(Device *self);
 /* Its `device` is NULL unless it is open. */
 Target device_copy_target(Device *self);
+/* Gives a reference to one of a few streams that the pools of many inputs share, or NULL without an open
+ * GPU. A launch has to wait for each stream of its buffers, which costs the host microseconds. */
+CudaStream *device_ref_shared_stream(Device *self, guint input);
 /* Whether it takes CUDA memory, as far as can be told yet. */
 bool device_may_use_cuda(Device *self, const Settings *settings);
 

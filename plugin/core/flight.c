@@ -39,7 +39,8 @@ struct Flight {
   guint64 added, received, finished;     /* A frame is finished once it is pushed or dropped. */
   guint64 flushed;                       /* The frames before this one are dropped. */
   guint flushes;
-  bool active, has_task, flushing, failed, live;
+  bool active, has_task, flushing, failed;
+  gboolean live;      /* Also atomic, because each camera of a mixer reads it for each buffer. */
   bool kept;          /* The streaming thread is finishing the one frame. */
   GThread *finisher;  /* The thread that is finishing a frame, or NULL. */
   guint waiters;      /* The threads that have let go of the stream lock. */
@@ -184,8 +185,10 @@ static void loop(void *data) {
 void flight_set_live(Flight *self, bool live) {
   LOCKED(&self->monitor.lock);
   g_atomic_int_add(&live_streams, (live && self->active) - self->live);
-  self->live = live && self->active;
+  g_atomic_int_set(&self->live, live && self->active);
 }
+
+bool flight_is_live(Flight *self) { return g_atomic_int_get(&self->live); }
 
 bool flight_start(Flight *self, bool with_task) {
   g_mutex_lock(&self->monitor.lock);

@@ -22,6 +22,7 @@ bool flight_start(Flight *self, bool with_task);
 /* Ends the task, and wakes whoever waits for it. */
 bool flight_stop(Flight *self);
 void flight_set_live(Flight *self, bool live);
+bool flight_is_live(Flight *self);
 /* Frames are dropped instead of pushed, until flight_resume. */
 void flight_flush(Flight *self);
 /* Posts the element's one error. No frame is taken after it, until the element is restarted.

@@ -24,7 +24,7 @@ static GstBufferPool *plain_pool(const PortConfig *port, GstCaps *caps, gsize by
 GstBufferPool *pool_new(const PortConfig *port, GstBufferPool *offered, guint *size, guint min) {
   *size = (guint)port->format.info.size;
   if (port->format.in_cuda && !port->format.media.rank && port->target->context)
-    return cuda_pool(port->target->context, offered, port->caps, size, min);
+    return cuda_pool(port->target->context, port->stream, offered, port->caps, size, min);
   return plain_pool(port, port->caps, *size, min);
 }
 

@@ -1,5 +1,7 @@
 #include "feed.h"
 
+#include "bundle.h"
+
 /* In running time. The start is unknown for a buffer without a timestamp, and the end also for one
  * without a duration. */
 typedef struct {
@@ -23,6 +25,7 @@ struct _GstTfcapMixPad {
   Source identity;
   InputPort *port;
   GstPadChainFunction queue; /* The base class's. */
+  Bundle *bundle; /* The one that the next buffer may join, or NULL. The stream lock guards it. */
   gboolean was_flushed; /* Atomic, because a flush of one pad does not stop the streaming thread. */
   /* The object's lock guards these two. */
   bool has_had_buffer;
@@ -70,6 +73,7 @@ static GstFlowReturn flush(GstAggregatorPad *pad, GstAggregator *element G_GNUC_
 static void finalize(GObject *object) {
   Feed *self = (Feed *)object;
   feed_reset(self, true);
+  feed_end_bundle(self);
   input_port_free(self->port);
   G_OBJECT_CLASS(gst_tfcap_mix_pad_parent_class)->finalize(object);
 }
@@ -117,12 +121,24 @@ static GstClockTime duration_of(const GstCaps *caps, GstBuffer *buffer) {
   return rate.frames > 0 ? rate_period(rate) : GST_CLOCK_TIME_NONE;
 }
 
-GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer) {
+void feed_end_bundle(Feed *self) { g_clear_pointer(&self->bundle, bundle_unref); }
+
+/* The signal buffer-consumed has to be given the source's own buffers. */
+static bool emits_signals(Feed *self) {
+  gboolean emits = FALSE;
+  g_object_get(self, "emit-signals", &emits, NULL);
+  return emits;
+}
+
+GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer, bool is_live) {
   g_autoptr(GstCaps) caps =
       GST_BUFFER_DURATION_IS_VALID(buffer) ? NULL : gst_pad_get_current_caps(GST_PAD(self));
   const bool has_duration = GST_CLOCK_TIME_IS_VALID(duration_of(caps, buffer));
   GstBuffer *earlier = swap_still(self, has_duration ? NULL : buffer, true);
   gst_clear_buffer(&earlier);
+  if (self->bundle && bundle_add(self->bundle, buffer)) return GST_FLOW_OK;
+  feed_end_bundle(self);
+  if (!is_live && !emits_signals(self)) self->bundle = bundle_new(&buffer);
   return self->queue(GST_PAD(self), parent, buffer);
 }
 
@@ -183,7 +199,7 @@ static bool ends_before(Span span, const Tick *tick) {
 }
 
 static void take(Feed *self, Span span) {
-  g_autoptr(GstBuffer) buffer = gst_aggregator_pad_pop_buffer(&self->parent);
+  g_autoptr(GstBuffer) buffer = bundle_pop_buffer(&self->parent);
   if (!buffer || is_gap(buffer)) return;
   self->starts_afresh |= GST_BUFFER_IS_DISCONT(buffer) || self->held.caps != self->caps;
   picture_clear(&self->held);
@@ -196,21 +212,23 @@ static void take(Feed *self, Span span) {
 bool feed_skip_old(Feed *self, const Tick *tick) {
   if (g_atomic_int_compare_and_exchange(&self->was_flushed, TRUE, FALSE)) feed_reset(self, false);
   for (bool has_skipped = false;; has_skipped = true) {
-    g_autoptr(GstBuffer) next = gst_aggregator_pad_peek_buffer(&self->parent);
+    g_autoptr(GstBuffer) next = bundle_peek_buffer(&self->parent);
     Span span;
     if (!next) return has_skipped;
-    if (!find_span(self, next, &span))
-      gst_aggregator_pad_drop_buffer(&self->parent);
-    else if (ends_before(span, tick))
+    if (!find_span(self, next, &span)) {
+      GstBuffer *outside = bundle_pop_buffer(&self->parent);
+      gst_clear_buffer(&outside);
+    } else if (ends_before(span, tick)) {
       take(self, span);
-    else
+    } else {
       return false;
+    }
   }
 }
 
 /* A gap stays in the queue for as long as it lasts, so that the aggregator does not wait for the pad. */
 void feed_take_due(Feed *self, const Tick *tick) {
-  g_autoptr(GstBuffer) next = gst_aggregator_pad_peek_buffer(&self->parent);
+  g_autoptr(GstBuffer) next = bundle_peek_buffer(&self->parent);
   Span span;
   if (next && find_span(self, next, &span)) {
     const GstClockTime due =
@@ -232,7 +250,7 @@ bool feed_is_over(Feed *self) {
 }
 
 GstClockTime feed_next_start(Feed *self) {
-  g_autoptr(GstBuffer) next = gst_aggregator_pad_peek_buffer(&self->parent);
+  g_autoptr(GstBuffer) next = bundle_peek_buffer(&self->parent);
   Span span;
   if (next)
     return find_span(self, next, &span) && GST_CLOCK_TIME_IS_VALID(span.start) ? span.start : 0;

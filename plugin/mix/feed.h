@@ -12,7 +12,10 @@ typedef GstTfcapMixPad Feed;
 /* For the `input` of this interned name, or if that is NULL for this item. Each buffer goes to `chain`,
  * which hands it on to feed_queue. */
 Feed *feed_new(GstPadTemplate *template, const char *name, guint item, GstPadChainFunction chain);
-GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer);
+/* Unless the mixer is live, buffers are queued in bundles. */
+GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer, bool is_live);
+/* Call this before a serialized event or query is queued, so that no later buffer overtakes it. */
+void feed_end_bundle(Feed *self);
 
 /* Any thread may call these five. */
 

@@ -1,5 +1,6 @@
 #include "queries.h"
 
+#include "bundle.h"
 #include "seek.h"
 
 /* Takes `all`. */
@@ -20,18 +21,33 @@ static GstCaps *input_caps(Engine *engine) {
              : caps_by_feature(pictures, FEATURE_CUDA, false);
 }
 
-/* Besides those on the device, a pad holds the picture that it may repeat, and queues the next. */
+/* The first allocation query may come before the mixer knows whether it is live, so the source is asked too. */
+static bool will_bundle(Engine *engine, Feed *feed) {
+  g_autoptr(GstQuery) query = gst_query_new_latency();
+  gboolean is_live = flight_is_live(engine->flight);
+  if (!is_live && gst_pad_peer_query(GST_PAD(feed), query))
+    gst_query_parse_latency(query, &is_live, NULL, NULL);
+  return !is_live;
+}
+
+/* Besides those on the device, a pad holds the picture that it may repeat, and queues a picture or a bundle. */
 static bool offer_memory(Engine *engine, Feed *feed, GstQuery *query) {
-  enum { USUAL_DEPTH = 4, HELD = 2 };
+  enum { USUAL_DEPTH = 4 };
   g_auto(Settings) settings = engine_copy_settings(engine);
   g_auto(Target) target = device_copy_target(engine->device);
   g_autoptr(tfcap_program) program = graph_ref_program(engine->graph);
   guint depth = setups_depth(engine->setups);
   if (!depth)
     depth = settings.config.frames_in_flight ? settings.config.frames_in_flight : USUAL_DEPTH;
-  return target.device && program &&
-         input_port_offer_memory(feed_port(feed), &(PortConfig){.target = &target, depth + HELD},
-                                 program, query);
+  if (!target.device || !program) return false;
+  const guint held = 1 + (will_bundle(engine, feed) ? BUNDLE_BUFFERS : 1);
+  PortConfig config = {.target = &target,
+                       depth + held,
+                       .stream =
+                           device_ref_shared_stream(engine->device, feed_identity(feed).item)};
+  const bool offered = input_port_offer_memory(feed_port(feed), &config, program, query);
+  gst_clear_mini_object(&config.stream);
+  return offered;
 }
 
 QueryResult queries_answer_upstream(Engine *engine, Feed *feed, GstQuery *query) {

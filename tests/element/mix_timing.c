@@ -261,6 +261,131 @@ static void a_slow_camera_keeps_its_own_past(tfcap_device *device) {
   assert_same_stream(out, run_alone(device, SLOW "! tfcap " TRAIL));
 }
 
+/* Each third picture has an event before it, which holds that picture's number. */
+static GstPadProbeReturn send_marks(GstPad *pad, GstPadProbeInfo *info,
+                                    void *unused G_GNUC_UNUSED) {
+  const int number =
+      info->type & GST_PAD_PROBE_TYPE_BUFFER ? (int)GST_BUFFER_OFFSET(info->data) : 0;
+  if (number && number % 3 == 0)
+    gst_pad_push_event(
+        pad, gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM,
+                                  gst_structure_new("mark", "number", G_TYPE_INT, number, NULL)));
+  return GST_PAD_PROBE_OK;
+}
+
+typedef struct {
+  int pictures, marks;
+} Arrivals;
+
+static GstPadProbeReturn check_marks(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data) {
+  Arrivals *seen = data;
+  int number = 0;
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
+    g_assert_cmpint(first_byte(info->data), ==, seen->pictures++);
+  } else if (gst_event_has_name(info->data, "mark")) {
+    gst_structure_get_int(gst_event_get_structure(info->data), "number", &number);
+    g_assert_cmpint(number, ==, seen->pictures);
+    seen->marks++;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static void events_keep_their_place_when_a_source_runs_ahead(tfcap_device *device) {
+  Arrivals seen = {0};
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! fakesink name=out videotestsrc name=in0 num-buffers=200 " AT(1000) "! m.");
+  watch_pad(pipeline, "in0", "src", stamp_number, NULL);
+  watch_pad(pipeline, "in0", "src", send_marks, NULL);
+  watch_pad(pipeline, "out", "sink", check_marks, &seen);
+  run_to_end(pipeline);
+  g_assert_cmpint(seen.pictures, ==, 200);
+  g_assert_cmpint(seen.marks, ==, 66);
+}
+
+static void send_segment(GstPad *pad) {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  g_assert_true(gst_pad_send_event(pad, gst_event_new_segment(&segment)));
+}
+
+/* No frame is made before the second input starts, so the first one's pictures stay queued. */
+static void a_flush_drops_all_queued_pictures(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! fakesink name=out appsrc name=in1 format=time caps=" GREY " ! m.sink_1");
+  const GPtrArray *out = collect(pipeline, "out");
+  GstAppSrc *second = GST_APP_SRC(child(pipeline, "in1"));
+  g_autoptr(GstPad) first = gst_element_request_pad_simple(child(pipeline, "m"), "sink_0");
+  g_autoptr(GstCaps) caps = gst_caps_from_string(GREY);
+  GstBuffer *stale[3];
+  gst_element_set_state(pipeline, GST_STATE_PAUSED);
+  g_assert_true(gst_pad_send_event(first, gst_event_new_stream_start("first")));
+  g_assert_true(gst_pad_send_event(first, gst_event_new_caps(caps)));
+  send_segment(first);
+  for (int i = 0; i < 3; i++) {
+    stale[i] = numbered_buffer(GREY_BYTES, i);
+    gst_buffer_memset(stale[i], 0, 99, GREY_BYTES);
+    g_assert_cmpint(gst_pad_chain(first, gst_buffer_ref(stale[i])), ==, GST_FLOW_OK);
+  }
+  g_assert_true(gst_pad_send_event(first, gst_event_new_flush_start()));
+  for (int i = 0; i < 3; i++) {
+    g_assert_cmpint(GST_MINI_OBJECT_REFCOUNT_VALUE(stale[i]), ==, 1);
+    gst_buffer_unref(stale[i]);
+  }
+  g_assert_true(gst_pad_send_event(first, gst_event_new_flush_stop(TRUE)));
+  send_segment(first);
+  for (int i = 0; i < 3; i++) {
+    g_assert_cmpint(gst_pad_chain(first, numbered_buffer(GREY_BYTES, i)), ==, GST_FLOW_OK);
+    gst_app_src_push_buffer(second, numbered_buffer(GREY_BYTES, i));
+  }
+  g_assert_true(gst_pad_send_event(first, gst_event_new_eos()));
+  gst_app_src_end_of_stream(second);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 3);
+  for (guint i = 0; i < 2 * out->len; i++) assert_item(out, i / 2, i % 2, (int)i / 2, true);
+}
+
+static void check_consumed(GstPad *pad G_GNUC_UNUSED, GstBuffer *buffer, int *count) {
+  g_assert_cmpint(first_byte(buffer), ==, (*count)++);
+}
+
+static void a_pad_signals_each_consumed_picture(tfcap_device *device) {
+  int count = 0;
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! fakesink videotestsrc name=in0 num-buffers=20 " AT(1000) "! m.");
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(child(pipeline, "m"), "sink_0");
+  watch_pad(pipeline, "in0", "src", stamp_number, NULL);
+  g_object_set(pad, "emit-signals", TRUE, NULL);
+  g_signal_connect(pad, "buffer-consumed", G_CALLBACK(check_consumed), &count);
+  run_to_end(pipeline);
+  g_assert_cmpint(count, ==, 20);
+}
+
+/* There are more cameras than streams for their pools. */
+static void cameras_in_cuda_memory_are_never_stale(tfcap_device *device) {
+  enum { CAMERAS = 6, FRAMES = 100 };
+  g_autoptr(GstElementFactory) upload = gst_element_factory_find("cudaupload");
+  if (!upload) {
+    g_test_skip("there is no cudaupload");
+    return;
+  }
+  g_autoptr(GString) text = g_string_new(MIXER " ! fakesink name=out");
+  for (int i = 0; i < CAMERAS; i++)
+    g_string_append_printf(text,
+                           " videotestsrc name=in%d pattern=black num-buffers=%d ! "
+                           "video/x-raw,format=RGBx,width=640,height=360,framerate=1000/1 ! "
+                           "cudaupload ! video/x-raw(memory:CUDAMemory) ! m.sink_%d",
+                           i, FRAMES, i);
+  g_autoptr(Pipeline) pipeline = pipeline_new(device, "%s", text->str);
+  const GPtrArray *out = collect(pipeline, "out");
+  for (int i = 0; i < CAMERAS; i++)
+    watch_pad(pipeline, (char[]){'i', 'n', (char)('0' + i), 0}, "src", stamp_number, NULL);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, FRAMES);
+  g_assert_cmpuint(stat_of(child(pipeline, "m"), "uploaded-bytes"), ==, 0);
+  for (guint i = 0; i < CAMERAS * FRAMES; i++)
+    g_assert_cmpint(byte_at(buffer_at(out, i / CAMERAS), i % CAMERAS), ==, i / CAMERAS);
+}
+
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("the-fastest-input-sets-the-rate", the_fastest_input_sets_the_rate);
@@ -278,5 +403,10 @@ int main(int argc, char **argv) {
   add_test("files-play-to-the-end-of-the-longest", files_play_to_the_end_of_the_longest);
   add_test("late-frames-are-skipped", late_frames_are_skipped);
   add_test("a-slow-camera-keeps-its-own-past", a_slow_camera_keeps_its_own_past);
+  add_test("events-keep-their-place-when-a-source-runs-ahead",
+           events_keep_their_place_when_a_source_runs_ahead);
+  add_test("a-flush-drops-all-queued-pictures", a_flush_drops_all_queued_pictures);
+  add_test("a-pad-signals-each-consumed-picture", a_pad_signals_each_consumed_picture);
+  add_gpu_test("cameras-in-cuda-memory-are-never-stale", cameras_in_cuda_memory_are_never_stale);
   return g_test_run();
 }
