@@ -3,7 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from metering import CUDA, HD, PEER, TWO_TAPS, UHD, Video, Workload, figures, meter, ours, output_of
+from metering import (
+    CUDA,
+    HD,
+    PEER,
+    TWO_TAPS,
+    UHD,
+    Figures,
+    Video,
+    Workload,
+    figures,
+    meter,
+    ours,
+    output_of,
+)
 from report import FPS, US, Row
 
 RATE = 1000  # gstmeter's sources count milliseconds.
@@ -12,16 +25,16 @@ TENSORS = f"other/tensors{CUDA}"
 NEAR_AGGREGATOR = 0.8
 
 
-def bare_aggregator(streams: int) -> float:
-    """The frames a second of a GstAggregator that only takes one buffer from each pad."""
+def bare_aggregator(streams: int) -> Figures:
+    """Times a GstAggregator that only takes one buffer from each pad."""
     tiny = Video("NV12", 16, 16, rate=RATE)
-    return meter(Workload("", tiny, tiny), "metermix name=m", f"-n 5000 -s {streams} --mix")["fps"]
+    return meter(Workload("", tiny, tiny), "metermix name=m", f"-n 5000 -s {streams} --mix")
 
 
 def mixed(work: Workload, streams: int, against: str, peer: float, lead: float) -> Iterator[Row]:
     """If a bare aggregator is too slow for the target, the element only has to come near it."""
     element = f'tfcapmix name=m backend=cuda graph="{work.graph}"'
-    made, bare = meter(work, element, f"-n 3000 -s {streams} --mix"), bare_aggregator(streams)
+    made, bare = meter(work, element, f"-n 3000 -s {streams} --mix"), bare_aggregator(streams)["fps"]
     direct = figures(output_of("bench-batch", work.graph, streams, HD.width, HD.height, 3000))
     is_paced = NEAR_AGGREGATOR * bare < lead * peer
     yield Row(work.name, FPS, made["fps"], against, peer, None if is_paced else lead)
@@ -52,6 +65,8 @@ def tensor_batch() -> Iterator[Row]:
     element = f'tfcapmix name=m backend=cuda graph="{graph}"'
     used = meter(work, element, f"-n 1500 -s {streams} --mix")["cpu_us"]
     yield Row(f"{work.name}, CPU", US, used, against, apart["cpu_us"] * streams, 1 / 4)
+    bare = bare_aggregator(streams)["cpu_us"]
+    yield Row(f"{work.name}, CPU beside an aggregator", US, used, "aggregator", bare)
 
 
 def ladder() -> Iterator[Row]:
