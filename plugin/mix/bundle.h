@@ -1,10 +1,10 @@
 /* Several buffers in one place of an aggregator pad's queue.
  *
- * The base class queues one buffer of a source that is not live, so a source that runs ahead sleeps and is
- * woken for every frame. With many pads, that costs more than all other work on the host. So the queue
- * gets an empty buffer, the carrier, which stands for a bundle of the source's buffers. The source adds to
- * the bundle until that is full, and is woken once when the bundle is used up. The base class still does
- * all waiting and flushing, and a carrier that it drops takes its buffers with it. */
+ * The base class queues only a buffer or two, so a source that runs ahead sleeps and is woken for every
+ * frame. With many pads, that costs more than all other work on the host. So the queue gets an empty
+ * buffer, the carrier, which stands for a bundle of the source's buffers. The source adds to the bundle
+ * until that is full, and is woken once when the bundle is used up. The base class still does all waiting
+ * and flushing, and a carrier that it drops takes its buffers with it. */
 #pragma once
 
 #include <gst/base/gstaggregator.h>

@@ -30,7 +30,8 @@ static bool will_bundle(Engine *engine, Feed *feed) {
   return !is_live;
 }
 
-/* Besides those on the device, a pad holds the picture that it may repeat, and queues a picture or a bundle. */
+/* Besides those on the device, a pad holds the picture that it may repeat, and queues the next picture or up
+ * to two bundles. A CUDA pool that has to grow while playing stalls every stream. */
 static bool offer_memory(Engine *engine, Feed *feed, GstQuery *query) {
   enum { USUAL_DEPTH = 4 };
   g_auto(Settings) settings = engine_copy_settings(engine);
@@ -40,7 +41,7 @@ static bool offer_memory(Engine *engine, Feed *feed, GstQuery *query) {
   if (!depth)
     depth = settings.config.frames_in_flight ? settings.config.frames_in_flight : USUAL_DEPTH;
   if (!target.device || !program) return false;
-  const guint held = 1 + (will_bundle(engine, feed) ? BUNDLE_BUFFERS : 1);
+  const guint held = 1 + (will_bundle(engine, feed) ? 2 * BUNDLE_BUFFERS : 1);
   PortConfig config = {.target = &target,
                        depth + held,
                        .stream =
