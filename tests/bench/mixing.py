@@ -34,7 +34,10 @@ def bare_aggregator(streams: int) -> Figures:
 def mixed(work: Workload, streams: int, against: str, peer: float, lead: float) -> Iterator[Row]:
     """If a bare aggregator is too slow for the target, the element only has to come near it."""
     element = f'tfcapmix name=m backend=cuda graph="{work.graph}"'
-    made, bare = meter(work, element, f"-n 3000 -s {streams} --mix"), bare_aggregator(streams)["fps"]
+    made, bare = (
+        meter(work, element, f"-n 3000 -s {streams} --mix"),
+        bare_aggregator(streams)["fps"],
+    )
     direct = figures(output_of("bench-batch", work.graph, streams, HD.width, HD.height, 3000))
     is_paced = NEAR_AGGREGATOR * bare < lead * peer
     yield Row(work.name, FPS, made["fps"], against, peer, None if is_paced else lead)
