@@ -197,6 +197,7 @@ static void shader_helpers(void) {
 static void other_methods(void) {
   check_compiles("demosaic(method=malvar)", "rggb", "NV12");
   check_compiles("bilateral(8)", "NV12", NULL);
+  check_compiles("blur | blur | blur | blur", "NV12", NULL); /* A product of six factors. */
   check_compiles("acc = mix(in, previous(acc), 0.8)", "NV12", NULL);
   check_compiles("undistort(1, [1, 1, 1, 1], fisheye)", "NV12", NULL);
   check_compiles("undistort(1, [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1])", "NV12", NULL);
