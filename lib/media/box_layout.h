@@ -6,12 +6,12 @@
 typedef struct {
   float x, y, width, height;
   float score, class_index, id;
-  float count; /* Of the rows in use in its list. */
+  float count; /* How many rows of its list are in use. */
 } BoxRow;
 
 enum { TFCAP_MOST_CHOSEN_CLASSES = 31 };
 
-/* The classes that a stage's `label` names. Without any, it takes all classes. */
+/* The classes that a stage's `label` names. If there are none, the stage takes all classes. */
 typedef struct {
   int count, classes[TFCAP_MOST_CHOSEN_CLASSES];
 } ChosenLayout;
@@ -30,7 +30,8 @@ typedef struct {
   float unused;
 } ViewLayout;
 
-/* The arguments of the kernels that decode. A ViewLayout for each picture, or one for all, follows. */
+/* The arguments of the kernels that decode. A ViewLayout follows for each picture, or one for all
+ * of them. */
 typedef struct {
   const void *values, *places; /* The model's outputs. */
   void *out;
@@ -43,8 +44,8 @@ typedef struct {
   float width, height; /* Of the pictures, as the model got them. */
   int pictures, lists;
   int anchors, classes; /* For `argmax`, the anchors are the pixels. */
-  int most;             /* Rows of a list. */
-  int ranks;            /* Of `top`. */
+  int most;             /* How many rows each list has. */
+  int ranks;            /* For `top`, the classes per picture. */
   float score, iou;
   int agnostic, softmax, is_interleaved;
   ChosenLayout chosen;
@@ -54,17 +55,19 @@ typedef struct {
 typedef struct {
   short left, top, right, bottom;
   int class_index;
-  unsigned short order;  /* Of its box in the list. */
+  unsigned short order;  /* The index of its box in the list. */
   unsigned char percent; /* TFCAP_NO_SCORE if it shows no score. */
   unsigned char is_plate;
 } MarkLayout;
 
-/* One rendered word or number: `width` bytes of coverage in each row, so far from the start of the table. */
+/* One rendered word or number. It starts `offset` bytes into the table, and each of its rows has
+ * `width` bytes of coverage. */
 typedef struct {
   int offset, width;
 } StripLayout;
 
-/* The table of `draw`. Its strips follow: the ten digits, the scores from 0 to 100, a space and the names. */
+/* The header of the table of text for `draw`. A StripLayout follows for each of the ten digits, the
+ * scores from 0 to 100, a space and the names. */
 typedef struct {
   int height, padding;
   int shows_names, num_names;
@@ -83,10 +86,10 @@ typedef struct {
   void *to;
   const TextLayout *text;
   float to_picture[9];
-  float width, height; /* Of that picture. */
+  float width, height; /* The size of the picture that the boxes are placed in. */
   float grow;
-  int rows, most; /* Of `from`, and of crops. */
-  int ranks;      /* Of boxes from `top`, else 0. */
+  int rows, most; /* The rows of `from`, and the most crops. */
+  int ranks;      /* For boxes from `top`, the classes per picture; else 0. */
   int shows_scores;
   ChosenLayout chosen;
 } PlaceLayout;

@@ -60,7 +60,7 @@ void color_matrix(const media *self, bool output, float out[3][4]) {
     for (int column = 0; column < 3; column++) {
       double factor = mix.m[row][column] * (output ? span[row] : 1 / span[column]);
       out[row][column] = (float)factor;
-      /* Kernels read chroma with its zero taken off. */
+      /* Kernels subtract chroma's neutral value as they read, so the offset leaves it out. */
       if (!output && (column == 0 || self->format->family == FAMILY_RGB))
         offset -= factor * zero[column];
     }
@@ -82,7 +82,8 @@ bool chroma_grid_equal(chroma_grid a, chroma_grid b) {
 }
 
 float chroma_site(chroma_grid grid, int axis, field which) {
-  /* Chroma rows keep their place in the frame, which in a field is off its centre. */
+  /* A chroma row keeps its place in the frame, so within a field it does not lie where it would in
+   * a progressive picture. */
   static const float sites[2][3] = {
       {[FIELD_TOP] = 0.25F, [FIELD_BOTTOM] = 0.75F, [FIELD_NONE] = 0.5F}, {[FIELD_BOTTOM] = 0.5F}};
   if (grid.sub[axis] == 4) return grid.cosited[axis] ? 0 : 1.5F;

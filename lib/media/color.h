@@ -3,20 +3,21 @@
 
 #include "media/media.h"
 
-/* From code values to R'G'B', or for an output the other way. An input's chroma codes are taken
- * without their neutral value. */
+/* Gives the matrix from code values to R'G'B', or for an output the other way. For an input, it
+ * expects chroma codes from which the neutral value has been subtracted. */
 void color_matrix(const media *self, bool output, float out[3][4]);
-/* A factor and an offset for each component: from codes to Y' from 0 to 1 and Cb and Cr from -0.5 to
- * 0.5, or for an output the other way. */
+/* Gives a factor and an offset for each component. They turn codes into Y' from 0 to 1 and Cb and
+ * Cr from -0.5 to 0.5, or for an output the other way. */
 void color_levels(const media *self, bool output, float out[3][2]);
 
-/* Between R'G'B' and that scaled Y'CbCr. The first gives the matrix, and the second works in place. */
+/* These convert between R'G'B' and Y'CbCr in those ranges. The first gives the matrix, and the
+ * second converts one colour in place. */
 void color_yuv_to_rgb(tfcap_color_matrix matrix, double out[3][3]);
 void color_rgb_to_yuv(tfcap_color_matrix matrix, double color[3]);
 
 /* Where a picture's samples lie among the frame's pixels, across and down. */
 typedef struct {
-  int sub[2];      /* Pixels for each sample: 1 or 2, or across also 4. */
+  int sub[2];      /* Pixels per sample: 1 or 2, and across also 4. */
   bool cosited[2]; /* A sample lies on the first of its pixels, and not in their middle. */
 } chroma_grid;
 
@@ -24,5 +25,6 @@ typedef struct {
 
 chroma_grid chroma_grid_of(const media *self);
 bool chroma_grid_equal(chroma_grid a, chroma_grid b);
-/* How far the first sample is from the centre of the first pixel, of the frame or of one field. */
+/* How many pixels the first chroma sample lies from the centre of the first pixel, in the frame or
+ * in one field. */
 float chroma_site(chroma_grid grid, int axis, field which);

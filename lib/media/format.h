@@ -9,21 +9,21 @@ typedef enum { FAMILY_RGB, FAMILY_YUV, FAMILY_GRAY } format_family;
 
 /* How samples lie in a row. Kernels are given these numbers, so samples.cuh has the same order. */
 typedef enum {
-  PACKING_BYTES,  /* Each has one or two bytes of its own. Offsets and steps count bytes. */
+  PACKING_BYTES,  /* A sample has one or two bytes. Offsets and steps count bytes. */
   PACKING_GROUPS, /* As in v210: three to a 32-bit word. Offsets and steps count samples. */
   PACKING_FIELDS, /* A pixel is one word. Offsets count its bits, and steps its 2 or 4 bytes. */
 } format_packing;
 
 typedef struct {
   const char *name;
-  unsigned cuda_since; /* GStreamer's CUDA memory holds it from version 1.N on, or with 0 never. */
+  unsigned cuda_since; /* N if GStreamer's CUDA memory has the format from 1.N on, else 0. */
   format_family family;
   int bits, shift;  /* A sample's depth, and the unused bits below it: 10 and 6 in P010_10LE. */
   int sub_x, sub_y; /* The pixels across and down that share a chroma sample. */
-  /* R'G'B' or Y'CbCr, then alpha or padding. A step of 0 means that there is none. */
+  /* R'G'B' or Y'CbCr, then alpha or padding. A component with a step of 0 is absent. */
   struct component {
     int plane, offset, step;
-    int bits; /* 0 if it has as many as the format. */
+    int bits; /* 0 means the format's `bits`. */
   } components[4];
   bool alpha, big_endian;
   format_packing packing;
@@ -33,14 +33,15 @@ typedef struct {
 const pixel_format *format_find(const char *name);
 bool format_is_grouped(const pixel_format *format);
 int format_component_bits(const pixel_format *format, int component);
-/* The picture's rows for each row of a plane. */
+/* How many rows of the picture share one row of the plane. */
 int format_plane_sub_y(const pixel_format *format, int plane);
 /* Whether each pixel has a fourth sample that means nothing. */
 bool format_has_padding(const pixel_format *format);
 
-/* An array type's name as a string that is never freed, or NULL. */
+/* Looks up an array type, and gives the size of its elements. Returns its name as a string that is
+ * never freed, or NULL if there is no such type. */
 const char *array_type_find(const char *name, size_t *bytes);
-/* NULL past the last. */
+/* Lists the array types. Returns NULL for an index past the last. */
 const char *array_type_name(size_t index);
-/* What kernels call a type that exists. */
+/* The name that kernel code uses for an array type. The type has to exist. */
 const char *array_type_in_code(const char *name);

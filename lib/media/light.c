@@ -1,6 +1,6 @@
 #include "media/light.h"
 
-/* What most HDR10 video is mastered for. */
+/* The peak that most HDR10 video is mastered for. */
 enum { USUAL_PQ_NITS = 1000 };
 
 tfcap_status light_check(light self) {
@@ -22,7 +22,7 @@ double transfer_peak(tfcap_transfer transfer) {
 light light_complete(light self, bool is_yuv) {
   if (!self.transfer) self.transfer = is_yuv ? TFCAP_TRANSFER_BT709 : TFCAP_TRANSFER_SRGB;
   if (!self.primaries) self.primaries = TFCAP_PRIMARIES_BT709;
-  /* The other transfer functions are relative to their display. */
+  /* Only PQ and linear light carry a peak of their own. The others are relative to the display. */
   if (self.transfer != TFCAP_TRANSFER_PQ && self.transfer != TFCAP_TRANSFER_LINEAR)
     self.peak = transfer_peak(self.transfer);
   else if (self.peak == 0)

@@ -7,7 +7,7 @@
 
 enum { SDR_WHITE_NITS = 203, HLG_PEAK_NITS = 1000, PQ_PEAK_NITS = 10000 };
 
-/* Zeros for a picture that no stream has described, such as a file's. */
+/* All members are zero for a picture that no stream has described, such as one from a file. */
 typedef struct {
   tfcap_transfer transfer;
   tfcap_primaries primaries;
@@ -19,7 +19,8 @@ static inline light light_of(const tfcap_media *picture) {
 }
 
 tfcap_status light_check(light self);
-/* With defaults for what is open, and with a peak that the transfer function can carry. */
+/* Fills in defaults for the members that are 0, and gives the peak that goes with the transfer
+ * function. */
 light light_complete(light self, bool is_yuv);
 bool light_matches(light a, light b);
 /* The most nits that values with this transfer function are meant to stand for. */

@@ -3,7 +3,7 @@
 
 #include "media/format.h"
 
-/* Checked media, with its defaults filled in. */
+/* A tfcap_media that has been checked, with its defaults filled in and its planes measured. */
 typedef struct {
   tfcap_media info;
   const pixel_format *format; /* NULL for an array. */
@@ -13,14 +13,14 @@ typedef struct {
 
 tfcap_status media_init(media *self, const tfcap_media *given);
 
-/* Without padding. */
+/* The size of all planes together, without padding. */
 size_t media_bytes(const media *self);
 void media_planes(const media *self, void *data, tfcap_memory memory, tfcap_plane *out);
-/* Of an array's elements, or a picture's pixels. */
+/* The number of an array's elements, or of a picture's pixels. */
 size_t media_count(const media *self);
-/* Whether the same bytes mean the same in both. */
+/* Whether both have the same format and colour coding, so that equal bytes mean equal values. */
 bool media_same_coding(const media *a, const media *b);
-/* Such as "NV12 640x360" or "float32[2, 3]", with "?" for a 0. */
+/* Gives text such as "NV12 640x360" or "float32[2, 3]", with "?" for a dimension of 0. */
 char *media_to_text(const media *self);
 
 /* From `first` to just before `end`. */
@@ -30,5 +30,5 @@ typedef struct {
 
 typedef enum { FIELD_TOP, FIELD_BOTTOM, FIELD_NONE } field;
 
-/* The rows that `which` has of a frame's. */
+/* How many of a frame's `rows` belong to the field. With FIELD_NONE, all do. */
 int field_rows(int rows, field which);

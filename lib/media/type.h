@@ -4,10 +4,10 @@
 #include "media/light.h"
 #include "media/media.h"
 
-/* How the frames that a value comes from were coded. A picture that is packed again gets the same,
- * as far as its own media leaves it open. */
+/* How the frames that a value comes from were coded. When the value is packed again, it gets this
+ * coding wherever the target media names none. */
 typedef struct {
-  const pixel_format *format; /* NULL if they were arrays. */
+  const pixel_format *format; /* NULL if the frames were arrays. */
   tfcap_color_matrix matrix;
   tfcap_color_range range;
   tfcap_siting siting;
@@ -15,38 +15,43 @@ typedef struct {
 
 /* Where a picture's pixels came from. */
 typedef struct {
-  bool shows_input;    /* It is made from an input port, */
-  bool is_collage;     /* and shows that in more than one way. */
-  bool placed;         /* It is known where the input's pixels have gone: */
-  double transform[9]; /* by this matrix. */
-  int source; /* The step of that input, or one that has gathered a batch and counts as an input. */
+  bool shows_input;    /* The picture is made from an input port. */
+  bool is_collage;     /* It shows the input in more than one way. */
+  bool placed;         /* `transform` is known. */
+  double transform[9]; /* Leads from the input's pixels to the picture's. */
+  /* The step that `transform` starts from: an input, or a gathered batch or `crops`, which count as
+   * inputs here. */
+  int source;
 } pixel_origin;
 
-/* What is known of boxes. They are an array of [lists, most, 8], whose rows are BoxRow. */
+/* What is known of a value that is boxes. Boxes are an array of [lists, rows, 8], in which each row
+ * is a BoxRow. */
 typedef struct {
-  int lists;                 /* 0 for any other value. */
-  int source;                /* The step in whose pixels they are: an input or a grid. */
+  int lists;                 /* 0 if the value is not boxes. */
+  int source;                /* The input or grid step in whose pixels they are measured. */
   bool by_item;              /* There is a list for each item of `in`. */
-  int ranks;                 /* If they are from `top`, its classes for each picture; else 0. */
+  int ranks;                 /* For boxes from `top`, the classes per picture; else 0. */
   const char *const *labels; /* The names of the classes, or NULL. */
   int num_labels;
-  int classes;          /* How many the model has, or 0 if that is not known. */
+  int classes;          /* How many classes the model has, or 0 if that is not known. */
   const char *found_by; /* As in tfcap_attachment. */
 } box_type;
 
 typedef struct {
   int width, height; /* As a picture; 0 for an array that cannot be seen as one. */
-  media data;        /* Of an array, or a picture in a pixel format. Zeros for mere colours. */
-  unsigned open;     /* A bit for each dimension of `data` that follows the frame's size. */
+  /* The layout of an array, or of a picture in a pixel format. It is all zeros for a picture that
+   * exists only as computed colours. */
+  media data;
+  unsigned open; /* A bit for each dimension of `data` that follows the frame's size. */
   color_coding color;
   light light;
   double pixel_aspect; /* 0 for a picture that no stream has described. */
   tfcap_orientation orientation;
   bool interlaced;
-  bool alternate;   /* Each launch has only one of its fields. */
-  bool has_alpha;   /* Pixels may be transparent, */
-  bool makes_alpha; /* and a stage may have made them so. */
-  int mosaic;       /* Its Bayer pattern, as long as the stages have only moved whole pixels. */
+  bool alternate;   /* Each launch gets only one field of the picture. */
+  bool has_alpha;   /* Pixels may be transparent. */
+  bool makes_alpha; /* A stage may have made pixels transparent. */
+  int mosaic;       /* The Bayer pattern, while stages have only moved whole pixels; else 0. */
   pixel_origin origin;
   box_type boxes;
 } value_type;
@@ -54,14 +59,16 @@ typedef struct {
 static inline bool type_is_array(const value_type *self) { return self->data.info.rank > 0; }
 
 static inline bool type_is_boxes(const value_type *self) { return self->boxes.lists > 0; }
-/* Of one list of boxes. */
+/* The number of rows in each list of boxes. */
 static inline int type_count_rows(const value_type *self) { return (int)self->data.info.shape[1]; }
 
-/* Completes `data`, and finds the picture that an array can be seen as. */
+/* Sets the type's `data`, and from that its size and alpha. An array has a size only if it can be
+ * seen as a picture. */
 tfcap_status type_set_data(value_type *self, const tfcap_media *data);
-/* The pixel format that suits it best, or NULL if it comes from arrays. */
+/* The pixel format that suits the value best, or NULL if the value comes from arrays. */
 const char *type_format(const value_type *self);
-/* Gives what a picture's media leaves open the type's colorimetry, and gives it the type's fields. */
+/* Completes a picture's media from the type. Colorimetry and pixel aspect are filled in only where
+ * they are unset. Interlacing, orientation and peak are always the type's. */
 void type_complete_media(const value_type *self, tfcap_media *picture);
-/* Fails, and says that a stage takes `taken` and gets this. */
+/* Fails with "it takes TAKEN, and gets GIVEN". */
 tfcap_status type_refuse(const value_type *given, const char *taken);
