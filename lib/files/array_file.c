@@ -17,7 +17,8 @@ static tfcap_status measure_file(const char *path, size_t *bytes) {
   return TFCAP_OK;
 }
 
-/* Not a mapping, which would kill the process if the file were saved again meanwhile. */
+/* The file is read and not mapped, because a mapping would kill the process if the file were saved
+ * again meanwhile. */
 static tfcap_status read_start(const char *path, size_t most_bytes, GBytes **out) {
   FILE *file = fopen(path, "rbe");
   if (!file) return FAIL(TFCAP_ERROR_FILE, "%s", g_strerror(errno));
@@ -35,7 +36,7 @@ array_parser picture_find_parser(GBytes *start) {
   return begins_with(start, "\xff\xd8") ? picture_parse_jpeg : NULL;
 }
 
-/* Refuses what the start of a file is enough to refuse, which spares reading the rest. */
+/* Looks only at the start of the file, so that a bad one is refused before the rest is read. */
 static tfcap_status choose_parser(GBytes *start, size_t file_bytes, array_parser *out) {
   const array_parser picture = picture_find_parser(start);
   npy_header header;

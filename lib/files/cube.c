@@ -110,8 +110,8 @@ static double from_video_range(double value) {
                (double)G_MAXFLOAT);
 }
 
-/* Stages have black at 0 and white at 1. A file in video range is rescaled once here, by these two, so
- * that no pixel has to be. */
+/* Stages have black at 0 and white at 1. These two functions rescale a table in video range once,
+ * so that no pixel has to be rescaled. */
 static void rescale_input(cube *self) {
   lut_tables *tables = &self->tables;
   lut_domain *first = tables->shaper.size != 0 ? &tables->shaper.domain : &tables->cube.domain;

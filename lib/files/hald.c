@@ -1,5 +1,5 @@
-/* A Hald picture of level n is n^3 pixels a side. Row by row, they are the entries of a cube that has
- * n^2 a side. */
+/* A Hald picture of level n has n^3 pixels a side. Read row by row, its pixels are the entries of a
+ * cube with n^2 entries a side. */
 #include "files/lut.h"
 
 #include <math.h>

@@ -4,7 +4,8 @@
 
 #include <pango/pangoft2.h>
 
-/* A longer name ends in an ellipsis. */
+/* The widest that a name may be, in multiples of the font size. A longer one ends in an
+ * ellipsis. */
 enum { MOST_SIZES_A_NAME = 24 };
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
   GByteArray *pixels;
 } lettering;
 
-/* The text is never read as markup. Glyphs of other fonts keep to the same baseline. */
+/* Renders one strip. The text is never read as markup, and glyphs from fallback fonts share the
+ * baseline. */
 static void add_strip(lettering *self, const char *text) {
   StripLayout strip = {(int)self->pixels->len};
   pango_layout_set_text(self->layout, text, -1);

@@ -3,5 +3,6 @@
 
 #include "base.h"
 
-/* Gives a TextLayout with its strips. `size` is in pixels. `font` and `names` may be NULL. */
+/* Gives a TextLayout followed by its strips. `size` is in pixels. `font` and `names` may be
+ * NULL. */
 GBytes *lettering_render(const char *font, int size, bool shows_names, const char *const *names);

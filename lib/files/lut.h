@@ -13,19 +13,20 @@ typedef struct {
   lut_domain domain;
 } lut_table;
 
-/* A colour goes through the shaper, which is a curve for each channel, and then through the cube. */
+/* A colour goes through the shaper, which is a curve for each channel, and then through the
+ * cube. */
 typedef struct {
   lut_table cube, shaper;
 } lut_tables;
 
 typedef struct {
   lut_tables tables;
-  /* Four floats each: first the shaper's, then the cube's with red changing fastest. The caller's to
-   * unref. */
+  /* Each entry is four floats. The shaper's come first, then the cube's with red changing fastest.
+   * The caller unrefs them. */
   GBytes *entries;
 } lut_file;
 
-/* Tells the format by the content. */
+/* Recognizes the format by the file's content. */
 tfcap_status lut_load(const char *path, lut_file *out);
 
 /* Overwrites parts of `text` as it parses. */

@@ -24,7 +24,8 @@ static bool take(char **c, const char *token) {
   return true;
 }
 
-/* Ends the string in place. NULL if there is none. */
+/* Takes a quoted string, and overwrites its closing quote with a zero. Returns NULL if no string
+ * comes next. */
 static const char *take_string(char **c) {
   if (!take(c, "'") && !take(c, "\"")) return NULL;
   char *start = *c, *end = strchr(start, start[-1]);
@@ -34,7 +35,8 @@ static const char *take_string(char **c) {
   return start;
 }
 
-/* After an item of a list. True if `closer` or another item may come next. */
+/* Takes the comma after an item of a list. Returns false if neither that nor `closer` comes
+ * next. */
 static bool take_separator(char **c, char closer) { return take(c, ",") || **c == closer; }
 
 static tfcap_status fail_type(const char *code) {

@@ -32,8 +32,8 @@ int orientation_from_exif(const guint8 *data, size_t bytes) {
   return 0;
 }
 
-/* By orientation: whether the stored columns and rows are read backwards, and whether they then swap
- * roles. */
+/* For each Exif orientation: whether the stored columns and rows are read backwards, and whether
+ * they then swap roles. */
 static const struct turn {
   bool from_right, from_bottom, swaps;
 } turns[] = {[2] = {true, false, false}, [3] = {true, true, false}, [4] = {false, true, false},

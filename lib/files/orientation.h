@@ -3,8 +3,9 @@
 
 #include "files/array_file.h"
 
-/* From Exif data, which starts with a TIFF header. 0 if the tag is absent or damaged. */
+/* Reads the orientation from Exif data, which starts with a TIFF header. Returns 0 if the tag is
+ * absent or damaged. */
 int orientation_from_exif(const guint8 *data, size_t bytes);
 
-/* Turns the picture as its `orientation` says, and clears that. */
+/* Turns the picture upright, and clears its `orientation`. */
 void orientation_apply(array_file *picture);

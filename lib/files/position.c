@@ -16,7 +16,8 @@ char *path_from(position at, const char *name) {
   return g_build_filename(folder, name, NULL);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours, whatever the case. */
+/* Counts the insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. A
+ * change of case is free. */
 static size_t edit_distance(const char *a, const char *b) {
   size_t a_length = MIN(strlen(a), LONGEST_COMPARED), b_length = MIN(strlen(b), LONGEST_COMPARED);
   size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];

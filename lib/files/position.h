@@ -1,4 +1,4 @@
-/* Pointing into users' text. */
+/* Positions in users' text, and errors that point at them. */
 #pragma once
 
 #include "files/read.h"
@@ -13,7 +13,8 @@ tfcap_status blame(position at, tfcap_status status);
 #define FAIL_AS(at, status, ...) ((void)blame(at, FAIL(status, __VA_ARGS__)), (status))
 #define FAIL_AT(at, ...) FAIL_AS(at, TFCAP_ERROR_INVALID, __VA_ARGS__)
 
-/* `name` as seen from the file that `at` is in, else from the working directory. */
+/* Resolves a relative `name` against the folder of the file that `at` is in. For text without a
+ * file, the name stays relative to the working directory. */
 char *path_from(position at, const char *name);
 
 /* Fails with "unknown WHAT 'NAME'", and suggests the nearest of `known`. */
