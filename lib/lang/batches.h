@@ -5,11 +5,11 @@
 
 typedef enum {
   BATCH_NONE,
-  BATCH_OF_STAGE, /* A stage such as `tiles` has made its items. */
-  BATCH_OF_INPUT, /* It has an item for each item of `in`. */
+  BATCH_OF_STAGE, /* A stage such as `tiles` has made the items. */
+  BATCH_OF_INPUT, /* The result has an item for each item of `in`. */
 } batch_source;
 
-/* By node. To be freed. */
+/* Gives an array with an entry for each node. The caller frees it. */
 batch_source *program_find_batches(const tfcap_program *program, bool input_is_batch);
 
 /* Whether the stage makes one result of all the items of its first input. */

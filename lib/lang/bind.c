@@ -72,7 +72,8 @@ static tfcap_status bind_inputs(binder *self, const arguments *args, int piped, 
   return TFCAP_OK;
 }
 
-/* Gives the node of `batch[index]`. All uses of that share one, which has it as its name. */
+/* Gives the node of `batch[index]`. All uses of one item share a node, which they find under that
+ * name. */
 static tfcap_status bind_item(const binder *self, position at, const char *batch, double index,
                               int *out) {
   stage *def = builtin_stage("item");
@@ -182,7 +183,7 @@ static tfcap_status bind_call(binder *self, const term *call, int piped, int *ou
     made.stage = stage_ref(stage_for_arguments(self, call, piped));
   made.values = g_new0(value, made.stage->params->len);
   tfcap_status status = fill_node(self, call, piped, &made);
-  /* Even after an error, so that the program frees it. */
+  /* The node is appended even after an error, so that the program frees it. */
   *out = binder_append(self, made);
   return status;
 }
@@ -221,7 +222,7 @@ static tfcap_status bind_use(binder *self, const term *use, GHashTable *used) {
 static tfcap_status name_result(const binder *self, position at, const char *name, int result) {
   if (is_reserved(self, name))
     return FAIL_AT(at, "'%s' is a stage, so it cannot name a result", name);
-  /* From here on, a built-in stage that gives way to this name is as if it did not exist. */
+  /* If a built-in stage has this name, it is hidden from here on. */
   g_hash_table_remove(self->stages, name);
   if (!g_hash_table_insert(self->program->names, (void *)name, GINT_TO_POINTER(result)))
     return FAIL_AT(at, "'%s' already names a result", name);
@@ -268,7 +269,8 @@ static tfcap_status bind_statement(binder *self, const term *statement) {
   return TFCAP_OK;
 }
 
-/* blur, blur2, blur3 and so on, around the labels that the text gives. */
+/* Labels the remaining stages as blur, blur2, blur3 and so on, skipping the labels that the text
+ * gives. */
 static void add_default_labels(binder *self) {
   const int count = (int)self->program->nodes->len;
   g_autofree int *as_written = g_new0(int, (size_t)count);

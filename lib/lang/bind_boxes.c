@@ -4,7 +4,7 @@
 #include "lang/bind_model.h"
 #include "lang/builtins.h"
 
-/* `passed` says whether what is piped into the term is boxes. */
+/* Whether the term's result is boxes. `passed` says whether boxes are piped into it. */
 static bool gives_boxes(const binder *self, const term *given, bool passed) {
   int result = 0;
   for (const term *part = given->kind == TERM_CHAIN ? given->parts : NULL; part; part = part->next)
@@ -26,7 +26,7 @@ stage *stage_for_arguments(const binder *self, const term *call, int piped) {
   return has_boxes ? regions_of_boxes_stage() : named;
 }
 
-/* A copy that lives as long as the program. */
+/* Gives a copy of the names that lives as long as the program. */
 static const char *const *keep_names(tfcap_program *program, const char *const *names) {
   const guint count = g_strv_length((GStrv)names);
   const char **kept = g_new0(const char *, count + 1);

@@ -9,7 +9,7 @@
 
 typedef struct {
   binder *names;
-  node *node; /* Still with the built-in stage, and its text parameters. */
+  node *node; /* It still has the built-in stage, and that stage's text parameters. */
   stage *stage;
   GArray *values;
 } binding;

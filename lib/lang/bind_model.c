@@ -55,7 +55,8 @@ static tfcap_status take_once(const term *arg, const term **slot) {
   return TFCAP_OK;
 }
 
-/* Without a pipe, the first of two arguments is the input. NULL for a further input. */
+/* Gives the member of `args` that an argument fills, or NULL if the argument is a further input.
+ * Without a pipe, the first of two arguments is the input. */
 static const term **slot_for(model_arguments *args, const term *call, const term *arg, bool piped) {
   const char *key = arg->key.text;
   if (key)

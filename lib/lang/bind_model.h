@@ -6,7 +6,8 @@
 /* Gives the node a stage of its own, with an input for each array that the call names. */
 tfcap_status bind_model(binder *self, const term *call, int piped, node *made);
 
-/* Whether the term is OWNER.NAME, where that result has outputs to pick from and NAME is no size. */
+/* Whether the term is OWNER.NAME, where that result has outputs to pick from and NAME is no
+ * size. */
 bool names_an_output(const binder *self, const term *given);
 tfcap_status bind_output_name(const binder *self, const term *given, int *out);
 /* Gives a new node for the output of node `owner` that has this name or index. */

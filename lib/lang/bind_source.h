@@ -6,7 +6,7 @@
 /* Reads the text parameter of a node whose values are bound. */
 tfcap_status bind_source(node *made);
 
-/* TYPE[DIMENSION, ...], with numbers for the dimensions. */
+/* Reads TYPE[DIMENSION, ...], whose dimensions have to be constant. */
 tfcap_status array_from_term(const term *given, tfcap_media *out);
 /* Checks all but the dimensions of such a term, and gives its type. */
 tfcap_status array_type_from_term(const term *given, const char **out);

@@ -11,15 +11,15 @@ struct binder {
   /* Gives the node of an argument that is a name, a call or a chain. */
   tfcap_status (*bind_input)(binder *self, const term *given, int *out);
   const char *naming;      /* The name that the present statement gives its result, or NULL. */
-  int num_inputs;          /* The named ones so far. */
-  const GPtrArray *models; /* The application's. It may be NULL. */
+  int num_inputs;          /* The number of named inputs so far. */
+  const GPtrArray *models; /* The models that the application has given, or NULL. */
 };
 
 enum { NO_NODE = -1 };
 
 /* Fails if the program has no room for another node. */
 tfcap_status binder_check_room(const binder *self, position at);
-/* Gives its index. The program owns the node afterwards. */
+/* Appends the node and returns its index. The program owns the node afterwards. */
 int binder_append(const binder *self, node made);
-/* The same for a node such as `in[2]`, which all later uses find by that name. */
+/* Appends a node such as `in[2]`, which all later uses find by that name. */
 int binder_append_named(const binder *self, node made, const char *name);

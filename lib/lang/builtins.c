@@ -18,7 +18,7 @@ bool stage_gives_way(const stage *self) {
   return self->builtin && !g_strv_contains(reserved, self->info.name);
 }
 
-/* The tests parse every one, so only a broken build fails. */
+/* The tests parse every built-in stage, so only a broken build can fail here. */
 static stage *parse_builtin(const char *text, const char *origin) {
   stage *parsed = NULL;
   if (stage_parse(text, origin, true, &parsed) != TFCAP_OK) g_error("%s", tfcap_last_error());
@@ -77,7 +77,7 @@ stage *regions_of_boxes_stage(void) {
   return g_once(&once, load_regions_of_boxes, "stages/regions.cu");
 }
 
-/* One that has only a kind, and the same name. */
+/* Makes a stage that has nothing but a kind, and is named after that kind. */
 static void *make_plain_stage(void *kind) {
   g_autofree char *text =
       g_strdup_printf("//!tfcap 1\n//!stage %s\n//!kind %s\n", (char *)kind, (char *)kind);

@@ -2,8 +2,8 @@
 
 #include "foreign/tokens.h"
 
-/* The first of the tokens from `first` up to `end` that is one of `choices`, else `end`. Brackets are
- * stepped over. */
+/* The first of the tokens from `first` up to `end` that is one of `choices`, else `end`. Brackets
+ * are stepped over. */
 static guint find(const tokens *file, guint first, guint end, const char *choices) {
   while (first < end && !token_is(file, first, choices)) first = token_at(file, first)->last + 1;
   return MIN(first, end);
@@ -25,7 +25,7 @@ static const char *guess_kind(const tokens *file, guint name) {
   return has_taps(file) ? "separable" : "pixel";
 }
 
-/* Those with a default are left out. */
+/* Counts a function's parameters, except those with a default value. */
 static int count_arguments(const tokens *file, guint open) {
   int count = 0;
   const guint end = token_at(file, open)->last;

@@ -10,5 +10,6 @@ typedef struct {
   int arguments;
 } code_function;
 
-/* False unless the code defines exactly one function of that name, and that looks like some kind. */
+/* Returns false unless the code defines exactly one function of that name, and its parameters fit
+ * some kind of stage. */
 bool code_find_function(const char *text, const char *name, code_function *out);

@@ -41,7 +41,7 @@ static tfcap_status parse_checked(checking *names, scanner *in, const term **out
   return term_evaluate(parsed, &(scope){check_name, names}, &unused);
 }
 
-/* With `structural`, the parameters among its names stop being live. */
+/* With `structural`, the parameters that the expression names stop being live. */
 static tfcap_status parse_expression(stage *self, scanner *in, bool structural, const term **out) {
   return parse_checked(&(checking){self, structural}, in, out);
 }
@@ -122,7 +122,8 @@ static tfcap_status parse_skip(stage *self, scanner *in) {
   return parse_expression(self, in, true, &self->skip);
 }
 
-/* Where the stage's input is `previous`, its last `let` says by how many frames an item is delayed. */
+/* Where the stage's input is `previous`, its last `let` says by how many frames an item is
+ * delayed. */
 static tfcap_status parse_batch(stage *self, scanner *in) {
   return parse_expression(self, in, true, &self->batch);
 }
@@ -164,7 +165,7 @@ static tfcap_status parse_block(stage *self, scanner *in) {
   return TFCAP_OK;
 }
 
-/* An expression that may be left out, and then always holds. */
+/* Parses an optional condition. If it is left out, it always holds. */
 static tfcap_status parse_condition(stage *self, scanner *in, const term **out) {
   static const term always = {TERM_NUMBER, .number = 1};
   *out = &always;
@@ -267,7 +268,7 @@ static const struct {
   const char *name;
   tfcap_status (*parse)(stage *, scanner *); /* NULL for a flag, and for plain text. */
   bool repeats;
-  bool is_ours; /* Only built-in stages have it. */
+  bool is_ours; /* Only built-in stages may use the directive. */
   size_t flag;  /* The offset of the bool that it sets, or 0. */
 } directives[] = {
     {"stage", parse_name},
@@ -334,7 +335,7 @@ static tfcap_status parse_directive(stage *self, const char *line, position at, 
   return fail_unknown(at, "directive", name, known);
 }
 
-/* The types that CUDA can add atomically. */
+/* Whether CUDA can add this type atomically. */
 static bool can_be_totalled(const char *type) {
   return g_strv_contains((const char *[]){"int32", "uint32", "uint64", "float32", "float64", NULL},
                          type);
@@ -403,7 +404,8 @@ static tfcap_status check_version(const char *line, position at) {
   return FAIL_AT(at, "this tfcap reads stage files of version 1, not %.16s", words[1]);
 }
 
-/* A built-in stage's header is in the library, where no compiler would look for it. */
+/* Replaces a built-in stage's #include with the header's text. The header is embedded in the
+ * library, where no compiler would find it. */
 static char *paste_header(const char *text) {
   g_auto(GStrv) parts = g_regex_split_simple("^#include \"(.+)\"$", text, G_REGEX_MULTILINE, 0);
   return parts[1] ? g_strconcat(parts[0], embedded_text(parts[1]), parts[2], NULL) : g_strdup(text);

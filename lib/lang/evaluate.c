@@ -3,7 +3,7 @@
 #include <math.h>
 
 static double sin_degrees(double degrees) {
-  /* Exact at right angles, where sizes are computed from it. */
+  /* Sizes are computed from the result, so it has to be exact at right angles. */
   double turned = fmod(degrees, 360);
   return fmod(turned, 180) == 0 ? 0 : sin(turned * G_PI / 180);
 }

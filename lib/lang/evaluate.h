@@ -14,7 +14,8 @@ bool is_function(const char *name);
 tfcap_status term_evaluate(const term *self, const scope *names, double *out);
 
 enum { MAX_OPERANDS = 3 };
-/* Applies an operator, or a function that term_evaluate has accepted, to the values of its parts. */
+/* Applies an operator, or a function that term_evaluate has accepted, to the values of its
+ * parts. */
 double term_apply(const term *self, const double operands[MAX_OPERANDS]);
 
 /* As floor, but a division that misses a whole number only by its last bits gives that number. */

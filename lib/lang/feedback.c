@@ -1,6 +1,6 @@
 #include "lang/feedback.h"
 
-/* By node: whether it is made from the picture that is fed back. */
+/* Tells for each node whether it is made from the picture that is fed back. */
 static bool *find_loop(const tfcap_program *program, int first) {
   bool *in_loop = g_new0(bool, program->nodes->len);
   for (int i = first; i < (int)program->nodes->len; i++) {
@@ -11,8 +11,9 @@ static bool *find_loop(const tfcap_program *program, int first) {
   return in_loop;
 }
 
-/* The first picture that the loop is combined with, or else the input. Only a stage that works pixel by
- * pixel has further inputs of its own size; those of others are such things as maps and logos. */
+/* Chooses what the loop reads on a first frame: the first picture that it is combined with, or else
+ * the input. Only the further inputs of per-pixel stages count, because they have the loop's size.
+ * Those of other stages are such things as maps and logos. */
 static int find_stand_in(const tfcap_program *program, int first, const bool *in_loop) {
   for (int i = first; i < (int)program->nodes->len; i++) {
     const node *each = program_node(program, i);
@@ -23,7 +24,7 @@ static int find_stand_in(const tfcap_program *program, int first, const bool *in
   return 0;
 }
 
-/* By node: its index once the loop comes after the other nodes. */
+/* Gives each node's new index, in an order that puts the loop's nodes after the others. */
 static int *order_loop_last(int count, const bool *in_loop) {
   int *moved_to = g_new0(int, (size_t)count), next = 0;
   for (int i = 0; i < count; i++)
@@ -33,7 +34,8 @@ static int *order_loop_last(int count, const bool *in_loop) {
   return moved_to;
 }
 
-/* Items such as `in[0]` get their names in the middle of a statement. */
+/* Items such as `in[0]` get their names in the middle of a statement, so named nodes may have moved
+ * too. */
 static void move_names(GHashTable *names, const int *moved_to) {
   GHashTableIter each;
   void *index = NULL;

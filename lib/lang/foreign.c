@@ -31,8 +31,9 @@ typedef struct {
   int buffer;
 } listing;
 
-/* A parameter's name comes last, so that `width=i32(8)` changes no other argument. A name that is
- * added after 1.0 has to come after the parameters, which may have it already. */
+/* Parameters are offered last, so that `width=i32(8)` does not change what `width` means in other
+ * arguments. A name that is added after 1.0 has to be offered after the parameters, because a
+ * user's parameter may already have it. */
 static void list_names(name_search *search, const void *data) {
   const listing *self = data;
   for (int kind = 0; kind < (int)G_N_ELEMENTS(kinds); kind++)

@@ -3,7 +3,7 @@
 
 #include "lang/stage.h"
 
-/* What a name in its expressions stands for. */
+/* What a name in such an expression stands for. */
 typedef struct {
   enum {
     FOREIGN_WIDTH,

@@ -6,10 +6,10 @@
 #include "lang/scalar.h"
 #include "lang/syntax.h"
 
-/* In which it gets pictures, unless it says otherwise. */
+/* The format in which foreign code gets pictures, unless the call names another. */
 #define FOREIGN_FORMAT "RGBA"
 
-/* Its buffers are numbered as its inputs are, and this is its output. */
+/* The call's buffers have the indices of its inputs. This index stands for its output. */
 enum { FOREIGN_OUT = MAX_INPUTS };
 
 typedef struct {
@@ -22,18 +22,18 @@ typedef struct {
   foreign_code code;
 
   const char *format, *output; /* Each a pixel format, an array type or NULL. */
-  size_t count;                /* That its first input must have, or 0. */
-  const term *shape;           /* The first of its output's dimensions, or NULL. */
-  const term *outputs;         /* The first of a list of arrays that it gives, or NULL. */
+  size_t count;                /* How many elements the first input must have, or 0. */
+  const term *shape;           /* The first of the output's dimensions, or NULL. */
+  const term *outputs;         /* The first of the listed output arrays, or NULL. */
   const term *size, *grid, *block, *shared;
 
   GArray *arguments;
-  bool writes;                    /* It has an output. Otherwise it passes its input on. */
+  bool writes;                    /* The code has an output. Otherwise its input is passed on. */
   bool in_place;                  /* Its output starts as a copy of its input, not as zeros. */
-  bool any_pitch[MAX_INPUTS + 1]; /* It is told that buffer's pitch. */
+  bool any_pitch[MAX_INPUTS + 1]; /* By buffer: the code is told the buffer's pitch. */
 } foreign;
 
-/* Whether its outputs are tensors that `m.NAME` can pick from. `self` may be NULL. */
+/* Whether the call's outputs are tensors that `m.NAME` can pick from. `self` may be NULL. */
 static inline bool foreign_has_tensors(const foreign *self) {
   return self && (self->code.model || self->outputs);
 }

@@ -33,9 +33,9 @@ bool is_reserved(const binder *self, const char *name) {
   return named && !stage_gives_way(named);
 }
 
-/* Whether a leading argument is an input. The user's own names are, so that a size or a new choice
- * never takes one over. Any other word is an input unless it is a size, or a choice of the first
- * parameter, or looks like a misspelt choice. */
+/* Whether a leading argument is an input. A name that the user has defined always is, so that a
+ * size or a new choice can never change its meaning. Any other word is an input unless it is a
+ * size, a choice of the first parameter, or looks like a misspelt choice. */
 static bool looks_like_picture(const binder *self, const stage *called, const term *arg) {
   const tfcap_param *first = called->params->len ? stage_param(called, 0) : NULL;
   if (arg->kind == TERM_CALL) return is_reserved(self, arg->text) || !is_function(arg->text);

@@ -5,12 +5,13 @@
 
 typedef struct {
   const stage *stage;
-  const term **inputs, **params; /* NULL for one that the call leaves out. */
+  const term **inputs, **params; /* An entry is NULL if the call leaves it out. */
   bool piped;                    /* A pipe fills the first input. */
-  int num_inputs;                /* The stage's, less the last if a pipe fills that with boxes. */
+  int num_inputs;                /* The stage's inputs, less the last if boxes are piped in. */
 } arguments;
 
 tfcap_status match_arguments(const binder *self, const term *call, arguments *args);
 
-/* Whether a stage has this name, and keeps it against a result or a function. */
+/* Whether the name belongs to a stage that does not give way to a result or a function of the same
+ * name. */
 bool is_reserved(const binder *self, const char *name);

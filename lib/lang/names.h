@@ -1,10 +1,11 @@
-/* Finds what a name in an expression stands for. Stage directives, foreign code and the arguments of
- * stages each list their own names, and one list serves both to find a name and to suggest one. */
+/* Finds what a name in an expression stands for. Stage directives, foreign code and the arguments
+ * of stages each list their own names, and one list serves both to find a name and to suggest
+ * one. */
 #pragma once
 
 #include "lang/syntax.h"
 
-/* The list that offers a name says what these two numbers mean. */
+/* What a name stands for. Each list gives these two numbers its own meaning. */
 typedef struct {
   int kind, index;
 } name_meaning;
@@ -14,7 +15,7 @@ typedef struct name_search name_search;
 /* Offers OWNER.MEMBER, or MEMBER alone if `owner` is NULL. The first offer of a name counts. */
 void name_offer(name_search *search, const char *owner, const char *member, name_meaning meaning);
 
-/* Calls name_offer for each of its names. */
+/* A function that calls name_offer for each name in a list. */
 typedef void (*name_list)(name_search *search, const void *data);
 
 /* False if the list lacks the name. */

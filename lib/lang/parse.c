@@ -44,7 +44,7 @@ tfcap_status tfcap_program_load(const char *path, tfcap_program **out) {
   return parse_file(path, NULL, out);
 }
 
-/* It goes on after a model that cannot be read, so that the others are still released. */
+/* Continues after a model that cannot be read, so that the other models are still released. */
 static tfcap_status take_models(const tfcap_program_config *config, GPtrArray *out) {
   tfcap_status status = TFCAP_OK;
   if (config->num_models) REQUIRE(config->models);

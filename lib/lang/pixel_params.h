@@ -3,6 +3,6 @@
 
 #include "lang/syntax.h"
 
-/* Appends a `//!param` line for each to `directives`, and its declaration as a local constant to
- * `locals`. The declarations take the values from `tfcap_params`. */
+/* For each parameter, appends a `//!param` line to `directives`, and its declaration as a local
+ * constant to `locals`. The declarations take the values from `tfcap_params`. */
 tfcap_status pixel_declare_params(const term *call, GString *directives, GString *locals);

@@ -37,7 +37,7 @@ static tfcap_port describe_output(const tfcap_program *program, int index) {
                       program_node(program, from.node)->input_name, (size_t)from.item};
 }
 
-/* False for a node through which nothing enters or leaves. */
+/* Returns false if the node is no port, because nothing enters or leaves through it. */
 static bool describe_node(const tfcap_program *program, int index, tfcap_port *out) {
   const node *each = program_node(program, index);
   const stage *def = each->stage;

@@ -5,7 +5,7 @@
 #include <float.h>
 #include <string.h>
 
-/* Numbers are doubles, which hold whole numbers up to this. */
+/* Numbers are doubles, which hold every whole number up to this one exactly. */
 #define MOST_EXACT 0x1p53
 
 static const scalar_type types[] = {
@@ -29,7 +29,7 @@ const scalar_type *scalar_type_find(const char *name) {
   return NULL;
 }
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* As every host of CUDA is. */
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* Every CUDA host is little-endian. */
 
 tfcap_status scalar_write(const scalar_type *type, double number, void *out) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];

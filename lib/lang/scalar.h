@@ -12,5 +12,5 @@ typedef struct {
 
 /* NULL if there is no such type. */
 const scalar_type *scalar_type_find(const char *name);
-/* Rounds down to a whole type. Fails if the number does not fit. */
+/* Writes the number as that type, rounded down for an integer type. Fails if it does not fit. */
 tfcap_status scalar_write(const scalar_type *type, double number, void *out);

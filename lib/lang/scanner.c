@@ -12,7 +12,8 @@ static void move_to(scanner *self, const char *end) {
   }
 }
 
-/* Returns where it passed the first line end, or a line of 0. */
+/* Skips spaces and comments. Returns the position of the first line end among them, with a line of
+ * 0 if there is none. */
 static position skip_blanks(scanner *self) {
   position line_end = {0};
   for (;;) {

@@ -5,7 +5,7 @@
 
 typedef enum {
   TOKEN_END,
-  TOKEN_LINE_END, /* Only where it ends a statement: not in brackets, nor beside `|`. */
+  TOKEN_LINE_END, /* A line end that ends a statement: one outside brackets and not beside `|`. */
   TOKEN_NUMBER,
   TOKEN_STRING,
   TOKEN_NAME, /* May hold dots, as in.width does. */
@@ -25,7 +25,7 @@ typedef struct {
   position at;
   int open_brackets;
   GStringChunk *strings; /* Holds the tokens' text. */
-  token token;           /* The present one. */
+  token token;           /* The present token. */
   const char *comment;   /* The text after the latest `#`. */
 } scanner;
 
@@ -35,7 +35,7 @@ tfcap_status scanner_advance(scanner *self);
 
 /* Whether the present token is this symbol or name. */
 bool scanner_sees(const scanner *self, const char *text);
-/* Steps over that token, or fails. */
+/* Steps over the present token if it is this symbol or name, and fails otherwise. */
 tfcap_status scanner_expect(scanner *self, const char *text);
 tfcap_status scanner_take_name(scanner *self, const char *what, const char **out);
 /* Fails with "expected WHAT, but found ...". */

@@ -10,7 +10,7 @@ typedef struct {
   int axis; /* 0 is the width, and 1 the height. */
 } size_name;
 
-/* Whether it is spelt as a size. It may still name no result. */
+/* Whether the name is spelt like a size. The result that it names may still not exist. */
 bool looks_like_size(const term *name);
 
 /* Resolves a name in an argument of `user`, whose inputs are bound. */

@@ -16,20 +16,22 @@ static bool may_read_clock(const char *code) {
                               G_REGEX_MULTILINE, 0);
 }
 
-/* A guess from the text, which only decides what format an output prefers. */
+/* Guesses from the code's text whether it sets alpha. The answer only decides what format an output
+ * prefers. */
 static bool may_make_alpha(const char *code) {
   return g_regex_match_simple(
       "^(?!\\s*//).*\\.a\\s*[-*/]?=(?!=|\\s*(1(\\.0*f?)?|\\w+\\.a)\\s*[;,])", code,
       G_REGEX_MULTILINE, 0);
 }
 
-/* NVRTC has none of these headers, and what stages need of them is there without. */
+/* NVRTC has none of these headers, and stages get what they need from them anyway. */
 static bool includes_c_header(const char *line) {
   return g_regex_match_simple(
       "<(c?(math|stdint|stdio|stdlib|stddef|string)(\\.h)?|cuda_runtime\\.h)>", line, 0, 0);
 }
 
-/* A kernel holds stages from several folders, so a header beside a stage goes by its whole path. */
+/* A kernel holds stages from several folders, so a header beside a stage is included by its whole
+ * path. */
 static char *resolve_include(const stage *self, const char *line) {
   g_auto(GStrv) parts = g_strsplit(line, "\"", 3);
   g_autofree char *path = parts[1] ? path_from((position){self->origin}, parts[1]) : NULL;
@@ -39,7 +41,7 @@ static char *resolve_include(const stage *self, const char *line) {
   return g_strdup_printf("#include \"%s\"", whole);
 }
 
-/* One under an #if has to stay where it is. */
+/* Moves an #include to the stage's `includes`. An #include under an #if has to stay where it is. */
 static void take_include(stage *self, const char *line, int number, bool conditional) {
   if (includes_c_header(line)) return;
   g_autofree char *resolved = resolve_include(self, line);
@@ -53,14 +55,15 @@ static void take_include(stage *self, const char *line, int number, bool conditi
   g_ptr_array_add(self->includes, g_string_free(marked, FALSE));
 }
 
-/* A loop over a few taps is quick only if it is unrolled: the compiler then knows that each read lies
- * in the tile. It does not unroll them by itself, so each loop that counts between simple bounds gets
- * a hint, which stage.cuh turns into a pragma if the count is a small constant. */
+/* A loop over a few taps is quick only if it is unrolled: the compiler then knows that each read
+ * lies in the tile. It does not unroll them by itself, so each loop that counts between simple
+ * bounds gets a hint, which stage.cuh turns into a pragma if the count is a small constant. */
 static char *hint_unrolling(const char *text) {
 /* What the line has before the loop: no text, no directive, and no call that is still open. */
+/* If there are more loops than this, they may be nested too deeply to unroll as far. */
 #define BEFORE "^((?:[^\"#\\n(]|\\bfor *\\(|\\([^\"#\\n()]*\\))*?)"
 #define BOUND "-?(?!\\2\\b)[\\w:.]+"
-  enum { FEW_LOOPS = 3 }; /* More than so many may be nested too deeply to unroll as far. */
+  enum { FEW_LOOPS = 3 };
   static const char *const patterns[][2] = {
       {BEFORE "\\bfor *\\( *int +(\\w+) *= *(" BOUND ") *; *\\2 *<=? *(" BOUND ") *;",
        "(\\4) - (\\3)"},
@@ -94,7 +97,8 @@ void stage_take_code(stage *self, const char *text) {
   append_line_marker(self->code, 1, self->origin);
   for (int i = 0; lines[i]; i++) {
     const char *line = g_strchomp(lines[i]), *word = line + strspn(line, " \t");
-    /* Nothing, the preprocessor's directive, the name after it, and the rest. */
+    /* The parts are an empty string, the preprocessor's directive, the name after it, and the
+     * rest. */
     g_auto(GStrv) parts =
         *word == '#' ? g_regex_split_simple("^#\\s*(\\w*)\\s*(\\w*)", word, 0, 0) : NULL;
     const char *directive = parts && parts[1] ? parts[1] : "";
@@ -122,7 +126,7 @@ void stage_insert_code(stage *self, const char *locals, const token *code) {
   self->code_is_ours = false;
 }
 
-/* Appends the function's declaration as the directives have it. Gives its count of arguments. */
+/* Appends the declaration that the directives call for, and returns its count of arguments. */
 static int append_signature(GString *out, const stage *self, int pictures) {
   static const struct {
     const char *result, *picture, *rest;

@@ -7,6 +7,6 @@
 void stage_take_code(stage *self, const char *text);
 /* Puts statements from the graph text where the stage's code says STATEMENTS, after `locals`. */
 void stage_insert_code(stage *self, const char *locals, const token *code);
-/* After a failed compile: if the stage's function does not fit its directives, puts that before the
- * last error and returns true. */
+/* Explains a failed compile. If the stage's function does not fit its directives, this says so
+ * before the last error and returns true. */
 bool stage_explain_misfit(const stage *self);

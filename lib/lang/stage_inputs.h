@@ -3,10 +3,10 @@
 
 #include "lang/stage.h"
 
-/* Reads the list of inputs. */
+/* Parses what follows `//!inputs`. */
 tfcap_status stage_parse_inputs(stage *self, scanner *in);
 
-/* Whether the array has that type and shape. */
+/* Whether the array has the pattern's type and shape. */
 bool array_pattern_matches(const array_pattern *self, const tfcap_media *array);
-/* As a stage file spells it. The caller frees it. */
+/* Gives the pattern as a stage file spells it. The caller frees the text. */
 char *array_pattern_to_text(const array_pattern *self);

@@ -60,7 +60,7 @@ static bool is_ambiguous(const stage *self, const char *choice, int index) {
 tfcap_status stage_resolve(const stage *self, const term *name, stage_name *out) {
   name_meaning meaning = {0};
   TRY(name_resolve(name, list_names, self, &meaning));
-  /* Each property has a kind of its own there, counted on from NAME_PROPERTY. */
+  /* list_names offers each property as a kind of its own, counted on from NAME_PROPERTY. */
   *out = (stage_name){MIN(meaning.kind, NAME_PROPERTY), meaning.index,
                       (picture_property)MAX((int)meaning.kind - NAME_PROPERTY, 0)};
   if (out->kind == NAME_CONSTANT && is_ambiguous(self, name->text, out->index))

@@ -13,7 +13,7 @@ typedef struct {
     NAME_LET,
     NAME_WIDTH, /* Of input `index`. */
     NAME_HEIGHT,
-    NAME_WANTED, /* The output's: 0 is the width, and 1 the height. */
+    NAME_WANTED, /* A side that the output asks for. `index` is 0 for width and 1 for height. */
     NAME_WANTED_ASPECT,
     NAME_WANTED_MULTIPLE,
     NAME_MOSAIC,

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* A run of operators nests as deep as it is long, so runs are bounded as brackets are. */
+/* A run of operators nests as deep as it is long, so its length is limited like the depth of
+ * brackets. */
 enum { MAX_OPERATORS = 256 };
 
 typedef struct {
@@ -26,7 +27,7 @@ size_t term_count_parts(const term *self) {
   return count;
 }
 
-/* A term at the present token. */
+/* Makes a term at the present token. */
 static term *term_new(parser *self, term_kind kind) {
   term *made = g_new(term, 1);
   *made = (term){kind, self->in->token.at, self->in->token.text, self->in->token.number};

@@ -38,14 +38,14 @@ typedef struct {
 void syntax_init(syntax *self);
 void syntax_clear(syntax *self);
 
-/* The statements, linked by `next`. NULL for text without any. */
+/* Gives the first statement, which `next` links to the others, or NULL if the text has none. */
 tfcap_status syntax_parse_statements(syntax *self, const char *text, const char *origin,
                                      term **out);
 tfcap_status syntax_parse_term(syntax *self, scanner *input, term **out);
 
 size_t term_count_parts(const term *self);
 
-/* The first of the terms that `given` is or lists. */
+/* These two walk the parts of a list. Any other term counts as a list of just itself. */
 static inline const term *first_listed(const term *given) {
   return given->kind == TERM_LIST ? given->parts : given;
 }

@@ -64,8 +64,8 @@ typedef struct {
   const tfcap_param *param;
   const scope *sizes;
   GArray *numbers;
-  GPtrArray *formulas; /* For the numbers up to the last one that has a formula. */
-  bool met_size;       /* In the latest expression. */
+  GPtrArray *formulas; /* By number, up to the last number that has a formula. */
+  bool met_size;       /* The latest expression has named a size. */
 } reading;
 
 static tfcap_status look_up_size(const term *name, void *data, double *out) {
@@ -74,7 +74,7 @@ static tfcap_status look_up_size(const term *name, void *data, double *out) {
   return self->sizes->lookup(name, self->sizes->data, out);
 }
 
-/* What a number with a formula reads as until a filter has worked it out. */
+/* The value that stands in for a formula's result until a filter has worked it out. */
 static double placeholder(const tfcap_param *param, size_t index) {
   return param->defaults && index < param->count ? param->defaults[index]
                                                  : CLAMP(0, param->min, param->max);
