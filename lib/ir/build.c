@@ -31,7 +31,7 @@ static bool is_goal(const ir *self, const op *each) {
   return each->kind == OP_FOREIGN && node_has_effect(each->step->node);
 }
 
-/* By op: whether a goal needs it. */
+/* Tells for each op whether an output or a side effect depends on it. */
 static bool *find_used(const ir *self) {
   bool *used = g_new0(bool, self->ops->len);
   for (int i = (int)self->ops->len - 1, next = 0; i >= 0; i = next) {
@@ -41,7 +41,8 @@ static bool *find_used(const ir *self) {
     next = i - 1;
     for (int k = 0; used[i] && k < each->num_inputs; k++) {
       const int input = each->inputs[k].op;
-      if (!used[input]) next = MAX(next, input); /* The walk has passed one that is fed back. */
+      /* A fed-back input may come later, so the walk returns to it. */
+      if (!used[input]) next = MAX(next, input);
       used[input] = true;
     }
   }

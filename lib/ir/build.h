@@ -3,13 +3,13 @@
 
 #include "ir/ir.h"
 
-/* Gives its index. Without a grid, it has one sample for each pixel. */
+/* Adds the op and returns its index. An op without a grid gets one sample for each pixel. */
 int ir_add_op(ir *self, op made);
 
-/* The same for one whose memory is a new port. */
+/* Adds an op whose memory is a new port, and returns the op's index. */
 int ir_add_port_op(ir *self, op made, tfcap_port_kind kind);
 
-/* An op that is made from `input` and has the same channels, with one edge so far. */
+/* Starts an op that reads `input` and has the same channels. The op is not added yet. */
 op op_after(const ir *self, op_kind kind, const step *owner, int input, enum edge_kind reads);
 
 static inline void op_add_edge(op *self, int input, enum edge_kind kind) {

@@ -1,6 +1,6 @@
 #include "ir/classes.h"
 
-/* An accent may be saved as a letter of its own, or apart from its letter. */
+/* Compares normalized text, because an accented letter may be saved as one character or as two. */
 static bool same_text(const char *a, const char *b) {
   g_autofree char *first = g_utf8_normalize(a, -1, G_NORMALIZE_DEFAULT),
                   *second = g_utf8_normalize(b, -1, G_NORMALIZE_DEFAULT);

@@ -3,5 +3,5 @@
 
 #include "ir/ir.h"
 
-/* It does nothing unless the step makes or takes boxes. Its errors point at the label. */
+/* Does nothing unless the step makes or takes boxes. Errors point at the label. */
 tfcap_status infer_chosen_classes(const ir *self, step *made);

@@ -5,10 +5,12 @@
 
 enum { NUM_VARIANTS = FIRST_PICKED + TFCAP_MAX_ITEMS };
 
-/* A node's variant as one number. The order of these is that of the text. */
+/* Packs a node and one of its variants into one number. Sorting the keys gives the order of the
+ * nodes. */
 static int key_of(int node_index, int variant) { return node_index * NUM_VARIANTS + variant; }
 
-/* An item is a variant of its batch, and the report of a batch passes its input on. */
+/* Gives the key of the step that stands for a node's variant. `x[i]` has no step, because it is a
+ * variant of `x`. The report of a batch passes its input on. */
 static int resolve(const ir *self, int index, int variant) {
   for (const node *each = NULL;; index = each->inputs[0]) {
     each = program_node(self->program, index);
@@ -39,7 +41,8 @@ int ir_count_kinds(const ir *self, int node_index) {
   return count_kinds(self, self->batches[node_index]);
 }
 
-/* The batch of which a node makes one result, if it does. */
+/* If the node makes one result from a whole batch, gives where that batch comes from. Otherwise
+ * gives BATCH_NONE. */
 static batch_source gathered_by(const ir *self, const node *each) {
   batch_source most = BATCH_NONE;
   if (!stage_gathers(each->stage) && !stage_is(each->stage, STAGE_REPORT)) return most;
@@ -81,11 +84,13 @@ static void need_sizes(const ir *self, int index, int variant) {
   for (guint p = 0; p < user->stage->params->len; p++)
     for (size_t i = 0; user->values[p].formulas && i < user->values[p].count; i++) {
       const term *formula = value_formula(&user->values[p], i);
-      if (formula) (void)term_evaluate(formula, &sizes, &(double){0}); /* Binding has checked it. */
+      /* Binding has checked the formula. */
+      if (formula) (void)term_evaluate(formula, &sizes, &(double){0});
     }
 }
 
-/* It recurses no deeper than the program has nodes. */
+/* Marks a variant as needed, with all that it depends on. The recursion is no deeper than the
+ * program has nodes. */
 static void need_key(const ir *self, int key) {
   const int index = key / NUM_VARIANTS, variant = key % NUM_VARIANTS;
   const node *each = program_node(self->program, index);
@@ -126,7 +131,7 @@ static int join_sources(int a, int b) {
   return a == NONE || a == b ? b : b == NONE ? a : SEVERAL_INPUTS;
 }
 
-/* Gives the index of a step that has the light of `like`, and otherwise the picture of `input`. */
+/* Adds a step that converts `input` to the light of step `like`, and returns its index. */
 static int adapt(ir *self, int input, int like) {
   step *adapter = ir_add_step(self, builtin_stage("tonemap"), input);
   adapter->role = ROLE_ADAPTER, adapter->partner = like;
@@ -138,7 +143,7 @@ static bool sources_differ(const ir *self, int a, int b) {
   return first != NONE && second != NONE && first != second;
 }
 
-/* `kind` is EVERY_ITEM unless it works on the items of `in`. */
+/* `kind` is EVERY_ITEM unless the step works on the items of `in`. */
 static int add_stage(ir *self, int index, int variant, int kind) {
   node own = *program_node(self->program, index);
   int source = NONE;
@@ -242,7 +247,7 @@ static void add_steps(ir *self, bool inputs) {
 static void close_loops(const ir *self) {
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     const step *each = ir_step(self, i);
-    int *fed_back = ((node *)each->node)->fed_back; /* The step has its own copy. */
+    int *fed_back = ((node *)each->node)->fed_back; /* Each step has its own copy of its node. */
     for (int k = 0; k < MAX_INPUTS; k++)
       if (fed_back[k]) fed_back[k] = index_of(self, fed_back[k], each->variant);
   }

@@ -85,8 +85,9 @@ tfcap_status step_check_rules(const ir *self, const step *of) {
     const stage_rule *rule = &g_array_index(def->rules, stage_rule, i);
     double holds = 0;
     TRY(step_evaluate(self, of, rule->condition, &holds));
-    /* While frames run, live values may break a rule about the picture, as a crop that leaves it does.
-     * That must not stop the next filter, so it is enough if the rule holds with their first, their least or their greatest values. */
+    /* While frames run, live values may break a rule about the picture, as when a crop moves off
+     * it. That must not keep the next filter from being made. So it is enough if the rule holds
+     * with the values that they started with, or with their least or their greatest values. */
     const bool may_be_excused = holds == 0 && rule_needs_input(def, rule, of->values);
     for (stand_in other = MOVED_AS_STARTED; may_be_excused && holds == 0 && other <= MOVED_TO_MOST;
          other++)

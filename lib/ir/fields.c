@@ -1,16 +1,18 @@
 #include "ir/fields.h"
 
-/* A picture that is not made from an input has neither bit, and is made as its users need it. */
+/* These bits say whether a step's pictures are interlaced or progressive. A picture that is not
+ * made from an input has neither bit, and is made as its users need it. */
 enum { FIELDS = 1, FRAMES = 2 };
 
-/* What each step's pictures are, going by the inputs alone. A stage's array is neither to its users. */
+/* Gives each step's bits, going by the inputs alone. An array that a stage makes passes its bits on
+ * only as a first input. */
 static unsigned *trace_forwards(const ir *self) {
   unsigned *scans = g_new0(unsigned, self->steps->len);
   for (int i = 0; i < self->num_inputs; i++)
     scans[i] = ir_step(self, i)->type.interlaced ? FIELDS : FRAMES;
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
     const node *each = ir_step(self, i)->node;
-    /* In steps as they are written, any input may be interlaced. */
+    /* Only ir_init_as_written leaves named inputs here, and any of those may be interlaced. */
     if (stage_is(each->stage, STAGE_INPUT)) scans[i] = FIELDS;
     for (int k = 0; k < stage_count_pictures(each->stage); k++) {
       const stage *source = step_stage(ir_step(self, each->inputs[k]));
@@ -40,8 +42,8 @@ static tfcap_status check_scan(const ir *self, const step *each, unsigned scan) 
   return TFCAP_OK;
 }
 
-/* A picture that is made as an interlaced user needs it follows the fields of that user's input. It is
- * made once, so it cannot follow those of each item. */
+/* A picture without an input of its own follows the fields of its interlaced user's input. It is
+ * made only once, so it cannot follow the fields of several inputs or items. */
 static void follow_user(step *input, const step *user) {
   const bool fits =
       user->batch.kind == EVERY_ITEM && (input->source == NONE || input->source == user->source);
@@ -95,7 +97,8 @@ unsigned tfcap_program_deinterlaces(tfcap_program *program) {
   bool gives_frames = false;
   for (int i = 0; i < (int)program->outputs->len; i++) {
     const int output = program_output(program, i)->node;
-    /* A deinterlaced picture may be combined with another input, which then has to be progressive. */
+    /* A deinterlaced picture may be combined with another input, which then has to be
+     * progressive. */
     gives_frames = gives_frames || scans[output] == FRAMES ||
                    (scans[output] & FRAMES && has_named_input(program));
   }

@@ -3,7 +3,8 @@
 
 #include "ir/ir.h"
 
-/* Tells each step's type, before it is inferred, if any input is interlaced. */
+/* Sets `interlaced` and `alternate` in each step's type, before the rest of the type is
+ * inferred. */
 tfcap_status ir_find_fields(ir *self);
 
 /* What a deinterlacing stage is told of one launch. deinterlace.cu describes the members. */

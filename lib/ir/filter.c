@@ -5,7 +5,8 @@
 
 /* Writing a sample to memory and reading it back takes about as long as this many taps. */
 enum { TAPS_A_STORED_SAMPLE = 60 };
-/* Working out a product's weights takes the product of both reaches, for each row and column. */
+/* For each row and column, working out the weights of two multiplied filters costs one reach times
+ * the other. */
 enum { MOST_PRODUCT_OF_REACHES = 4096 };
 
 op filter_op(const ir *self, int input, factor taps) {
@@ -20,14 +21,16 @@ static double count_pixels(const op *each) {
   return (double)size.width * size.height;
 }
 
-/* The taps of both steps over a whole picture. Four neighbours all go through the taps of each. */
+/* Estimates the taps of both directions over a whole picture. Four neighbouring pixels are made
+ * together, and each goes through the taps of all four. */
 static double count_taps(const op *filter, footprint span) {
   const double across = 2 * span.reach[0] + 3 * span.ratio[0] + 1;
   const double down = 2 * span.reach[1] + 3 * span.ratio[1] + 1;
   return count_pixels(filter) * (down * span.ratio[0] + across);
 }
 
-/* The built-in stages that say nothing of alpha only move pixels, which comes to the same either way. */
+/* Whether a factor's result would change if colours were weighed by alpha. Built-in stages without
+ * `//!weigh_alpha` only move pixels, so theirs would not. */
 static bool must_ignore_alpha(const op *filter) {
   for (int i = 0; i < filter->num_factors; i++) {
     const step *each = filter->factors[i].step;
@@ -58,7 +61,7 @@ op filter_product(const ir *self, int input, factor taps) {
   return pays ? both : later;
 }
 
-/* `done` has the result for each op that several others read. */
+/* `done` remembers each op's result, so that an op with several readers is regridded only once. */
 static int regrid(ir *self, int input, chroma_grid to, bool rewrites, int *done) {
   op moved = *ir_op(self, input);
   if (done[input]) return done[input];

@@ -7,7 +7,7 @@ enum { PICTURE_BLOCK = 16, ARRAY_BLOCK = 256 };
 typedef struct {
   const ir *ir;
   const step *step;
-  const foreign_buffers *launched; /* NULL while its type is inferred. */
+  const foreign_buffers *launched; /* NULL while the step's type is inferred. */
   bool follows_frame;              /* An expression has read a size that each frame decides. */
 } evaluating;
 
@@ -23,7 +23,8 @@ static double channels_of(const media *data) {
   return data->info.rank > 1 ? (double)data->info.shape[data->info.rank - 1] : 1;
 }
 
-/* An array has the size of the picture that it can be seen as, or else was made from. */
+/* An array's size is that of the picture that it can be seen as, or else that of the picture that
+ * it was made from. */
 static tfcap_status side_of(const step *owner, const media *data, const term *name, bool down,
                             double *out) {
   *out = down ? owner->type.height : owner->type.width;
@@ -38,7 +39,7 @@ static tfcap_status measure_buffer(evaluating *self, const term *name, foreign_n
   const step *owner =
       meaning.index == FOREIGN_OUT ? self->step : step_input(self->ir, self->step, meaning.index);
   const media *buffer = buffer_media(self, meaning.index);
-  unsigned dimensions = 0; /* That the value comes from. */
+  unsigned dimensions = 0; /* A bit for each dimension that the value depends on. */
   switch (meaning.kind) {
   case FOREIGN_COUNT: *out = (double)media_count(buffer), dimensions = ~0U; break;
   case FOREIGN_BYTES: *out = (double)media_bytes(buffer), dimensions = ~0U; break;
@@ -120,7 +121,8 @@ static tfcap_status infer_picture(evaluating *self, tfcap_media *out) {
   return TFCAP_OK;
 }
 
-/* Without dimensions it keeps those of its input; a picture's are [height, width]. */
+/* Without a `shape`, the output keeps the dimensions of the input. Those of a picture are [height,
+ * width]. */
 static tfcap_status infer_array(evaluating *self, const term *shape, tfcap_media *out,
                                 unsigned *open) {
   const foreign *call = self->step->node->stage->call;
@@ -203,7 +205,8 @@ static tfcap_status evaluate_sides(evaluating *self, const term *given, const ch
   return TFCAP_OK;
 }
 
-/* The default covers a picture: the output, else the input. Without one, it covers the output. */
+/* The default grid covers the output. It covers the input instead if there is no output, or if only
+ * the input is a picture. */
 static tfcap_status size_launch(evaluating *self, tfcap_launch *launch) {
   const foreign *call = self->step->node->stage->call;
   const media *in = buffer_media(self, 0), *out = &self->step->type.data;

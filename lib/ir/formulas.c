@@ -13,7 +13,8 @@ static int side_of(const ir *self, size_name side, int variant) {
   return side.axis ? type->height : type->width;
 }
 
-/* A step that works on items sees the size of each. For any other, the items have to agree. */
+/* A step that works on items sees the size of its own items. For any other step, all items must
+ * have the same size. */
 static tfcap_status lookup(const term *name, void *data, double *out) {
   const measuring *self = data;
   const ir *program = self->ir;

@@ -3,5 +3,6 @@
 
 #include "ir/ir.h"
 
-/* Gives the step's values their numbers, and checks their ranges. Earlier steps have their types. */
+/* Works out the step's formulas, and checks the results' ranges. The earlier steps must have their
+ * types. */
 tfcap_status infer_formulas(const ir *self, step *made);

@@ -21,7 +21,8 @@ static tfcap_status follow(const ir *self, step *added, const step **last) {
   return TFCAP_OK;
 }
 
-/* A picture that misses the wanted shape by less than a pixel has only been rounded. */
+/* Whether the picture needs a letterbox. One that misses the wanted shape by less than a pixel has
+ * only been rounded. */
 static bool needs_bars(const value_type *picture, const tfcap_media *wanted) {
   if (!wanted->width || !wanted->height || !(wanted->pixel_aspect > 0)) return false;
   const double shape =
@@ -30,7 +31,8 @@ static bool needs_bars(const value_type *picture, const tfcap_media *wanted) {
               fabs(wanted->height - wanted->width / shape)) >= 1;
 }
 
-/* An empty text is one plain `scale`, which is replaced where that will not do. */
+/* Empty graph text stands for one plain `scale`. This replaces that step if the output also needs a
+ * demosaic or a letterbox. */
 static tfcap_status convert_without_graph(ir *self, tfcap_media *wanted, const step **last) {
   const step *input = ir_step(self, (*last)->source);
   const pixel_format *format = wanted->format ? format_find(wanted->format) : NULL;

@@ -39,7 +39,8 @@ static tfcap_status blame_step(const step *failed, tfcap_status status) {
   return step_blame(failed, failed->node->at, status);
 }
 
-/* The loop's types come from the picture that stands in on a first frame, so the result has to be alike. */
+/* A loop's types come from the picture that stands in on a first frame, so the fed-back result has
+ * to match that picture. */
 static tfcap_status check_feedback(const ir *self, const step *user, int index) {
   const value_type *start = input_type(self, user, index),
                    *result = &step_feedback(self, user)->type;
@@ -66,7 +67,8 @@ static tfcap_status check_loops(const ir *self) {
   return TFCAP_OK;
 }
 
-/* Marks each step that reads a fed-back result which has alpha. True if any was not marked before. */
+/* Marks each step that reads a fed-back result which has alpha. True if any was not marked
+ * before. */
 static bool feed_alpha_back(const ir *self) {
   bool changed = false;
   for (int i = self->num_inputs; i < (int)self->steps->len; i++) {
@@ -152,7 +154,7 @@ static void forget_size(tfcap_media *wanted) {
 
 tfcap_status ir_infer_config(ir *self, tfcap_program *program, const tfcap_filter_config *config,
                              bool unsized) {
-  enum { MOST_ADDED_STEPS = 4 }; /* For one kind of one output. */
+  enum { MOST_ADDED_STEPS = 4 }; /* For each kind of item of each output. */
   request *asked = &self->request;
   REQUIRE(program);
   ir_init(self, program);

@@ -52,7 +52,8 @@ static bool is_gray(const value_type *type) {
   return type->color.format && type->color.format->family == FAMILY_GRAY;
 }
 
-/* Grey pictures are mostly masks and maps, whose values are not light. */
+/* The adapter is skipped unless the lights differ. It is also skipped for grey pictures, which are
+ * mostly masks and maps whose values are not light. */
 static tfcap_status infer_adapter(const ir *self, step *made) {
   const step *input = step_input(self, made, 0);
   const value_type *like = &ir_step(self, ir_step(self, made->partner)->result)->type;
@@ -65,7 +66,7 @@ static tfcap_status infer_adapter(const ir *self, step *made) {
   return infer_tonemap(self, made, like->light);
 }
 
-/* Of the grid that a part or a blank belongs to. */
+/* Counts the columns and rows of the grid that a part or a blank belongs to. */
 static extent count_cells(const ir *self, const step *member) {
   const int items = MAX(step_input(self, member, 0)->batch.count, 1);
   const int asked = (int)*member->values[GRID_COLUMNS].numbers;
@@ -86,7 +87,7 @@ static tfcap_status infer_grid(const ir *self, step *whole) {
       return FAIL(TFCAP_ERROR_INVALID,
                   "its items differ in size, %dx%d and %dx%d; scale them to one size first",
                   own->width, own->height, part->type.width, part->type.height);
-    /* One grey camera does not take the colour from the others. */
+    /* One grey camera must not turn the whole grid grey. */
     if (is_gray(own) && !is_gray(&part->type)) own->color = part->type.color;
     own->makes_alpha |= part->type.makes_alpha;
     own->has_alpha |= part->type.has_alpha || own->makes_alpha;

@@ -3,9 +3,11 @@
 
 #include "ir/ir.h"
 
-/* Gives the step as many items as its inputs have. It comes before the rest of its inference. */
+/* Gives the step as many items as its inputs have. This comes before the rest of the step's
+ * inference. */
 tfcap_status infer_batching(const ir *self, step *made);
-/* For a stage that makes a batch, once it has its size: counts the items, and works out their `let` values. */
+/* Counts the items of a stage that makes a batch, and works out their `let` values. The step must
+ * have its size. */
 tfcap_status infer_items(const ir *self, step *made);
-/* For a step whose role is not ROLE_STAGE. */
+/* Infers a step whose role is not ROLE_STAGE. */
 tfcap_status infer_role(const ir *self, step *made);

@@ -53,7 +53,7 @@ static tfcap_status check_input(const ir *program, const step *user, int index) 
   const step *source = step_input(program, user, index);
   const array_pattern *taken = &def->arrays[index];
   if (!taken->type) return step_check_picture(source);
-  if (def->takes_boxes) return TFCAP_OK; /* They have been checked. */
+  if (def->takes_boxes) return TFCAP_OK; /* infer_box_taker has checked the boxes. */
   if (array_pattern_matches(taken, &source->type.data.info)) return TFCAP_OK;
   g_autofree char *wanted = array_pattern_to_text(taken);
   g_autofree char *given = type_is_array(&source->type) ? media_to_text(&source->type.data) : NULL;
@@ -82,7 +82,8 @@ tfcap_status infer_stage(const ir *program, step *made) {
   made->linear = linear != 0;
   made->is_heavy = heavy != 0;
   made->weighs_alpha = weighs != 0 && first->type.has_alpha;
-  /* An array that is passed on would no longer be seen as a picture. */
+  /* A stage whose input is an array is never skipped, because its users would then get an array in
+   * place of a picture. */
   if (skip != 0 && made->type.width == first->type.width &&
       made->type.height == first->type.height && !type_is_array(&first->type) &&
       batching_equal(made->batch, first->batch))
@@ -98,7 +99,8 @@ void ir_follow_mosaic(ir *self) {
     step *each = ir_step(self, i);
     const stage *def = step_stage(each);
     if (!def->class->has_code) continue;
-    /* A size has to stay as the kernels were made for. */
+    /* A stage that moves pixels keeps its `let` values, because the kernels were made for the size
+     * that those give. */
     if (changed && !def->moves) (void)step_evaluate_lets(self, each);
     const int moved = each->type.mosaic ? moved_mosaic(self, each) : 0;
     if (moved && moved != each->type.mosaic) each->type.mosaic = moved, changed = true;

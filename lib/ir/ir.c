@@ -40,7 +40,7 @@ void ir_clear(ir *self) {
   request_clear(&self->request);
 }
 
-/* Takes `values`. */
+/* The step takes ownership of `values`. */
 static step *append_step(ir *self, const node *from, value *values) {
   const stage *def = from->stage;
   node *own = g_memdup2(from, sizeof *from);
@@ -62,7 +62,7 @@ step *ir_copy_node(ir *self, const node *from) {
   return append_step(self, from, values_copy(from->values, from->stage));
 }
 
-/* Nothing else can set its values, so the step shares them with its node. */
+/* No caller can set the values of an implicit step, so the step shares them with its node. */
 step *ir_add_step(ir *self, stage *def, int source) {
   const step from = *ir_step(self, source);
   const node own = {def, .inputs = {source}, .values = g_new(value, def->params->len)};
@@ -89,7 +89,8 @@ port *ir_add_port(ir *self, tfcap_port_kind kind, const step *owner, int endpoin
   return made;
 }
 
-/* A number that still has its formula stays as it was worked out for this input. */
+/* Copies the numbers, and returns whether any has changed. A number that still has its formula
+ * keeps the result that was worked out for this input. */
 static bool take_numbers(const value *taker, const value *now) {
   bool changed = false;
   for (size_t i = 0; i < now->count; i++) {
@@ -127,7 +128,7 @@ void ir_record_start(const ir *self) {
       if (own->count == 0 || own->has_moved) continue;
       own->has_started = true;
       own->started = each->values[p].numbers[0];
-      value_note_move(own); /* It may have been set while the filter was being made. */
+      value_note_move(own); /* The value may have been set while the filter was being made. */
     }
   }
   g_mutex_unlock(&self->program->lock);

@@ -9,46 +9,50 @@
 #include "ir/request.h"
 #include "lang/batches.h"
 
-/* Anything that enters or leaves with a frame. A batch that comes from `in` has a port for each kind. */
+/* Anything that enters or leaves with a frame. A batch that comes from `in` has a port for each
+ * kind. */
 typedef struct {
   tfcap_port_kind kind;
-  const step *step; /* That it feeds or comes from. */
-  int endpoint;     /* Where its data is; of a batch, that of the first item. */
-  bool unused;      /* Frames do not bring it. */
-  row_range rows;   /* Of an input: those that can make a difference. */
+  const step *step; /* The step that the port feeds or comes from. */
+  int endpoint;     /* The endpoint with its data. For a batch, that of the first item. */
+  bool unused;      /* Frames have no data for this port. */
+  row_range rows;   /* For an input, the rows that can affect a result. */
 
-  /* Of an output: */
-  int output_index;    /* Among the program's. */
-  tfcap_media *wanted; /* In the request. */
-  media output;        /* For the frame that is being set up. */
-  media cell;          /* Of one item, if those are packed straight into a grid. */
+  /* Only an output has the following. */
+  int output_index;    /* Its index among the program's outputs. */
+  tfcap_media *wanted; /* Points into the request. */
+  media output;        /* Its media in the frame that is being set up. */
+  media cell;          /* The media of one item, if items are packed straight into a grid. */
 } port;
 
-/* An endpoint is one picture or array that a frame brings or gets. `in` and `out` of a tfcap_frame are the
- * first two, and so are their ports. The named inputs follow, the named outputs, the items of `in`, the
- * items of the main output, and at last the small arrays that travel with a frame. */
+/* An endpoint is one picture or array that a frame brings or gets. `in` and `out` of a tfcap_frame
+ * are the first two endpoints, and also the first two ports. Then come the named inputs, the named
+ * outputs, the items of `in`, the items of the main output, and last the small arrays that travel
+ * with a frame. */
 enum { DEFAULT_INPUT, DEFAULT_OUTPUT, FIRST_NAMED_INPUT };
 
-/* `input_bytes` while there is no frame. */
+/* The value of `input_bytes` while there is no frame. */
 #define UNSIZED SIZE_MAX
 
 typedef struct {
   tfcap_program *program;
   GArray *steps, *ops; /* Each comes after its inputs, except those that are fed back. */
   GPtrArray *ports;
-  GPtrArray *own_nodes; /* Of the steps. */
+  GPtrArray *own_nodes; /* Each step's copy of its node. */
   request request;
-  int num_inputs;    /* The first so many steps. */
-  int num_endpoints; /* So far. */
-  /* Draws into the input, so all other steps see its result in place of that. NULL for none. */
+  int num_inputs;    /* How many of the first steps are inputs. */
+  int num_endpoints; /* How many endpoints have been given out. */
+  /* The step that draws overlays into the input, or NULL. All other steps read its result in place
+   * of the input. */
   const step *overlays;
-  size_t input_bytes; /* That the types are inferred for, if the input leaves that to each frame. */
+  /* If each frame decides the input's size, the size that the types are now inferred for. */
+  size_t input_bytes;
 
-  /* For ir/expand.c. */
+  /* ir/expand.c fills in the following. */
   batch_source *batches; /* By node. */
   int *picks;            /* By node: the index that an `item` picks. */
-  GHashTable *variants;  /* The steps' indices. */
-  bool reads_items;      /* Anything uses the whole of `in`. */
+  GHashTable *variants;  /* The index of the step for each variant of each node. */
+  bool reads_items;      /* Some step or output uses all items of `in`, and not just picked ones. */
 } ir;
 
 static inline int ir_named_output(const ir *self, int index) {
@@ -64,7 +68,8 @@ static inline step *ir_step(const ir *self, int i) {
 static inline op *ir_op(const ir *self, int i) { return &g_array_index(self->ops, op, (guint)i); }
 static inline port *ir_port(const ir *self, int i) { return self->ports->pdata[i]; }
 
-/* The step that gives a step's input, past any that are skipped. */
+/* The step that gives a step's input. If that step is skipped, this is the one whose picture it
+ * passes on. */
 static inline const step *step_input(const ir *self, const step *user, int index) {
   return ir_step(self, ir_step(self, user->node->inputs[index])->result);
 }
@@ -80,12 +85,12 @@ static inline op *op_input(const ir *self, const op *user, int index) {
   return ir_op(self, user->inputs[index].op);
 }
 
-/* Whether frames bring planes for it. */
+/* Whether frames have planes for the port. */
 static inline bool port_has_planes(const port *self) {
   return (self->kind == TFCAP_PORT_INPUT || self->kind == TFCAP_PORT_OUTPUT) && !self->unused;
 }
 
-/* How many pictures or arrays a full frame has for it, if all items are of the first kind. */
+/* How many pictures or arrays a full frame has for the port, if all items are of the first kind. */
 static inline size_t port_count(const port *self) {
   return self->step->batch.kind > 0 ? 0 : (size_t)MAX(self->step->batch.count, 1);
 }
@@ -94,14 +99,15 @@ static inline const media *port_media(const port *self) {
   return self->kind == TFCAP_PORT_OUTPUT ? &self->output : &self->step->type.data;
 }
 
-/* Starts it without any steps. */
+/* Initializes `self` without any steps. */
 void ir_init(ir *self, tfcap_program *program);
-/* Starts it with one step for each node, whatever the input, and with the values as they are now. */
+/* Initializes `self` with one step for each node, and with the values as they are now. This needs
+ * no input, and infers no types. */
 void ir_init_as_written(ir *self, tfcap_program *program);
 void ir_clear(ir *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ir, ir_clear)
 
-/* These two move the steps, unless ir_reserve_steps has made room. */
+/* The next two calls invalidate pointers to steps, unless ir_reserve_steps has made room. */
 
 /* Adds a step with a copy of the node, and of its values. The caller holds the program's lock. */
 step *ir_copy_node(ir *self, const node *from);
@@ -109,15 +115,15 @@ step *ir_copy_node(ir *self, const node *from);
 step *ir_add_step(ir *self, stage *def, int source);
 void ir_reserve_steps(ir *self, int more);
 
-/* With an `endpoint` of NONE, it gets new ones. */
+/* Adds a port. If `endpoint` is NONE, the port gets new endpoints. */
 port *ir_add_port(ir *self, tfcap_port_kind kind, const step *owner, int endpoint);
 
-/* Copies the program's live values into the steps. True if that may have moved a pixel or changed
- * how far one reads. */
+/* Copies the program's live values into the steps. Returns true if that may have changed how a
+ * stage moves pixels, or how far it reads. */
 bool ir_take_live_values(ir *self);
 
-/* Tells the program that a filter has started with these steps: what its expressions of sizes came to,
- * and that its values count as moved if they change from now on. */
+/* Tells the program that a filter has started with these steps. The program gets the results of its
+ * formulas, and from now on notes which values are changed. */
 void ir_record_start(const ir *self);
 
 /* Fails for a step that is an array which cannot be seen as a picture. */

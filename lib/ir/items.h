@@ -7,10 +7,10 @@ static inline size_t count_lets(const step *self) { return step_stage(self)->let
 
 /* Gives the step the `let` values of this item, if they depend on it. */
 void step_select_item(step *self, int item);
-/* Of a step with `history`: by how many frames this item is delayed. */
+/* For a step of `history`, the number of frames by which this item is delayed. */
 int step_delay(const step *self, int item);
 
-/* Where an item lies in a whole step's picture, counted in cells. */
+/* Where an item lies in a grid, counted in cells. */
 typedef struct {
   int column, row;
 } grid_cell;

@@ -24,7 +24,7 @@ static int as_history(ir *self, const step *user, int index) {
   return ir_add_op(self, made);
 }
 
-/* The op that is read has not been made yet, so close_loops fills it in. */
+/* The op of the fed-back result has not been made yet, so close_loops fills in the edge to it. */
 static int as_fed_back(ir *self, const step *user, int index, int stand_in) {
   const int kept =
       ir_add_op(self, (op){OP_PREVIOUS, step_feedback(self, user), 1, {{NONE, EDGE_FEEDBACK}}});
@@ -33,7 +33,8 @@ static int as_fed_back(ir *self, const step *user, int index, int stand_in) {
       (op){OP_RECALL, step_input(self, user, index), 2, {{stand_in, EDGE_OWN}, {kept, EDGE_OWN}}});
 }
 
-/* A state changes, so a stage gets a copy that is made at this place in the text. */
+/* Gives the op with a step's data. A state changes during a frame, so for a state this is a copy
+ * that is made at this place in the text. */
 static int as_array(const lowering *self, const step *source) {
   const int data = forms_of(self, source)[FORM_DATA];
   if (!stage_is(step_stage(source), STAGE_STATE)) return data;
@@ -42,7 +43,7 @@ static int as_array(const lowering *self, const step *source) {
       (op){OP_MOVE, source, 1, {{data, EDGE_MEMORY}}, &source->type.data, STORAGE_SCRATCH});
 }
 
-/* Gives a step that is in memory as data its other forms. */
+/* For a step whose data is in memory, adds the ops that read it as colours and as planes. */
 static void add_readers(const lowering *self, const step *source) {
   int *forms = forms_of(self, source);
   const pixel_format *format = source->type.data.format;
@@ -70,8 +71,9 @@ static int add_filter(const lowering *self, const step *lowered, int input) {
   return add_stage_op(self, (self->rewrites ? filter_product : filter_op)(self->ir, input, taps));
 }
 
-/* A mean commutes with the colour matrix, so that of Y'CbCr is taken on the planes. One bilinear read
- * of a frame does that by itself. */
+/* A mean commutes with the colour matrix, so Y'CbCr is filtered plane by plane and merged
+ * afterwards. A filter that is one bilinear read of a frame needs no such split, because the read
+ * already works that way. */
 static int add_mean(const lowering *self, const step *lowered, int input) {
   const stage *def = step_stage(lowered);
   const int luma = input_form(self, lowered, 0, FORM_LUMA);
@@ -112,7 +114,7 @@ static int stage_input(const lowering *self, const step *user, int index, form w
   return input;
 }
 
-/* Gives the last array that the step prepares from `picture`. */
+/* Adds the ops of the step's preludes, which start from `picture`. Returns the last of them. */
 static int lower_preludes(const lowering *self, const step *lowered, int picture) {
   const stage *def = step_stage(lowered);
   int last = NONE;
@@ -200,8 +202,8 @@ static bool stays_opaque(const lowering *self, const step *user) {
   return step_stage(user)->opaque || is_plain_mean(user);
 }
 
-/* Takes the step's other forms from its planes. Chroma is then interpolated between the rows of a whole
- * frame, and not of a field, and less has to be stored. */
+/* Makes the step's colours and full-size chroma from its planes. Chroma is then interpolated
+ * between the rows of a whole frame and not of a field, and less has to be stored. */
 static void merge_planes(const lowering *self, const step *lowered) {
   int *forms = forms_of(self, lowered);
   const int chroma = regrid_chroma(self->ir, forms[FORM_OWN_CHROMA], FULL_GRID, false);
@@ -221,7 +223,7 @@ static void lower_code(const lowering *self, const step *lowered) {
   else if (stage_find_regions(def) >= 0)
     forms[FORM_REGIONS] = ir_add_port_op(self->ir, (op){OP_UPLOAD, lowered}, TFCAP_PORT_REGIONS);
   forms[def->array ? FORM_DATA : FORM_COLORS] = lower_stage(self, lowered, FORM_COLORS);
-  if (node_feedback(lowered->node)) return; /* Results are kept only as colours. */
+  if (node_feedback(lowered->node)) return; /* Fed-back results are kept only as colours. */
   const bool has_alpha = count_inputs_with_alpha(self, lowered) > 0;
   if (lowered->weighs_alpha || (has_alpha && !can_run_on_alpha(self, lowered))) return;
   const bool linear = lowered->linear && inputs_have(self, lowered, FORM_CHROMA);
@@ -247,7 +249,8 @@ static int foreign_input(const lowering *self, const step *taker, int which) {
         (op){OP_PACK, source, 1, {{as_colors(self, source), EDGE_OWN}}, taken, STORAGE_SCRATCH});
   const int index = forms_of(self, source)[FORM_DATA];
   if (ir_op(self->ir, index)->kind != OP_INPUT) return index;
-  /* The frame's own memory is laid out as the caller likes, and is another for each frame. */
+  /* The caller chooses the layout of the frame's memory, and its address changes with each frame,
+   * so foreign code may need a copy. */
   op moved = {OP_MOVE, source, 1, {{index, EDGE_MEMORY}}, own, STORAGE_SCRATCH};
   let_borrow(&moved, taker, ir_op(self->ir, index)->port);
   return ir_add_op(self->ir, moved);
@@ -306,7 +309,8 @@ static void lower_step(const lowering *self, const step *lowered) {
   add_readers(self, lowered);
 }
 
-/* By step: whether it serves a purpose. A skipped stage may leave its other inputs unused. */
+/* Tells for each step whether a port or a side effect needs it. A skipped stage may leave its other
+ * inputs unused. */
 static bool *needed_steps(const ir *self) {
   bool *needed = g_new0(bool, self->steps->len);
   for (int i = 0; i < (int)self->ports->len; i++)
@@ -319,14 +323,15 @@ static bool *needed_steps(const ir *self) {
       needed[step_input(self, each, k)->result] = true;
     const step *kept = needed[i] ? step_feedback(self, each) : NULL;
     if (!kept || needed[kept->result]) continue;
-    /* Go back to that step, which the walk may have passed. */
+    /* The fed-back step may come later, so the walk returns to it. */
     needed[kept->result] = true;
     i = MAX(i, kept->result + 1);
   }
   return needed;
 }
 
-/* Other steps read the input from a copy in its own format, so that they are lowered as without overlays. */
+/* The input with its overlays is packed into a copy in the input's own format. Other steps read
+ * that copy, so they are lowered just as without overlays. */
 static void lower_overlays(const lowering *self, const bool *needed) {
   const step *input = ir_step(self->ir, 0), *drawn = self->ir->overlays;
   bool is_read = false;

@@ -2,7 +2,8 @@
 
 #include "ir/filter.h"
 
-/* A kernel that is told only some pitches may well use one for all of its pictures. */
+/* A kernel that is told only some pitches may well use one for all of its pictures. So padded rows
+ * are allowed only if it is told them all. */
 void let_borrow(op *borrower, const step *taker, int port_index) {
   const stage *def = step_stage(taker);
   bool any_pitch =
@@ -59,8 +60,8 @@ static op pack_picture(const lowering *self, const step *source, const media *in
   return made;
 }
 
-/* Foreign code counts on aligned memory, at a pitch that it is told and perhaps at a fixed address. So
- * what it reads cannot be made in other memory. */
+/* Foreign code counts on aligned memory, on the pitch that it is told, and perhaps on a fixed
+ * address. So data that it reads cannot be written straight to a port or a batch. */
 static bool has_foreign_reader(const ir *self, const step *source) {
   for (int i = source->result + 1; i < (int)self->steps->len; i++) {
     const step *reader = ir_step(self, i);
@@ -71,7 +72,8 @@ static bool has_foreign_reader(const ir *self, const step *source) {
   return false;
 }
 
-/* The op of a step's data, if that is still free to be made wherever it is needed. Otherwise NULL. */
+/* The op that makes a step's data, if that op may still be told to write somewhere else. Otherwise
+ * NULL. */
 static op *movable_data(const lowering *self, const step *source) {
   op *data = ir_op(self->ir, forms_of(self, source)[FORM_DATA]);
   return data->storage == STORAGE_SCRATCH && !has_foreign_reader(self->ir, source) ? data : NULL;
@@ -81,7 +83,8 @@ static op move_data(const lowering *self, const step *source, const media *into)
   return (op){OP_MOVE, source, 1, {{forms_of(self, source)[FORM_DATA], EDGE_MEMORY}}, into};
 }
 
-/* The step whose items go into a part's places, or NULL for a blank that never has any to fill. */
+/* The step that gives the content of a part or a blank. NULL for a blank whose grid never has an
+ * empty cell. */
 static const step *content_of(const ir *self, const step *part) {
   const step *items = step_input(self, part, 0);
   if (part->role == ROLE_PART) return items;
@@ -90,7 +93,8 @@ static const step *content_of(const ir *self, const step *part) {
   return has_gaps ? part : NULL;
 }
 
-/* Gives the op that puts `content` into its places. `cell` is how each is packed, or NULL for floats. */
+/* Adds the op that writes `content` to its cells of a grid. `cell` is the media that each is packed
+ * as, or NULL for floats. */
 static int add_part(const lowering *self, const step *content, const media *cell) {
   if (cell) return ir_add_op(self->ir, pack_picture(self, content, cell));
   return ir_add_op(self->ir,
@@ -131,8 +135,9 @@ void lower_gathering(const lowering *self, const step *lowered) {
   forms[is_array ? FORM_DATA : FORM_COLORS] = add_whole(self, made, NULL);
 }
 
-/* Finds whether each cell of a grid is whole rows and bytes of each of the output's planes. Its items are
- * then packed straight into those, and no picture of floats lies between. */
+/* Whether each cell of a grid covers whole rows and bytes in every plane of the output. If so,
+ * `out->cell` is set, and the items are packed straight into the output with no picture of floats
+ * between. */
 static bool find_cell(const ir *self, port *out) {
   if (out->step->role != ROLE_WHOLE || !out->output.format ||
       out->output.format->packing == PACKING_GROUPS)

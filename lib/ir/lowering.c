@@ -21,7 +21,7 @@ int add_reader(ir *self, const step *source, int data, channels which) {
 int as_colors(const lowering *self, const step *source) {
   const int *forms = forms_of(self, source);
   if (!stage_is(step_stage(source), STAGE_STATE)) return forms[FORM_COLORS];
-  /* A state changes, so it is read at this place in the text. */
+  /* A state changes during a frame, so its colours are copied at this place in the text. */
   const int reader = add_reader(self->ir, source, forms[FORM_DATA], CHANNELS_RGBA);
   return as_picture(self->ir, reader, STORAGE_SCRATCH);
 }

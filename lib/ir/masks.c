@@ -4,10 +4,12 @@
 
 #include <math.h>
 
-/* The bars of a letterbox are whole pixels, so a map that is scaled back is off by a part of one of those. */
+/* How far a map may lie from its picture, as a share of the longer side. The bars of a letterbox
+ * are whole pixels, so a map that is scaled back is off by a part of a pixel. */
 static const double MAP_TOLERANCE = 0.02;
 
-/* The stage of regions or of `argmax` that a picture comes from through stages of one input, or NULL. */
+/* Follows a picture back through stages of one input, to the `argmax` or the stage of regions that
+ * made it. Returns NULL if there is none. */
 static const stage *find_mask_maker(const ir *self, const step *each) {
   for (; step_stage(each) && stage_count_pictures(step_stage(each)) == 1;
        each = step_input(self, each, 0)) {
@@ -18,7 +20,8 @@ static const stage *find_mask_maker(const ir *self, const step *each) {
   return NULL;
 }
 
-/* Compares where a part of the source has gone that is off its centre, so that flips show too. */
+/* Maps one box of the source through both origins, and compares the results. The box is off centre,
+ * so that flips show too. */
 static bool lie_nearly_alike(const ir *self, const value_type *a, const value_type *b) {
   const value_type *source = &ir_step(self, a->origin.source)->type;
   double first[] = {0, 0, source->width * 0.75, source->height * 0.5};
@@ -46,15 +49,18 @@ static tfcap_status check_mask(const ir *self, const value_type *picture, const 
               "as scale with fit=cover undoes a letterbox");
 }
 
-/* A mask has to cover all that shows its regions, and the frame's own are in the pixels of an input. */
+/* Whether the stage's regions or boxes can be placed in the picture. A mask has to cover every
+ * place that shows a region, which rules out a collage. The frame's own regions also need an origin
+ * that starts at an input. */
 static bool can_place(const ir *self, const stage *def, const pixel_origin *picture) {
   if (def->takes_boxes > PLACED_REGIONS) return picture->placed;
   return picture->placed && !picture->is_collage &&
          (def->takes_boxes || origin_starts_at_input(self, picture));
 }
 
-/* A stage of the other kinds puts its further inputs where it likes. One of the picture's own size is taken to
- * stay in place. */
+/* Whether input `index` lies pixel for pixel on the first input. For a per-pixel stage it does.
+ * Other stages put their further inputs where they like, but a map of classes with the picture's
+ * own size is assumed to stay in place. */
 static bool lies_on_picture(const ir *self, const step *user, int index) {
   const value_type *picture = input_type(self, user, 0), *own = input_type(self, user, index);
   return stage_is(step_stage(user), STAGE_PIXEL) ||

@@ -3,5 +3,5 @@
 
 #include "ir/ir.h"
 
-/* The origins have been traced. */
+/* The steps' origins must have been traced. */
 tfcap_status check_masks(const ir *self, const step *each);

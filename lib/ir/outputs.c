@@ -4,7 +4,7 @@
 #include "ir/implicit.h"
 #include "ir/infer_batch.h"
 
-/* A file is taken for a picture if it can be one. */
+/* An array from a file counts as a picture if it can be seen as one. */
 static bool gives_array(const step *last) {
   return type_is_array(&last->type) &&
          !(stage_is(step_stage(last), STAGE_LOAD) && last->type.width);
@@ -28,7 +28,7 @@ static tfcap_status infer_media(const ir *self, port *out) {
   return media_init(&out->output, &wanted);
 }
 
-/* Gives the step that has all the items of a batch of arrays. */
+/* Adds and infers the steps that stack a batch of arrays into one, and gives the last of them. */
 static tfcap_status stack_items(ir *self, int node_index, const step **out) {
   const int count = ir_count_kinds(self, node_index);
   int items[TFCAP_MAX_INPUTS] = {0};

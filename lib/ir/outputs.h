@@ -3,7 +3,7 @@
 
 #include "ir/ir.h"
 
-/* Adds the wanted outputs' ports, with the steps that no text names. */
+/* Adds a port for each wanted output, and the implicit steps that lead to it. */
 tfcap_status ir_add_outputs(ir *self);
 
 /* The port of one of the program's outputs, for items of this kind; or NULL if it is not wanted. */

@@ -2,7 +2,8 @@
 
 #include "ir/transform.h"
 
-/* The part with the first items, if the step is made from a batch that was gathered. */
+/* If the step is made from a gathered batch, gives the part with the items of the first kind.
+ * Otherwise gives NULL. */
 static const step *find_part(const ir *self, const step *made) {
   const step *whole = ir_step(self, made->type.origin.source);
   return whole->role == ROLE_WHOLE ? ir_step(self, whole->partner) : NULL;

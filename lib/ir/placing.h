@@ -8,10 +8,11 @@ enum { DRAWS_LABELS = 1, DRAWS_SCORES = 2 };
 
 /* How a stage gets its boxes. */
 typedef struct placing {
-  media placed; /* The array that its parameter of regions points to. */
-  media text;   /* Of `draw`, once it is lowered. */
+  media placed; /* The array that the stage's parameter of regions points to. */
+  media text;   /* The table of text for `draw`, which lowering fills in. */
 } placing;
 
 tfcap_status infer_box_taker(const ir *self, step *made);
-/* Once the origins are traced, refuses boxes that belong to another picture than the stage's. */
+/* Refuses boxes that belong to another picture than the stage's. The origins must have been
+ * traced. */
 tfcap_status check_box_source(const ir *self, const step *taker);

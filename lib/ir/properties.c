@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* A source has no input to inherit from, so it gets the colour coding of `in`. Its light, pixel
- * aspect and orientation stay open, and are those of the first picture of the stream that it is
- * combined with. */
+ * aspect and orientation stay unset. A stage that combines it with a stream's picture takes them
+ * from that picture. */
 void inherit_properties(const ir *self, step *made) {
   const stage *def = step_stage(made);
   const value_type *from =
@@ -36,7 +36,7 @@ typedef struct {
   bool swaps;
 } upright_move;
 
-/* A matrix that is a parameter may be any other on the next frame, so it does not count. */
+/* A matrix that is a parameter can change with every frame, so it never counts as upright. */
 static bool find_upright_move(const ir *self, const step *moving, upright_move *out) {
   const term *transform = step_stage(moving)->transform;
   if ((transform && transform->kind == TERM_NAME) || !step_transform(self, moving, out->m))
@@ -60,7 +60,8 @@ int moved_mosaic(const ir *self, const step *moving) {
   return moved + 1;
 }
 
-/* The picture keeps its shape on the screen, except that stages in a text keep square pixels square. */
+/* Gives the pixel aspect with which the picture keeps its shape on the screen. Stages that the
+ * graph text names are an exception: they keep square pixels square. */
 static double moved_aspect(const ir *self, const step *moving) {
   const value_type *to = &moving->type;
   const double inherited = to->pixel_aspect;

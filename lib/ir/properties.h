@@ -5,8 +5,9 @@
 
 /* Gives the step the properties of its inputs. */
 void inherit_properties(const ir *self, step *made);
-/* Changes them as the step's stage file says. The step has its size. */
+/* Changes the properties as the step's stage file says. The step must have its size. */
 tfcap_status infer_properties(const ir *self, step *made);
 
-/* The Bayer pattern that a stage file makes of its first input's, with its values as they are now. */
+/* The Bayer pattern of the step's result, with the values as they are now. It is 0 if the input has
+ * none, or if the step's move destroys it. */
 int moved_mosaic(const ir *self, const step *moving);

@@ -20,13 +20,15 @@ static row_range within(const step *picture, double first, double end) {
 static row_range rows_sampled(const ir *self, const step *sampler, row_range made) {
   const stage *def = sampler->node->stage;
   made = within(sampler, made.first, made.end);
-  /* A row of a field, or of subsampled chroma, stands for two of the frame's. One such row more on
-   * each side lets a stage that moves by an odd number of rows interpolate, with no reach. */
+  /* A row of a field, or of subsampled chroma, stands for two rows of the frame. The box gets one
+   * such row more on each side, because a stage that moves by an odd number of rows interpolates
+   * even if it has no reach. */
   double step_y = (sampler->type.interlaced ? 2 : 1) * (def->on_planes ? 2 : 1);
   double transform[9],
       reach = step_reach(self, sampler, 1),
       box[] = {0, made.first - step_y, sampler->type.width, made.end - made.first + 2 * step_y};
-  /* `moves` tells of the whole stage, and `reach` of one pass. */
+  /* `moves` describes the whole stage and `reach` one pass, so the two cannot be combined if there
+   * are several passes. */
   if ((def->moves && def->passes > 1) || reach == UNBOUNDED ||
       !step_transform(self, sampler, transform) || !tfcap_map_box(transform, true, box))
     return all_rows;
@@ -34,7 +36,8 @@ static row_range rows_sampled(const ir *self, const step *sampler, row_range mad
   return within(step_input(self, sampler, 0), box[1] - reach, box[1] + box[3] + reach);
 }
 
-/* The next frame may want other rows of what it takes from this one. */
+/* The rows of one input that a step reads to make the rows `made`. A delayed input is needed whole,
+ * because the next frame may read other rows of it. */
 static row_range rows_taken(const ir *self, const step *user, int input, row_range made) {
   const stage *def = user->node->stage;
   if (def->delayed[input]) return all_rows;
@@ -43,7 +46,7 @@ static row_range rows_taken(const ir *self, const step *user, int input, row_ran
   return input == 0 ? rows_sampled(self, user, made) : all_rows;
 }
 
-/* For the chroma rows around a pixel, in either field. */
+/* The extra rows on each side that are needed to interpolate chroma, in either field. */
 static int chroma_margin(const ir *self, const step *input) {
   if (input->type.interlaced) return 8;
   for (int i = 0; input->type.data.format->sub_y > 1 && i < (int)self->ops->len; i++) {

@@ -1,5 +1,5 @@
-/* Which rows of an input can make a difference, so that only those are uploaded. The kernels still
- * make whole pictures, whose other rows then come from stale samples and are never read. */
+/* Finds the rows of an input that can affect a result, so that only those are uploaded. The kernels
+ * still make whole pictures, whose other rows then come from stale samples and are never read. */
 #pragma once
 
 #include "ir/ir.h"

@@ -19,18 +19,19 @@ typedef struct {
   bool is_array;
   bool is_file;        /* It is an array from `load`. */
   symbol sides[2];     /* As a picture; 0 for an array that cannot be seen as one. */
-  symbol made_from[2]; /* Of an array: the sides of the picture that it was made from, or 0. */
-  unsigned shape_uses; /* Of an array: the sides that its dimensions may depend on. */
-  int wanted_axes[2]; /* Of an array: the dimensions that equal the wanted sides, counted from 1. */
+  symbol made_from[2]; /* For an array, the sides of the picture that it was made from, or 0. */
+  unsigned shape_uses; /* For an array, the sides that its dimensions may depend on. */
+  /* For an array, the dimensions that equal the wanted sides, counted from 1. */
+  int wanted_axes[2];
 } outline;
 
 typedef struct {
   const step *step;
   const tfcap_program *program;
-  const outline *outlines; /* By step, for the earlier ones. */
-  int output;              /* That is asked about, */
-  followed_input input;    /* and the input whose sides are the input's to it. */
-  symbol *params, *lets;   /* Of a stage file, by index. */
+  const outline *outlines; /* The outlines of the earlier steps. */
+  int output;              /* The output that is asked about. */
+  followed_input input;    /* The input that this output follows. */
+  symbol *params, *lets;   /* The values of the stage's parameters and lets. */
 } walking;
 
 static const outline *input_of(const walking *self, int index) {
@@ -82,7 +83,8 @@ static symbol look_up_size(const term *name, const void *data) {
   return self->outlines[meaning.node].sides[meaning.axis];
 }
 
-/* Its first number, rounded as param_round does. Directives cannot name the others. */
+/* Gives a parameter's first number, rounded as param_round does. Directives cannot name its other
+ * numbers. */
 static symbol param_symbol(const walking *self, guint index) {
   const tfcap_param *param = stage_param(step_stage(self->step), index);
   const value *held = &self->step->values[index];
@@ -91,7 +93,8 @@ static symbol param_symbol(const walking *self, guint index) {
   if (param->type != TFCAP_TYPE_INT) return exact;
   if (symbol_is_number(&exact)) return symbol_number(param_round(param, exact.offset));
   if (!param_is_side(param) || exact.least >= 1) return symbol_round_down(exact);
-  /* A fraction below 1 would be rounded up, which only whole numbers are safe from. */
+  /* param_round would raise a fraction below 1 to 1, so the symbol stays exact only if it is
+   * whole. */
   if (exact.is_linear && exact.offset == floor(exact.offset)) return exact;
   return symbol_unknown(exact.uses, param_round(param, exact.least));
 }
@@ -122,8 +125,8 @@ static symbol look_up_directive(const term *name, const void *data) {
   return symbol_unknown(0, 0);
 }
 
-/* The inputs of a per-pixel stage have one size, so one that is settled without the wanted size
- * settles it for all. */
+/* All inputs of a per-pixel stage have the same size. So if the side of one does not depend on the
+ * wanted size, that side is the answer. */
 static symbol common_side(const walking *self, int axis) {
   const stage *def = step_stage(self->step);
   for (int i = 0; !def->class->reads_apart && i < stage_count_pictures(def); i++)
@@ -173,7 +176,8 @@ static symbol look_up_foreign(const term *name, const void *data) {
   return (is_picture(input) ? input->sides : input->made_from)[meaning.kind == FOREIGN_HEIGHT];
 }
 
-/* Takes the dimensions that foreign code gives its array, and finds the picture that this is seen as. */
+/* Reads the dimensions of foreign code's output array, and finds the size of the picture that the
+ * array can be seen as. */
 static void read_shape(const term *shape, const symbol_scope *names, outline *made) {
   symbol lengths[TFCAP_MAX_RANK];
   int rank = 0;
@@ -210,13 +214,13 @@ static outline outline_foreign(const walking *self) {
   return made;
 }
 
-/* A picture whose sides are worked out from those of `from` in some other way. */
+/* Outlines a picture whose sides depend on those of `from` in an unknown way. */
 static outline derived_from(const outline *from) {
   const symbol side = symbol_unknown(all_uses(from), 1);
   return (outline){.sides = {side, side}};
 }
 
-/* An array whose shape only a model knows. */
+/* Outlines an array whose shape only a model knows. */
 static outline outline_tensor(const walking *self) {
   outline made = *input_of(self, 0);
   for (int i = 0; i < step_stage(self->step)->num_inputs; i++)
@@ -271,7 +275,7 @@ tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output, tf
     outlines[i] = outline_step(&(walking){ir_step(&values, i), program, outlines, index, input});
 
   const outline *last = &outlines[program_output(program, index)->node];
-  /* A file is taken for a picture if it can be one. */
+  /* An array from a file counts as a picture if it can be seen as one. */
   const bool is_array = last->is_array && !(last->is_file && is_picture(last));
   const symbol *sides = is_array ? last->made_from : last->sides;
   const tfcap_sizing sizing = {

@@ -1,4 +1,4 @@
-/* A node of the program, with what the input decides. */
+/* A step is a node of the program for one kind of input, with all that this input decides. */
 #pragma once
 
 #include "lang/foreign.h"
@@ -11,46 +11,48 @@ enum { NONE = -1, SEVERAL_INPUTS = -2 };
 /* The items that a step works on. A batch that comes from `in` has a step for each kind of item. */
 enum { EVERY_ITEM = -1, MISSING_ITEMS = -2 };
 typedef struct {
-  int count; /* 0 if it is no batch. */
-  int kind;  /* It works only on the items of this kind; or one of the two above. */
+  int count; /* The number of items, or 0 if the step is not a batch. */
+  int kind;  /* The kind of item that the step works on, or EVERY_ITEM or MISSING_ITEMS. */
 } batching;
 
 /* The items of a batch become one picture or array through steps of their own. */
 typedef enum {
-  ROLE_STAGE,   /* It does what its stage says. */
-  ROLE_ADAPTER, /* It gives its input the light of step `partner`, which is from another source. */
+  ROLE_STAGE,   /* The step does what its stage says. */
+  ROLE_ADAPTER, /* It converts its input to the light of step `partner`, from another source. */
   ROLE_PART,    /* It puts the items of its input into their places in step `partner`. */
-  ROLE_BLANK,   /* It fills the places there that have no item. */
-  ROLE_WHOLE,   /* All of those places. Its parts are the steps from `partner` on, by kind. */
+  ROLE_BLANK,   /* It fills the places in step `partner` that have no item. */
+  ROLE_WHOLE,   /* The gathered picture or array. Its parts are the steps from `partner` on. */
 } step_role;
 
 typedef struct {
   const node *node; /* Its `inputs` and `fed_back` are indices of steps. */
-  value *values;    /* A copy, so that it holds still while a frame is set up. */
+  value *values;    /* A copy of the node's values, which holds still while a frame is set up. */
   double *lets;
-  int result; /* Its own index; for a skipped stage, that of the step whose picture it passes on. */
+  /* The step's own index. If it is skipped, that of the step whose picture it passes on. */
+  int result;
   value_type type;
-  bool linear;        /* With these values, its function only takes a weighted mean. */
-  bool is_heavy;      /* With these values, its code needs more registers than most. */
-  bool weighs_alpha;  /* Its input may have alpha, and its means go by that. */
-  media *taken;       /* Of foreign code, by input: how it gets a picture. Zeros for an array. */
-  media *prepared;    /* By prelude of its stage: the array that it makes. */
-  signature *tensors; /* Of a model, or of a `capture` that lists its outputs. */
-  struct placing *placing; /* Of a stage that takes boxes. */
-  ChosenLayout chosen;     /* Likewise, and of one that makes them. */
+  bool linear;       /* With these values, its function only takes a weighted mean. */
+  bool is_heavy;     /* With these values, its code needs more registers than most. */
+  bool weighs_alpha; /* Its input may have alpha, and its means weigh colours by alpha. */
+  /* For foreign code, the media in which it gets each input, or zeros for a plain array. */
+  media *taken;
+  media *prepared;         /* The array that each prelude of its stage makes. */
+  signature *tensors;      /* Set for a model, and for a `capture` that lists its outputs. */
+  struct placing *placing; /* Set for a stage that takes boxes. */
+  ChosenLayout chosen;     /* The classes that a stage which takes or makes boxes has chosen. */
   bool loops_alpha;        /* The result that it reads from the frame before may be transparent. */
 
   int written, variant; /* The program's node, and which of its steps this is: see ir/expand.h. */
-  tfcap_media *wanted;  /* What its stage file knows as `wanted`. */
+  tfcap_media *wanted;  /* The media that its stage file sees as `wanted`. */
   step_role role;
-  int partner;
-  int source; /* The input step that it is made from, or NONE, or SEVERAL_INPUTS. */
-  int port;   /* Of an input. */
+  int partner; /* The index of another step, whose meaning depends on `role`. */
+  int source;  /* The input step that it is made from, or NONE, or SEVERAL_INPUTS. */
+  int port;    /* For an input, the index of its port. */
 
   batching batch;
-  int item;                   /* Of a stage that makes a batch: the one that `lets` are for. */
-  double *item_lets;          /* Those of all of its items, one after another. */
-  pixel_origin *item_origins; /* NULL if each item has that of `type`. */
+  int item;                   /* If the stage makes a batch, the item that `lets` are for. */
+  double *item_lets;          /* The `lets` of all items, one after another. */
+  pixel_origin *item_origins; /* Each item's origin, or NULL if all have that of `type`. */
 } step;
 
 /* NULL for an input. */

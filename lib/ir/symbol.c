@@ -31,7 +31,8 @@ bool symbol_is_side(const symbol *self, int side) {
          self->offset == 0;
 }
 
-/* Doubles add and multiply such numbers without rounding, so our sums equal the real ones. */
+/* Doubles add and multiply small whole numbers without rounding, so sums of symbols equal those
+ * that inference gets. */
 static bool is_small_whole(double number) {
   return number == floor(number) && fabs(number) < 0x1p26;
 }

@@ -17,17 +17,17 @@ typedef struct {
 
 symbol symbol_number(double number);
 symbol symbol_side(int side);
-/* A number that is worked out from these sides in a way that we do not follow. */
+/* A number that depends on the sides in `uses`, in an unknown way. */
 symbol symbol_unknown(unsigned uses, double least);
 
-/* If so, that number is its `offset`. */
+/* Whether the symbol is a known number, which is then its `offset`. */
 static inline bool symbol_is_number(const symbol *self) { return self->is_linear && !self->uses; }
 bool symbol_is_side(const symbol *self, int side);
 
-/* As round_down does. */
+/* Rounds as round_down does. */
 symbol symbol_round_down(symbol self);
 
-/* As `scope`, for expressions whose names have been checked. */
+/* Like `scope`, but for symbols. The names in the expression must have been checked. */
 typedef struct {
   symbol (*lookup)(const term *name, const void *data);
   const void *data;

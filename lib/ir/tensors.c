@@ -1,6 +1,6 @@
 #include "ir/tensors.h"
 
-/* An output keeps the size of the picture that the first input was made from. */
+/* Each output remembers the size of the picture that the model's first input was made from. */
 static tfcap_status take_tensor(step *made, const tfcap_tensor *tensor, const value_type *from) {
   tfcap_media array = tensor_media(tensor);
   array.width = from->data.info.width, array.height = from->data.info.height;
@@ -33,6 +33,7 @@ tfcap_status infer_output(const ir *self, step *made) {
 size_t output_offset(const ir *self, const step *pick) {
   const signature *tensors = step_input(self, pick, 0)->tensors;
   int index = 0;
-  (void)signature_find_output(tensors, pick->node->output_name, &index); /* It has been inferred. */
+  /* Inference has already found this output. */
+  (void)signature_find_output(tensors, pick->node->output_name, &index);
   return signature_offset(tensors, index);
 }

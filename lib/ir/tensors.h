@@ -6,5 +6,5 @@
 tfcap_status infer_model(const ir *self, step *made);
 tfcap_status infer_output(const ir *self, step *made);
 
-/* Where the output that such a step picks lies in its owner's memory. */
+/* The offset of the output that an `m.NAME` step picks, in the memory of `m`. */
 size_t output_offset(const ir *self, const step *pick);

@@ -11,7 +11,8 @@ bool step_transform(const ir *self, const step *moving, double out[9]) {
   const stage *def = step_stage(moving);
   const value_type *own = &moving->type, *first = input_type(self, moving, 0);
   memcpy(out, identity_matrix, sizeof identity_matrix);
-  /* Foreign code says nothing, so we assume that it moves no pixels unless it changes the size. */
+  /* Foreign code declares no transform, so we assume that it moves no pixels unless it changes the
+   * size. */
   if (def->call)
     return !own->data.format || (own->width == first->width && own->height == first->height);
   if (stage_is(def, STAGE_ARGMAX) && first->data.info.width) {
@@ -33,7 +34,8 @@ static const pixel_origin *input_origin(const ir *self, const step *user, int in
   return &input_type(self, user, index)->origin;
 }
 
-/* The inputs of a per-pixel stage lie on one another, so any of them will do. */
+/* The origin of the first input, or NULL if that is not placed. The inputs of a per-pixel stage lie
+ * on one another, so there any placed input will do. */
 static const pixel_origin *placed_input(const ir *self, const step *user) {
   const stage *def = step_stage(user);
   const int count =
@@ -53,7 +55,8 @@ bool origin_starts_at_input(const ir *self, const pixel_origin *origin) {
   return !step_stage(ir_step(self, origin->source));
 }
 
-/* A grid or a crop shows the inputs elsewhere than they do themselves. */
+/* Whether the origins start from different places. All inputs count as one place, but a grid or a
+ * crop shows their pixels somewhere else. */
 static bool have_other_starts(const ir *self, const pixel_origin *a, const pixel_origin *b) {
   return a->source != b->source &&
          !(origin_starts_at_input(self, a) && origin_starts_at_input(self, b));
@@ -76,14 +79,15 @@ static pixel_origin trace_inputs(const ir *self, const step *user, const pixel_o
   return own;
 }
 
-/* A step that others count from, as from an input. */
+/* The origin of a step that later transforms start from, as they do from an input. */
 static pixel_origin start_at(int source, bool placed) {
   pixel_origin start = {true, false, placed, .source = source};
   memcpy(start.transform, identity_matrix, sizeof identity_matrix);
   return start;
 }
 
-/* Only the device knows where a crop comes from. */
+/* Works out one step's origin. Only the device knows where a crop comes from, so crops start a new
+ * origin. */
 static pixel_origin trace(const ir *self, const step *each) {
   if (!step_stage(each)) return start_at(each->result, each->type.data.format);
   if (each->role == ROLE_WHOLE || stage_crops(step_stage(each)))

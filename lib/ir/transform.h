@@ -5,13 +5,16 @@
 
 /* Works out each step's origin from its values. */
 void ir_trace_origins(ir *self);
-/* The same for the steps before `end`, without their items, while later steps have no types yet. */
+/* Works out the origins of the steps before `end`, but not those of their items. The later steps
+ * need no types yet. */
 void ir_trace_before(const ir *self, const step *end);
-/* How the step itself moves its first input. False if no matrix tells. */
+/* Gives the matrix by which this step alone moves its first input. Returns false if no matrix
+ * describes the move. */
 bool step_transform(const ir *self, const step *moving, double out[9]);
-/* Whether both are known, and have put the source's pixels in the same places. */
+/* Whether both origins are placed, and put the source's pixels in the same places. */
 bool origins_lie_alike(const pixel_origin *a, const pixel_origin *b);
-/* Whether it counts from an input, and not from a grid or a crop. */
+/* Whether the origin starts from an input, and not from a grid or a crop. */
 bool origin_starts_at_input(const ir *self, const pixel_origin *origin);
-/* The origin of an item of a part, in a result that is made from its whole and has the origin `after`. */
+/* Traces one item of a batch through its gathering and on to a later result. `part` is the step
+ * that gathers the item, and `after` is that result's origin. */
 pixel_origin gathered_origin(const ir *self, const pixel_origin *after, const step *part, int item);
