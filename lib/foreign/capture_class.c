@@ -14,7 +14,7 @@ typedef struct {
   const tfcap_tensor *outputs[TFCAP_MAX_TENSORS];
   void *own;
   bool created, captured;
-  int code; /* From `create`. */
+  int code; /* What the library's `create` returned. */
 } capture_instance;
 
 static tfcap_status open_library(foreign_code *code) {
@@ -96,13 +96,15 @@ static void list_outputs(capture_instance *self, const signature *tensors) {
   self->job.outputs = self->outputs, self->job.num_outputs = (size_t)tensors->num_outputs;
 }
 
-/* Creates the instance if it has none that fits, and has the task captured if anything changed. */
+/* Calls the library's `create` if no instance fits these buffers, and has the task captured again
+ * if anything changed. */
 static tfcap_status update(void *instance, const foreign_frame *frame) {
   capture_instance *self = instance;
   const tfcap_launch *launch = frame->launch;
   tfcap_graph *graph = tfcap_task_graph(self->task);
   tfcap_capture_job *job = &self->job;
-  /* Few libraries take a size of 0, and the output is zeros already. */
+  /* Few libraries accept a size of 0, and the output is already zeroed, so there is nothing to
+   * run. */
   if (media_bytes(frame->input) == 0 || media_bytes(frame->output) == 0) {
     self->captured = false;
     return tfcap_noop(self->task);

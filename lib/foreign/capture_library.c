@@ -3,7 +3,8 @@
 #include <gmodule.h>
 #include <string.h>
 
-/* The struct as 1.0 has it. A call that is added to it exists only where `size` covers it. */
+/* FIRST_SIZE is the size of tfcap_capture_calls in release 1.0. A later member exists only if the
+ * struct's `size` covers it. */
 enum { FIRST_SIZE = 32, MOST_SIZE = 4096 };
 
 tfcap_status capture_library_load(const char *path, const char *name,

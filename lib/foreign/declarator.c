@@ -13,10 +13,11 @@ typedef struct {
   GHashTable *macros;
   guint limit;
   declarator out;
-  guint word;      /* The latest word, which is a name if the right sign follows. */
-  guint key;       /* The `struct`, `class`, `union` or `enum` that may get a body. */
-  bool in_value;   /* After `=`. */
-  bool past_names; /* Among bases, members' initialisers or a trailing return type. */
+  guint word;    /* The latest word, which is a name if the right sign follows. */
+  guint key;     /* The `struct`, `class`, `union` or `enum` that may get a body. */
+  bool in_value; /* After `=`. */
+  /* The reader is among base classes, member initialisers or a trailing return type. */
+  bool past_names;
 } reader;
 
 static bool is(const reader *self, guint at, const char *choices) {
@@ -81,7 +82,8 @@ static guint read_parentheses(reader *self, guint at) {
     for (guint i = last; i > at; i--)
       if (is(self, i, "[")) self->word = i - 1;
   } else if (self->word != NO_WORD) {
-    /* Unless it is a variable with its value, as in `const float half(0.5f)`. */
+    /* This is a function, unless it is a variable with its value, as in `const float
+     * half(0.5f)`. */
     const char *inside = token_at(self->file, at + 1)->text;
     self->out.is_function = !g_ascii_isdigit(*inside) && !is_one_of(inside, "- . \"");
     self->out.name = self->word;
@@ -127,7 +129,7 @@ declarator declarator_read(const tokens *file, GHashTable *macros, guint first, 
   reader self = {file, macros, limit, {.names = g_ptr_array_new()}, NO_WORD, NO_WORD};
   guint at = first;
   while (at < limit && !self.out.has_body && !is(&self, at, ";")) at = read_token(&self, at) + 1;
-  /* As in `struct pair;`. */
+  /* A forward declaration, such as `struct pair;`, also declares a type. */
   self.out.is_type |= self.key != NO_WORD && self.key + 2 == at;
   if (!self.out.is_function) end_name(&self);
   self.out.end = at + (at < limit && is(&self, at, ";"));

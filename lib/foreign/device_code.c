@@ -9,8 +9,9 @@
 /* The toolkit's headers that NVRTC can read. standard.cuh stands in for the others. */
 static const struct {
   const char *pattern;
-  const char
-      *words; /* Unless NULL, it is slow or optional, and only read if such a word is used. */
+  /* If this is set, the header is slow or optional, and is included only if the code uses a word
+   * that matches. */
+  const char *words;
 } device_headers[] = {
     {"cuda_fp*.h"},
     {"cuda_bf16.h"},
@@ -31,7 +32,7 @@ typedef struct {
   const tokens *file;
   GHashTable *macros;
   GArray *outline;
-  GHashTable *used; /* Words. */
+  GHashTable *used; /* The words that the kept code uses. */
   GPtrArray *fresh; /* Used words whose macros have yet to be followed. */
   bool *dropped;    /* For each token. */
 } extraction;
@@ -58,7 +59,7 @@ static void set_dropped(extraction *self, const declaration *which, bool dropped
     self->dropped[i] = dropped;
 }
 
-/* Brings a declaration back without its host members, which follow it in the outline. */
+/* Keeps a declaration, except for its host members, which follow it in the outline. */
 static void keep(extraction *self, guint index) {
   const declaration *which = declaration_at(self, index);
   set_dropped(self, which, false);
@@ -86,7 +87,8 @@ static void keep_needed(extraction *self, const tokens *name, bool is_generated)
   const char *kernel = token_at(name, end - 1)->text;
   for (guint i = 0; i < name->code->len; i++) use_word(self, token_at(name, i)->text);
   for (guint i = 0; i < self->outline->len; i++) set_dropped(self, declaration_at(self, i), true);
-  /* Backwards, because things are declared before they are used: few passes then suffice. */
+  /* The walk goes backwards, because things are declared before they are used. Few passes then
+   * suffice. */
   for (bool grew = true; grew;) {
     grew = false;
     for (guint i = self->outline->len; i-- > 0;) {
@@ -99,7 +101,8 @@ static void keep_needed(extraction *self, const tokens *name, bool is_generated)
   }
 }
 
-/* It would read as zeros, and silently give a wrong result. */
+/* Refuses a __constant__ without a value, which would read as zeros and silently give a wrong
+ * result. */
 static tfcap_status check_constants(const extraction *self) {
   for (guint i = 0; i < self->outline->len; i++) {
     const declaration *each = declaration_at(self, i);
@@ -204,7 +207,8 @@ static bool may_be_generated(const extraction *self, const char *name) {
   return false;
 }
 
-/* For a kernel that was not chosen: leaves finding it to the compiler if a macro may make it. */
+/* Handles a kernel that choose_kernel did not find. If a macro may make it, finding it is left to
+ * the compiler. */
 static tfcap_status assume_generated(const extraction *self, const char *name, char **out,
                                      GString *notes) {
   const token *unclosed = token_at(self->file, self->file->unclosed);

@@ -3,9 +3,9 @@
 
 #include "base.h"
 
-/* Writes spaces over all else in `text`, so that lines and columns stay. Of the #includes, only
- * those of the toolkit's device headers stay, and only `for_gpu`. `name` may be NULL for the only
- * kernel, and `*kernel` gets its name for the compiler. `notes` gets lines that may explain a
- * compile error. Reads no files. */
+/* Overwrites everything else in `text` with spaces, so that lines and columns stay. Only the
+ * #includes of the toolkit's device headers are kept, and only with `for_gpu`. `name` may be NULL
+ * if the file has one kernel. `*kernel` gets the kernel's name for the compiler, and `notes` gets
+ * lines that may explain a compile error. No files are read. */
 tfcap_status device_code_extract(char *text, const char *name, bool for_gpu, char **kernel,
                                  GString *notes);

@@ -3,12 +3,12 @@
 
 #include "foreign/model.h"
 
-/* What the graph text names. */
+/* The code that one stage in the graph text names. */
 typedef struct {
   char *path, *name; /* `name` may be NULL. */
   const char *options_text;
-  bool captures; /* Of a model: the text lets it be captured. */
-  /* Its class fills in those of these that it needs. */
+  bool captures; /* For a model: the graph text allows it to be captured. */
+  /* The code's class fills in those of the following that it needs. */
   GStrv options;
   GBytes *content;
   const tfcap_capture_calls *calls;
@@ -24,7 +24,7 @@ static inline void foreign_code_clear(foreign_code *self) {
   model_unref(self->model);
 }
 
-/* What it has on one filter's device. Any of these may be NULL. */
+/* The code as it is loaded on one filter's device. Any of the pointers may be NULL. */
 typedef struct {
   tfcap_module *module;
   tfcap_function *function;
@@ -32,28 +32,29 @@ typedef struct {
   bool runs_apart; /* It cannot be part of a graph, and runs between two launches. */
 } foreign_loaded;
 
-/* What it is to do for one frame. */
+/* What the code is to do for one frame. */
 typedef struct {
   const media *input, *output;
   void *in, *out;
   const tfcap_launch *launch; /* Its arguments stay as they are until the next update. */
-  bool changed;               /* The launch is not that of the last update. */
-  const signature *tensors;   /* With their data. NULL unless it is a model or lists its outputs. */
+  bool changed;               /* `launch` differs from that of the last update. */
+  /* The tensors with their data. NULL unless the code is a model or lists its outputs. */
+  const signature *tensors;
 } foreign_frame;
 
 typedef struct {
-  bool always_writes;   /* It has an output even if its args name none. */
+  bool always_writes;   /* The code has an output even if its args name none. */
   bool has_grid;        /* The graph text says how many threads it has. */
   bool keeps_addresses; /* Its buffers have to stay where they are from frame to frame. */
-  bool fills_outputs;   /* They need not be cleared for it. */
+  bool fills_outputs;   /* It writes all of its outputs, so they need not be cleared first. */
 
-  /* While the text is parsed. `read_options` may be NULL. */
+  /* These two are called while the graph text is parsed. `read_options` may be NULL. */
   tfcap_status (*read_options)(foreign_code *code);
   tfcap_status (*open)(foreign_code *code);
-  /* Once for each filter. `tensors` is as in foreign_frame, without the data. */
+  /* Called once for each filter. `tensors` is as in foreign_frame, but without the data. */
   tfcap_status (*load)(const foreign_code *code, tfcap_device *device, const signature *tensors,
                        foreign_loaded *out);
-  /* For a session, after all instances are freed. */
+  /* Closes the session that `load` gave, after all instances are freed. */
   void (*unload)(void *session);
 
   /* Each frame in flight has an instance, whose work is `task`. `launch` has no blocks yet. */
@@ -66,6 +67,6 @@ typedef struct {
   tfcap_status (*finish)(void *instance);
   /* After a launch has failed, adds what the code has said to the last error. May be NULL. */
   void (*explain)(void *instance);
-  /* The instance's work has finished. May be NULL. */
+  /* Called once the instance's work has finished. May be NULL. */
   void (*instance_free)(void *instance, tfcap_device *device);
 } foreign_class;

@@ -63,7 +63,8 @@ static bool is_pragma_once(const directive *each) {
   return directive_is(each, "pragma") && g_str_equal(directive_word(each, 1), "once");
 }
 
-/* Whether the whole file lies in an #ifndef of a macro that it defines at once. */
+/* Whether the file has an include guard: an #ifndef around all of it, whose next directive defines
+ * that macro. */
 static bool has_guard(const tokens *file) {
   const directive *all = (const directive *)file->directives->data;
   guint count = file->directives->len, depth = 1, i = 2;

@@ -13,7 +13,7 @@ static tfcap_status read_options(foreign_code *code) {
 }
 
 static tfcap_status open_file(foreign_code *code) {
-  code->never_overlaps = true; /* It may keep things in __device__ variables. */
+  code->never_overlaps = true; /* The kernel may keep state in __device__ variables. */
   if (!code->options) code->options = g_new0(char *, 1);
   return read_file(code->path, MAX_KERNEL_MEBIBYTES, &code->content);
 }
@@ -24,7 +24,8 @@ static tfcap_status load(const foreign_code *code, tfcap_device *device,
                           (const char *const *)code->options, &out->module, &out->function);
 }
 
-/* The instance is just the task. With no blocks it runs nothing, but its arguments are checked. */
+/* The instance is just the task. A launch without blocks runs nothing, but its arguments are
+ * checked. */
 static tfcap_status instance_new(const foreign_code *code G_GNUC_UNUSED,
                                  const foreign_loaded *loaded G_GNUC_UNUSED, tfcap_task *task,
                                  const tfcap_launch *launch, void **out) {

@@ -47,7 +47,7 @@ static tfcap_status load_module(tfcap_device *device, const char *path, GBytes *
   if (begins_with(content, ELFMAG) || begins_with(content, FATBIN_MAGIC))
     return tfcap_module_load(device, data, bytes, out);
 
-  /* NVRTC counts a zero byte at the end as part of its PTX, and so it gets saved. */
+  /* NVRTC counts a final zero byte as part of its PTX, so a saved file may end in one. */
   if (bytes && !data[bytes - 1]) bytes--;
   if (!bytes) return FAIL(TFCAP_ERROR_INVALID, "the file is empty");
   if (memchr(data, 0, bytes))

@@ -42,7 +42,8 @@ tfcap_status kernel_source_init(kernel_source *self, const char *path, const cha
   const char *const *all_options = (const char *const *)self->options->pdata;
 
   TRY(includes_expand(path, text, all_options, self->text, self->notes));
-  /* Files that include none of these often have a cuComplex of their own. */
+  /* complex.cuh is added only for files that include one of these headers, because others often
+   * define their own cuComplex. */
   bool has_complex = g_regex_match_simple("#\\s*include\\s*[\"<](cuComplex|cufft|cublas)",
                                           self->text->str, G_REGEX_RAW, 0);
   TRY(extract(self, all_options, name, for_gpu));

@@ -4,8 +4,10 @@
 #include "base.h"
 
 typedef struct {
-  tfcap_source source; /* Has one kernel. Points into the rest, and at `path` and `options`. */
-  GString *notes;      /* Lines that may explain a compile error. */
+  /* Names one kernel. It points into the other members, and at the caller's `path` and
+   * `options`. */
+  tfcap_source source;
+  GString *notes; /* Lines that may explain a compile error. */
   GString *text;
   char *kernels[2];
   GPtrArray *options;

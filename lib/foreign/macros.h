@@ -1,5 +1,5 @@
-/* What a word says about the declaration that it stands in, be it a keyword or a macro. A macro
- * says all that any of its definitions does. */
+/* What a keyword or macro tells about the declaration that it stands in. A macro has the flags of
+ * all its definitions together. */
 #pragma once
 
 #include "foreign/tokens.h"

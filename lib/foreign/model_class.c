@@ -9,7 +9,7 @@ typedef struct {
   model_session *session;
   model_job job;
   bool has_work;
-  int code; /* Of the latest run on the CPU device, until the frame is received. */
+  int code; /* What the latest run on the CPU device returned, until the frame is received. */
 } model_instance;
 
 static tfcap_status open_model(foreign_code *code) {

@@ -4,15 +4,17 @@
 #include "foreign/replay.h"
 #include "log.h"
 
-/* Runtimes choose their kernels and grow their arenas in the first runs, which a capture forbids. */
+/* Runtimes choose their kernels and grow their arenas in the first runs, which a capture
+ * forbids. */
 enum { WARM_UP_RUNS = 5 };
 
 struct model_session {
   model *model;
   tfcap_device *device;
-  void *own; /* What the model knows as its session. */
+  void *own; /* The session pointer that the model's own calls get. */
   bool is_open, runs_apart;
-  device_event *last_run; /* Of those outside a graph. NULL on the CPU device. */
+  /* Marks the end of the latest run outside a graph. NULL on the CPU device. */
+  device_event *last_run;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(model_session, model_session_close)
@@ -88,7 +90,7 @@ static tfcap_status capture_trial(model_session *self, model_job *job, tfcap_gra
   return check_replay(self->device, captured);
 }
 
-/* `job` has memory of its own for this. */
+/* The tensors of `job` have been allocated just for these trial runs. */
 static tfcap_status warm_up_and_capture(model_session *self, model_job *job) {
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(self->device);
   tfcap_stream stream = NULL;

@@ -7,8 +7,8 @@ typedef struct {
   char *path;
   onnx_session *on_cpu; /* All filters on the CPU device share it. */
   onnx_ports ports;
-  /* A captured run keeps using its session's workspace, so on a GPU each filter has a session of its own.
-   * This one waits for the next filter. */
+  /* A captured run keeps using its session's workspace, so on a GPU each filter has its own
+   * session. This session has been loaded ahead, for the next filter to take. */
   onnx_session *preloaded;
   GMutex lock; /* Guards `preloaded`. */
 } onnx_file;
@@ -28,7 +28,7 @@ static void onnx_file_free(void *data) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(onnx_file, onnx_file_free)
 
-/* Gives the job the last error, as the calls of any model do. */
+/* Copies the last error into the job, which is where a model's calls report errors. */
 static int answer(tfcap_model_job *job, tfcap_status status) {
   if (status != TFCAP_OK) g_strlcpy(job->error, tfcap_last_error(), sizeof job->error);
   return (int)status;
@@ -43,7 +43,7 @@ static int describe(void *data, tfcap_model_job *job) {
   return answer(job, status);
 }
 
-/* Gives the session that was waiting, which may be NULL. */
+/* Replaces the preloaded session, and returns the old one, which may be NULL. */
 static onnx_session *swap_preloaded(onnx_file *self, onnx_session *next) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   onnx_session *waiting = self->preloaded;

@@ -3,5 +3,5 @@
 
 #include "foreign/model.h"
 
-/* Loads it for the CPU, which also tells its inputs and outputs. */
+/* Loads the file for the CPU, which also tells the model's inputs and outputs. */
 tfcap_status onnx_model_load(const char *path, model **out);

@@ -75,7 +75,7 @@ void onnx_ports_clear(onnx_ports *self) {
   g_clear_pointer(&self->outputs, g_array_unref);
 }
 
-/* Such as "float32[batch, 3, ?, ?]". */
+/* Gives text such as "float32[batch, 3, ?, ?]". */
 static char *port_to_text(const onnx_port *self) {
   GString *text = g_string_append_c(g_string_new(self->type), '[');
   for (size_t i = 0; i < self->rank; i++) {
@@ -105,7 +105,7 @@ static size_t find_named(const tfcap_model_job *job, const char *name) {
   return index;
 }
 
-/* The input without a name goes to the first port that no other is for. */
+/* The job's first input has no name, and goes to the first port that no named input is for. */
 tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job,
                               const onnx_port **out) {
   g_autoptr(GString) names = g_string_new(NULL);
@@ -137,7 +137,8 @@ tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job
 }
 
 /* The length of an output's axis, or 0 if it is unknown. An open length is taken from an input only
- * for the batch axis, because exporters often reuse a name such as "height" for lengths that differ. */
+ * for the batch axis, because exporters often reuse a name such as "height" for lengths that
+ * differ. */
 static size_t find_length(const onnx_port *output, size_t axis, const onnx_port *const *matched,
                           const tfcap_model_job *job) {
   if (output->shape[axis] >= 0) return (size_t)output->shape[axis];

@@ -4,7 +4,8 @@
 
 #include <gmodule.h>
 
-/* The API of ONNX Runtime 1.17, the oldest with every call that we use. Later releases still offer it. */
+/* The API of ONNX Runtime 1.17, the oldest with every call that we use. Later releases still offer
+ * it. */
 enum { API_VERSION = 17 };
 
 const OrtApi *ort;
@@ -18,7 +19,8 @@ tfcap_status ort_status_at(tfcap_location found, OrtStatus *returned) {
   return TFCAP_ERROR_INVALID;
 }
 
-/* Its errors also come back as statuses, and its warnings are mostly about how a model was exported. */
+/* Everything is logged as INFO, because the runtime's errors also come back as statuses, and its
+ * warnings are mostly about how a model was exported. */
 static void forward_log(void *data G_GNUC_UNUSED, OrtLoggingLevel level G_GNUC_UNUSED,
                         const char *category G_GNUC_UNUSED, const char *id G_GNUC_UNUSED,
                         const char *place G_GNUC_UNUSED, const char *message) {

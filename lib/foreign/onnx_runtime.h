@@ -11,7 +11,8 @@ extern OrtEnv *ort_env;
 
 tfcap_status onnx_runtime_open(void);
 
-/* Frees what a call of the runtime has returned. Unless that is NULL, it fails with its message. */
+/* Frees the status that a call of the runtime returned. Unless that is NULL, this fails with its
+ * message. */
 tfcap_status ort_status_at(tfcap_location found, OrtStatus *returned);
 #define ORT(call) ort_status_at(HERE, ort->call)
 

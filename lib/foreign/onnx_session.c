@@ -15,7 +15,8 @@ static tfcap_status check_context(tfcap_device *gpu) {
       "ONNX Runtime works only in the GPU's primary CUDA context, and this device has another");
 }
 
-/* With its own CUDA graphs switched on, the runtime would launch one inside our capture, and abort. */
+/* With its own CUDA graphs switched on, the runtime would launch one inside our capture, and
+ * abort. */
 static tfcap_status set_up_cuda(const onnx_session *self, OrtCUDAProviderOptionsV2 *cuda,
                                 OrtSessionOptions *options) {
   g_autofree char *index = g_strdup_printf("%d", tfcap_device_index(self->device));
@@ -48,7 +49,8 @@ tfcap_status onnx_session_new(const char *path, tfcap_device *gpu, onnx_session 
   g_autoptr(onnx_session) self = g_new0(onnx_session, 1);
   g_autoptr(OrtSessionOptions) options = NULL;
   TRY(ORT(CreateSessionOptions(&options)));
-  /* Its idle threads would take the cores from the rest of the pipeline. */
+  /* Otherwise the runtime's idle threads would spin, and take the cores from the rest of the
+   * pipeline. */
   TRY(ORT(AddSessionConfigEntry(options, "session.intra_op.allow_spinning", "0")));
   if (gpu) TRY(use_gpu(self, gpu, options));
   TRY(ORT(CreateMemoryInfo(gpu ? "Cuda" : "Cpu", OrtDeviceAllocator,
@@ -78,9 +80,9 @@ void onnx_session_free(onnx_session *self) {
 /* The arguments of one run. */
 typedef struct {
   const char *input_names[MAX_MODEL_INPUTS], *output_names[TFCAP_MAX_TENSORS];
-  OrtValue *inputs[MAX_MODEL_INPUTS],
-      *outputs[TFCAP_MAX_TENSORS]; /* A NULL output is made by it. */
-  void *zeros[MAX_MODEL_INPUTS];   /* For inputs without data. */
+  /* The runtime allocates an output that is NULL. */
+  OrtValue *inputs[MAX_MODEL_INPUTS], *outputs[TFCAP_MAX_TENSORS];
+  void *zeros[MAX_MODEL_INPUTS]; /* For inputs without data. */
 } run_values;
 
 static void run_values_clear(run_values *self) {
@@ -144,7 +146,7 @@ tfcap_status onnx_session_run(const onnx_session *self, const onnx_ports *ports,
   TRY(tie_streams(self, job->stream, self->stream));
   const tfcap_status status = run(self, job, &values);
   g_autofree char *why = status == TFCAP_OK ? NULL : g_strdup(tfcap_last_error());
-  /* Even after an error, so that a capture can end. */
+  /* The streams are joined even after an error, so that a capture can end. */
   const tfcap_status joined = tie_streams(self, self->stream, job->stream);
   return why ? FAIL(status, "%s", why) : joined;
 }

@@ -6,7 +6,8 @@
 typedef struct {
   OrtSession *loaded;
   OrtMemoryInfo *memory;
-  /* These are NULL on the CPU. The runtime keeps to one stream, which the event ties to the caller's. */
+  /* These three are NULL on the CPU. The runtime keeps to one stream, which `link` ties to the
+   * caller's stream. */
   tfcap_device *device;
   tfcap_stream stream;
   struct CUevent_st *link;
@@ -17,7 +18,7 @@ tfcap_status onnx_session_new(const char *path, tfcap_device *gpu, onnx_session 
 /* `self` may be NULL. */
 void onnx_session_free(onnx_session *self);
 
-/* A CPU session may do these on several threads at once. */
+/* For a CPU session, the two calls below may run on several threads at once. */
 
 /* Does what tfcap_model's `run` does. */
 tfcap_status onnx_session_run(const onnx_session *self, const onnx_ports *ports,

@@ -8,7 +8,7 @@ enum { MAX_NESTING = 64 };
 typedef struct {
   const tokens *file;
   GHashTable *macros;
-  GHashTable *namespaces; /* Those that will exist when it is compiled. */
+  GHashTable *namespaces; /* The namespaces that will exist when the file is compiled. */
   GArray *out;
 } parser;
 
@@ -68,7 +68,8 @@ static guint parse_using_namespace(parser *self, guint at, scope in) {
   return end + 1;
 }
 
-/* As `using std::vector;`, whose name a kernel may well use for something else. */
+/* Drops a declaration such as `using std::vector;` if standard.cuh lacks the name, which a kernel
+ * may well use for something else. */
 static guint parse_using_absent(parser *self, guint at, scope in) {
   const tokens *file = self->file;
   const char *name = token_at(file, at + 3)->text;

@@ -7,7 +7,7 @@ typedef enum {
   ROLE_HOST,      /* Device code cannot use it. */
   ROLE_NAMED,     /* Device code may use it, by one of its names. */
   ROLE_UNNAMED,   /* Device code may use it without naming it, as an operator. */
-  ROLE_KERNEL,    /* Its last name is the kernel's. */
+  ROLE_KERNEL,    /* A kernel, whose name is the last of `names`. */
   ROLE_GENERATOR, /* A macro that makes kernels, whose names only the compiler can tell. */
 } role;
 
@@ -20,6 +20,6 @@ typedef struct {
   bool is_member; /* It lies within a class's declaration. Only host members are listed. */
 } declaration;
 
-/* An array of declaration, which points into `file`. The lines that open and close namespaces are
- * in none of them. */
+/* Gives an array of `declaration`, which points into `file`. The lines that open and close
+ * namespaces belong to no declaration. */
 GArray *outline_parse(const tokens *file, GHashTable *macros);

@@ -3,6 +3,6 @@
 
 #include "base.h"
 
-/* Fails if the graph calls the host or copies its memory. A runtime does that with buffers which it
- * takes back after the run, so a later launch would find other data there. */
+/* Fails if the graph calls a host function or copies host memory. A runtime takes such host buffers
+ * back after the run, so a later launch would find other data there. */
 tfcap_status check_replay(tfcap_device *device, struct CUgraph_st *graph);

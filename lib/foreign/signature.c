@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* As device memory is, which libraries count on. */
+/* Each output is aligned like a device allocation, which libraries count on. */
 enum { OUTPUT_ALIGNMENT = 256 };
 
 tfcap_tensor tensor_of(const char *name, const tfcap_media *array) {

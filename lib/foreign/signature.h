@@ -17,11 +17,11 @@ typedef struct {
 tfcap_tensor tensor_of(const char *name, const tfcap_media *array);
 tfcap_media tensor_media(const tfcap_tensor *self);
 size_t tensor_bytes(const tfcap_tensor *self);
-/* Such as "float32[2, 3]". */
+/* Gives text such as "float32[2, 3]". */
 char *tensor_to_text(const tfcap_tensor *self);
 
-/* The outputs lie one after another in one buffer. This is where output `index` starts, and past the last
- * one it is the buffer's size. */
+/* The outputs lie one after another in one buffer. This gives the offset of output `index`, or the
+ * buffer's size if `index` is `num_outputs`. */
 size_t signature_offset(const signature *self, int index);
 /* Gives the outputs their places in that buffer. */
 void signature_place_outputs(signature *self, void *buffer);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef struct {
-  guint depth;  /* Of brackets, at the #if. */
+  guint depth;  /* How many brackets were open at the #if. */
   bool skipped; /* In an `#if 0`. */
   bool repeats; /* An earlier branch opened or closed brackets, which this one would do again. */
 } branch;

@@ -1,5 +1,5 @@
-/* C++ text as tokens and preprocessor directives. Macros are not expanded, and of the conditions
- * only `#if 0` is understood. Any text scans. */
+/* Splits C++ text into tokens and preprocessor directives. Macros are not expanded, and the only
+ * condition that is understood is `#if 0`. Scanning never fails. */
 #pragma once
 
 #include "base.h"
@@ -9,7 +9,9 @@ typedef struct {
   size_t begin, end; /* Offsets in the text. */
   const char *file;  /* As the latest #line spelt it. */
   int line;
-  guint last; /* The token that closes this bracket, or the last of all; else this token. */
+  /* For an opening bracket, the index of the token that closes it, or of the file's last token if
+   * none does. For any other token, its own index. */
+  guint last;
 } token;
 
 typedef struct {
@@ -22,7 +24,8 @@ typedef struct {
 typedef struct {
   GArray *code;       /* Of token. */
   GArray *directives; /* Of directive. */
-  guint unclosed;     /* The first bracket that is never closed, else the count of tokens. */
+  /* The index of the first bracket that is never closed, else the count of tokens. */
+  guint unclosed;
   GStringChunk *texts;
 } tokens;
 
