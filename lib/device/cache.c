@@ -47,7 +47,7 @@ bool cache_read(const char *key, binary *out) {
   g_autoptr(GVariant) value = g_variant_new_from_bytes(ENTRY_TYPE, payload, FALSE);
   g_autoptr(GVariant) image = NULL;
   g_variant_get(value, "(^as@ay)", &out->symbols, &image);
-  /* A copy, because a cubin has to be aligned. */
+  /* The image is copied, because a cubin has to be aligned. */
   out->image = g_bytes_new(g_variant_get_data(image), g_variant_get_size(image));
   (void)g_utime(path, NULL);
   return true;

@@ -1,4 +1,4 @@
-/* The cache of compiled kernels on disk. Nothing here fails: trouble is a miss. */
+/* The cache of compiled kernels on disk. Nothing here fails: any error counts as a cache miss. */
 #pragma once
 
 #include "device/device.h"

@@ -33,7 +33,8 @@ static void add_file(digest *self, const char *folder, const char *name) {
   add_source(self, text, own_folder);
 }
 
-/* Every file that an #include could mean counts, whether or not the compiler would reach it. */
+/* Hashes the text and every file that an #include in it could mean, whether or not the compiler
+ * would reach that file. */
 static void add_source(digest *self, const char *text, const char *folder) {
   add_text(self, text);
   if (!strstr(text, "include")) return;

@@ -1,9 +1,9 @@
-/* Opening and sharing devices, and their streams. */
+/* Opens devices, and shares each among all who ask for it. */
 #include "device/device.h"
 
 #include "log.h"
 
-/* Guards the list of devices, their counts and their releases. */
+/* Guards the list of devices, and each device's `refs` and `releases`. */
 static GMutex registry_lock;
 static GSList *devices;
 /* Held from looking for a device until a new one is listed. */
@@ -29,7 +29,8 @@ static void enlist(tfcap_device *device) {
                        : "the caller's context");
 }
 
-/* By its context if that is given, and otherwise among the opened ones. */
+/* Finds a listed device by its context, or without one among those that tfcap_device_open made.
+ * Returns a new reference, or NULL. */
 static tfcap_device *ref_listed(struct CUctx_st *context, tfcap_backend backend, int index) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry_lock);
   for (GSList *link = devices; link; link = link->next) {
@@ -60,7 +61,8 @@ tfcap_status tfcap_device_open(tfcap_backend backend, int index, tfcap_device **
   return TFCAP_OK;
 }
 
-/* False if the device has that very release already, so that it need not keep a second. */
+/* Returns false if the device already has the same release callback and data, and so keeps no
+ * second one. */
 static bool add_release(tfcap_device *device, owned added) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry_lock);
   for (guint i = 0; i < device->releases->len; i++) {

@@ -1,4 +1,4 @@
-/* The device interface. It is as low as CUDA's own: every decision is made above it. */
+/* The device interface. It is as low-level as CUDA's own, so every decision is made above it. */
 #pragma once
 
 #include "base.h"
@@ -28,7 +28,7 @@ struct tfcap_function {
   size_t args_bytes;
   unsigned max_threads;
   size_t default_shared, max_shared;
-  bool can_start_early; /* It is compiled for, and on, a GPU that has programmatic edges. */
+  bool can_start_early; /* Both the GPU and the compiled code support programmatic edges. */
 };
 
 typedef enum {
@@ -42,7 +42,7 @@ typedef enum {
   NODE_CONDITIONAL,
   NODE_JOIN,  /* Like an empty node, but a GPU runs it as a kernel. */
   NODE_GRAPH, /* GPU only. */
-  NODE_OTHER, /* Only ever captured. */
+  NODE_OTHER, /* Any other node, which only a capture can make. */
 } node_kind;
 
 typedef struct {
@@ -66,7 +66,7 @@ typedef struct {
       tfcap_function *function;
       unsigned grid[3], block[3], shared_bytes;
       char *args;
-      bool starts_early; /* For node_add: its one edge is programmatic. */
+      bool starts_early; /* For node_add: the node's one incoming edge is programmatic. */
     } kernel;
     struct {
       uint64_t condition;
@@ -74,13 +74,13 @@ typedef struct {
       unsigned num_bodies;
       device_graph **bodies; /* Gets the empty bodies, which the node owns. */
     } conditional;
-    device_graph *graph; /* It is copied. */
+    device_graph *graph; /* The node gets a copy of this graph. */
     device_event *event;
   };
 } node_params;
 
-/* One node, as the present graph and the executable know it. An executable goes by the nodes of the
- * graph that it was instantiated from, even after it has been updated from another. */
+/* Names one node in both the present graph and the executable. An executable is addressed by the
+ * nodes of the graph that it was instantiated from, even after it has been updated from another. */
 typedef struct {
   device_node *node;
   device_exec *exec; /* NULL leaves the executable as it is. */
@@ -101,17 +101,18 @@ typedef struct {
   void (*free)(tfcap_device *, tfcap_memory, void *memory);
   tfcap_status (*pin)(tfcap_device *, void *memory, size_t bytes);
   void (*unpin)(tfcap_device *, void *memory);
-  /* Of one byte, for kernels; or NULL. */
+  /* The address at which kernels can reach this byte, or NULL if they cannot. */
   void *(*address)(tfcap_device *, const void *memory);
 
-  /* Names all that decides the compiler's output besides the source and its options. */
+  /* Gives text that names everything that decides the compiler's output, apart from the source and
+   * its options. */
   tfcap_status (*compiler_id)(tfcap_device *, char **out);
   tfcap_status (*compile)(tfcap_device *, const tfcap_source *, binary *out);
   tfcap_status (*module_load)(tfcap_device *, GBytes *image, void **out);
   void (*module_unload)(tfcap_device *, void *module);
-  /* The symbols of its kernels. GPU only. */
+  /* Lists the symbols of a module's kernels. GPU only. */
   tfcap_status (*module_symbols)(tfcap_device *, void *module, GStrv *out);
-  /* These two fill in a function from its handle on. */
+  /* These two fill in a tfcap_function's `handle` and the members after it. */
   tfcap_status (*function_find)(tfcap_device *, void *module, const char *symbol, tfcap_function *);
   tfcap_status (*function_wrap)(tfcap_device *, struct CUkern_st *, tfcap_function *);
 
@@ -129,7 +130,7 @@ typedef struct {
 
   tfcap_status (*graph_new)(tfcap_device *, device_graph **out);
   void (*graph_free)(tfcap_device *, device_graph *);
-  /* What a kernel sets for one conditional node of that graph. */
+  /* Makes the condition of one conditional node in the graph. A kernel sets its value. */
   tfcap_status (*condition_new)(tfcap_device *, device_graph *, uint64_t *out);
   tfcap_status (*node_add)(tfcap_device *, device_graph *, const GPtrArray *deps,
                            const node_params *, device_node **out);
@@ -145,15 +146,16 @@ typedef struct {
   tfcap_status (*launch)(tfcap_device *, device_exec *, tfcap_stream);
 
   /* The GPU alone has the rest. TFCAP_AGAIN means that the capture was broken, by a callback or by
-   * another thread. `capture_begin` without a graph captures a new one. `capture_call` adds what `fn`
-   * does behind `deps`, which may be NULL in an empty graph, and gives the nodes that end it.
+   * another thread. `capture_begin` without a graph captures a new one. `capture_call` adds what
+   * `fn` does behind `deps`, which may be NULL in an empty graph, and gives the nodes that end it.
    * `capture_end` gives the graph, or NULL if CUDA has destroyed it. */
   tfcap_status (*capture_begin)(tfcap_device *, tfcap_stream, device_graph *);
   tfcap_status (*capture_call)(tfcap_device *, tfcap_stream, const GPtrArray *deps,
                                tfcap_stream_fn fn, void *data, GPtrArray *ends);
   tfcap_status (*capture_end)(tfcap_device *, tfcap_stream, device_graph **graph);
   tfcap_status (*call)(tfcap_device *, void (*fn)(void *data), void *data);
-  /* Appends 32-bit words for what a kernel node has that `node_copy` does not change. */
+  /* Appends, as 32-bit words, those attributes of a kernel node that `node_copy` does not
+   * change. */
   void (*node_attributes)(tfcap_device *, device_node *, GArray *words);
   tfcap_status (*node_copy)(tfcap_device *, const node_target *, device_node *from);
   tfcap_status (*node_remove)(tfcap_device *, device_node *);
@@ -171,10 +173,10 @@ struct tfcap_device {
 
   /* device.c fills in the rest. */
   int refs;
-  bool opened;      /* By tfcap_device_open. */
-  GArray *releases; /* Of owned: what those who wrapped it asked for. */
+  bool opened;      /* It was made by tfcap_device_open, and not by tfcap_device_wrap. */
+  GArray *releases; /* Of owned: the release callbacks that tfcap_device_wrap was given. */
 
-  GMutex lock; /* Guards what follows, and the modules' counts and functions. */
+  GMutex lock; /* Guards what follows, and each module's `refs` and `functions`. */
   GCond compiled;
   tfcap_device_counters counters;
   GHashTable *blocks; /* The memory that it holds, by address. */
@@ -192,19 +194,20 @@ tfcap_status cuda_open(int index, tfcap_device **out);
 tfcap_status cuda_wrap(struct CUctx_st *context, tfcap_device **out);
 bool cuda_present(void);
 
-/* Streams on loan from the device. */
+/* These lend a stream from the device's pool, and take it back. */
 tfcap_status device_take_stream(tfcap_device *device, tfcap_stream *out);
 void device_return_stream(tfcap_device *device, tfcap_stream stream);
 
-/* Device memory on loan, for the Flags of <tfcap/merged.cuh>. It is zeroed only when it is new. */
+/* These lend device memory for the Flags of <tfcap/merged.cuh>, and take it back. It is zeroed only
+ * when it is first allocated. */
 enum { FLAGS_BYTES = 2048 };
 tfcap_status device_take_flags(tfcap_device *device, unsigned **out);
 void device_return_flags(tfcap_device *device, unsigned *flags);
 
-/* Calls a stream callback, and makes an error of what it says if it fails. */
+/* Calls a stream callback. If that fails, its message becomes the last error. */
 tfcap_status call_stream_fn(tfcap_stream_fn fn, tfcap_stream stream, void *data);
 
-/* Refuses, by name, what the CPU device cannot do. */
+/* Fails on the CPU device, with "WHAT needs a GPU". */
 tfcap_status device_need_gpu(const tfcap_device *device, const char *what);
 
 void binary_clear(binary *self);

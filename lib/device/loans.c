@@ -1,4 +1,5 @@
-/* What a device lends to graphs, and keeps for the next when it comes back. */
+/* Streams and flag memory that a device lends to graphs, and keeps for reuse when they come
+ * back. */
 #include "device/device.h"
 
 static void *take_spare(tfcap_device *device, GPtrArray *spares) {

@@ -1,4 +1,5 @@
-/* A device's memory, and the count of it. Each block keeps its device alive. */
+/* Allocates and registers a device's memory, and counts its bytes. Each block keeps its device
+ * alive. */
 #include "device/device.h"
 
 #include "log.h"
@@ -27,7 +28,8 @@ static tfcap_status reserve(tfcap_device *device, tfcap_memory kind, size_t byte
   return TFCAP_OK;
 }
 
-/* Ends a reservation, with the memory or without. */
+/* Ends a reservation. If `status` is TFCAP_OK, the block is recorded, and otherwise its bytes are
+ * no longer counted. */
 static tfcap_status settle(tfcap_device *device, block reserved, tfcap_status status,
                            void *memory) {
   g_mutex_lock(&device->lock);
@@ -61,7 +63,7 @@ static tfcap_status remove_block(tfcap_device *device, block expected, void *mem
   return TFCAP_OK;
 }
 
-/* The calls that give memory back return no status, so the log also hears of their misuse. */
+/* The calls that give memory back return no status, so their misuse is also logged. */
 static bool forget(const char *caller, tfcap_device *device, block expected, void *memory) {
   if (remove_block(device, expected, memory) == TFCAP_OK) return true;
   error_prefix("%s", caller);

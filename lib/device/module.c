@@ -9,7 +9,7 @@
 struct tfcap_module {
   tfcap_device *device;
   int refs;
-  char *key;    /* NULL unless it was compiled. */
+  char *key;    /* The cache key, or NULL for a module that was loaded from an image. */
   void *handle; /* NULL while it is being compiled. */
   GStrv kernels, symbols;
   GHashTable *functions; /* By symbol. */

@@ -7,7 +7,7 @@
 #include <gmodule.h>
 #include <string.h>
 
-/* No system headers, as under NVRTC; that also makes a compile five times quicker. */
+/* As under NVRTC, there are no system headers. That also makes a compile five times quicker. */
 #define COMPILER_OPTIONS                                                               \
   "-x c++ -std=c++17 -O2 -shared -fPIC -pipe -Wno-narrowing -nostdinc -nodefaultlibs " \
   "-fno-exceptions -fno-threadsafe-statics "                                           \
@@ -18,8 +18,8 @@ typedef struct {
   char *path;
 } temp_file;
 
-/* The count keeps a name from coming twice in one process. Asked for a name that it has loaded before,
- * dlopen gives the old module, even if that file has since been removed. */
+/* The count keeps a name from coming twice in one process. Asked for a name that it has loaded
+ * before, dlopen gives the old module, even if that file has since been removed. */
 static tfcap_status temp_file_init(temp_file *self) {
   static int count;
   g_autofree char *pattern =

@@ -5,7 +5,7 @@
 
 typedef struct {
   tfcap_device base;
-  GThreadPool *helpers; /* They share each kernel's blocks with the stream that runs it. */
+  GThreadPool *helpers; /* These threads help a stream to run a kernel's blocks. */
 } cpu_device;
 
 /* One node's parameters. Counted with g_atomic_rc_box and never changed, so that a launch keeps
@@ -17,14 +17,14 @@ typedef struct {
 cpu_work *cpu_work_new(const node_params *params);
 void cpu_work_unref(void *work);
 
-/* One step of a launch. That of a conditional node jumps if its condition is 0. One without work always
- * jumps, unless `jump` is 0. */
+/* One step of a launch. The step of a conditional node jumps if its condition is 0. A step without
+ * work always jumps, unless `jump` is 0. */
 typedef struct {
   cpu_work *work;
-  ptrdiff_t jump; /* From this step. */
+  ptrdiff_t jump; /* Counted from this step. */
 } cpu_step;
 
-/* Runs the steps after all that the stream already has. */
+/* Queues the steps behind the stream's earlier work. */
 void cpu_stream_push(tfcap_stream stream, const cpu_step *steps, size_t count);
 
 GThreadPool *cpu_helpers_new(void);

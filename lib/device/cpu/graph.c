@@ -7,7 +7,7 @@ typedef struct cpu_graph cpu_graph;
 struct cpu_graph {
   cpu_graph *root;    /* Itself, unless it is the body of a conditional node. */
   GPtrArray *members; /* Its own nodes. */
-  /* These are a root's. */
+  /* Only a root has these two. */
   GPtrArray *nodes; /* Its own and those of all bodies. */
   GPtrArray *conditions;
 };
@@ -20,7 +20,7 @@ typedef struct {
   cpu_graph *bodies[2];
 } cpu_node;
 
-/* As a cpu_step, with a node for its work. */
+/* A cpu_step before a launch, which names a node in place of its work. */
 typedef struct {
   const cpu_node *node;
   ptrdiff_t jump;
@@ -57,7 +57,7 @@ static tfcap_status graph_new(tfcap_device *device G_GNUC_UNUSED, device_graph *
   return TFCAP_OK;
 }
 
-/* It is the address of an unsigned. */
+/* On this device, a condition is the address of an unsigned. */
 static tfcap_status condition_new(tfcap_device *device G_GNUC_UNUSED, device_graph *graph,
                                   uint64_t *out) {
   unsigned *value = g_new0(unsigned, 1);
@@ -151,7 +151,8 @@ static void set_jump(GArray *steps, guint from, guint to) {
   g_array_index(steps, planned_step, from).jump = (ptrdiff_t)to - (ptrdiff_t)from;
 }
 
-/* A conditional node is a test, its first body, a jump back or to the end, and its second body. */
+/* A conditional node becomes a test, its first body, a jump back or to the end, and its second
+ * body. */
 static void plan_node(GArray *steps, const cpu_node *node, guint *visits) {
   const guint test = plan_step(steps, node);
   if (!node->bodies[0]) return;
@@ -162,8 +163,9 @@ static void plan_node(GArray *steps, const cpu_node *node, guint *visits) {
   set_jump(steps, jump, node->work->params.conditional.loops ? test : steps->len);
 }
 
-/* The newest node first, each behind what it depends on. That is far from the order in which they
- * were added, so a missing edge gives a wrong result here as it may on a GPU. */
+/* Orders the nodes newest first, but each after those that it depends on. That is far from the
+ * order in which they were added, so a missing edge gives a wrong result here as it may on a
+ * GPU. */
 static void plan_graph(GArray *steps, const cpu_graph *graph, guint *visits) {
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   g_ptr_array_extend(stack, graph->members, NULL, NULL);

@@ -3,7 +3,8 @@
 
 enum { CHUNKS_A_THREAD = 4, THREADS_WORTH_SHARING = 4096 };
 
-/* Counted, because a helper may come to it after the kernel has finished. */
+/* One run of a kernel. It is reference-counted, because a helper thread may reach it after the
+ * kernel has finished. */
 typedef struct {
   const node_params *params;
   void **args;

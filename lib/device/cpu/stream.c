@@ -1,9 +1,11 @@
-/* The CPU device's streams, their events and the work that they run. A stream is a thread pool of one. */
+/* The CPU device's streams, their events and the work that they run. A stream is a thread pool of
+ * one. */
 #include "device/cpu/cpu.h"
 
 #include <string.h>
 
-/* Each record takes the next ticket, and a wait is for the latest ticket given out before it. */
+/* Each recording of the event takes the next ticket. A wait ends when the latest ticket that was
+ * issued before it has completed. */
 typedef struct {
   GMutex lock;
   GCond reached;

@@ -54,7 +54,7 @@ static tfcap_status describe(tfcap_device *device, CUfunction handle, tfcap_func
   function->default_shared = (size_t)dynamic;
   function->max_shared = (size_t)(((cuda_device *)device)->max_shared - fixed);
 
-  /* The driver has no count of parameters: it refuses the first index past them. */
+  /* The driver does not tell how many parameters there are, so we ask until it refuses an index. */
   param_slot slot;
   while (CU_QUIET(device, FuncGetParamInfo(handle, function->params->len, &slot.offset,
                                            &slot.bytes)) == CUDA_SUCCESS) {

@@ -23,7 +23,7 @@ static void free_memory(tfcap_device *device, tfcap_memory kind, void *memory) {
     CU_QUIET(device, MemFree((CUdeviceptr)memory));
 }
 
-/* On a stream of its own, because the default one would wait for the caller's work. */
+/* Uses a stream of its own, because the default stream would wait for the caller's work. */
 static tfcap_status zero(tfcap_device *device, CUdeviceptr memory, size_t bytes) {
   tfcap_stream stream = NULL;
   TRY(device_take_stream(device, &stream));

@@ -91,7 +91,7 @@ static _Thread_local struct {
   CUstreamCaptureMode mode;
 } entered;
 
-/* Relaxed mode keeps allocations and waits from breaking a capture of the caller's. */
+/* In relaxed mode, allocations and waits do not break a capture that the caller has open. */
 void driver_enter(tfcap_device *device) {
   entered.pushed = driver_push(device);
   entered.mode = CU_STREAM_CAPTURE_MODE_RELAXED;

@@ -1,7 +1,8 @@
 /* The CUDA driver, reached through cudart so that nothing links libcuda.
  *
  * The driver's calls are used rather than the runtime's because they read and patch any captured
- * kernel, keep their signatures across toolkits, and leave no error state on the caller's thread. */
+ * kernel, keep their signatures across toolkits, and leave no error state on the caller's
+ * thread. */
 #pragma once
 
 #include "device/device.h"
@@ -106,7 +107,8 @@ typedef struct {
   int fault;              /* The CUresult that lost the device; atomic. */
 } cuda_device;
 
-/* The status for the result of `call`, which may be the call's whole text. */
+/* Turns the result of a driver call into a status. `call` names it in the message, and may include
+ * its arguments. */
 tfcap_status driver_status(tfcap_device *device, CUresult result, const char *call);
 
 /* Makes the device's context current, and returns whether to pop it again. */
@@ -116,8 +118,8 @@ void driver_pop(bool pushed);
 void driver_enter(tfcap_device *device);
 CUresult driver_leave(CUresult result);
 
-/* Makes one driver call in the device's context. CU_QUIET is for cleaning up and for asking: it
- * gives CUDA's result and leaves the thread's last error alone. */
+/* These make one driver call in the device's context. CU_QUIET is for cleaning up and for queries:
+ * it gives CUDA's result and leaves the thread's last error alone. */
 #define CU_QUIET(device, call) (driver_enter(device), driver_leave(cu.call))
 #define CU(device, call) driver_status(device, CU_QUIET(device, call), #call)
 

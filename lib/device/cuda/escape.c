@@ -1,6 +1,7 @@
-/* CUDA itself refuses such a launch only while a blocking stream is being captured, and then it refuses
- * those of every other thread too. So the default streams are only watched: work escapes if they turn
- * busy whenever the callback is called, and never in an equally long time when it is not. */
+/* CUDA refuses a launch on a default stream only while a blocking stream is being captured, and
+ * then it refuses those of every other thread too. So this file watches the default streams
+ * instead. Work has escaped if they turn busy whenever the callback is called, and never in an
+ * equally long time when it is not. */
 #include "device/cuda/escape.h"
 
 #include "device/cuda/driver.h"
@@ -12,7 +13,7 @@ enum {
   QUICKEST_LAUNCH_NS = 600,
   SIGHTINGS_FOR_PROOF = 12,
   MISSES_FOR_ACQUITTAL = 3, /* A short kernel may finish before it is seen. */
-  LONGEST_WAIT_US = 50000,  /* For the default streams to become idle. */
+  LONGEST_WAIT_US = 50000,  /* How long the default streams get to become idle. */
 };
 
 uint64_t escape_clock(void) {

@@ -5,10 +5,11 @@
 #include "device/device.h"
 
 uint64_t escape_clock(void);
-/* Whether a callback that started at this time of that clock, and has just returned, ran long enough to have
- * launched anything. */
+/* Whether a callback that has just returned ran long enough to launch anything. `start` is what
+ * escape_clock gave before the call. */
 bool escape_had_time(uint64_t start);
 
-/* For a callback that has just added nothing to the capture. It is called again, perhaps many times. */
+/* Checks a callback that has just added nothing to the capture, and fails if it launches on a
+ * default stream. This calls the callback again, perhaps many times. */
 tfcap_status check_for_escape(tfcap_device *device, tfcap_stream stream, tfcap_stream_fn fn,
                               void *data);

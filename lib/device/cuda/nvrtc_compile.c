@@ -6,7 +6,8 @@
 static void program_clear(nvrtcProgram *program) { nvrtc.DestroyProgram(program); }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(nvrtcProgram, program_clear)
 
-/* It has the toolkit that tfcap was built with, because a warm cache has to work without NVRTC. */
+/* The id names the toolkit that tfcap was built with, and not the NVRTC that is loaded, because a
+ * warm cache has to work without NVRTC. */
 char *nvrtc_id(int architecture) {
   return g_strdup_printf("tfcap " TFCAP_VERSION " cuda " TFCAP_CUDA " sm_%d", architecture);
 }
@@ -48,8 +49,8 @@ tfcap_status nvrtc_compile(const tfcap_source *source, int architecture, binary 
     g_ptr_array_add(options, (void *)*option);
   for (char **option = nvrtc.header_options; *option; option++) g_ptr_array_add(options, *option);
 
-  /* GPUs before sm_70 lack __grid_constant__, which only saves a copy of a kernel's arguments. It is
-   * emptied in the text, because NVRTC's built-in header would override a -D option. */
+  /* GPUs before sm_70 lack __grid_constant__, which only saves a copy of a kernel's arguments. It
+   * is emptied in the text, because NVRTC's built-in header would override a -D option. */
   g_autofree char *text = g_strconcat(
       target < 70 ? "#undef __grid_constant__\n#define __grid_constant__\n#line 1\n" : "",
       source->text, NULL);

@@ -1,4 +1,4 @@
-/* NVRTC, which needs no GPU. */
+/* Compiles kernels with NVRTC, which needs no GPU. */
 #pragma once
 
 #include "device/device.h"

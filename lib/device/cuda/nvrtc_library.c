@@ -60,7 +60,7 @@ static tfcap_status load(void) {
   int major = 0, minor = 0;
   TRY(find_calls(open_library()));
   nvrtc.Version(&major, &minor);
-  /* The text of an error lies in the library, and so tells which file that is. */
+  /* NVRTC's error strings lie in its library, so the address of one tells which file was loaded. */
   dladdr(nvrtc.GetErrorString(NVRTC_SUCCESS), &library);
   g_autofree char *path = realpath(library.dli_fname, NULL);
   g_autofree char *folder = g_path_get_dirname(path ? path : library.dli_fname);

@@ -25,8 +25,9 @@
 typedef struct {
 #define DECLARE(name) __typeof__(nvrtc##name) *name;
   NVRTC_CALLS(DECLARE)
+/* The -I options for the headers of NVRTC's toolkit, and then NULL. */
 #undef DECLARE
-  char *header_options[3]; /* They name the headers of its own toolkit. NULL ends them. */
+  char *header_options[3];
 } nvrtc_library;
 
 /* Usable once nvrtc_load has succeeded. */
