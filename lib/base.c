@@ -68,7 +68,7 @@ tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const 
   return TFCAP_OK;
 }
 
-/* GLib makes it on first use, and meanwhile gives other threads NULL. */
+/* GLib creates the resource on first use, and meanwhile gives other threads NULL. */
 static GResource *embedded(void) {
   while (!embedded_get_resource()) g_thread_yield();
   return embedded_get_resource();

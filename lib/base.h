@@ -32,11 +32,12 @@ void error_prefix(const char *format, ...) G_GNUC_PRINTF(1, 2);
     if (tried != TFCAP_OK) return error_prefix(__VA_ARGS__), tried; \
   } while (0)
 
-/* Copy a caller's struct, which begins with its size, to or from this release's layout. Fields
- * that the caller's layout lacks read as zero. */
+/* These copy a caller's struct, which begins with its size, to or from this release's layout.
+ * Fields that the source lacks read as zero. */
 tfcap_status sized_read(void *ours, size_t our_size, const void *theirs, const char *type);
 tfcap_status sized_write(void *theirs, const void *ours, size_t our_size, const char *type);
-/* As sized_read, for an element of a caller's array. The first element's size is that of all. */
+/* As sized_read, for an element of a caller's array. All elements have the size that the first one
+ * states. */
 tfcap_status sized_read_at(void *ours, size_t our_size, const void *array, size_t index,
                            const char *type);
 
@@ -44,12 +45,14 @@ tfcap_status sized_read_at(void *ours, size_t our_size, const void *array, size_
   type name;                           \
   TRY(sized_read(&name, sizeof name, theirs, #type))
 
-/* A file of lib/embedded.xml by its path under lib/, or NULL. The text is never freed. */
+/* Gives the text of a file that lib/embedded.xml lists, by its path under lib/, or NULL. The text
+ * is never freed. */
 const char *embedded_text(const char *path);
 GStrv embedded_list(const char *folder);
 
 /* Appends `text` in double quotes, as a C string literal or as a DOT string. */
 void append_c_string(GString *out, const char *text);
 void append_dot_string(GString *out, const char *text);
-/* With three decimals behind a full stop, in any locale. */
+/* Appends the time in microseconds with three decimals. The decimal sign is a full stop in every
+ * locale. */
 void append_microseconds(GString *text, uint64_t ns);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The letters of the Itanium C++ ABI. */
+/* The type that a letter stands for in the Itanium C++ ABI, or NULL. */
 static const char *builtin_type(char letter) {
   static const char *const types[128] = {['a'] = "signed char", ['b'] = "bool",
                                          ['c'] = "char",        ['d'] = "double",
@@ -74,7 +74,8 @@ char *kernel_name_of_symbol(const char *symbol) {
   return g_strdup(name->str);
 }
 
-/* Begins with "::", so that a match at the end is one of whole names. */
+/* Gives the name without spaces and with a leading "::", so that a suffix can only match whole
+ * parts of another name. */
 static char *comparable(const char *name, bool with_arguments) {
   GString *out = g_string_new(g_str_has_prefix(name, "::") ? "" : "::");
   for (const char *c = name; *c && (with_arguments || *c != '<'); c++)

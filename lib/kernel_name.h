@@ -3,11 +3,11 @@
 
 #include "base.h"
 
-/* A symbol without its C++ mangling and its parameters. Template arguments other than built-in
- * types and integers read as "...". A symbol that is not mangled is its own name. */
+/* Gives the kernel's name without C++ mangling and parameters. Template arguments other than
+ * built-in types and integers read as "...". A symbol that is not mangled is its own name. */
 char *kernel_name_of_symbol(const char *symbol);
 
-/* Finds the one of `names` that is `wanted`, or the only one if that is NULL. `wanted` may leave
- * out outer namespaces and the template arguments. A failure lists `names`, each with its symbol
- * unless `symbols` is NULL. */
+/* Finds `wanted` among `names`. If `wanted` is NULL, there has to be just one name. `wanted` may
+ * leave out outer namespaces and the template arguments. A failure lists `names`, each with its
+ * symbol unless `symbols` is NULL. */
 tfcap_status kernel_name_choose(GStrv names, GStrv symbols, const char *wanted, size_t *index);

@@ -10,7 +10,8 @@ static void *initialize(void *unused G_GNUC_UNUSED) {
 }
 
 void nvtx_push(const char *name) {
-  /* NVTX would do it by itself, but it writes its table of functions while other threads read it. */
+  /* NVTX would initialize itself, but it then writes its table of functions while other threads
+   * read it. */
   static GOnce once = G_ONCE_INIT;
   g_once(&once, initialize, NULL);
   nvtxRangePushA(name);

@@ -1,8 +1,8 @@
-/* Compilers' options. */
+/* Reads lists of compiler options. */
 #pragma once
 
 #include <glib.h>
 
-/* What an option was given, by either of its names, joined to it or as the next word. The values
- * point into `options`. */
+/* Lists the values that an option is given under either of its names. A value is joined to the name
+ * or is the next word. The values point into `options`. */
 GPtrArray *option_values(const char *const *options, const char *name, const char *long_name);
