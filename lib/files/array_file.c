@@ -1,4 +1,7 @@
 /* Reads a file, and hands it to the parser that its first bytes call for. */
+#include "files/array_file.h"
+
+#include "files/npy.h"
 #include "files/npy_header.h"
 #include "files/picture.h"
 #include "files/read.h"

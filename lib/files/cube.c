@@ -1,5 +1,6 @@
 /* The .cube format: keywords, and then the entries of a 1-D table, a 3-D table or both. */
-#include "files/lut.h"
+#include "files/cube.h"
+
 #include "files/position.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A Hald picture of level n has n^3 pixels a side. Read row by row, its pixels are the entries of a
  * cube with n^2 entries a side. */
-#include "files/lut.h"
+#include "files/hald.h"
 
 #include <math.h>
 

@@ -2,6 +2,8 @@
 #include "files/lut.h"
 
 #include "files/array_file.h"
+#include "files/cube.h"
+#include "files/hald.h"
 #include "files/read.h"
 
 enum { MAX_LUT_MEBIBYTES = 512 };

@@ -1,4 +1,6 @@
 /* Brings the data of a .npy file into C order and the machine's byte order. */
+#include "files/npy.h"
+
 #include "files/npy_header.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The header of a .npy file. */
 #pragma once
 
-#include "files/array_file.h"
+#include "files/array.h"
 
 #define NPY_SIGNATURE "\x93NUMPY"
 

@@ -1,7 +1,7 @@
 /* Exif's tag for how a picture has to be turned to stand upright. */
 #pragma once
 
-#include "files/array_file.h"
+#include "files/array.h"
 
 /* Reads the orientation from Exif data, which starts with a TIFF header. Returns 0 if the tag is
  * absent or damaged. */

@@ -1,7 +1,7 @@
 /* The picture decoders, which keep the contract of array_file_load. */
 #pragma once
 
-#include "files/array_file.h"
+#include "files/array.h"
 
 tfcap_status picture_parse_png(GBytes *content, array_file *out);
 tfcap_status picture_parse_jpeg(GBytes *content, array_file *out);

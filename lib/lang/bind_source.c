@@ -1,5 +1,6 @@
 #include "lang/bind_source.h"
 
+#include "files/array_file.h"
 #include "files/orientation.h"
 #include "media/media.h"
 

@@ -1,4 +1,6 @@
 /* Arrays from .npy, PNG and JPEG files. */
+#include "files/array_file.h"
+#include "files/npy.h"
 #include "files/orientation.h"
 #include "filter/frame.h"
 #include "media/media.h"

@@ -2,7 +2,10 @@
  * docs/contributing.md has the commands. */
 #include "codegen/build.h"
 #include "codegen/dot.h"
-#include "files/lut.h"
+#include "files/array_file.h"
+#include "files/cube.h"
+#include "files/hald.h"
+#include "files/npy.h"
 #include "files/orientation.h"
 #include "files/picture.h"
 #include "foreign/device_code.h"
