@@ -171,7 +171,7 @@ struct tfcap_device {
   size_t shared_bytes;   /* The shared memory of one multiprocessor; 0 on the CPU. */
   size_t argument_bytes; /* The most that a kernel can take. */
 
-  /* device.c fills in the rest. */
+  /* registry.c fills in the rest. */
   int refs;
   bool opened;      /* It was made by tfcap_device_open, and not by tfcap_device_wrap. */
   GArray *releases; /* Of owned: the release callbacks that tfcap_device_wrap was given. */
@@ -187,12 +187,6 @@ struct tfcap_device {
   GPtrArray *flag_slabs;    /* Never freed early, because that would wait for the whole device. */
   GPtrArray *spare_flags;
 };
-
-/* Each makes a device, with the fields above `refs` filled in. */
-tfcap_status cpu_open(tfcap_device **out);
-tfcap_status cuda_open(int index, tfcap_device **out);
-tfcap_status cuda_wrap(struct CUctx_st *context, tfcap_device **out);
-bool cuda_present(void);
 
 /* These lend a stream from the device's pool, and take it back. */
 tfcap_status device_take_stream(tfcap_device *device, tfcap_stream *out);

@@ -1,5 +1,6 @@
-/* The CPU device's modules: kernel text, built into a shared object by the system's compiler. */
-#include "device/cpu/cpu.h"
+#include "device/cpu/code.h"
+
+#include "device/cpu/kernel.h"
 #include "options.h"
 
 #include <gio/gio.h>

@@ -1,6 +1,11 @@
 /* The CPU device itself, and its memory. */
 #include "device/cpu/cpu.h"
 
+#include "device/cpu/code.h"
+#include "device/cpu/graph.h"
+#include "device/cpu/kernel.h"
+#include "device/cpu/stream.h"
+
 #include <stdlib.h>
 #include <string.h>
 

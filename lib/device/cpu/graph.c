@@ -1,5 +1,6 @@
-/* The CPU device's graphs. They refuse what CUDA's refuse, so that the same update steps run. */
-#include "device/cpu/cpu.h"
+#include "device/cpu/graph.h"
+
+#include "device/cpu/stream.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* Runs one kernel's blocks on all cores. */
-#include "device/cpu/cpu.h"
+#include "device/cpu/kernel.h"
 
 enum { CHUNKS_A_THREAD = 4, THREADS_WORTH_SHARING = 4096 };
 

@@ -138,7 +138,7 @@ template <class T, class F> T atomic(T *address, F change) {
   return old;
 }
 
-// cpu_entry in cpu.h.
+// This has to match cpu_entry in kernel.h.
 struct Entry {
   size_t num_params;
   const size_t *param_bytes;

@@ -1,6 +1,6 @@
-/* The CPU device's streams, their events and the work that they run. A stream is a thread pool of
- * one. */
-#include "device/cpu/cpu.h"
+#include "device/cpu/stream.h"
+
+#include "device/cpu/kernel.h"
 
 #include <string.h>
 

@@ -1,4 +1,6 @@
 /* The CUDA device: its context, memory, streams and events. */
+#include "device/cuda/cuda.h"
+
 #include "device/cuda/driver.h"
 
 #include <string.h>
