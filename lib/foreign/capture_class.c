@@ -1,5 +1,6 @@
 #include "foreign/capture_class.h"
 
+#include "device/device.h"
 #include "foreign/capture_library.h"
 
 #include <string.h>
@@ -26,8 +27,7 @@ static tfcap_status open_library(foreign_code *code) {
 static tfcap_status load(const foreign_code *code G_GNUC_UNUSED, tfcap_device *device,
                          const signature *tensors G_GNUC_UNUSED,
                          foreign_loaded *out G_GNUC_UNUSED) {
-  if (tfcap_device_backend(device) == TFCAP_BACKEND_CUDA) return TFCAP_OK;
-  return FAIL(TFCAP_ERROR_UNSUPPORTED, "capture needs a GPU, and this is the CPU device");
+  return device_need_gpu(device, "capture");
 }
 
 static tfcap_status instance_new(const foreign_code *code,

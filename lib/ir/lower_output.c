@@ -139,8 +139,7 @@ void lower_gathering(const lowering *self, const step *lowered) {
  * `out->cell` is set, and the items are packed straight into the output with no picture of floats
  * between. */
 static bool find_cell(const ir *self, port *out) {
-  if (out->step->role != ROLE_WHOLE || !out->output.format ||
-      out->output.format->packing == PACKING_GROUPS)
+  if (out->step->role != ROLE_WHOLE || !out->output.format || format_is_grouped(out->output.format))
     return false;
   const value_type *item = &ir_step(self, out->step->partner)->type;
   const size_t columns = (size_t)(out->step->type.width / item->width),

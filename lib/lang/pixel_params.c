@@ -63,9 +63,7 @@ static void declare_list(const term *list, GString *directives, GString *locals)
 
 static void declare_single(const term *written, GString *directives, GString *locals) {
   const char *name = written->key.text, *type = "float", *type_in_code = type;
-  if (written->kind == TERM_NUMBER &&
-      g_regex_match_simple("^0[xX][0-9a-fA-F]{6}$", written->text, 0, 0))
-    type = "color", type_in_code = "Color";
+  if (term_is_hex_color(written)) type = "color", type_in_code = "Color";
   if (written->kind == TERM_NAME &&
       (g_str_equal(written->text, "true") || g_str_equal(written->text, "false")))
     type = type_in_code = "bool";

@@ -109,7 +109,6 @@ tfcap_status stage_parse_param(stage *self, scanner *in) {
   term *type = NULL, *initial = NULL, *range = NULL;
   tfcap_param *param = g_new0(tfcap_param, 1);
   const char *name = NULL;
-  param->name = "";
   g_ptr_array_add(self->params, param);
   TRY(syntax_parse_term(&self->tree, in, &type));
   TRY(read_type(self, type, param));

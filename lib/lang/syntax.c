@@ -27,6 +27,11 @@ size_t term_count_parts(const term *self) {
   return count;
 }
 
+bool term_is_hex_color(const term *self) {
+  return self->kind == TERM_NUMBER &&
+         g_regex_match_simple("^0[xX][0-9a-fA-F]{6}$", self->text, 0, 0);
+}
+
 /* Makes a term at the present token. */
 static term *term_new(parser *self, term_kind kind) {
   term *made = g_new(term, 1);

@@ -44,6 +44,8 @@ tfcap_status syntax_parse_statements(syntax *self, const char *text, const char 
 tfcap_status syntax_parse_term(syntax *self, scanner *input, term **out);
 
 size_t term_count_parts(const term *self);
+/* Whether the term is a number that is written as 0xRRGGBB. */
+bool term_is_hex_color(const term *self);
 
 /* These two walk the parts of a list. Any other term counts as a list of just itself. */
 static inline const term *first_listed(const term *given) {

@@ -136,9 +136,7 @@ static tfcap_status count_columns(const term *given, size_t *columns) {
 static tfcap_status read_color(reading *self, const term *given) {
   GArray *numbers = self->numbers;
   if (given->kind == TERM_LIST) TRY(gather(self, given));
-  if (given->kind == TERM_NUMBER && given->number <= 0xffffff &&
-      (g_str_equal(given->text, "0") ||
-       g_regex_match_simple("^0[xX][0-9a-fA-F]{6}$", given->text, 0, 0)))
+  if (term_is_hex_color(given) || (given->kind == TERM_NUMBER && g_str_equal(given->text, "0")))
     for (int shift = 16; shift >= 0; shift -= 8)
       g_array_append_vals(numbers, &(double){((int)given->number >> shift & 255) / 255.0}, 1);
   if (numbers->len == 3) g_array_append_vals(numbers, &(double){1}, 1);

@@ -32,7 +32,6 @@
   X(FuncGetName, 12030)                     \
   X(FuncGetParamInfo, 12040)                \
   X(FuncSetAttribute, 9000)                 \
-  X(GetErrorName, 6000)                     \
   X(GetErrorString, 6000)                   \
   X(GraphAddDependencies, 12030)            \
   X(GraphAddKernelNode, 12000)              \
