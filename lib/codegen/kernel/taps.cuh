@@ -86,8 +86,10 @@ template <class Earlier, class Later> struct Product {
   template <bool Scaled = true, class Visit>
   TFCAP_INLINE void each_tap(int axis, int index, float share, Visit visit) const {
     later.template each_tap<Scaled>(axis, index, share, [&](int tap, float weight) {
+#ifdef __CUDA_ARCH__
       // The compiler would take minutes to relate the bounds of many nested loops, so the tap is hidden.
       asm("" : "+r"(tap));
+#endif
       earlier.each_tap(axis, tap, weight, visit);
     });
   }
