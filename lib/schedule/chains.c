@@ -1,9 +1,10 @@
-/* Covers the graph with chains, one a lane: the exact and auto optimizers.
+/* The exact and auto optimizers. They cover the graph with chains, and give each chain a lane.
  *
- * A task joins a lane that ends in one of its ancestors, which orders nothing new, or opens a lane.
- * Without a bound that is all. With one, tasks that find no such lane have to share. */
+ * A task joins a lane that ends in one of its ancestors, because that adds no order to the graph.
+ * If there is no such lane, it opens a new one. Once the bound on the number of lanes is reached,
+ * it has to share a lane with unrelated tasks instead. */
 #include "base.h"
-#include "schedule/dag.h"
+#include "schedule/optimizer.h"
 
 typedef struct {
   uint32_t first, last;
@@ -13,13 +14,14 @@ typedef struct {
   const dag *graph;
   schedule *out;
   unsigned bound;
-  /* By task. An offer is an ancestor, or the task itself, that ended a lane when it was listed. */
+  /* By task. A task's offers are the lanes that its successors may continue. Each is listed as the
+   * task that then ended the lane, which is the task itself or an ancestor. */
   list *offers;
   uint32_t *next_offer;
   uint32_t *unplaced_successors;
   /* By lane. */
   uint32_t *end;
-  uint32_t *load;  /* Its tasks on the level of its end. */
+  uint32_t *load;  /* How many of the lane's tasks are on the same level as its last one. */
   uint32_t oldest; /* No task before this place in the order ends a lane. */
 } cover;
 
@@ -41,8 +43,9 @@ static uint32_t load_on_level(const cover *self, uint32_t lane, uint32_t level) 
   return self->graph->level[self->end[lane]] == level ? self->load[lane] : 0;
 }
 
-/* A predecessor's lane saves a wait between streams, so it is taken while it has room for its
- * share of the level. Else the lane that has been left alone longest. */
+/* Prefers a predecessor's lane, which saves a wait between streams, unless that lane already has
+ * its share of the level's tasks. Otherwise takes the lane that has gone longest without a new
+ * task. */
 static uint32_t lane_to_share(cover *self, uint32_t task) {
   const dag *graph = self->graph;
   uint32_t level = graph->level[task];
@@ -58,7 +61,7 @@ static uint32_t lane_to_share(cover *self, uint32_t task) {
 
 static uint32_t choose_lane(cover *self, uint32_t task) {
   const adjacency *before = &self->graph->before;
-  /* A predecessor that has no other successor left to serve is asked first. */
+  /* Predecessors for which this is the last unplaced successor are asked first. */
   for (int last_only = 1; last_only >= 0; last_only--) {
     for (uint32_t e = before->first[task]; e < before->first[task + 1]; e++) {
       if (last_only && self->unplaced_successors[before->tasks[e]] > 1) continue;
@@ -73,7 +76,7 @@ static uint32_t choose_lane(cover *self, uint32_t task) {
   return self->out->num_lanes++;
 }
 
-/* The last successor of a task inherits the lanes that the others left, for its own successors. */
+/* The last successor of a task inherits the offers that the other successors have not taken. */
 static void inherit_offers(cover *self, uint32_t task) {
   const adjacency *before = &self->graph->before;
   list *own = &self->offers[task];

@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-/* Counting sort: `counts[k + 2]` comes in as the size of group k. It leaves as the place where
- * group k starts in `counts[k + 1]`, and filling the groups moves that down to `counts[k]`. */
+/* One step of a counting sort. On entry, `counts[k + 2]` is the size of group k. On return,
+ * `counts[k + 1]` is where group k starts. The caller advances that as it fills the group, which
+ * leaves the start in `counts[k]`. */
 static void counts_to_starts(uint32_t *counts, uint32_t groups) {
   for (uint32_t k = 2; k < groups + 2; k++) counts[k] += counts[k - 1];
 }
@@ -26,8 +27,9 @@ static int ascending(const void *a, const void *b) {
          (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Predecessors are sorted, so that a task which joins branches goes on in the lane of the first branch, in
- * whatever order the edges were added. CUDA runs repeated forks and joins quickest that way. */
+/* Predecessors are sorted, so that a task which joins branches goes on in the lane of the first
+ * branch, in whatever order the edges were added. CUDA runs repeated forks and joins quickest that
+ * way. */
 void dag_init(dag *self, uint32_t num_tasks, const edge *edges, uint32_t num_edges) {
   *self = (dag){.num_tasks = num_tasks,
                 .before = adjacency_of(num_tasks, edges, num_edges, false),

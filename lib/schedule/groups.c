@@ -1,22 +1,25 @@
-/* Within a launch, a task waits only for its own predecessors. But the launch waits for the predecessors
- * of all its members, and their successors wait for all of it. So tasks are merged only if the same
- * unmerged tasks come before them and after them: merging then never makes a task wait for a copy or a
- * user's kernel that it did not wait for before, nor the other way round. */
+/* Within a launch, a task waits only for its own predecessors. But the launch waits for the
+ * predecessors of all its members, and their successors wait for all of it. So tasks are merged
+ * only if the same unmerged tasks come before them and after them: merging then never makes a task
+ * wait for a copy or a user's kernel that it did not wait for before, nor the other way round. */
 #include "schedule/groups.h"
 
 #include "base.h"
 
 #include <stdlib.h>
 
-/* Fewer are as quick side by side, and spare the launch its large table. */
+/* Fewer tasks than this run as quickly in separate launches, which need no large table. */
 enum { LEAST_MEMBERS = 4 };
 
 typedef struct group group;
 struct group {
   const void *kernel;
-  uint64_t neighbours[2]; /* Fingerprints of the nearest unmerged tasks, before it and after it. */
+  /* Fingerprints of the nearest unmerged tasks before and after the group. */
+  uint64_t neighbours[2];
   uint32_t size, bytes, first_level, last_level, number;
-  const group *awaited_by; /* The latest group that depends on it. It takes no member after that. */
+  /* The latest group that depends on this one. Once there is one, this group takes no more
+   * members. */
+  const group *awaited_by;
 };
 
 typedef struct {
@@ -25,7 +28,7 @@ typedef struct {
   uint64_t *neighbours[2]; /* By task. */
   group *all, **of_task;
   uint32_t count;
-  GHashTable *latest; /* Of each kind of group. */
+  GHashTable *latest; /* The latest group for each combination of kernel and neighbours. */
 } grouping;
 
 static uint64_t scramble(uint64_t value) {
@@ -38,8 +41,9 @@ static int ascending(const void *a, const void *b) {
          (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* 0 stands for no task, and a set of one fingerprint has that same fingerprint. Equal sets that are put
- * together in different ways get different ones, which only costs a merge. */
+/* Combines fingerprints into one for their set. The empty set gives 0, and a set of one gives that
+ * fingerprint. Equal sets of tasks that were combined in different ways get different fingerprints,
+ * which only means a missed merge. */
 static uint64_t fingerprint_of(GArray *parts) {
   uint64_t combined = 0, last = 0;
   g_array_sort(parts, ascending);
@@ -85,11 +89,12 @@ static bool try_joining(const grouping *self, group *joined, uint32_t task) {
   for (uint32_t e = before->first[task]; e < before->first[task + 1]; e++) {
     const group *other = self->of_task[before->tasks[e]];
     inner_edges += other == joined;
-    /* Its earlier members would have to wait for tasks that can run beside them. */
+    /* Joining would make the earlier members wait for tasks that could run beside them. */
     if (other != joined && other->awaited_by != joined && other->last_level >= joined->first_level)
       return false;
   }
-  /* Along a chain, a launch hands over from many blocks to many as quickly as a flag does. */
+  /* Merging gains nothing along a chain of tasks with many blocks, because one launch follows
+   * another as quickly as a flag is passed on. */
   const bool is_chain = joined->size == joined->last_level - joined->first_level + 1;
   const uint32_t bytes = joined->bytes + self->tasks[task].bytes + inner_edges;
   if ((inner_edges && is_chain && !self->tasks[task].one_block) || bytes > self->tasks[task].room)
@@ -137,7 +142,8 @@ static void list_members(const grouping *self, groups *out) {
 
 static void list_edges(groups *self) {
   const adjacency *before = &self->graph.before;
-  g_autofree uint32_t *listed_for = g_new0(uint32_t, self->count); /* 1 + the latest group. */
+  /* By group: 1 + the latest group that has been given an edge from it. */
+  g_autofree uint32_t *listed_for = g_new0(uint32_t, self->count);
   self->edges = g_array_new(FALSE, FALSE, sizeof(edge));
   for (uint32_t m = 0; m < self->graph.num_tasks; m++) {
     const uint32_t task = self->members.tasks[m], to = self->of_task[task];

@@ -1,4 +1,5 @@
-/* Chooses the tasks that share a launch. Like an optimizer, it is a pure function on index arrays. */
+/* Chooses the tasks that share a launch. Like an optimizer, it is a pure function on index
+ * arrays. */
 #pragma once
 
 #include "schedule/dag.h"
@@ -6,9 +7,12 @@
 enum { MOST_MEMBERS = 255 };
 
 typedef struct {
-  const void *kernel; /* Only tasks with the same one are merged. NULL for a task that never is. */
-  uint32_t bytes; /* That it takes of a launch's table, besides one for each edge within that. */
-  uint32_t room;  /* The bytes that such a table has. */
+  /* Only tasks with the same kernel are merged. NULL for a task that is never merged. */
+  const void *kernel;
+  /* The bytes that the task takes in a launch's table. Each edge within the launch takes one
+   * more. */
+  uint32_t bytes;
+  uint32_t room; /* The capacity of that table, in bytes. */
   bool one_block;
 } candidate;
 

@@ -1,6 +1,6 @@
 /* Follows a single chain from its head, without sorting. */
 #include "base.h"
-#include "schedule/dag.h"
+#include "schedule/optimizer.h"
 
 #define NEEDS_CHAIN "the linear optimizer needs a single chain, but "
 

@@ -1,14 +1,16 @@
-/* Transitive reduction. Tasks go by their place in the order here, so ancestors have lower numbers.
+/* Transitive reduction. This file numbers the tasks by their place in the schedule's order, so
+ * ancestors have lower numbers.
  *
- * No near-linear method is exact on every DAG, so the search behind each task has a budget. When it
- * runs out an implied edge may stay, which orders nothing that was not ordered already. */
-#include "schedule/dag.h"
+ * No near-linear method is exact on every DAG, so the search through each task's ancestors has a
+ * budget. When that runs out, an implied edge may stay, which is harmless because it adds no
+ * order. */
+#include "schedule/reduce.h"
 
 #include <stdlib.h>
 
 enum { STEPS_IN_ALL = 1 << 24, STEPS_AN_EDGE = 16 };
 
-/* Together, because a large graph takes a cache miss for each array that it looks a place up in. */
+/* These are one struct because, in a large graph, each separate array would cost a cache miss. */
 typedef struct {
   uint32_t first_dep, lane;
   uint32_t depth;      /* The longest path that ends here. */
@@ -20,8 +22,8 @@ typedef struct {
   uint32_t *deps;
   uint32_t num_tasks, num_lanes;
   uint32_t *lane_used_by; /* By lane: 1 + the latest task that took a dependency from it. */
-  /* By pair of lanes, unless there are too many: 1 + the latest task of the second that the first
-   * has waited for. */
+  /* By pair of lanes: 1 + the latest task of the second lane that the first has waited for. NULL if
+   * there are too many lanes. */
   uint32_t *waited;
   uint32_t *stack;
 } reduction;
@@ -40,7 +42,8 @@ static int latest_first(const void *a, const void *b) {
 static void list_candidates(reduction *self, const dag *graph, const schedule *out) {
   const adjacency *before = &graph->before;
   g_autofree uint32_t *place_of = g_new(uint32_t, out->num_tasks);
-  g_autofree uint32_t *lane_end = g_new0(uint32_t, out->num_lanes); /* 1 + its latest place. */
+  /* By lane: 1 + its latest place. */
+  g_autofree uint32_t *lane_end = g_new0(uint32_t, out->num_lanes);
   for (uint32_t place = 0; place < out->num_tasks; place++) {
     uint32_t task = out->order[place], lane = out->lane[task], count = 0;
     uint32_t *candidates = self->deps + self->at[place].first_dep;
@@ -84,7 +87,7 @@ static bool lane_has_waited(reduction *self, uint32_t place, uint32_t dep) {
   return false;
 }
 
-/* Moves the candidates that count up behind the dependencies so far. */
+/* Appends to the dependencies so far those candidates that no other candidate implies. */
 static void keep_needed(reduction *self, uint32_t place, uint32_t *candidates, uint32_t count) {
   vertex *own = &self->at[place];
   uint32_t distinct = 0, end = own->first_dep;

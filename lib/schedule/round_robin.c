@@ -1,7 +1,7 @@
 /* Deals each level out over the streams (Lin and Huang, Euro-Par 2021). On one stream this is the
  * sequential optimizer. */
 #include "base.h"
-#include "schedule/dag.h"
+#include "schedule/optimizer.h"
 
 tfcap_status optimize_round_robin(dag *graph, unsigned streams, schedule *out, uint32_t *culprit) {
   TRY(dag_sort(graph, culprit));

@@ -1,5 +1,9 @@
+#include "schedule/schedule.h"
+
 #include "base.h"
-#include "schedule/dag.h"
+#include "schedule/lanes.h"
+#include "schedule/optimizer.h"
+#include "schedule/reduce.h"
 
 static const struct {
   optimizer_fn *run;
