@@ -70,6 +70,7 @@ sources = files(
   'foreign/signature.c',
   'foreign/tokens.c',
   'graph/algorithms.c',
+  'graph/blame.c',
   'graph/body.c',
   'graph/build.c',
   'graph/check_launch.c',

@@ -1,8 +1,11 @@
-/* Reductions, scans and sorts with bodies given as text. Such a task's work is an inner graph: a chain of
- * passes, which are all launches of one kernel around a template of algorithms.cuh. */
+/* Reductions, scans and sorts with bodies given as text. Such a task's work is an inner graph: a
+ * chain of passes, which are all launches of one kernel around a template of algorithms.cuh. */
+#include "graph/blame.h"
 #include "graph/body.h"
+#include "graph/check_launch.h"
 #include "graph/holders.h"
 #include "graph/nest.h"
+#include "graph/work.h"
 
 enum { MOST_THREADS = 256, ITEMS_A_THREAD = 8, MOST_CHUNKS = 1024, INITIAL_ARG = 7 };
 
@@ -48,7 +51,8 @@ static void declare(algorithm *self, const char *type) {
   body_call_add_element(&self->call, type, "y");
 }
 
-/* Does all that can fail, but for the scratch memory. The kernel tells the size of an element. */
+/* Does every step that can fail, except for allocating scratch memory. The size of an element is
+ * read from the compiled kernel's parameters. */
 static tfcap_status compile(algorithm *self, const char *type, const void *initial,
                             const tfcap_body *given, const char *usual_text) {
   tfcap_device *device = self->task->graph->device;
@@ -74,7 +78,7 @@ static tfcap_status compile(algorithm *self, const char *type, const void *initi
   return check_launch(device, &self->launch, &(node_params){0});
 }
 
-/* An update keeps the inner graph, so that it only sets nodes. */
+/* An update reuses the task's inner graph, so that the executable only needs node updates. */
 static void take_inner_graph(algorithm *self) {
   tfcap_graph *present = task_body(self->task, 0);
   const bool reused = present && present->is_inner;
@@ -142,7 +146,8 @@ tfcap_status tfcap_scan(tfcap_task *task, const char *type, void *out, const voi
   return set_sweeps(&self, true, type, initial, body);
 }
 
-/* The passes go back and forth between the array and the scratch memory, and the last ends in the array. */
+/* The passes go back and forth between the array and the scratch memory, and the last ends in the
+ * array. */
 tfcap_status tfcap_sort(tfcap_task *task, const char *type, void *items, uint64_t count,
                         const tfcap_body *body) {
   REQUIRE(task);

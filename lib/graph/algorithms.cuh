@@ -1,5 +1,6 @@
-// Reductions, scans and sorts with bodies given as text. NVRTC cannot compile CUB's calls for a whole
-// device, and the CPU device has to run them too. It gives each block of a sweep one thread.
+// Reductions, scans and sorts with bodies given as text. They do not use CUB, because NVRTC cannot
+// compile its device-wide calls, and because the CPU device has to run them too. On the CPU device,
+// each block has one thread.
 namespace tfcap {
 namespace algorithms {
 
@@ -46,8 +47,8 @@ template <class T, class Op> __device__ void scan_threads(T *all, T value, unsig
   join_block();
 }
 
-// A block goes through the elements in their order, and each thread gets `total` with them added. With
-// `out` it also stores their scan.
+// The block goes through the elements in order, and returns to each thread `total` combined with
+// all of them. Unless `out` is NULL, it also stores their scan there.
 template <class T, class Op>
 __device__ Total<T> sweep(Total<T> total, const T *items, Count count, T *out, bool exclusive,
                           Op &op) {
@@ -73,7 +74,8 @@ __device__ Total<T> sweep(Total<T> total, const T *items, Count count, T *out, b
   return total;
 }
 
-// Gives a warp's first thread the combination of the values of its first `count` threads, last to first.
+// Gives a warp's first thread the combination of the values of its first `count` threads, last to
+// first.
 template <class T, class Op> __device__ T fold_warp(T value, unsigned count, Op &op) {
 #ifdef __CUDACC__
   const unsigned lane = threadIdx.x % WARP;
@@ -111,8 +113,8 @@ template <class T, class Op> __device__ T fold_share(const T *items, unsigned co
   return value;
 }
 
-// Gives thread 0 the same total as a sweep would, with far fewer barriers. Threads take the shares of
-// a tile from its end, so that the tree which combines them has its root in thread 0.
+// Gives thread 0 the same total as a sweep would, with far fewer barriers. Threads take the shares
+// of a tile from its end, so that the tree which combines them has its root in thread 0.
 template <class T, class Op>
 __device__ T fold(Total<T> total, const T *items, Count count, Op &op) {
   T *of_warps = block_memory<T>();
@@ -134,7 +136,7 @@ __device__ T fold(Total<T> total, const T *items, Count count, Op &op) {
   return total.value;
 }
 
-// The elements are divided into chunks of this many, one for each block.
+// The arguments of a pass. The elements are divided into chunks of `chunk` elements.
 template <class T> struct Job {
   const T *items;
   T *out, *totals;
@@ -166,7 +168,8 @@ __device__ inline Count first_of_thread() {
   return (Count(blockIdx.x) * blockDim.x + threadIdx.x) * ITEMS_A_THREAD;
 }
 
-// The first pass of a merge sort: each thread sorts its own elements by insertion. `out` may be `items`.
+// The first pass of a merge sort: each thread sorts its own elements by insertion. `out` may be
+// `items`.
 template <class T, class Less> __device__ void sort_runs(Job<T> job, Less less) {
   const Count first = first_of_thread();
   for (Count i = first; i < first + ITEMS_A_THREAD && i < job.count; i++) {
@@ -177,8 +180,8 @@ template <class T, class Less> __device__ void sort_runs(Job<T> job, Less less) 
   }
 }
 
-// Merges each two sorted chunks. A thread first searches how many of the outputs before its own come
-// from the left chunk.
+// Merges each two sorted chunks. A thread first searches how many of the outputs before its own
+// come from the left chunk.
 template <class T, class Less> __device__ void merge_runs(Job<T> job, Less less) {
   const Count first = first_of_thread(), done = first % (2 * job.chunk), pair = first - done;
   if (first >= job.count) return;
@@ -198,7 +201,8 @@ template <class T, class Less> __device__ void merge_runs(Job<T> job, Less less)
     job.out[i] = l == lefts || (r < rights && less(right[r], left[l])) ? right[r++] : left[l++];
 }
 
-// Each runs one of its passes. A launch whose arguments are all zero does nothing.
+// Defines an algorithm's entry point, which runs pass number `pass`. A launch whose arguments are
+// all zero does nothing.
 #define TFCAP_ALGORITHM(name, first_pass, later_pass)                                              \
   template <class T, class Body>                                                                   \
   __device__ void name(ranges::Blocks, Count pass, const T *items, T *out, T *totals, Count count, \

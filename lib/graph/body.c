@@ -1,5 +1,7 @@
 #include "graph/body.h"
 
+#include "graph/check_launch.h"
+
 #include <string.h>
 
 void body_call_pass(body_call *self, const char *type, const char *declarator, const void *value) {
@@ -40,7 +42,8 @@ static void append_part(GString *key, const char *part) {
   g_string_append_len(key, part ? part : "", part ? (gssize)strlen(part) + 1 : 1);
 }
 
-/* Joins all that the source depends on. The call's other fields follow from its name and its passed types. */
+/* Joins all that the kernel's source depends on. The call's other fields are left out, because they
+ * follow from its name and its passed types. */
 static GString *make_key(const body_call *self, const tfcap_body *body) {
   GString *key = g_string_sized_new(500);
   append_part(key, self->name);
@@ -54,7 +57,7 @@ static GString *make_key(const body_call *self, const tfcap_body *body) {
   return key;
 }
 
-/* Each update compares keys, and g_string_equal goes byte by byte. */
+/* Each update compares keys, and this is quicker than g_string_equal, which goes byte by byte. */
 static bool same_key(const GString *a, const GString *b) {
   return a->len == b->len && memcmp(a->str, b->str, a->len) == 0;
 }
@@ -101,8 +104,8 @@ static bool mentions(const tfcap_body *body, const char *const *words) {
   return false;
 }
 
-/* Whether the body asks where it runs, works with its block, or promises that memory stays as it is for the
- * whole launch. */
+/* Whether the body asks where it runs, works with its block, or promises that memory stays as it is
+ * for the whole launch. */
 static bool needs_own_launch(const tfcap_body *body) {
   return mentions(body, (const char *[]){"blockIdx", "threadIdx", "gridDim", "blockDim", "_sync",
                                          "__shared__", "__ldg", "__restrict", NULL});
@@ -147,7 +150,8 @@ tfcap_status body_call_compile(body_call *self, const tfcap_task *task, const tf
   g_autoptr(compiled_body) made = g_rc_box_new0(compiled_body);
   made->key = g_steal_pointer(&key);
   TRY(compile(self, task->graph->device, body, made));
-  /* A file that the body includes may have changed by the time that the next task is set. */
+  /* A body that includes a file is not shared, because the file may change before the next task is
+   * set. */
   if (!mentions(body, (const char *[]){"include", NULL}))
     g_hash_table_insert(made->list = list, made->key, made);
   *out = g_steal_pointer(&made);

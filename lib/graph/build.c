@@ -1,16 +1,21 @@
-/* Builds the device's graph from the tasks and their schedule. Equal graphs come out with their
- * nodes in equal order, which updating an executable relies on. */
-#include "graph/native.h"
-#include "nvtx.h"
+#include "graph/build.h"
 
-/* For one scope. */
+#include "graph/patch.h"
+#include "graph/session.h"
+#include "nvtx.h"
+#include "schedule/schedule.h"
+
+/* The state of building one scope. */
 typedef struct {
   tfcap_graph *graph;
   native *built;
   build_flags flags;
-  bool
-      apart; /* Each callback has its own capture, so that an error at its end names the right task. */
-  uint32_t *lanes; /* Given out so far. Those of a body differ from those that run beside it. */
+  /* Whether each callback gets its own capture, so that an error at the end of a capture names the
+   * right task. */
+  bool apart;
+  /* The number of lanes given out so far. A body gets new ones, because it may run beside the
+   * others. */
+  uint32_t *lanes;
   const scope *scope;
   bool is_body;
   session capture;     /* Its `into` is the scope's graph. */
@@ -96,7 +101,8 @@ static tfcap_status extend_by_test(builder *self, uint32_t index) {
   return extend(self, index, &test);
 }
 
-/* `bodies` gets the node's, still empty. */
+/* Adds the flag's test and the conditional node. `bodies` gets that node's graphs, which are still
+ * empty. */
 static tfcap_status extend_by_conditional(builder *self, uint32_t index, device_graph **bodies) {
   tfcap_device *device = self->graph->device;
   const item *own = item_of(self, index);
@@ -133,7 +139,7 @@ static tfcap_status extend_by_work(builder *self, uint32_t index, device_graph *
   node_params node = own->task->node;
   if (own->role == ROLE_RETEST) return extend_by_test(self, index);
   if (own->bodies[0]) return extend_by_conditional(self, index, bodies);
-  /* The start or the end of a composed graph needs no node where one is already all that it waits for. */
+  /* The start or the end of a composed graph needs no node of its own if it waits for just one. */
   if (own->task->bodies[0] && self->frontier->len == 1) return TFCAP_OK;
   if (own->task->kind == TFCAP_KIND_ON && item_is_on(&self->built->items, index)) {
     place->kind = NODE_OTHER;
@@ -202,7 +208,8 @@ static tfcap_status place_merged(builder *self, const groups *all, uint32_t grou
 
 /* Scopes */
 
-/* What is scheduled: groups of items, or where nothing can be merged the items themselves. */
+/* The units that are scheduled. They are groups of items, or the items themselves if nothing can be
+ * merged. */
 typedef struct {
   groups groups;
   schedule order;
@@ -267,14 +274,15 @@ static tfcap_function *linkable_kernel(const builder *self, const launches *all,
                                                                      : NULL;
 }
 
-/* Whether the launch is the start or the end of a composed graph, and has no event to handle. Behind a
- * single predecessor, such a launch gets no node. */
+/* Whether the launch is the start or the end of a composed graph, and has no event to handle.
+ * Behind a single predecessor, such a launch gets no node. */
 static bool is_bare_boundary(const builder *self, const launches *all, uint32_t launch) {
   const tfcap_task *task = item_of(self, first_item(self, all, launch))->task;
   return task->bodies[0] && !task_is_conditional(task) && !task->signal && !task->awaited;
 }
 
-/* Along a chain of the library's own kernels, each is launched while the one before it still runs. */
+/* Along a chain of the library's own kernels, each is launched while the one before it still
+ * runs. */
 static void link_chains(const builder *self, const launches *all) {
   const schedule *order = &all->order;
   g_autofree uint32_t *node_owner = g_new(uint32_t, order->num_tasks); /* By launch. */
@@ -315,8 +323,8 @@ static tfcap_status place_launch(builder *self, const launches *all, uint32_t la
   return status;
 }
 
-/* CUDA is slow to launch a graph that starts or ends with many kernels side by side. Such a graph gets a
- * join before all its nodes, or one after them. An empty node there does not help. */
+/* CUDA is slow to launch a graph that starts or ends with many kernels side by side. Such a graph
+ * gets a join before all its nodes, or one after them. An empty node there does not help. */
 static bool needs_join(const builder *self, const launches *all, edge_side side) {
   enum { LEAST_LAUNCHES = 32, LEAST_KERNELS = 8 };
   const schedule *order = &all->order;
@@ -331,7 +339,8 @@ static bool needs_join(const builder *self, const launches *all, edge_side side)
   return kernels >= LEAST_KERNELS;
 }
 
-/* Launches that have no node of their own can share their last node, and CUDA takes a dependency only once. */
+/* Launches that have no node of their own can share their last node, and CUDA takes a dependency
+ * only once. */
 static void drop_repeats(GPtrArray *nodes) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   guint kept = 0;

@@ -1,5 +1,4 @@
-/* Checks a kernel's grid, block and arguments. */
-#include "graph/graph.h"
+#include "graph/check_launch.h"
 
 tfcap_status read_arg(const tfcap_arg *args, size_t index, tfcap_arg *out) {
   if (!args) return FAIL(TFCAP_ERROR_INVALID, "the arguments are NULL");

@@ -1,4 +1,5 @@
-// Hands a flag to the conditional node of an `if` or a `while`. Without a flag, the task is switched off.
+// Hands a flag to the conditional node of an `if` or a `while`. Without a flag, the task is
+// switched off.
 #ifdef __CUDACC__
 extern "C" __device__ __cudart_builtin__ void cudaGraphSetConditional(unsigned long long condition,
                                                                       unsigned value);
@@ -10,7 +11,8 @@ inline void cudaGraphSetConditional(unsigned long long condition, unsigned value
 
 __global__ void tfcap_condition(unsigned long long condition, const volatile int *flag) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory"); // It may be at the end of a programmatic edge.
+  // This kernel may be at the end of a programmatic edge.
+  asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
   cudaGraphSetConditional(condition, flag && *flag != 0);
 }

@@ -31,8 +31,8 @@ static const char *const task_kinds[] = {
     [TFCAP_KIND_COMPOSE] = "compose", [TFCAP_KIND_IF] = "if",
     [TFCAP_KIND_WHILE] = "while"};
 
-/* `firsts` has the id of each graph's first task, so that one that is used twice is drawn once. Graphs
- * that are new to it go on `due`. */
+/* Draws one graph's tasks. `firsts` maps each graph to the id of its first task, so that a body
+ * which is used twice is drawn once. New bodies are added to `due`, for the caller to draw. */
 static void append_tasks(GString *dot, const tfcap_graph *graph, GHashTable *firsts, GPtrArray *due,
                          guint *ids) {
   const guint first = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, graph));
@@ -75,7 +75,7 @@ tfcap_status tfcap_dump(const tfcap_graph *graph, char **out) {
   return TFCAP_OK;
 }
 
-/* The names of the tasks of each merged launch, by its table. */
+/* Maps the table of each merged launch to the list of its tasks. */
 static GHashTable *list_members(const native *built) {
   GHashTable *lists = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   for (uint32_t i = 0; i < built->items.all->len; i++) {

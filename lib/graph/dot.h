@@ -1,14 +1,14 @@
-/* What the pictures of a graph are put together from. */
+/* Helpers that write Graphviz text. */
 #pragma once
 
-#include "graph/graph.h"
+#include "graph/types.h"
 
-/* Its name, or else its index. */
+/* Appends the task's name, or its index if it has none. */
 void append_task_name(GString *text, const tfcap_task *task);
 
 GString *dot_begin(void);
-/* `attributes` is DOT text: of a box it starts with a comma, and of an edge it is in brackets. */
+/* `attributes` is DOT text, or "". A box's starts with a comma, and an edge's is in brackets. */
 void dot_append_box(GString *dot, guint id, const char *label, const char *attributes);
 void dot_append_edge(GString *dot, guint from, guint to, const char *attributes);
-/* Takes `dot`. */
+/* Closes the picture, frees `dot` and returns its text. */
 char *dot_end(GString *dot);

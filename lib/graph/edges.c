@@ -1,5 +1,6 @@
 #include "graph/edges.h"
 
+#include "graph/blame.h"
 #include "graph/holders.h"
 
 G_STATIC_ASSERT(sizeof(void *) == sizeof(uint64_t));
@@ -70,7 +71,7 @@ tfcap_status tfcap_precede(tfcap_task *before, tfcap_task *after) {
   return TFCAP_OK;
 }
 
-/* Builds the lists again without one edge, or without those of the task `gone`. */
+/* Builds the lists again without the edge `dropped` and without the edges of the task `gone`. */
 static void relink(tfcap_graph *graph, edge dropped, uint32_t gone) {
   gsize count = 0;
   g_autofree edge *old = g_array_steal(graph->edges, &count);

@@ -1,8 +1,9 @@
-/* A graph's edges. Each task has two lists through them, one for each side, with the newest first. */
+/* A graph's edges. Each task has a linked list of its incoming edges and one of its outgoing edges,
+ * with the newest first. */
 #pragma once
 
-#include "graph/graph.h"
+#include "graph/types.h"
 
 void edges_init(tfcap_graph *graph);
-/* Takes the task's edges away, and renumbers the others for the tasks after it moving down by one. */
+/* Removes the task's edges, and lowers the index of each later task by one, in the edges too. */
 void edges_remove_task(const tfcap_task *task);

@@ -1,5 +1,6 @@
-/* Finds the nodes that one callback made. */
-#include "graph/graph.h"
+#include "graph/fragment.h"
+
+#include "schedule/types.h"
 
 void fragment_init(fragment *self) {
   *self = (fragment){.nodes = g_ptr_array_new(),
@@ -44,7 +45,8 @@ static uint32_t place_of(fragment *self, device_node *node) {
 
 static void append_shape(fragment *self, uint32_t value) { g_array_append_val(self->shape, value); }
 
-/* Walks back from the ends, which are in `deps`: listing the whole graph would cost its size. */
+/* This walks back from the ends, because listing all nodes would take time in proportion to the
+ * whole graph. */
 tfcap_status fragment_describe(fragment *self, tfcap_device *device, const GPtrArray *older) {
   g_ptr_array_set_size(self->nodes, 0);
   g_array_set_size(self->shape, 0);

@@ -1,6 +1,12 @@
 /* Makes and frees graphs and their tasks, and changes their settings. */
+#include "graph/blame.h"
 #include "graph/edges.h"
 #include "graph/holders.h"
+#include "graph/launch.h"
+#include "graph/patch.h"
+#include "graph/update.h"
+#include "graph/work.h"
+#include "schedule/schedule.h"
 
 static void signal_clear(void *data) {
   task_signal *signal = data;

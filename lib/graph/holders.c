@@ -1,6 +1,8 @@
 #include "graph/holders.h"
 
-/* Destroying takes references for a moment, so the last one is not counted off. */
+#include "graph/launch.h"
+
+/* The count stays at 1 while the graph is destroyed, because that briefly takes new references. */
 void graph_unref(tfcap_graph *graph) {
   if (graph->refs > 1)
     graph->refs--;
@@ -8,7 +10,8 @@ void graph_unref(tfcap_graph *graph) {
     graph->destroy(graph);
 }
 
-/* The graphs that contain this one, each once. NULL if there is none. */
+/* Lists the graphs that contain this one at any depth, each once. Returns NULL if there are
+ * none. */
 static GPtrArray *list_holders(const tfcap_graph *graph) {
   if (g_hash_table_size(graph->holders) == 0) return NULL;
   GPtrArray *found = g_ptr_array_new();

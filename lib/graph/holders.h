@@ -1,7 +1,8 @@
-/* A graph that contains another holds it: it keeps that one alive, and hears of its changes. */
+/* Keeps track of which graphs contain which. The outer graph holds the inner one: it keeps it
+ * alive, and is told of its changes. */
 #pragma once
 
-#include "graph/graph.h"
+#include "graph/types.h"
 
 void graph_unref(tfcap_graph *graph);
 
@@ -10,8 +11,9 @@ hold *hold_new(tfcap_graph *holder, tfcap_graph *body);
 /* Gives up the task's holds, once the launches so far have finished. */
 void task_drop_bodies(tfcap_task *task);
 
-/* Each of these is for the graph and for those that contain it. */
+/* These two record a change in the graph, and in every graph that contains it. */
 void graph_note_reshaped(tfcap_graph *graph);
 void task_note_changed(tfcap_task *task);
-/* Calls `release(data)` once their launches so far have finished. */
+/* Calls `release(data)` once the launches so far have finished, both of the graph and of every
+ * graph that contains it. */
 void graph_retire_work(tfcap_graph *graph, void *data, tfcap_release_fn release);

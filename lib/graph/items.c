@@ -1,10 +1,12 @@
 #include "graph/items.h"
 
+#include "graph/blame.h"
+
 /* Where a graph's tasks go. */
 typedef struct {
   scope *into;
   uint32_t parent;
-  uint32_t start; /* The place in the scope that they all come after, or NO_INDEX. */
+  uint32_t start; /* The place in the scope that all those tasks come after, or NO_INDEX. */
   int depth;
 } site;
 
@@ -26,7 +28,7 @@ uint32_t items_find_nested(const item_list *self, const tfcap_task *task) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(self->nested, task)) - 1;
 }
 
-/* Gives its place in the scope. */
+/* Returns the new item's place in the scope. */
 static uint32_t add_item(item_list *self, site at, tfcap_task *task, item_role role) {
   item added = {task, role, at.parent, .twin = NO_INDEX};
   if (at.parent != NO_INDEX && role == ROLE_TASK) {
@@ -44,7 +46,8 @@ static void add_edge(scope *self, uint32_t from, uint32_t to) {
 
 static tfcap_status add_graph(item_list *self, site at, const tfcap_graph *graph, GArray *last);
 
-/* With an item of this role behind it, unless that is ROLE_TASK. */
+/* Adds the body's tasks, and after them an item with the role `closing`, unless that is
+ * ROLE_TASK. */
 static tfcap_status add_body(item_list *self, site at, const tfcap_graph *body, item_role closing) {
   g_autoptr(GArray) last = g_array_new(FALSE, FALSE, sizeof(uint32_t));
   TRY(add_graph(self, at, body, last));
@@ -55,7 +58,8 @@ static tfcap_status add_body(item_list *self, site at, const tfcap_graph *body, 
   return TFCAP_OK;
 }
 
-/* `*place` comes in as the task's, and leaves as the one that its successors wait for. */
+/* Adds the bodies of the task at `*place`, and changes `*place` to the one that the task's
+ * successors wait for. */
 static tfcap_status add_bodies(item_list *self, site around, uint32_t *place) {
   const uint32_t index = scope_item(around.into, *place);
   const tfcap_task *task = item_at(self, index)->task;
@@ -76,7 +80,8 @@ static tfcap_status add_bodies(item_list *self, site around, uint32_t *place) {
   return TFCAP_OK;
 }
 
-/* `last` gets the places of those that have no successor. */
+/* Adds the graph's tasks and edges. Unless `last` is NULL, it gets the places of the tasks that
+ * have no successor. */
 static tfcap_status add_graph(item_list *self, site at, const tfcap_graph *graph, GArray *last) {
   const uint32_t first = at.into->items->len, count = graph->tasks->len;
   g_autofree uint32_t *ends = g_new0(uint32_t, count + 1);

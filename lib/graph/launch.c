@@ -1,5 +1,4 @@
-/* Launching and waiting, and releasing what finished launches used. */
-#include "graph/graph.h"
+#include "graph/launch.h"
 
 enum { RETIRED_BETWEEN_POLLS = 64 };
 
@@ -19,7 +18,8 @@ void graph_retire(tfcap_graph *graph, void *data, tfcap_release_fn release) {
     release(data);
 }
 
-/* A graph that is never waited for is never seen idle, so it releases in batches behind events. */
+/* A caller may never wait for the graph, and then it is never seen to be idle. So each batch of
+ * retired things gets an event, and is released by a later launch once that has been reached. */
 static tfcap_status release_batch(tfcap_graph *graph, tfcap_stream stream) {
   tfcap_device *device = graph->device;
   if (graph->retiring->len && device->ops->event_poll(device, graph->retiring_done) == TFCAP_OK)

@@ -1,5 +1,6 @@
 /* Hands CUDA's own objects to the caller. */
-#include "graph/native.h"
+#include "graph/build.h"
+#include "graph/update.h"
 
 tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out) {
   REQUIRE(out);
@@ -8,14 +9,15 @@ tfcap_status tfcap_capture(tfcap_graph *graph, struct CUgraph_st **out) {
   TRY(device_need_gpu(graph->device, "a CUDA graph"));
   g_autoptr(native) built = NULL;
   TRY(native_build(graph, BUILD_WITHOUT_OFF, &built));
-  /* Its kernel has to last for as long as the caller launches the graph. */
+  /* The condition kernel has to last for as long as the caller launches the graph. */
   if (built->condition_module && !graph->lent_module)
     graph->lent_module = tfcap_module_ref(built->condition_module);
   *out = g_steal_pointer(&built->graph);
   return TFCAP_OK;
 }
 
-/* Launches need only the executable, so the graph gets its updates when someone asks for it. */
+/* Updates go only to the executable, which is all that a launch needs. This applies an item's
+ * latest update to the graph too, for a caller who asks for that. */
 static tfcap_status catch_up(const native *self, uint32_t index) {
   const device_ops *ops = self->device->ops;
   const tfcap_task *task = item_at(&self->items, index)->task;

@@ -1,5 +1,7 @@
 #include "graph/native.h"
 
+#include "graph/patch.h"
+
 #include <string.h>
 
 void native_free(void *data) {
@@ -27,7 +29,8 @@ void native_free(void *data) {
   g_free(self);
 }
 
-/* Where CUDA does not say which node it refuses, it is most likely in the body of a conditional one. */
+/* Finds the item of a node that CUDA has refused. If CUDA names no known node, the cause is most
+ * likely in the body of a conditional node. */
 static uint32_t find_culprit(const native *self, const device_node *node) {
   guint index = 0;
   if (g_ptr_array_find(self->nodes, node, &index))

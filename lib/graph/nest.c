@@ -1,6 +1,8 @@
 #include "graph/nest.h"
 
+#include "graph/blame.h"
 #include "graph/holders.h"
+#include "graph/work.h"
 
 void task_set_bodies(tfcap_task *task, tfcap_kind kind, tfcap_graph *body, tfcap_graph *other) {
   if (task->kind == kind && task_body(task, 0) == body && task_body(task, 1) == other) {

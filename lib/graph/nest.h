@@ -1,7 +1,7 @@
 /* Tasks whose work is another graph: composed graphs, `if` and `while`. */
 #pragma once
 
-#include "graph/graph.h"
+#include "graph/types.h"
 
 /* Makes other graphs the task's work, without any check. `other` may be NULL. */
 void task_set_bodies(tfcap_task *task, tfcap_kind kind, tfcap_graph *body, tfcap_graph *other);

@@ -1,6 +1,6 @@
-/* The graphs that single tasks are captured into again. Emptying one takes less time than destroying it
- * and making another. */
-#include "graph/graph.h"
+/* Keeps used patches for later captures, because emptying a graph takes less time than destroying
+ * it and making another. */
+#include "graph/patch.h"
 
 /* What a callback has tied to a graph is released only with that graph, so each graph is reused
  * only a few times. */

@@ -1,14 +1,17 @@
-/* Times each task in a launch of its own kind, and finds the critical path. */
+/* Times each task in a special launch, with events around the tasks, and finds the critical
+ * path. */
+#include "graph/build.h"
 #include "graph/dot.h"
-#include "graph/native.h"
+#include "graph/launch.h"
 
 typedef struct {
-  tfcap_timings shown; /* First, because the caller frees it by this. */
+  /* This comes first, because the caller frees the whole struct by its address. */
+  tfcap_timings shown;
   GPtrArray *list;
   tfcap_timing *times; /* By place in the outermost scope. */
 } timings;
 
-/* What they are worked out from. */
+/* What the timings are worked out from. */
 typedef struct {
   const native *built;
   const scope *scope;

@@ -1,19 +1,8 @@
-/* What can be asked of a graph or a task, and how messages name a task. */
-#include "graph/graph.h"
+/* What can be asked of a graph or a task. */
+#include "graph/blame.h"
+#include "schedule/schedule.h"
 
 bool tfcap_task_is_enabled(const tfcap_task *task) { return !task->is_off; }
-
-char *task_label(const tfcap_task *task) {
-  return task->name && *task->name ? g_strdup_printf("task '%s'", task->name)
-                                   : g_strdup_printf("task %u", task->index);
-}
-
-tfcap_status task_blame(const tfcap_task *task, tfcap_status status) {
-  if (status == TFCAP_OK) return status;
-  g_autofree char *label = task_label(task);
-  error_prefix("%s", label);
-  return status;
-}
 
 tfcap_status tfcap_task_need_gpu(const tfcap_task *task, const char *what) {
   REQUIRE(task);

@@ -1,5 +1,7 @@
 /* Ranged tasks whose body is source text. Each is a kernel around a template of ranges.cuh. */
+#include "graph/blame.h"
 #include "graph/body.h"
+#include "graph/work.h"
 
 #include <string.h>
 
@@ -11,7 +13,8 @@ static body_call ranged_new(const char *name, const uint64_t *count) {
 
 static uint64_t count_of(const body_call *self) { return *(const uint64_t *)self->values[0].value; }
 
-/* `element` declares what the body calls one element; NULL for the output. */
+/* Passes an array to the template. `element` is the body's name for one of its elements, or NULL if
+ * the array is the output. */
 static tfcap_status pass_array(body_call *self, const char *type, const void *const *array,
                                const char *element) {
   if (!type) return FAIL(TFCAP_ERROR_INVALID, "an array's type is NULL");
@@ -24,7 +27,7 @@ static tfcap_status pass_array(body_call *self, const char *type, const void *co
   return TFCAP_OK;
 }
 
-/* Errs on the side of yes. */
+/* Whether the text may take an element's address. If in doubt, the answer is yes. */
 static bool may_take_address(const char *text) {
   for (const char *sign = text ? strchr(text, '&') : NULL; sign; sign = strchr(sign + 1, '&'))
     if (sign[1] != '=') return true;

@@ -1,6 +1,6 @@
-/* Captures callbacks. All of a graph's share one capture, because beginning and ending one costs as
- * much as the graph is large. */
-#include "graph/graph.h"
+/* All callbacks of a graph share one capture, because beginning and ending a capture takes time in
+ * proportion to the whole graph. */
+#include "graph/session.h"
 
 /* Lanes have streams of their own, because libraries keep scratch memory by stream: two branches
  * captured on one would share it while they run side by side. */
@@ -50,7 +50,7 @@ tfcap_status session_end(session *self, tfcap_status so_far) {
   tfcap_device *device = self->graph->device;
   g_autofree char *first_error = so_far == TFCAP_OK ? NULL : g_strdup(tfcap_last_error());
   g_autoptr(GList) others = self->joined ? g_hash_table_get_keys(self->joined) : NULL;
-  /* A join that fails makes the end fail. */
+  /* If a join fails, so does capture_end below, which reports it. */
   for (GList *other = others; other; other = other->next)
     (void)link_streams(self, other->data, self->origin);
   const tfcap_location first_found = tfcap_last_error_location();

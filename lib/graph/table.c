@@ -5,15 +5,17 @@
 enum { HEADER_WORDS = 2, WARP = 32, USUAL_BLOCK = 256, NO_MEMBER = MOST_MEMBERS };
 /* A larger task keeps a good part of a GPU busy, and gains little from sharing its launch. */
 enum { MOST_BLOCKS_TO_MERGE = 64 };
-/* Each thread of a merged launch copies its task's arguments, and more would not fit in registers. */
+/* Each thread of a merged launch copies its task's arguments, and more would not fit in
+ * registers. */
 enum { MOST_BYTES_TO_MERGE = 256 };
 
 typedef struct {
-  unsigned threads;               /* In all of its blocks. */
+  unsigned threads;               /* The task's threads, in all of its blocks. */
   uint32_t first_wait, num_waits; /* Its predecessors in the launch, in `waits`. */
   /* These follow from the layout. */
   unsigned blocks;
-  uint8_t row, next; /* `next` follows it in the same block, or is NO_MEMBER. */
+  /* `next` is the member that runs after this one in the same block, or NO_MEMBER. */
+  uint8_t row, next;
   bool starts_run, is_awaited;
 } member;
 
@@ -22,7 +24,7 @@ struct table {
   unsigned *flags;
   uint32_t count, entry_words;
   uint64_t *entries; /* The arguments, by position. */
-  GByteArray *waits; /* Positions. */
+  GByteArray *waits; /* The positions of the members' predecessors. */
   bool is_laid_out;
   node_params node;
   member members[];
@@ -37,8 +39,8 @@ static uint32_t count_entry_words(const tfcap_function *alone) {
   return words;
 }
 
-/* The CPU device runs a block's threads one after another, so they could not wait for each other. There,
- * each block of a merged launch has one thread. */
+/* The CPU device runs a block's threads one after another, so they could not wait for each other.
+ * There, each block of a merged launch has one thread. */
 static bool is_on_cpu(const tfcap_function *merged) {
   return merged->device->backend == TFCAP_BACKEND_CPU;
 }
@@ -110,7 +112,7 @@ static void copy_entry(const table *self, uint32_t position) {
          self->entries + position * words, 8 * words);
 }
 
-/* The first argument is the count, so one without work only needs a 0 there. */
+/* A ranged task's first argument is its count, so a 0 there leaves a member without work. */
 bool table_set(table *self, uint32_t position, const tfcap_task *task) {
   uint64_t *entry = self->entries + (size_t)position * self->entry_words;
   if (task && task->merged != self->node.kernel.function) return false;
@@ -127,8 +129,9 @@ bool table_set(table *self, uint32_t position, const tfcap_task *task) {
   return true;
 }
 
-/* Tasks start and hand over soonest if each has one block, so the blocks are made wide enough for that where
- * they can be. But a few independent tasks keep the usual blocks, which spread over more of the GPU. */
+/* Tasks start soonest, and release their successors soonest, if each has one block. So the blocks
+ * are made wide enough for that where they can be. But a few independent tasks keep the usual
+ * blocks, which spread over more of the GPU. */
 static void size_blocks(table *self) {
   enum { FEW_TASKS = 64 };
   const unsigned limit = widest_block(self->node.kernel.function);
@@ -141,7 +144,8 @@ static void size_blocks(table *self) {
   self->node.kernel.block[0] = block;
 }
 
-/* A task of one block goes on in the block of its only predecessor, which saves a flag. */
+/* Finds the runs, which are chains of tasks in one block. A task of one block continues in the
+ * block of its only predecessor, which saves a flag. */
 static void find_runs(table *self) {
   for (uint32_t i = 0; i < self->count; i++) {
     member *each = &self->members[i];

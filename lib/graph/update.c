@@ -1,8 +1,9 @@
-/* Brings the executable up to date by the cheapest step that is right:
- *   1. set the task's node;  2. capture the task again and patch its nodes;
- *   3. update the executable from a whole new graph;  4. instantiate. */
-#include "graph/native.h"
+#include "graph/update.h"
 
+#include "graph/build.h"
+#include "graph/launch.h"
+#include "graph/patch.h"
+#include "graph/session.h"
 #include "log.h"
 #include "nvtx.h"
 
@@ -33,7 +34,8 @@ static bool enable(tfcap_graph *graph, uint32_t node, bool enabled) {
   return true;
 }
 
-/* `module` holds the kernel, if it is one. */
+/* Updates the item's node. `module` holds the new kernel, if the node has one. Returns false if the
+ * node cannot take the update. */
 static bool set_params(tfcap_graph *graph, placement *place, const node_params *params,
                        tfcap_module *module) {
   node_target target = target_of(graph, place->first_node);
@@ -52,9 +54,11 @@ static bool set_params(tfcap_graph *graph, placement *place, const node_params *
 
 static void do_nothing(void *unused G_GNUC_UNUSED) {}
 
-/* CUDA refuses work of size zero, so a node with nothing to do is disabled. Others get work that has no
- * effect: CUDA cannot disable a host node; under driver 580, what follows a disabled memset no longer
- * waits for what precedes it; and the order along programmatic edges needs every kernel to run. */
+/* Makes a node do nothing, or returns false. CUDA refuses work of size zero, so kernels and copies
+ * are disabled. Three kinds of node get work without an effect instead: a host node, which CUDA
+ * cannot disable; a memset, because under driver 580 what follows a disabled one no longer waits
+ * for what precedes it; and a kernel at a programmatic edge, because the order along those edges
+ * needs every kernel to run. */
 static bool make_idle(tfcap_graph *graph, placement *place, bool is_off) {
   node_params nothing = {place->kind};
   g_autofree char *zeros = place->linked ? g_malloc0(place->linked->args_bytes) : NULL;
@@ -110,7 +114,8 @@ static bool patch_nodes(tfcap_graph *graph, const placement *place) {
   return true;
 }
 
-/* TFCAP_AGAIN leaves the task to the whole new graph, which also retries a broken capture. */
+/* Captures the callback again and patches its nodes. TFCAP_AGAIN means that a whole new graph is
+ * needed. Building that also retries a broken capture. */
 static tfcap_status recapture(tfcap_graph *graph, placement *place, tfcap_task *task) {
   if (!place->shape) return TFCAP_AGAIN;
   patch *made = patch_take(graph);
@@ -142,7 +147,7 @@ void graph_drop_executable(tfcap_graph *graph) {
   g_clear_pointer(&graph->disabled, g_free);
 }
 
-/* TFCAP_AGAIN: it takes a whole new graph. */
+/* Returns TFCAP_AGAIN if the change needs a whole new graph. */
 static tfcap_status update_item(tfcap_graph *graph, uint32_t index) {
   const native *built = graph->current;
   const item *own = item_at(&built->items, index);
@@ -161,7 +166,8 @@ static tfcap_status update_item(tfcap_graph *graph, uint32_t index) {
   return TFCAP_OK;
 }
 
-/* A task that has been switched on or off takes all that is in it along. */
+/* Updates each item of a task, and the items in its bodies, which are switched on and off with
+ * it. */
 static tfcap_status update_task(tfcap_graph *graph, uint32_t first_item) {
   const item_list *all = &graph->current->items;
   for (uint32_t index = first_item; index != NO_INDEX; index = item_at(all, index)->twin) {
@@ -192,8 +198,9 @@ static bool same_bytes(const void *a, size_t a_bytes, const void *b, size_t b_by
   return a_bytes == b_bytes && (a_bytes == 0 || memcmp(a, b, a_bytes) == 0);
 }
 
-/* CUDA pairs nodes by the graphs' structure, and takes any two that look alike. Later updates go by
- * a node's place, so the graphs have to be the same node for node. A condition is of one graph alone. */
+/* Whether the graphs are the same node for node. CUDA's own check is too weak, because it pairs any
+ * nodes that look alike, and later updates find a node by its index. A condition belongs to one
+ * graph, so graphs that have one never match. */
 static bool same_places(const native *a, const native *b) {
   if (a->condition || b->condition || a->items.all->len != b->items.all->len ||
       !same_bytes(a->topology->data, a->topology->len, b->topology->data, b->topology->len) ||
@@ -209,13 +216,15 @@ static bool same_places(const native *a, const native *b) {
 
 static bool update_executable(tfcap_graph *graph, const native *built) {
   if (!graph->exec || !same_places(built, graph->origin)) return false;
-  /* The update leaves a node disabled, and a new graph has none that should be. */
+  /* Updating an executable leaves disabled nodes disabled, but a new graph starts with all
+   * enabled. */
   for (guint node = 0; node < built->nodes->len; node++)
     if (!enable(graph, node, true)) return false;
   return graph->device->ops->exec_update(graph->device, graph->exec, built->graph) == TFCAP_OK;
 }
 
-/* A new graph has the work of the tasks that are switched off too, so that they can be switched on. */
+/* A new graph has the work of the tasks that are switched off too, so that they can be switched
+ * on. */
 static bool switch_off(tfcap_graph *graph) {
   const native *built = graph->current;
   for (uint32_t i = 0; i < built->items.all->len; i++) {

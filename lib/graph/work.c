@@ -1,5 +1,8 @@
-/* The setters. They check and remember; update.c applies. */
+#include "graph/work.h"
+
+#include "graph/blame.h"
 #include "graph/body.h"
+#include "graph/check_launch.h"
 #include "graph/holders.h"
 
 #include <string.h>
