@@ -49,7 +49,8 @@ public:
 
   // Work
 
-  // What the callable returns is ignored, and what it throws comes out of `run`.
+  // Captures `callable(cudaStream_t)`. What the callable returns is ignored, and what it throws
+  // comes out of `run`.
   template <class Callable> void on(task updated, Callable &&callable) {
     auto held = std::make_shared<std::decay_t<Callable>>(std::forward<Callable>(callable));
     auto callback = std::make_shared<std::function<void(cudaStream_t)>>(
@@ -153,6 +154,7 @@ public:
   TFCAP_DETAIL_SETTER(sort)
 #undef TFCAP_DETAIL_SETTER
 
+  // These nest another capturer, as tfcap_compose, tfcap_if and tfcap_while do.
   void compose(task updated, capturer &body) {
     update(updated, [&](tfcap_task *t) { return tfcap_compose(t, body.handle()); });
     add_extras(updated).bodies = {body.flow_};
@@ -199,6 +201,7 @@ public:
   // sure to be called when you have set it again.
   void refresh_callbacks(bool refreshes) { flow().refreshes = refreshes; }
 
+  // These do what tfcap_run, tfcap_wait and tfcap_profile do. Leave `per_thread` at its default.
   void run(cudaStream_t stream, bool per_thread = TFCAP_DETAIL_PER_THREAD) {
     with_graph([&](tfcap_graph *graph) { return run_on(graph, resolve(stream, per_thread)); });
   }
@@ -217,6 +220,7 @@ public:
   cudaGraph_t native_graph() { return get<cudaGraph_t>(tfcap_native_graph); }
   cudaGraphExec_t native_executable() { return get<cudaGraphExec_t>(tfcap_native_executable); }
 
+  // These write Graphviz text, as tfcap_dump and tfcap_dump_native do.
   void dump(std::ostream &out) const {
     char *text = nullptr;
     detail::check(tfcap_dump(handle(), &text));
@@ -224,7 +228,7 @@ public:
   }
   void dump_native_graph(std::ostream &out) const { write(out, get<char *>(tfcap_dump_native)); }
 
-  // For the calls of <tfcap/tfcap.h>.
+  // Lends the graph, for use with the calls of <tfcap/tfcap.h>.
   tfcap_graph *handle() const { return flow().graph.get(); }
 
 private:

@@ -30,7 +30,7 @@ typedef enum tfcap_status {
   TFCAP_ERROR_INVALID = 2,       /* A bad argument, graph, graph text or file content. */
   TFCAP_ERROR_UNSUPPORTED = 3,   /* This device cannot do it. */
   TFCAP_ERROR_NO_DEVICE = 4,     /* No such GPU, or no driver. */
-  TFCAP_ERROR_OUT_OF_MEMORY = 5, /* Of device or pinned memory. */
+  TFCAP_ERROR_OUT_OF_MEMORY = 5, /* Device or pinned memory has run out. */
   TFCAP_ERROR_COMPILE = 6,       /* The message holds the compiler's log. */
   TFCAP_ERROR_CALLBACK = 7,      /* A stream callback failed, or did what capture forbids. */
   TFCAP_ERROR_LIMIT = 8,         /* Past a documented limit. */
@@ -119,20 +119,23 @@ TFCAP_API tfcap_status tfcap_device_wrap(struct CUctx_st *context, tfcap_release
 TFCAP_API tfcap_device *tfcap_device_ref(tfcap_device *device);
 TFCAP_API void tfcap_device_unref(tfcap_device *device);
 
-TFCAP_API tfcap_backend tfcap_device_backend(const tfcap_device *device); /* Never AUTO. */
+/* These describe a device. Its backend is never AUTO, and its name lives as long as it does. The
+ * context of the CPU device is NULL. */
+TFCAP_API tfcap_backend tfcap_device_backend(const tfcap_device *device);
 TFCAP_API int tfcap_device_index(const tfcap_device *device);
 TFCAP_API const char *tfcap_device_name(const tfcap_device *device);
-TFCAP_API struct CUctx_st *tfcap_device_context(const tfcap_device *device); /* CPU: NULL. */
+TFCAP_API struct CUctx_st *tfcap_device_context(const tfcap_device *device);
 
 /* Calls `fn` with the device's context current, as for making a cuBLAS handle on it. GPU only. */
 TFCAP_API tfcap_status tfcap_device_call(tfcap_device *device, void (*fn)(void *data), void *data);
 
 typedef struct tfcap_device_counters {
   size_t size;
-  uint64_t compiles, cache_hits;       /* Modules that were compiled, and that came from disk. */
+  /* How many modules were compiled, and how many came from the cache on disk. */
+  uint64_t compiles, cache_hits;
   uint64_t device_bytes, pinned_bytes; /* Held now. Registered memory counts as pinned. */
 } tfcap_device_counters;
-/* Set `out->size` first. */
+/* Gives the device's counters. Set `out->size` first. */
 TFCAP_API tfcap_status tfcap_device_get_counters(tfcap_device *device, tfcap_device_counters *out);
 
 /* Memory
@@ -190,6 +193,7 @@ TFCAP_API tfcap_status tfcap_compile(tfcap_device *device, const tfcap_source *s
 TFCAP_API tfcap_status tfcap_module_load(tfcap_device *device, const void *image, size_t bytes,
                                          tfcap_module **out);
 
+/* These take and drop a reference. tfcap_module_ref returns its argument. */
 TFCAP_API tfcap_module *tfcap_module_ref(tfcap_module *module);
 TFCAP_API void tfcap_module_unref(tfcap_module *module);
 

@@ -57,7 +57,7 @@ typedef enum tfcap_siting {
 /* How values become light. The default is BT709 for Y'CbCr, and SRGB for the rest. */
 typedef enum tfcap_transfer {
   TFCAP_TRANSFER_DEFAULT = 0,
-  TFCAP_TRANSFER_BT709 = 1, /* Also that of BT.601 and BT.2020: a display's gamma of 2.4. */
+  TFCAP_TRANSFER_BT709 = 1, /* BT.601 and BT.2020 use it too: a display's gamma of 2.4. */
   TFCAP_TRANSFER_SRGB = 2,
   TFCAP_TRANSFER_GAMMA18 = 3,
   TFCAP_TRANSFER_GAMMA20 = 4,
@@ -220,6 +220,7 @@ TFCAP_API tfcap_status tfcap_program_load(const char *path, tfcap_program **out)
 /* Makes a program with the same stages and its own copy of the present values, and gives you one
  * reference. Expressions of sizes, such as `width / 2`, stay expressions. */
 TFCAP_API tfcap_program *tfcap_program_copy(tfcap_program *program);
+/* These take and drop a reference. tfcap_program_ref returns its argument. */
 TFCAP_API tfcap_program *tfcap_program_ref(tfcap_program *program);
 TFCAP_API void tfcap_program_unref(tfcap_program *program);
 
@@ -262,7 +263,7 @@ TFCAP_API size_t tfcap_program_get(tfcap_program *program, const char *label, co
 TFCAP_API tfcap_status tfcap_program_output(tfcap_program *program, const tfcap_media *input,
                                             tfcap_media *output);
 
-/* Treat a rule that you do not know as derived. */
+/* How a width or a height is decided. Treat a rule that you do not know as derived. */
 typedef enum tfcap_side_rule {
   TFCAP_SIDE_DERIVED = 0, /* It is worked out in another way. */
   TFCAP_SIDE_INPUT = 1,   /* It equals the same side of the input. */
@@ -307,7 +308,7 @@ TFCAP_API tfcap_status tfcap_program_sizing(tfcap_program *program, const char *
  * be an array of that type. The string lives as long as the program. */
 TFCAP_API const char *tfcap_program_input_format(const tfcap_program *program);
 
-/* Skip a kind that you do not know. */
+/* What a port carries. Skip a kind that you do not know. */
 typedef enum tfcap_port_kind {
   TFCAP_PORT_INPUT = 0,
   TFCAP_PORT_OUTPUT = 1,
@@ -374,7 +375,7 @@ typedef enum tfcap_filter_hints {
 typedef struct tfcap_named_media {
   size_t size;
   const char *name;
-  const tfcap_media *media; /* That of an output may be NULL, which leaves it all open. */
+  const tfcap_media *media; /* For an output, NULL leaves every field open. */
 } tfcap_named_media;
 
 /* One kind of picture, such as 1080p NV12, that the items of a batch `in` may be. */
@@ -565,7 +566,7 @@ typedef struct tfcap_box {
   int64_t id;
 } tfcap_box;
 
-/* Treat a kind that you do not know as an array. */
+/* What an attachment holds. Treat a kind that you do not know as an array. */
 typedef enum tfcap_attachment_kind {
   TFCAP_ATTACHMENT_ARRAY = 0,
   TFCAP_ATTACHMENT_OBJECTS = 1, /* From `detections` or `boxes`. */
@@ -578,8 +579,9 @@ typedef struct tfcap_attachment {
   tfcap_attachment_kind kind;
   const tfcap_array *array; /* Named by the stage's label. */
   const char *id;           /* The stage's parameter `id`, or else its label. */
-  /* Where the picture that it was made from came from, as the results of an output say it. For
-   * boxes, use only the source, and for the classes of crops also each item's `object`. */
+  /* The origin of the picture that the attachment was made from, in the form of an output's
+   * results. For boxes, use only the source, and for the classes of crops also each item's
+   * `object`. */
   const struct tfcap_results *origin;
   /* The rows of `array` that hold a box. A plain array has none. */
   const tfcap_box *const *boxes;
@@ -643,8 +645,9 @@ typedef struct tfcap_filter_stats {
   unsigned kernels;
   uint64_t frames; /* How many have been received. */
   uint64_t launches, node_updates, instantiations;
-  uint64_t host_copies;   /* Copies between host and device memory. */
-  uint64_t staged_copies; /* Those that went through a pinned buffer, from pageable memory. */
+  uint64_t host_copies; /* Copies between host and device memory. */
+  /* The host copies of pageable memory, which went through a pinned buffer. */
+  uint64_t staged_copies;
   uint64_t timed_frames, device_ns; /* A sample of the frames, and their time on the device. */
   uint64_t uploaded_bytes, downloaded_bytes; /* These include extra arrays and reports. */
 } tfcap_filter_stats;

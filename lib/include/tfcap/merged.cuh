@@ -22,9 +22,9 @@ constexpr int table_words = architectures[0] >= 700 ? 1024 : 512;
 constexpr int table_words = 1024;
 #endif
 
-// In order: the address of the flags, or 0 if no task waits; the number of tasks; a Row for each;
-// each task's arguments, every one padded to whole words; and the rows that they wait for, a byte
-// each.
+// The argument of a merged launch. Its words hold, in order: the address of the flags, or 0 if no
+// task waits; the number of tasks; a Row for each task; each task's arguments, every one padded to
+// whole words; and the numbers of the rows that the tasks wait for, a byte each.
 template <int size> struct Table { Count words[size]; };
 
 struct Row {
@@ -90,7 +90,8 @@ __device__ inline void finish(Flags::Task &task, unsigned blocks, unsigned launc
 
 template <class T> constexpr unsigned words_of = (sizeof(T) + 7) / 8;
 
-// As a launch does, it copies the argument's bytes, and never destroys the copy.
+// One argument, read from the table. As in a launch, its bytes are copied, and the copy is never
+// destroyed.
 template <class T> union Argument {
   T value;
   Count words[words_of<T>];
@@ -110,7 +111,7 @@ template <auto work> struct Member;
 template <class... Params, void (*work)(Blocks, Params...)> struct Member<work> {
   static constexpr unsigned words = (words_of<Params> + ...);
 
-  // Braces make the arguments be read in order.
+  // `run` calls this constructor with braces, which guarantee that the arguments are read in order.
   __device__ Member(Blocks blocks, Params &...args) { work(blocks, args...); }
   template <class T> static __device__ T &value_of(Argument<T> &&held) { return held.value; }
   template <int size>
@@ -119,7 +120,8 @@ template <class... Params, void (*work)(Blocks, Params...)> struct Member<work> 
   }
 };
 
-// Each step of a search misses the cache, so a guess comes first, which is right for equal tasks.
+// Finds the first row of the block's run. Each step of a search misses the cache, so a guess is
+// tried first, which is right if all tasks have the same size.
 template <int size> __device__ unsigned first_row_of(const Table<size> &table, unsigned block) {
   auto ends_later = [&](unsigned row) { return Row{table.words[2 + row]}.end_block() > block; };
   const unsigned rows = unsigned(table.words[1]), guess = block * rows / gridDim.x;

@@ -31,8 +31,8 @@ template <class Visit> __device__ void visit(Blocks blocks, Count count, Visit v
     visit_one(i);
 }
 
-// Neighbouring elements, which a thread moves with one wide access. Memory only reaches its
-// bandwidth with those.
+// Neighbouring elements, which a thread moves with one wide access. Narrower accesses do not reach
+// the memory's full bandwidth.
 template <class T, int N> struct alignas(N > 1 ? N * sizeof(T) : alignof(T)) Group { T items[N]; };
 
 template <class T> struct Fit {
@@ -105,9 +105,10 @@ template <class Body> __device__ void single_task(Blocks blocks, Count count, Bo
   if (count != 0 && blocks.index == 0 && threadIdx.x == 0) body();
 }
 
-// The compiler may not start a body's loads before the last one's stores, so speed comes from many
-// short-lived blocks, each on one run of indices. Eight threads take eight indices and then the
-// next eight: memory gives floats sixteen at a time, so one wait for it serves two calls.
+// The compiler cannot start one call's loads before the stores of the call before, so speed has to
+// come from many short-lived blocks, each on one run of indices. Eight threads take eight indices
+// and then the next eight, because memory gives floats sixteen at a time, so that one wait serves
+// two calls.
 template <class Index, class Body>
 __device__ void for_each_index(Blocks blocks, Count count, Index first, long long step,
                                Body &body) {
@@ -132,7 +133,8 @@ template <class Items> __device__ decltype(auto) element(Items &items, Count i, 
   return *(items + i);
 }
 
-// Each comes for any random-access iterator, and for pointers.
+// Each of the following has one overload for any random-access iterator, and a quicker one for
+// pointers.
 
 template <class Items, class Body>
 __device__ void for_each(Blocks blocks, Count count, Items items, Body &body) {
@@ -159,9 +161,9 @@ constexpr bool is_narrow_number = sizeof(T) < 4 && !__is_class(T) && !__is_union
 template <class T> constexpr bool is_narrow_number<const T> = false;
 template <class T> constexpr bool is_narrow_number<volatile T> = false;
 
-// For a body that never takes its element's address, and so can work on a copy. Only what it
-// changed is stored, because the memory may be read-only, and other tasks may write the other
-// elements.
+// As for_each, for a body that never takes its element's address, and so can work on a copy. Only
+// the elements that changed are stored, because the memory may be read-only, and other tasks may
+// write the other elements.
 template <class T, class Body>
 __device__ void for_each_copy(Blocks blocks, Count count, T *items, Body &body) {
   if constexpr (is_narrow_number<T>) {

@@ -32,7 +32,8 @@ struct Extras {
 struct Flow {
   std::unique_ptr<tfcap_graph, void (*)(tfcap_graph *)> graph{nullptr, tfcap_graph_free};
   std::unordered_map<tfcap_task *, Extras> extras;
-  std::unordered_map<tfcap_task *, Extras *> indirect; // Those with a callback or a body.
+  // The extras of the tasks that have a callback or a body.
+  std::unordered_map<tfcap_task *, Extras *> indirect;
   uint64_t updates = 0, updates_seen = 0;
   bool refreshes = true;
 };
@@ -126,8 +127,8 @@ inline std::ostream &operator<<(std::ostream &out, const task &shown) {
   return shown.dump(out), out;
 }
 
-// For capturer::make_optimizer. A number of streams can be changed later, and counts from the next
-// run.
+// These are the optimizers for capturer::make_optimizer. A number of streams can be changed later,
+// and takes effect at the next run.
 namespace detail {
 
 template <tfcap_optimizer kind> struct PlainOptimizer {

@@ -6,8 +6,8 @@
 
 #include <sstream>
 
-// Taskflow's CPU headers declare these five as classes, which no alias can replace. So those declarations
-// are read first, and from then on the names are spelt differently.
+// Taskflow's CPU headers declare these five as classes, which no alias can replace. So those
+// declarations are read first, and from then on the names are spelt differently.
 #if __has_include(<taskflow/core/declarations.hpp>)
 #include <taskflow/core/declarations.hpp>
 #endif

@@ -126,7 +126,8 @@ tfcap_status hand_over(tfcap_task *task, tfcap_status status, std::unique_ptr<Ca
 
 } // namespace detail
 
-// `function<<<grid, block, shared_bytes>>>(args...)`. An empty grid does nothing.
+// Makes the task launch `function<<<grid, block, shared_bytes>>>(args...)`. An empty grid does
+// nothing.
 template <class... Params, class... Args>
 tfcap_status kernel(tfcap_task *task, dim3 grid, dim3 block, size_t shared_bytes,
                     void (*function)(Params...), const Args &...args) {
@@ -140,12 +141,14 @@ tfcap_status kernel(tfcap_task *task, dim3 grid, dim3 block, size_t shared_bytes
   return detail::set_kernel(task, launch, nullptr, function, args...);
 }
 
+// Copies `count` elements, between any two kinds of memory.
 template <class T> tfcap_status copy(tfcap_task *task, T *dst, const T *src, size_t count) {
   return tfcap_copy(task, dst, src, count, sizeof(T));
 }
 
-// Captures `callable(cudaStream_t)`. It fails by throwing, by returning a status other than zero,
-// or by a launch that CUDA refuses. To tell that, the thread's last CUDA error is cleared first.
+// Captures `callable(cudaStream_t)`. The callable fails by throwing, by returning a status other
+// than zero, or by making a launch that CUDA refuses. To detect such a launch, the thread's last
+// CUDA error is cleared before the call.
 template <class Callable> tfcap_status on(tfcap_task *task, Callable callable) {
   auto owned = std::make_unique<Callable>(std::move(callable));
   auto call = [](tfcap_stream stream, void *data) noexcept {
@@ -175,7 +178,7 @@ template <class Callable> tfcap_status host(tfcap_task *task, Callable callable)
   return detail::hand_over(task, tfcap_host(task, call, owned.get()), owned);
 }
 
-// `body()`, on one thread.
+// Runs `body()` on one thread.
 template <class Body> tfcap_status single_task(tfcap_task *task, Body body) {
   return detail::set_ranged<detail::Range::single_task>(task, 1, body);
 }
@@ -188,7 +191,7 @@ template <class Body> cudaError_t single_task(cudaStream_t stream, Body body) {
   return cudaLaunchKernel(kernel, 1, 1, args, 0, stream);
 }
 
-// `body(i)` for i = first, first + step and so on, short of `last`.
+// Runs `body(i)` for i = first, first + step and so on, short of `last`.
 template <class First, class Last, class Body>
 tfcap_status for_each_index(tfcap_task *task, First first, Last last, long long step, Body body) {
   using Index = std::common_type_t<First, Last>;
@@ -199,21 +202,22 @@ tfcap_status for_each_index(tfcap_task *task, First first, Last last, long long 
                                                            step, body);
 }
 
-// These take pointers to device memory, or random-access iterators that work on the device.
+// The setters below take pointers to device memory, or random-access iterators that work on the
+// device.
 
-// `body(first[i])`, which must leave the other elements alone.
+// Runs `body(first[i])` for each element. The body must leave the other elements alone.
 template <class Items, class Body>
 tfcap_status for_each(tfcap_task *task, Items first, Items last, Body body) {
   return detail::set_ranged<detail::Range::for_each>(task, last - first, first, body);
 }
 
-// `out[i] = body(first[i])`
+// Sets `out[i] = body(first[i])` for each element.
 template <class X, class Out, class Body>
 tfcap_status transform(tfcap_task *task, X first, X last, Out out, Body body) {
   return detail::set_ranged<detail::Range::transform>(task, last - first, out, first, body);
 }
 
-// `out[i] = body(first[i], second[i])`
+// Sets `out[i] = body(first[i], second[i])` for each element.
 template <class X, class Y, class Out, class Body>
 tfcap_status transform(tfcap_task *task, X first, X last, Y second, Out out, Body body) {
   return detail::set_ranged<detail::Range::transform2>(task, last - first, out, first, second,

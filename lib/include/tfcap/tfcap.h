@@ -80,7 +80,7 @@ TFCAP_API tfcap_status tfcap_copy(tfcap_task *task, void *dst, const void *src, 
 /* Sets each byte of device memory to `value`. */
 TFCAP_API tfcap_status tfcap_memset(tfcap_task *task, void *dst, int value, size_t bytes);
 
-/* Calls `fn` in each launch, on a thread of the device's. It must not call CUDA or tfcap. */
+/* Calls `fn` in each launch, on a thread of the device's. `fn` must not call CUDA or tfcap. */
 TFCAP_API tfcap_status tfcap_host(tfcap_task *task, void (*fn)(void *data), void *data);
 
 /* Captures what `fn` puts on `stream`: cuBLAS, cuFFT, your own launches. `fn` returns 0 for
@@ -111,32 +111,37 @@ typedef struct tfcap_launch {
   const tfcap_arg *args; /* Checked against the kernel's parameters, by count and size. */
   size_t num_args;
 } tfcap_launch;
+/* Makes the task launch a kernel. The grid, the block and the shared memory are checked against the
+ * limits of the device and of the kernel. */
 TFCAP_API tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *launch);
 
-/* Ranged tasks. C has no device lambdas, so their body is CUDA C++ text. It is compiled when it or
- * a type changes; new counts, pointers and argument values are a node update. <tfcap/tfcap.cuh>
- * has the same tasks for lambdas. Types are spelt as in C, those of <stdint.h> included. */
+/* Ranged tasks run a body for each index or element of a range. C has no device lambdas, so the
+ * body is CUDA C++ text. It is compiled when it or a type changes; new counts, pointers and
+ * argument values are a node update. <tfcap/tfcap.cuh> has the same tasks for lambdas. Types are
+ * spelt as in C, those of <stdint.h> included. */
 typedef struct tfcap_body {
   size_t size;
   const char *text;      /* Statements. */
   const tfcap_arg *args; /* The statements know them by their names. */
   size_t num_args;
-  const char *declarations; /* Types and __device__ functions for the above, or NULL. */
+  const char *declarations; /* Types and __device__ functions that the body needs, or NULL. */
 } tfcap_body;
 
 /* Runs the body on one thread. */
 TFCAP_API tfcap_status tfcap_single_task(tfcap_task *task, const tfcap_body *body);
 
-/* Runs it for each int64_t `i` of first, first + step and so on, short of `last`. A step that is
- * zero or leads away from `last` is an error. */
+/* Runs the body for each int64_t `i` of first, first + step and so on, short of `last`. A step that
+ * is zero or leads away from `last` is an error. */
 TFCAP_API tfcap_status tfcap_for_each_index(tfcap_task *task, int64_t first, int64_t last,
                                             int64_t step, const tfcap_body *body);
 
-/* Runs it for each element, as the reference `x`. It must leave the other elements alone. */
+/* Runs the body for each element, which it gets as the reference `x`. The body must leave the other
+ * elements alone. */
 TFCAP_API tfcap_status tfcap_for_each(tfcap_task *task, const char *type, void *items,
                                       uint64_t count, const tfcap_body *body);
 
-/* Stores what it returns for each element `x`, or each pair `x` and `y`. `out` may be an input. */
+/* These store at `out[i]` what the body returns for element i, which it gets as `x`, or from two
+ * arrays as `x` and `y`. `out` may be one of the inputs. */
 TFCAP_API tfcap_status tfcap_transform(tfcap_task *task, const char *out_type, void *out,
                                        const char *x_type, const void *x, uint64_t count,
                                        const tfcap_body *body);
@@ -207,14 +212,14 @@ TFCAP_API tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn 
 /* Optimizers: how the tasks are laid out in the CUDA graph. Each keeps every edge of yours. */
 
 typedef enum tfcap_optimizer {
-  TFCAP_OPTIMIZER_AUTO = 0,        /* Your order, `streams` wide, with small tasks merged. */
-  TFCAP_OPTIMIZER_SEQUENTIAL = 1,  /* One task at a time. */
-  TFCAP_OPTIMIZER_LINEAR = 2,      /* For a single chain. Any other shape is an error. */
+  TFCAP_OPTIMIZER_AUTO = 0,       /* Your edges, at most `streams` wide, with small tasks merged. */
+  TFCAP_OPTIMIZER_SEQUENTIAL = 1, /* One task at a time. */
+  TFCAP_OPTIMIZER_LINEAR = 2,     /* For a single chain. Any other shape is an error. */
   TFCAP_OPTIMIZER_ROUND_ROBIN = 3, /* Each level is dealt out over `streams` (default 4). */
-  TFCAP_OPTIMIZER_EXACT = 4,       /* Your edges, less those that others imply. */
+  TFCAP_OPTIMIZER_EXACT = 4,       /* Only your edges, less the implied ones. */
 } tfcap_optimizer;
 
-/* Takes effect at the next run. 0 streams is the optimizer's default. */
+/* Chooses the optimizer, from the next run on. 0 streams is the optimizer's default. */
 TFCAP_API tfcap_status tfcap_set_optimizer(tfcap_graph *graph, tfcap_optimizer which,
                                            unsigned streams);
 TFCAP_API tfcap_optimizer tfcap_get_optimizer(const tfcap_graph *graph);
@@ -267,7 +272,7 @@ typedef struct tfcap_counters {
    * launch is timed if it is the latest one when tfcap_wait or tfcap_poll finds it finished. */
   uint64_t timed_launches, device_ns;
 } tfcap_counters;
-/* Set `out->size` first. */
+/* Gives the counts since the graph was made. Set `out->size` first. */
 TFCAP_API tfcap_status tfcap_get_counters(const tfcap_graph *graph, tfcap_counters *out);
 
 typedef enum tfcap_kind {
@@ -282,15 +287,20 @@ typedef enum tfcap_kind {
   TFCAP_KIND_WHILE = 8,
 } tfcap_kind;
 
+/* These look only at the graph's own tasks, and not at those of the graphs in it. */
 TFCAP_API bool tfcap_empty(const tfcap_graph *graph);
 TFCAP_API size_t tfcap_num_tasks(const tfcap_graph *graph);
-/* Tasks are numbered in the order they were added. NULL past the last. */
+/* Gives task number `index`, or NULL past the last. Tasks are numbered in the order they were
+ * added. */
 TFCAP_API tfcap_task *tfcap_get_task(const tfcap_graph *graph, size_t index);
 
+/* These lend a graph's device and a task's graph. */
 TFCAP_API tfcap_device *tfcap_graph_device(const tfcap_graph *graph);
 TFCAP_API tfcap_graph *tfcap_task_graph(const tfcap_task *task);
+/* Gives the kind of the task's present work. */
 TFCAP_API tfcap_kind tfcap_task_kind(const tfcap_task *task);
 TFCAP_API const char *tfcap_task_name(const tfcap_task *task); /* "" if it has none. */
+/* Renames the task. `name` is copied and may be NULL. The old name is freed. */
 TFCAP_API tfcap_status tfcap_task_set_name(tfcap_task *task, const char *name);
 
 /* These write up to `capacity` neighbours, oldest edge first, and return how many there are. */
