@@ -3,8 +3,9 @@
 #include <string.h>
 
 typedef struct {
-  char *args; /* Those that its tables of weights were last made for, or NULL. */
-  bool weights_are_due, is_weighed; /* The second: by the launch that is being set up. */
+  char *args; /* The arguments that its tables of weights were last made for, or NULL. */
+  /* `is_weighed` says that the launch which is being set up makes the tables that are due. */
+  bool weights_are_due, is_weighed;
 } item_state;
 
 struct batch_launch {
@@ -12,9 +13,9 @@ struct batch_launch {
   const dispatch *dispatch;
   int index, first_item, num_items;
   item_state *items;
-  char *args;     /* Of the item that was added last, */
-  int args_field; /* for this field, or NONE at the start of a frame. */
-  bool aligned;   /* All items so far are. */
+  char *args;     /* The arguments of the item that was added last. */
+  int args_field; /* The field that `args` is for, or NONE at the start of a frame. */
+  bool aligned;   /* All items so far are aligned. */
   struct table {
     char *bytes;
     unsigned count, grid[3];
@@ -49,7 +50,7 @@ void batch_launch_free(batch_launch *self) {
   g_free(self);
 }
 
-/* An item has as many layers of the grid as its kernel has by itself. */
+/* Each item takes as many layers of the grid as its kernel would have if launched alone. */
 static void append_item(const batch_launch *self, struct table *to, const unsigned grid[3]) {
   char *at = to->bytes + to->count++ * item_bytes(self->dispatch);
   memcpy(at, self->args, self->dispatch->argument_bytes);

@@ -1,5 +1,6 @@
-/* The kernels of a generated dispatch for several items of a batch at once. Each takes a table with the
- * arguments of the items that have work for it, so items come and go by node updates. */
+/* Launches a generated dispatch's kernels for several items of a batch at once. Each kernel takes a
+ * table with the arguments of the items that have work for it, so a missing item costs only a node
+ * update. */
 #pragma once
 
 #include "runtime/arguments.h"
@@ -8,12 +9,14 @@
 
 typedef struct batch_launch batch_launch;
 
-/* For so many items of dispatch `index`, from `first_item` on, and for one field of each. */
+/* Makes the launch for `num_items` items of dispatch `index`, from `first_item` on. It covers one
+ * field of each, or the whole frame. */
 batch_launch *batch_launch_new(plan_code *code, int index, int first_item, int num_items);
 void batch_launch_free(batch_launch *self);
 
-/* Brings the tasks, which go by entry, up to date. `is_second` is for the tasks of the bottom field. */
+/* Brings the tasks up to date for a frame. `tasks` is indexed by entry. `is_second` says that they
+ * are the tasks for the second of two fields, which is the bottom one. */
 tfcap_status batch_launch_update(batch_launch *self, kernel_task *tasks, bindings memory,
                                  bool is_second);
-/* After a launch that has succeeded. */
+/* Call this after a launch has succeeded, so that its tables of weights are not made again. */
 void batch_launch_done(batch_launch *self);

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* Enough for any vector type. */
+/* Memory that is borrowed has to be aligned for any vector type. */
 enum { ALIGNMENT = 16 };
-/* As device memory is, so that an entry of a ring is as quick to read. */
+/* A ring's entries are aligned as a device allocation is, so that they are as quick to read. */
 enum { ENTRY_ALIGNMENT = 256 };
 
 static bool can_borrow(const op *borrower, const tfcap_plane *planes) {
@@ -26,7 +26,7 @@ static size_t entry_bytes(const planned_buffer *ring) {
   return (ring->bytes + ENTRY_ALIGNMENT - 1) / ENTRY_ALIGNMENT * ENTRY_ALIGNMENT;
 }
 
-/* So many that no frame in flight writes an entry that another still reads. */
+/* A ring has enough entries that no frame in flight writes one which another frame still reads. */
 static unsigned count_entries(const bindings *self, const planned_buffer *ring) {
   return self->depth + (unsigned)MAX(ring->delay, 1);
 }
@@ -62,8 +62,8 @@ void *locate_scratch(const bindings *self, const op *root, int index) {
   return in_arena(self, self->scratch, root, index);
 }
 
-/* A ring of interlaced pictures moves on with each input frame, and any other with each launch. The
- * first frame stands in for those before it. */
+/* A ring of interlaced pictures advances with each input frame, and any other ring with each
+ * launch. A delay that reaches back past the first frame gives that frame. */
 static void *locate_entry(const bindings *self, const op *writer, uint64_t delay) {
   const int index = placement_of(self->plan, writer)->buffer;
   const planned_buffer *ring = buffer_at(self->plan->rings, index);

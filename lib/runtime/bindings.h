@@ -1,26 +1,28 @@
-/* Where everything is during one launch. */
+/* Finds the memory of each op and port during one launch. */
 #pragma once
 
 #include "codegen/plan.h"
 #include "runtime/buffer.h"
 #include "runtime/endpoints.h"
 
-/* An endpoint's data as kernels see it. One array is the first plane. */
+/* An endpoint's data as kernels see it. An array uses only the first plane. */
 typedef tfcap_plane endpoint_data[TFCAP_MAX_PLANES];
 
 typedef struct {
   const plan *plan;
   const endpoints *ends;
-  unsigned depth; /* Of the filter. */
-  /* The first of these holds what is no batch, and one for each item follows. */
+  unsigned depth; /* The filter's number of frames in flight. */
+  /* Arrays of arenas. The first arena is for ops outside any batch, and one for each item
+   * follows. */
   arena *rings, *scratch;
   const arena *states;
   GHashTable *tables;  /* The device's copy of each GBytes. */
   endpoint_data *data; /* Each is filled in before the dispatches that read it. */
-  int item;            /* Of batches: the one that is being set up. */
+  int item;            /* The item that is being set up, for ops of a batch. */
 } bindings;
 
-/* Makes sure of the scratch memory and the rings. An item gets its own once a frame brings it. */
+/* Allocates what the scratch memory and the rings still lack. An item gets its memory when a frame
+ * first brings it. */
 tfcap_status bindings_reserve(const bindings *self);
 
 static inline const cadence *cadence_of(const bindings *self, const step *of) {
@@ -34,9 +36,9 @@ static inline const tfcap_frame *clock_of(const bindings *self, const step *of) 
 }
 
 tfcap_plane *locate_port(const bindings *self, int port_index);
-/* A scratch buffer of this op's dispatch. */
+/* Scratch buffer number `index`, as the dispatch that stores `root` sees it. */
 void *locate_scratch(const bindings *self, const op *root, int index);
-/* What the ring of an OP_PREVIOUS held so many frames ago. */
+/* The earlier entry of a ring that an OP_PREVIOUS reads. */
 void *locate_previous(const bindings *self, const op *reader);
 /* The memory of a stored op. For a ring, it is this frame's entry. */
 void *locate_memory(const bindings *self, const op *which);

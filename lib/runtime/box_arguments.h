@@ -3,5 +3,5 @@
 
 #include "runtime/arguments.h"
 
-/* `which` stores an OP_DECODE or an OP_PLACE. */
+/* As write_arguments, for a dispatch that stores an OP_DECODE or an OP_PLACE. */
 launch_needs write_box_arguments(const bindings *memory, const dispatch *which, char *out);

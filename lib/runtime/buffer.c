@@ -1,6 +1,7 @@
 #include "runtime/buffer.h"
 
-/* Up to this size a buffer grows by doubling, so that slowly growing frames do not each allocate. */
+/* Up to this size a buffer grows by doubling, so that slowly growing frames do not each
+ * allocate. */
 enum { MOST_SLACK = 16 << 20 };
 
 tfcap_status buffer_reserve(buffer *self, tfcap_device *device, tfcap_memory kind, size_t bytes) {

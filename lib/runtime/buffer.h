@@ -8,7 +8,8 @@ typedef struct {
   size_t capacity;
 } buffer;
 
-/* Growing loses the contents, so no launch may be using them. */
+/* Makes the buffer hold at least `bytes`. Growing loses the contents, so no launch may be using
+ * them. */
 tfcap_status buffer_reserve(buffer *self, tfcap_device *device, tfcap_memory kind, size_t bytes);
 
 /* Buffers of device memory, freed together. */
@@ -18,7 +19,7 @@ typedef struct {
   buffer *parts;
 } arena;
 
-/* Gives `length` arenas, each with so many buffers that have no memory yet. */
+/* Gives `length` arenas, each with `count` buffers that have no memory yet. */
 arena *arenas_new(tfcap_device *device, int length, int count);
 void arenas_free(arena *self, int length);
 

@@ -10,7 +10,7 @@ cadence cadence_next(const cadence *last, const media *input, unsigned flags) {
   const bool is_second = next.by_field && flags & TFCAP_FRAME_SECOND_FIELD;
   const bool is_bottom =
       info->bottom_field_first ^ !!(flags & TFCAP_FRAME_OTHER_FIELD_FIRST) ^ is_second;
-  /* A second field that has lost its first starts a frame of its own, which has none before it. */
+  /* A second field whose first is missing counts as a new frame, with no history. */
   const bool continues = is_second && last->awaits_second && !next.afresh;
 
   next.inputs += !continues;

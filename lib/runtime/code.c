@@ -40,7 +40,8 @@ static void compilation_clear(void *data) {
   g_free(self->error);
 }
 
-/* What a compiler says of a function that is called with the wrong arguments helps nobody. */
+/* If a stage's function has the wrong signature, says so, because the compiler's own message about
+ * the generated call is of no help. */
 static void explain_failure(const plan *planned, const dispatch *failed) {
   for (int i = 0; i < count_members(failed); i++) {
     const op *each = plan_op(planned, member_at(failed, i)->op);
@@ -53,7 +54,8 @@ static void explain_failure(const plan *planned, const dispatch *failed) {
   }
 }
 
-/* Side by side, with the first on this thread. The error is that of the first that fails. */
+/* Compiles the sources in parallel, the first on this thread. Reports the first source in the list
+ * that has failed. */
 static tfcap_status compile_all(plan_code *self, GArray *all) {
   compilation *const first = (compilation *)all->data, *const end = first + all->len;
   GThreadPool *helpers =

@@ -15,7 +15,7 @@ static void start_launch(endpoint *self, unsigned flags) {
       cadence_next(&self->last, self->port ? port_media(self->port) : &progressive, flags);
 }
 
-/* The ports that are no batches have their endpoints for good. */
+/* A port outside any batch keeps its endpoint for good. Those of items are set for each frame. */
 void endpoints_init(endpoints *self, const ir *program) {
   const port *output = ir_port(program, DEFAULT_OUTPUT);
   const int items_in = ir_items_in(program), items_out = items_in + program->request.batch_size;
@@ -72,7 +72,7 @@ static const tfcap_frame *given_for(const endpoints *self, const tfcap_frame *ma
   return (size_t)item < main->num_items ? main->items[item] : NULL;
 }
 
-/* A picked item has a port of its own, through which it is always brought. */
+/* An item that the graph picks has a port of its own, and every frame has to bring it. */
 static tfcap_status read_item(const endpoints *self, endpoint *item, const tfcap_frame *given) {
   const request *asked = &self->ir->request;
   const bool is_picked = item->port && !step_is_batch(item->port->step);
@@ -146,7 +146,7 @@ tfcap_status endpoints_read(endpoints *self, const tfcap_frame *frame) {
   return TFCAP_OK;
 }
 
-/* A missing item keeps its past, unless the whole frame starts afresh. */
+/* A missing item keeps its history, unless the whole frame starts afresh. */
 void endpoints_advance(endpoints *self) {
   for (int i = 0; i < self->items_out; i++) {
     endpoint *each = &self->at[i];

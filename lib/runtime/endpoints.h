@@ -1,4 +1,5 @@
-/* What one tfcap_frame brings and asks for, listed by endpoint. */
+/* Reads a tfcap_frame into a list of endpoints. An endpoint is one picture or array that enters or
+ * leaves with the frame, such as one item of `in`. */
 #pragma once
 
 #include "runtime/cadence.h"
@@ -6,9 +7,11 @@
 typedef struct {
   const port *port; /* NULL if this frame has nothing there. */
   tfcap_frame frame;
-  int kind;        /* Of an item of `in`, or NONE if that is missing. */
-  cadence cadence; /* Of an input, for this launch. That of DEFAULT_INPUT is the launch's own. */
-  /* As the last launch that had it left them. */
+  int kind; /* For an item of `in`, its kind, or NONE if it is missing. */
+  /* For an input, its cadence in this launch. DEFAULT_INPUT's is also that of the launch as a
+   * whole. */
+  cadence cadence;
+  /* The cadence and the kind in the last launch that brought this endpoint. */
   cadence last;
   int last_kind;
 } endpoint;
@@ -16,17 +19,18 @@ typedef struct {
 typedef struct {
   const ir *ir;
   endpoint *at;
-  int count; /* Those of pictures and arrays that frames bring in planes. */
+  int count; /* The number of endpoints whose data comes or goes in a frame's planes. */
   int items_in, items_out, num_items_out;
 } endpoints;
 
-/* As for a first frame without any items. */
+/* Sets the endpoints up as for a first frame without any items. */
 void endpoints_init(endpoints *self, const ir *program);
 void endpoints_clear(endpoints *self);
 
-/* Checks a frame and those of its other ports, and takes them as those of the next launch. */
+/* Checks a frame, with the frames of its items and named ports, and takes it for the next
+ * launch. */
 tfcap_status endpoints_read(endpoints *self, const tfcap_frame *frame);
-/* After that launch has been made. */
+/* Call this once that launch has been made, so that the next frame follows it. */
 void endpoints_advance(endpoints *self);
 
 static inline bool endpoint_is_output(const endpoints *self, int index) {

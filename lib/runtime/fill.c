@@ -73,7 +73,8 @@ tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *wh
   const tfcap_arg arg = {sizeof arg, .value = &move, sizeof move};
   tfcap_launch launch = {sizeof launch, task->launch.function, {0, 1, (unsigned)data->num_planes},
                          {MOVE_BLOCK},  .args = &arg,          1};
-  /* A node that is made without work cannot be given any later, so a state's keeps one idle block. */
+  /* A task that starts without work gets an empty node, which no update can turn into a kernel. So
+   * a state's fill keeps one idle block. */
   const bool lasts = which->kind == OP_STATE && !cadence_of(memory, which->step)->afresh;
   launch.grid[0] = lasts;
   for (int i = 0; !lasts && to[0].data != from[0].data && i < data->num_planes; i++) {

@@ -1,5 +1,6 @@
-/* The kernel of move.cuh, which gives an op's data its first contents: it copies an OP_MOVE, clears
- * an OP_STATE, and readies the output of foreign code or of a reduction. */
+/* A fill is a launch of the kernel of move.cuh, which gives an op's data its first contents. It
+ * copies an OP_MOVE, clears an OP_STATE, and prepares the output of foreign code or of a
+ * reduction. */
 #pragma once
 
 #include "runtime/bindings.h"
@@ -7,5 +8,5 @@
 
 bool needs_fill(const op *which);
 tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *which);
-/* For an item that the frame does not have. */
+/* Switches the fill off, for an item that the frame does not have. */
 tfcap_status rest_fill(kernel_task *task);

@@ -24,11 +24,12 @@ struct tfcap_filter {
   endpoints ends;
   results latest;
   waiter waiter;
-  uint64_t *kernel_ns;        /* By dispatch, of the latest profiled frame. NULL before one. */
-  tfcap_counters first_timed; /* Of the first slot, after its first frame. */
+  /* The time of each dispatch in the latest profiled frame, or NULL before there is one. */
+  uint64_t *kernel_ns;
+  tfcap_counters first_timed; /* The first slot's counters after its first frame. */
 
   GMutex lock;              /* Guards what follows. */
-  tfcap_filter_stats stats; /* Its `frames` have been received. */
+  tfcap_filter_stats stats; /* Its `frames` counts the frames that have been received. */
   uint64_t submitted;
 };
 
@@ -52,7 +53,7 @@ static tfcap_status upload_tables(tfcap_filter *self) {
   return tfcap_wait(graph);
 }
 
-/* The filter's own part of them. */
+/* The part of the bindings that all slots share. Each slot adds its own memory. */
 static bindings shared_bindings(const tfcap_filter *self) {
   return (bindings){&self->plan, &self->ends, self->depth, self->rings, .states = self->states,
                     self->tables};
@@ -75,7 +76,7 @@ static tfcap_status make_slots(tfcap_filter *self) {
   return TFCAP_OK;
 }
 
-/* The CPU device has no bus to gain on, so there the copy kernel only runs where tests ask for it. */
+/* The copy kernel gains nothing on the CPU device, so there it only runs if tests ask for it. */
 static bool allows_copy_kernel(bool gpu) {
   return planning_is_tuned() && (gpu || g_getenv("TFCAP_TUNED_KERNELS"));
 }
@@ -210,7 +211,8 @@ static tfcap_status sample_time(tfcap_filter *self, uint64_t number) {
   return segments_set_flags(&self->slots->parts, timed ? TFCAP_FLAG_TIME : 0);
 }
 
-/* The first frame also makes the tables of weights, so it counts only until there is another. */
+/* The first frame also makes the tables of weights, so its time is left out as soon as another
+ * frame has been timed. */
 static void count_time(tfcap_filter *self, tfcap_counters now) {
   if (now.timed_launches == 1) self->first_timed = now;
   const tfcap_counters left_out = now.timed_launches > 1 ? self->first_timed : (tfcap_counters){0};

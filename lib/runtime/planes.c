@@ -60,8 +60,9 @@ bool planes_overlap(const media *a, const tfcap_plane *a_planes, const media *b,
   return false;
 }
 
-/* A word or a vector that tiles the array divides its size. So each of several arrays that lie back to
- * back is aligned, if the first is. */
+/* Any word or vector that a kernel can cover the array with divides the array's size, so that is
+ * all the alignment it needs. If several arrays lie back to back and the first is aligned, all
+ * are. */
 bool planes_are_aligned(const media *described, const tfcap_plane *planes) {
   enum { WIDEST_VECTOR = 16 };
   const size_t sizes = described->row_bytes[0] | WIDEST_VECTOR, largest_divisor = sizes & -sizes;

@@ -8,7 +8,7 @@
 
 bool planning_is_tuned(void) { return g_strcmp0(g_getenv("TFCAP_TUNED_KERNELS"), "0") != 0; }
 
-/* `asked` is what has to come out. */
+/* Fails unless the output has the size and the format that `asked` states. */
 static tfcap_status check_output(const ir *inferred, const port *output, const tfcap_media *asked) {
   const char *name = program_output(inferred->program, output->output_index)->name;
   const tfcap_media *made = &output->output.info;
@@ -44,8 +44,9 @@ static tfcap_status infer(ir *out, tfcap_program *program, const tfcap_filter_co
   return TFCAP_OK;
 }
 
-/* A graph such as `scale | pad(2, 2, 2, 2)` never gives the size that its `scale` is told. It still
- * suits an output of the size that it gives when it is told none. */
+/* A graph such as `scale | pad(2, 2, 2, 2)` never gives the size that its `scale` is asked for. So
+ * if inference with the outputs' sizes fails, it is tried again without them, and the graph is
+ * accepted if it gives those sizes by itself. */
 static tfcap_status infer_for_outputs(ir *out, tfcap_program *program,
                                       const tfcap_filter_config *config) {
   const tfcap_status status = infer(out, program, config, false);

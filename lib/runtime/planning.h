@@ -3,10 +3,10 @@
 
 #include "codegen/plan.h"
 
-/* False under TFCAP_TUNED_KERNELS=0. */
+/* Whether to use tuned kernels, which TFCAP_TUNED_KERNELS=0 switches off. */
 bool planning_is_tuned(void);
 
-/* After a failure too, `out` is for plan_clear. */
+/* The caller has to call plan_clear on `out`, even after a failure. */
 tfcap_status planning_make(plan *out, const tfcap_device *device, tfcap_program *program,
                            const tfcap_filter_config *config);
 

@@ -39,8 +39,9 @@ unsigned policy_depth(const plan *planned, bool gpu, bool resident) {
                                                           : DEPTH_FOR_LONG_CHAINS;
 }
 
-/* A kernel starts sooner than a copy engine, and takes all planes at once. But it gets less out of
- * the bus and slows the kernels beside it, so it only pays on short copies around a single one. */
+/* A copy kernel starts sooner than a copy engine, and takes all planes at once. But it gets less
+ * out of the bus and slows the kernels beside it, so it only pays for short copies around a single
+ * dispatch. */
 bool policy_wants_copy_kernel(const plan *planned) {
   const load all = load_of(planned);
   return all.pictures && planned->dispatches->len == 1 &&
@@ -49,8 +50,9 @@ bool policy_wants_copy_kernel(const plan *planned) {
          all.output_bytes <= MOST_KERNEL_DOWNLOAD_BYTES;
 }
 
-/* A copy engine idles for some microseconds before each copy. So of small planes that are cut, it takes
- * just the first, and a kernel takes the others while the engine starts on the next frame. */
+/* A copy engine idles for some microseconds before each copy. So if a small frame is cut to some
+ * rows, and needs a copy for each plane, the engine takes just the first plane. A kernel takes the
+ * others while the engine starts on the next frame. */
 static void place_copy_kernels(slot *self, load all, tfcap_function *function) {
   const port *input = ir_port(&self->plan->ir, DEFAULT_INPUT);
   const bool splits = is_small(all) && port_media(input)->num_planes > 1 &&

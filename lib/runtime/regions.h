@@ -3,7 +3,8 @@
 
 #include "runtime/bindings.h"
 
-/* A BoxLayout for each, in the pixels of the first input of a stage that has a parameter of regions. */
+/* For a stage with a parameter of regions: appends a BoxLayout for each region, in the pixels of
+ * the stage's first input. */
 tfcap_status regions_in_picture(const bindings *memory, const step *user, GByteArray *out);
-/* The whole array of a `boxes` stage. */
+/* For a `boxes` stage: appends its whole array of BoxRow. */
 tfcap_status regions_as_boxes(const bindings *memory, const step *maker, GByteArray *out);

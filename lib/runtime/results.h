@@ -12,8 +12,9 @@ typedef struct {
 typedef struct {
   GPtrArray *downloads; /* Owns the reports and the attachments. */
   GPtrArray *reports, *attachments;
-  GArray *all; /* Of result, in the order of a slot's origins. The first is the main output's. */
-  GPtrArray *lists; /* The lists of items and of outputs that those point to. */
+  /* A `result` for each of a slot's origins, in their order. The first is the main output's. */
+  GArray *all;
+  GPtrArray *lists; /* The lists of items and of outputs that those results point to. */
 } results;
 
 void results_init(results *self, const plan *planned);
@@ -23,5 +24,6 @@ static inline const tfcap_results *results_shown(const results *self) {
   return &g_array_index(self->all, result, 0).shown;
 }
 
-/* `from` is NULL for a frame that failed, which leaves nothing. */
+/* Copies the results of a slot's finished frame. If the frame has failed, pass NULL, which leaves
+ * the results empty. */
 void results_take(results *self, const slot *from);

@@ -11,7 +11,7 @@ void segments_init(segments *self, const plan_code *code) {
   for (int i = 0; i < self->count; i++) self->graphs[i] = tfcap_graph_new(code->device);
 }
 
-/* The last one has the stream of all. */
+/* The last graph owns the stream that all of them use, so it is freed last. */
 void segments_clear(segments *self) {
   for (int i = 0; i < self->count; i++) tfcap_graph_free(self->graphs[i]);
   g_free((void *)self->graphs);

@@ -1,5 +1,6 @@
-/* The graphs of one frame in flight. There is just one, unless foreign code runs between two launches. Then
- * they are launched one after another on one stream, which keeps their order without any edges. */
+/* The graphs of one frame in flight. There is just one, unless foreign code runs between two
+ * launches. Then they are launched one after another on one stream, which keeps their order without
+ * any edges. */
 #pragma once
 
 #include "runtime/code.h"
@@ -7,8 +8,9 @@
 typedef struct {
   int count;
   tfcap_graph **graphs;
-  int *
-      of_dispatch; /* The index of each one's graph. Code that runs apart is the last in its own. */
+  /* By dispatch: the index of its graph. A dispatch that runs between two launches is the last of
+   * its graph. */
+  int *of_dispatch;
 } segments;
 
 void segments_init(segments *self, const plan_code *code);
@@ -25,5 +27,6 @@ tfcap_status segments_wait(const segments *self);
 /* The sums over all graphs, except that timed launches count whole frames. */
 tfcap_counters segments_count(const segments *self);
 
-/* As tfcap_precede, for tasks that may be in different graphs. */
+/* As tfcap_precede, but does nothing for tasks of different graphs, which the stream keeps in
+ * order. */
 tfcap_status segments_precede(tfcap_task *before, tfcap_task *after);

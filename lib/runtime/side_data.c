@@ -60,7 +60,8 @@ static tfcap_status gather_regions(side_data *self, tfcap_task *task, const bind
   return TFCAP_OK;
 }
 
-/* A subtitle stays for many frames, so only a change is uploaded. Otherwise the copy has no work. */
+/* A subtitle stays for many frames, so only a change is uploaded. Otherwise the copy has no
+ * work. */
 static tfcap_status upload_overlays(side_data *self, tfcap_task *task, const bindings *memory,
                                     const op *upload) {
   g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(tfcap_overlay));
@@ -89,7 +90,8 @@ tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings 
   TRY(reserve(task, &self->on_device, TFCAP_MEMORY_DEVICE, self->bytes));
   *locate_port(memory, upload->port) =
       (tfcap_plane){self->on_device.data, self->bytes, self->bytes, TFCAP_MEMORY_DEVICE};
-  /* A node that is made without work cannot be given any later, so it always copies something. */
+  /* A task that starts without work gets an empty node, which no update can turn into a copy. So
+   * this always copies something. */
   return set_copy(self, task, self->on_device.data, self->on_host.data,
                   MAX(self->bytes, sizeof(BoxLayout)));
 }

@@ -27,7 +27,8 @@ static bool may_share_memory(const job *a, const job *b) {
           b->first_item < a->first_item + a->num_items);
 }
 
-/* Behind both fields, because scratch memory is not shared out by field. */
+/* Orders `after` behind both fields of `before`, because the two fields share their scratch
+ * memory. */
 static tfcap_status order_job(ordering add_edge, const job *before, const job *after) {
   tfcap_task *ends[2], *starts[2];
   for (guint i = 0; i < job_ends(before, ends); i++)
@@ -35,7 +36,7 @@ static tfcap_status order_job(ordering add_edge, const job *before, const job *a
   return TFCAP_OK;
 }
 
-/* Puts a job behind those of a dispatch in a slot. */
+/* Orders a job behind the jobs that the slot `owner` has for dispatch `index`. */
 static tfcap_status order(ordering add_edge, const slot *owner, int index, const job *after) {
   for (const job *each = first_job(owner, index); each < first_job(owner, index + 1); each++)
     if (may_share_memory(each, after)) TRY(order_job(add_edge, each, after));
@@ -62,7 +63,8 @@ static void join_ports(const slot *self, const job *added) {
   }
 }
 
-/* The last job before `end` whose foreign code this is, if that never overlaps. Otherwise NULL. */
+/* If `code` must never overlap itself, finds the last job before `end` that runs it. Otherwise
+ * gives NULL. */
 static const job *last_exclusive(const slot *self, const job *end, const foreign_code *code) {
   for (const job *each = end; code && code->never_overlaps && each > self->jobs; each--)
     if (job_foreign_code(each - 1) == code) return each - 1;
@@ -153,8 +155,9 @@ void slot_clear(slot *self) {
   g_free(self->data);
 }
 
-/* A reader waits only for the frame before. It may read an older entry of a history, or of an item that was
- * missing in between, so the writers of those wait for themselves. */
+/* Whether the job has to wait for the same job of the frame before. A ring's reader waits only for
+ * that frame's writer, but may read an older entry: from a history, or of an item that was missing
+ * in between. Chaining the writers makes sure that the older entry is complete too. */
 static bool follows_itself(const job *which) {
   const plan *planned = which->plan;
   const op *root = dispatch_root(planned, which->dispatch);
@@ -189,7 +192,8 @@ static tfcap_status bind_own(slot *self, bindings *memory) {
   return bindings_reserve(memory);
 }
 
-/* Without a frame, there is neither an upload nor the size of an array that follows the frame's. */
+/* A dry run has no frame, so it can neither upload side data nor size an array whose length follows
+ * the frame's. */
 static bool can_run_dry(const plan *planned, const op *root) {
   for (int i = 0; i < root->num_inputs; i++)
     if (op_input(&planned->ir, root, i)->kind == OP_UPLOAD) return false;
@@ -206,7 +210,8 @@ tfcap_status slot_dry_run(slot *self, bindings memory) {
   return TFCAP_OK;
 }
 
-/* Once any of these items has needed so many copies, all have them, so that one can join by node updates. */
+/* Gives each of these items as many copy tasks as any of them has needed, so that a missing item
+ * can join by node updates alone. */
 static tfcap_status rest_unused_copies(slot *self, int first, int end) {
   int most = 0;
   for (int i = first; i < end; i++) most = MAX(most, transfer_count_tasks(&self->transfers[i]));
@@ -257,7 +262,8 @@ tfcap_status slot_prepare(slot *self, bindings memory) {
   return TFCAP_OK;
 }
 
-/* The usual executable is made all the same, because later frames count on its having these nodes. */
+/* A profile runs its own executable. The usual one is prepared all the same, because later frames
+ * rely on it having this frame's nodes. */
 static tfcap_status run_timed(slot *self, tfcap_graph *graph, uint64_t *dispatch_ns) {
   g_autoptr(tfcap_timings) found = NULL;
   TRY(tfcap_prepare(graph));
@@ -274,7 +280,8 @@ static tfcap_status run_segment(slot *self, int index, uint64_t *dispatch_ns) {
   return dispatch_ns ? run_timed(self, graph, dispatch_ns) : tfcap_run(graph, self->stream);
 }
 
-/* The CPU device has no streams, so there the code waits for the launch before it. */
+/* The CPU device has no streams, so there foreign code that runs between two launches first waits
+ * for the earlier one. */
 static tfcap_status run_segments(slot *self, uint64_t *dispatch_ns) {
   for (int k = 0; dispatch_ns && k < count_dispatches(self); k++) dispatch_ns[k] = 0;
   for (int k = 0; self->parts.count > 1 && k < count_dispatches(self); k++) {
@@ -288,7 +295,8 @@ static tfcap_status run_segments(slot *self, uint64_t *dispatch_ns) {
   return run_segment(self, self->parts.count - 1, dispatch_ns);
 }
 
-/* The frame is its caller's again, so the graphs that were launched must be done with it. */
+/* After a failure, the caller may reuse the frame's memory at once, so this waits for the graphs
+ * that were already launched. */
 static void abandon_segments(const slot *self) {
   g_autofree char *error = g_strdup(tfcap_last_error());
   const tfcap_location found = tfcap_last_error_location();
@@ -298,7 +306,7 @@ static void abandon_segments(const slot *self) {
 
 tfcap_status slot_launch(slot *self, uint64_t *dispatch_ns) {
   const tfcap_frame *frame = &self->ends->at[DEFAULT_INPUT].frame;
-  /* Before the launch, so that a bad stream leaves nothing running. */
+  /* The streams are checked before the launch, so that a bad one leaves nothing running. */
   for (size_t i = 0; i < frame->num_signal; i++)
     TRY(self->device->ops->stream_check(self->device, frame->signal[i]));
   for (size_t i = 0; i < frame->num_wait_for; i++)

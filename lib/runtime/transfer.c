@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-/* After a copy on the device, so that kernels can read the end of its last row as a whole word. */
+/* A device buffer has this much room after the data, so that kernels can read the end of the last
+ * row as a whole word. */
 enum { SPARE_BYTES = 3 };
 
 void transfer_init(transfer *self, tfcap_device *device, tfcap_graph *graph, bool is_output) {
@@ -85,7 +86,8 @@ static SpanLayout ends_of(const span *copied) {
                       (void *)(owner->on_device.data + copied->skipped), copied->bytes};
 }
 
-/* The caller's memory is set again even at the same address, which may be a new allocation. */
+/* Whether the span's task needs no update. A copy of the caller's memory is updated even at the
+ * same address, which may belong to a new allocation. */
 static bool is_set(const span *copied) {
   SpanLayout ends = ends_of(copied);
   return (is_staged(copied) || !copied->bytes) && memcmp(&ends, &copied->set, sizeof ends) == 0;
@@ -126,7 +128,8 @@ void transfer_skip(transfer *self) {
     each->bytes = each->skipped = each->room = 0, each->into = NULL;
 }
 
-/* TFCAP_AGAIN: kernels cannot reach the memory, or there are too many spans for one. */
+/* Returns TFCAP_AGAIN if kernels cannot reach the memory, or if there are too many spans for one
+ * launch. */
 static tfcap_status set_copy_kernel(transfer *self) {
   span *const first = self->spans + self->kernel.first, *const end = self->spans + MAX_SPANS;
   CopyLayout load = {.to_host = self->is_output};
@@ -192,7 +195,8 @@ static span *start_span(span *next, const tfcap_plane *plane) {
   return next;
 }
 
-/* Kernels get a plane with all of its rows. In an input, the last repeats that of its field before it. */
+/* Makes room for the last row, which the caller's plane lacks. For an input, a further span fills
+ * that row with the row before it in the same field. */
 static span *add_missing_row(const transfer *self, span *own, const media *described, int index,
                              const tfcap_plane *plane) {
   const size_t last = described->rows[index] - 1;

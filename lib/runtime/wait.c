@@ -23,7 +23,8 @@ static tfcap_status poll_between_launches(waiter *self, tfcap_graph *graph) {
   return tfcap_poll(graph);
 }
 
-/* For `spin` microseconds it polls without sleeping, `gap` apart. */
+/* For the first `spin` microseconds after `since`, polls `gap` apart without sleeping. After that,
+ * sleeps between polls. */
 static tfcap_status poll_until_done(waiter *self, tfcap_graph *graph, gint64 since, gint64 spin,
                                     gint64 gap) {
   tfcap_status status = TFCAP_AGAIN;
@@ -38,14 +39,15 @@ static tfcap_status poll_until_done(waiter *self, tfcap_graph *graph, gint64 sin
   return status;
 }
 
-/* It is not known how long the frame has been done, so each shortening in a row is twice the one
- * before. */
+/* After oversleeping, there is no telling how long the frame has been done. So each shortening in a
+ * row is twice the one before. */
 static void shorten(forecast *self) {
   self->cut = MIN(self->cut ? 2 * self->cut : self->nap / 32 + 2, self->nap);
   self->nap -= self->cut;
 }
 
-/* By little at a time, so that one slow frame does not make the next ones late. */
+/* The nap grows only a little at a time, so that one slow frame does not make the next ones
+ * late. */
 static void lengthen(forecast *self, gint64 waited) {
   self->nap += MIN(waited, self->nap + LONGEST_SPIN) / 8;
   self->cut = 0;

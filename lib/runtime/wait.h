@@ -6,19 +6,20 @@
 
 #include "base.h"
 
-/* In microseconds. */
+/* How long to sleep for a frame, in microseconds. */
 typedef struct {
   gint64 nap; /* From when the GPU starts on a frame until it is time to poll. */
-  gint64 cut; /* What the nap lost last, if the frame before was found done on waking. */
+  gint64 cut; /* How much the nap was last shortened by, or 0 if it has grown since. */
 } forecast;
 
-/* Starts as zeros. All but `launching` belongs to the thread that receives. */
+/* A waiter starts as zeros. All but `launching` belongs to the thread that receives. */
 typedef struct {
   forecast alone, queued; /* For a frame with none ahead of it, and for the others. */
-  gint64 finished_at;     /* The frame before. */
+  gint64 finished_at;     /* When the frame before was seen to be done. */
   double period;          /* The mean time from one queued frame to the next. */
   int launching;          /* Atomic. A poll during a launch would triple the launch's time. */
 } waiter;
 
-/* `launched_at` is from g_get_monotonic_time, and `behind` frames have been launched since. */
+/* Waits for the graph's launch. `launched_at` is its time from g_get_monotonic_time, and `behind`
+ * is the number of frames that have been launched since. */
 tfcap_status waiter_wait(waiter *self, tfcap_graph *graph, gint64 launched_at, unsigned behind);

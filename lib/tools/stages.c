@@ -60,7 +60,8 @@ static void print_wrapped(const char *text) {
   g_print("%s", wrapped);
 }
 
-/* The manual has pictures of the stages whose examples change a plain one, on any device. */
+/* Whether the manual has a picture for the stage. It has one if the example visibly changes a plain
+ * picture, on any device. */
 static bool gives_picture(const tfcap_stage *stage) {
   static const char *const others[] = {"attach", "boxes",   "capture",   "crops",  "detections",
                                        "draw",   "extra",   "histogram", "kernel", "mean",

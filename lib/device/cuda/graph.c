@@ -202,7 +202,8 @@ static tfcap_status node_remove(tfcap_device *device, device_node *node) {
   return CU_QUIET(device, GraphDestroyNode(node)) == CUDA_SUCCESS ? TFCAP_OK : TFCAP_ERROR_DEVICE;
 }
 
-/* Launch attributes belong to the node: new parameters do not bring them along. */
+/* Appends a kernel node's launch attributes to `words`. Setting a node's parameters does not change
+ * them, so only nodes with equal attributes can be patched. */
 static void node_attributes(tfcap_device *device G_GNUC_UNUSED, device_node *node, GArray *words) {
   static const CUlaunchAttributeID attributes[] = {
       CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
