@@ -15,7 +15,7 @@ int main(int argc, char **argv) {
   g_object_set(fade, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(fade), 0, 0);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(fade), GST_SECOND, 1);
-  /* Without its files the graph has no stages, and playing says why. */
+  /* If the files are missing, the graph has no stages, and play() reports why. */
   if (logo)
     gst_object_add_control_binding(GST_OBJECT(logo), gst_direct_control_binding_new_absolute(
                                                          GST_OBJECT(logo), "opacity", fade));

@@ -1,5 +1,6 @@
-/* `make demo`: runs a few graphs on a built-in scene or a file, times one of them, and saves a sheet
- * of the results. With a graph of the user's, the sheet shows the picture before and after it. */
+/* `make demo`: runs a few graphs on a built-in scene or a file, times one of them, and saves a
+ * sheet of the results. With a graph of the user's, the sheet shows the picture before and after
+ * it. */
 #include "sheet.h"
 
 #include <gst/app/app.h>
@@ -72,7 +73,7 @@ static GstElement *launch(const char *description, GstBusSyncHandler on_message)
   return pipeline;
 }
 
-/* The pipeline keeps it alive. */
+/* Lends the element with this name, which the pipeline keeps alive. */
 static void *named(GstElement *pipeline, const char *name) {
   g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(pipeline), name);
   return element;
@@ -83,8 +84,8 @@ static void finish(GstElement *pipeline) {
   gst_object_unref(pipeline);
 }
 
-/* Runs one frame through a pipeline that has an element "filter" and ends in `caps`. The frames, which
- * end with NULL, go to the sources "in0", "in1" and so on. */
+/* Runs one frame through a pipeline that has an element "filter" and ends in `caps`. The frames,
+ * which end with NULL, go to the sources "in0", "in1" and so on. */
 static GstSample *run_once(const char *description, const char *text, const char *caps,
                            GstSample *const *frames) {
   g_autofree char *whole = g_strdup_printf("%s ! appsink name=out", description);
@@ -120,7 +121,7 @@ static GstSample *paint(const char *call) {
                   (GstSample *[]){NULL});
 }
 
-/* The last of the first frames, by when a film has faded in. */
+/* Reads up to MOST_FRAMES frames and gives the last, because a film may start by fading in. */
 static GstSample *read_input(void) {
   if (!g_file_test(input, G_FILE_TEST_EXISTS)) fail_to_read("there is no such file");
   if (g_file_test(input, G_FILE_TEST_IS_DIR)) fail_to_read("it is a folder");

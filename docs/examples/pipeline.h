@@ -29,7 +29,8 @@ static inline void on_each_buffer(GstElement *pipeline, const char *element,
   gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, call, NULL, NULL);
 }
 
-/* Plays it to the end, and frees it. `on_report` gets tfcap's messages, and may be NULL. */
+/* Plays the pipeline to the end, and frees it. `on_report` gets tfcap's messages, and may be
+ * NULL. */
 static inline void play(GstElement *pipeline, void (*on_report)(const GstStructure *)) {
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
   for (gboolean ended = FALSE; !ended;) {

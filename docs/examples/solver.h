@@ -1,4 +1,5 @@
-/* Conjugate gradients for Poisson's equation on a square grid: the potential of a uniform charge. */
+/* Conjugate gradients for Poisson's equation on a square grid: the potential of a uniform
+ * charge. */
 #pragma once
 
 #include "check.h"
@@ -6,15 +7,15 @@
 #include <tfcap/tfcap.h>
 
 typedef struct {
-  double rr, old_rr,
-      p_ap; /* Dot products: the residual's now and a step ago, and the direction's. */
+  /* Dot products: r . r now and a step ago, and p . A p. */
+  double rr, old_rr, p_ap;
   int steps;
 } scalars;
 
 typedef struct {
   int side;
-  double *x, *r, *p, *ap, *products; /* Of side * side unknowns each, in device memory. */
-  scalars *s;                        /* Also there. */
+  double *x, *r, *p, *ap, *products; /* Each has side * side elements, in device memory. */
+  scalars *s;                        /* In device memory. */
   int *goes_on;                      /* In memory that the device can reach. */
 } problem;
 
@@ -66,7 +67,7 @@ static inline void append_step(tfcap_graph *graph, const problem *at) {
               "if (i == 0) *goes_on = s->rr > 1e-12 * n * n && ++s->steps < 10 * n;");
 }
 
-/* Its memory lasts until the program ends. */
+/* Allocates a problem, whose memory lasts until the program ends. */
 static inline problem problem_new(tfcap_device *device, int side, tfcap_memory flag_memory) {
   problem made = {side};
   double **arrays[] = {&made.x, &made.r, &made.p, &made.ap, &made.products};
