@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Around the sizes of a thread's and of a block's share, and past one share for each of the most blocks. */
+/* The counts lie around a thread's and a block's share of the elements. The last is so large that
+ * each block takes more than one share. */
 static const size_t counts[] = {100003, 0, 1, 7, 8, 9, 257, 700, 2047, 2048, 2049, 2200001};
 enum { ROOM = 2200002 };
 

@@ -31,12 +31,6 @@ static digits digits_for(tfcap_device *device, int *cell, int digit) {
   return (digits){test_kernel(device, "step"), cell, digit, 1};
 }
 
-static int result_of(tfcap_graph *graph, int *cell) {
-  *cell = 0;
-  run_and_wait(graph);
-  return *cell;
-}
-
 static void recaptures_one_task(tfcap_device *device) {
   int *cell = shared_ints(device, 1);
   digits first = digits_for(device, cell, 1), second = digits_for(device, cell, 2);
@@ -169,7 +163,7 @@ static void survives_bad_callbacks(tfcap_device *device) {
   tfcap_task *first = tfcap_add(graph, NULL), *task = tfcap_add(graph, "library");
   set_step(first, device, cell, 10, 1);
   assert_ok(tfcap_precede(first, task));
-  /* Before the first capture, and as an update. */
+  /* The first round fails in the graph's first capture, and the second in an update. */
   for (int round = 0; round < 2; round++) {
     assert_ok(tfcap_on(task, return_seven, NULL));
     assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_CALLBACK, "task 'library': *returned 7");

@@ -1,8 +1,8 @@
-// <tfcap/taskflow.cuh>, as a program that was written for Taskflow uses it. This file is compiled with
-// `--default-stream per-thread`.
+// <tfcap/taskflow.cuh>, as a program that was written for Taskflow uses it. This file is compiled
+// with `--default-stream per-thread`.
 #include "support/check.h"
 
-// As Taskflow's CPU headers have them.
+// Taskflow's CPU headers declare these classes, which must not clash with tfcap's names.
 namespace tf {
 class cudaTask;
 class cudaFlowCapturer;
@@ -105,7 +105,7 @@ static void a_call_that_throws_changes_nothing(tfcap_device *device) {
   g_assert_true(flow.empty());
 }
 
-// Taskflow asks no more of an iterator.
+// An iterator with only the operators that Taskflow asks for.
 struct Stepper {
   int *at;
   __device__ int &operator*() const { return *at; }

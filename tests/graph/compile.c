@@ -102,7 +102,8 @@ static void works_without_a_cache(tfcap_device *device) {
   g_assert_cmpint(compile_and_run(device, "-DEXTRA=1"), ==, 11);
 }
 
-/* Root may write anywhere. As another user it might not reach a compiler in its own folders. */
+/* Root may write anywhere, so this drops that capability. Becoming another user would not do,
+ * because that user might not reach a compiler in root's folders. */
 static void heed_permissions(bool heed) {
   struct __user_cap_header_struct thread = {_LINUX_CAPABILITY_VERSION_3, 0};
   struct __user_cap_data_struct caps[_LINUX_CAPABILITY_U32S_3] = {0};
@@ -133,7 +134,8 @@ static void works_with_a_read_only_cache(tfcap_device *device) {
   g_assert_no_errno(g_chmod(cache, 0700));
 }
 
-/* With writes cut short at 64 bytes, as on a full disk. The CPU device would fail for its compiler. */
+/* Writes are cut short at 64 bytes, as on a full disk. Only a GPU compiles here, because the CPU
+ * device's compiler has to write files too. */
 static void works_with_a_full_cache(tfcap_device *device) {
   if (in_parent_of_subprocess()) return;
   const char *cache = use_cache("cache");

@@ -131,8 +131,6 @@ static void works_in_the_callers_context(tfcap_device *primary) {
   g_assert_null(context);
 }
 
-static void count_call(void *calls) { ++*(int *)calls; }
-
 static void a_fault_loses_the_device(tfcap_device *device) {
   if (in_parent_of_subprocess()) return;
   int released = 0;
@@ -140,7 +138,7 @@ static void a_fault_loses_the_device(tfcap_device *device) {
   tfcap_graph *graph = tfcap_graph_new(device);
   tfcap_task *task = tfcap_add(graph, NULL);
   assert_ok(tfcap_single_task(task, &(tfcap_body){sizeof(tfcap_body), "*(volatile int *)8 = 1;"}));
-  assert_ok(tfcap_own(task, &released, count_call));
+  assert_ok(tfcap_own(task, &released, increment));
   tfcap_status status = tfcap_run(graph, NULL);
   g_assert_true(status == TFCAP_OK || status == TFCAP_ERROR_DEVICE_LOST);
   assert_fails(tfcap_wait(graph), TFCAP_ERROR_DEVICE_LOST, "the GPU faulted*illegal*");

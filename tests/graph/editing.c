@@ -1,8 +1,6 @@
 /* Switching tasks off, and taking tasks and edges away. */
 #include "graph/tasks.h"
 
-static void add_one(void *cell) { ++*(int *)cell; }
-
 static void switching_never_instantiates(tfcap_device *device) {
   enum { KINDS = 4 };
   int *cells = shared_ints(device, KINDS + 1), *one = &cells[KINDS];
@@ -10,7 +8,7 @@ static void switching_never_instantiates(tfcap_device *device) {
   set_step(append_task(graph, "kernel"), device, &cells[0], 1, 1);
   assert_ok(tfcap_memcpy(append_task(graph, "copy"), &cells[1], one, sizeof *one));
   assert_ok(tfcap_memset(append_task(graph, "memset"), &cells[2], 1, 1));
-  assert_ok(tfcap_host(append_task(graph, "host"), add_one, &cells[3]));
+  assert_ok(tfcap_host(append_task(graph, "host"), increment, &cells[3]));
   *one = 1;
   /* The first run has them all off. */
   for (unsigned round = 0; round < 2U << KINDS; round++) {
@@ -66,7 +64,7 @@ static void a_removed_task_stays_in_launches_in_flight(tfcap_device *device) {
              *last = append_task(graph, NULL);
   gate *held = set_gate(first);
   set_small_step(removed, cells, 10, 1);
-  assert_ok(tfcap_own(removed, released, add_one));
+  assert_ok(tfcap_own(removed, released, increment));
   set_step(last, device, cells, 10, 2);
   assert_ok(tfcap_run(graph, NULL));
   assert_ok(tfcap_remove(removed));

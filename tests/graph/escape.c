@@ -8,7 +8,8 @@ typedef struct {
   tfcap_function *step;
   int *cell;
   cudaStream_t target;
-  bool heeds, idles; /* It uses the stream that it is given; it launches nothing. */
+  /* `heeds`: the callback uses the stream that it is given. `idles`: it launches nothing. */
+  bool heeds, idles;
 } work;
 
 static int add_one(tfcap_stream stream, void *data) {

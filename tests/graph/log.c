@@ -13,7 +13,7 @@ static void end_log(void *text) {
   g_string_free(text, TRUE);
 }
 
-/* It lasts until the end of the test. */
+/* Collects the log in a string, which lasts until the end of the test. */
 static GString *start_log(tfcap_log_level level) {
   GString *text = g_string_new(NULL);
   assert_ok(tfcap_add_logger(level, append_entry, text));

@@ -225,7 +225,8 @@ static void a_chain_of_large_tasks_keeps_its_order(tfcap_device *device) {
   g_assert_cmpuint(counters_of(graph).instantiations, ==, 1);
 }
 
-/* The node before all tasks and the one after them must not disturb updates, of a task or of the whole graph. */
+/* The node before all tasks and the one after them must not disturb updates, of a task or of the
+ * whole graph. */
 static void a_large_wide_graph_gets_one_start_and_one_end(tfcap_device *device) {
   enum { TASKS = 200 };
   int *cells = shared_ints(device, TASKS);

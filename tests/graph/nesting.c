@@ -8,12 +8,6 @@ static tfcap_graph *digits_new(tfcap_device *device, int *cell, const char *digi
   return graph;
 }
 
-static int result_of(tfcap_graph *graph, int *cell) {
-  *cell = 0;
-  run_and_wait(graph);
-  return *cell;
-}
-
 static void changes_of_a_body_reach_all_its_uses(tfcap_device *device) {
   int *cell = shared_ints(device, 1);
   g_autoptr(tfcap_graph) body = digits_new(device, cell, "12"),
@@ -97,7 +91,8 @@ static void loops_nest_and_may_never_run(tfcap_device *device) {
   g_assert_cmpuint(count_in_native(graph, "conditional"), ==, 2);
 }
 
-/* On a GPU that has programmatic edges, they link all the kernels of this body and the test of its flag. */
+/* On a GPU that has programmatic edges, they link all the kernels of this body and the test of its
+ * flag. */
 static void a_loop_of_ranges_and_reductions_keeps_its_order(tfcap_device *device) {
   enum { COUNT = 70001 };
   const int steps = rounds(device, 5, 100);

@@ -1,5 +1,5 @@
-/* The kernels around text bodies compile for each kind of GPU, on a machine without one. None uses local
- * memory, as a merged launch would if each thread copied its table. */
+/* The kernels around text bodies compile for each kind of GPU, on a machine without one. None uses
+ * local memory, as a merged launch would if each thread copied its table. */
 #include "device/cuda/nvrtc_compile.h"
 #include "graph/tasks.h"
 
@@ -17,7 +17,7 @@ static tfcap_status compile_for_gpus_too(tfcap_device *device, const tfcap_sourc
     binary made = {0};
     const tfcap_status status = nvrtc_compile(&strict, architectures[i], &made);
     if (status == TFCAP_ERROR_UNSUPPORTED && architectures[i] < 75)
-      continue; /* CUDA 13 has dropped it. */
+      continue; /* CUDA 13 has dropped these GPUs. */
     assert_ok(status);
     g_bytes_unref(made.image);
     g_strfreev(made.symbols);

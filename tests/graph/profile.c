@@ -1,4 +1,4 @@
-/* tfcap_profile. A sleep gives a least time, and no test has a greatest one. */
+/* Tests tfcap_profile. A sleep gives a task a known least time. No test asserts an upper bound. */
 #include "graph/tasks.h"
 
 enum { NAP_NS = 5000000 };

@@ -1,7 +1,8 @@
 /* Seeded random graphs that nest, loop and are edited between launches, against a sequential model.
  *
- * Each task has a slot in its graph and a row of numbers, which it makes from the rows of two tasks that
- * come before it. Edges go from lower slots to higher ones, so the model runs the slots in order. */
+ * Each task has a slot in its graph and a row of numbers, which it makes from the rows of two tasks
+ * that come before it. Edges go from lower slots to higher ones, so the model runs the slots in
+ * order. */
 #include "graph/tasks.h"
 
 enum { GRAPHS = 7, SLOTS = 32, ROW = 300, FIRST_HOLDER = 5, SECOND_HOLDER = 20 };
@@ -20,7 +21,8 @@ typedef struct {
   work wanted, given;
 } slot;
 
-/* The last row is never written. `left` is a graph's flag as a body, and each run of it counts that down. */
+/* The last row is never written. `left` is the flag of each graph as the body of an `if` or a
+ * `while`, and each run of the graph counts it down. */
 typedef struct {
   uint32_t rows[GRAPHS * SLOTS + 1][ROW];
   int left[GRAPHS];
@@ -38,7 +40,7 @@ static uint32_t below(const world *self, uint32_t limit) {
   return g_rand_int(self->random) % limit;
 }
 
-/* The graphs form a binary tree. 0 for a slot that cannot have a body. */
+/* The graphs form a binary tree. Gives the graph that the slot can have as its body, or 0. */
 static uint32_t body_of(uint32_t at) {
   const uint32_t body = 2 * (at / SLOTS) + 1 + (at % SLOTS == SECOND_HOLDER);
   return (at % SLOTS == FIRST_HOLDER || at % SLOTS == SECOND_HOLDER) && body < GRAPHS ? body : 0;
@@ -101,12 +103,13 @@ static tfcap_status give_work(const world *self, uint32_t at) {
   }
 }
 
-/* A task with a body stands for a row of that. */
+/* The row that a task's successors read. For a task with a body, it is one of the body's rows. */
 static uint32_t result_row(const world *self, uint32_t at) {
   return self->slots[at].wanted.kind >= COMPOSE ? body_of(at) * SLOTS + at % 7 * 5 : at;
 }
 
-/* Sets the tasks whose work has changed, also by their edges. `input` is a row from before the graph. */
+/* Sets the tasks whose work has changed, which new edges can also cause. Tasks without a
+ * predecessor read the row `input`. */
 static void give_changed_work(world *self, uint32_t graph, uint32_t input) {
   const uint32_t first = graph * SLOTS;
   for (uint32_t at = first; at < first + SLOTS; at++) {

@@ -54,7 +54,7 @@ static void indices_are_64_bit(tfcap_device *device) {
       BODY("atomicOr(seen, 1 << (i >> 62) + 2);", TFCAP_ARG(int *, seen, seen))));
   run_and_wait(graph);
   g_assert_cmphex(*seen, ==, 0xf);
-  /* More indices than 32 bits hold, where that is quick. */
+  /* A GPU is quick enough to go through more indices than 32 bits hold. */
   int millions = rounds(device, 20, 5000);
   assert_ok(tfcap_for_each_index(
       task, 0, millions * INT64_C(1000000), 1,

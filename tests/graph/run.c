@@ -1,8 +1,6 @@
 /* Building, running and looking at task graphs. */
 #include "graph/tasks.h"
 
-static void add_one(void *cell) { ++*(int *)cell; }
-
 static void every_kind_in_order(tfcap_device *device) {
   int *host = shared_ints(device, 4), *cells = test_alloc(device, TFCAP_MEMORY_DEVICE, 8);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -14,7 +12,7 @@ static void every_kind_in_order(tfcap_device *device) {
   assert_ok(tfcap_memset(fill, cells + 1, 1, sizeof *cells));
   set_step(step, device, cells, 2, 1);
   assert_ok(TFCAP_COPY(down, host + 2, cells, 2));
-  assert_ok(tfcap_host(last, add_one, host + 2));
+  assert_ok(tfcap_host(last, increment, host + 2));
   tfcap_task *edges[][2] = {
       {up, step}, {step, barrier}, {fill, barrier}, {barrier, down}, {down, last}};
   for (size_t i = 0; i < G_N_ELEMENTS(edges); i++)

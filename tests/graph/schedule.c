@@ -51,8 +51,8 @@ static relation lane_links(const schedule *plan) {
   return links;
 }
 
-/* Every user edge is kept, no edge but a link is implied by others, and each lane is a chain. The
- * last makes the number of lanes a bound on the width. */
+/* Checks that every user edge is kept, that only the links within lanes are implied by other edges,
+ * and that each lane is a chain, which makes the number of lanes a bound on the width. */
 static void check_any_schedule(const trial *t) {
   for (uint32_t b = 0; b < t->user.count; b++) {
     g_assert_cmphex(t->user.before[b] & ~t->made_paths.before[b], ==, 0);

@@ -37,6 +37,14 @@ void set_small_step(tfcap_task *task, int *cell, int factor, int term) {
                                    TFCAP_ARG(int, factor, factor), TFCAP_ARG(int, term, term))));
 }
 
+void increment(void *cell) { g_atomic_int_inc((int *)cell); }
+
+int result_of(tfcap_graph *graph, int *cell) {
+  *cell = 0;
+  run_and_wait(graph);
+  return *cell;
+}
+
 tfcap_task *append_task(tfcap_graph *graph, const char *name) {
   tfcap_task *added = tfcap_add(graph, name);
   const size_t count = tfcap_num_tasks(graph);

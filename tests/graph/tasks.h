@@ -15,19 +15,26 @@ tfcap_function *test_kernel(tfcap_device *device, const char *name);
 /* Makes the task compute `*cell = *cell * factor + term`, which shows the order of tasks. */
 void set_step(tfcap_task *task, tfcap_device *device, int *cell, int factor, int term);
 
-/* The same as a single task, which may be merged. */
+/* As set_step, but with tfcap_single_task, so that the task may be merged. */
 void set_small_step(tfcap_task *task, int *cell, int factor, int term);
+
+/* Adds 1 to an int. It serves as a host function, and as a release function that counts its
+ * calls. */
+void increment(void *cell);
+
+/* Clears the cell, runs the graph, and returns what the cell then holds. */
+int result_of(tfcap_graph *graph, int *cell);
 
 /* Adds a task behind the graph's last one. */
 tfcap_task *append_task(tfcap_graph *graph, const char *name);
 
-/* How often `part` is in the picture of the nodes that run. */
+/* How often the text `part` occurs in what tfcap_dump_native gives. */
 guint count_in_native(tfcap_graph *graph, const char *part);
 
-/* An int that both the host and the device can reach. */
+/* Ints that both the host and the device can reach. They start at 0. */
 int *shared_ints(tfcap_device *device, size_t count);
 
-/* Holds a launch inside a host task until it is opened. */
+/* A gate is a host task that holds its launch up until the gate is opened. */
 typedef struct gate gate;
 gate *set_gate(tfcap_task *task);
 void gate_open(gate *self);

@@ -2,8 +2,6 @@
 #include "graph/tasks.h"
 #include "support/heap.h"
 
-static void count_call(void *calls) { g_atomic_int_inc((int *)calls); }
-
 static void set_unary(tfcap_task *task, tfcap_function *function, int *cell, unsigned blocks) {
   tfcap_arg arg = TFCAP_ARG(int *, cell, cell);
   assert_ok(tfcap_kernel(
@@ -47,13 +45,14 @@ static void takes_the_cheapest_step(tfcap_device *device) {
   g_assert_cmpint(*cell, ==, -17);
   assert_steps(graph, 3, 0, 1, 1);
 
-  assert_ok(tfcap_host(c, count_call, cell));
+  assert_ok(tfcap_host(c, increment, cell));
   run_and_wait(graph);
   g_assert_cmpint(*cell, ==, 18);
   assert_steps(graph, 3, 0, 1, 2);
 }
 
-/* The two schedules look alike: a before c, then b before c. */
+/* The two schedules have the same shape: the first puts task 0 before task 2, and the second task
+ * 1. */
 static void a_mirrored_schedule_keeps_tasks_apart(tfcap_device *device) {
   int *cells = shared_ints(device, 3);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -137,7 +136,7 @@ static void leaves_launches_in_flight_alone(tfcap_device *device) {
   assert_ok(tfcap_precede(wait, step));
   for (int digit = 1; digit <= 2; digit++) {
     set_step(step, device, cell, 10, digit);
-    assert_ok(tfcap_own(step, &released, count_call));
+    assert_ok(tfcap_own(step, &released, increment));
     assert_ok(tfcap_run(graph, NULL));
   }
   g_assert_cmpint(released, ==, 0);
@@ -220,7 +219,7 @@ static void mixes_with_changes_of_topology(tfcap_device *device) {
       model[index] = (effect){1, 0};
       break;
     case 1:
-      assert_ok(tfcap_host(task, count_call, cell));
+      assert_ok(tfcap_host(task, increment, cell));
       model[index] = (effect){1, 1};
       break;
     case 2:
@@ -255,7 +254,7 @@ static void holds_no_memory_for_past_updates(tfcap_device *device) {
   size_t warm = 0;
   for (int i = 0; i < UPDATES; i++) {
     set_step(task, device, cell, 1, i % 3);
-    assert_ok(tfcap_own(task, &released, count_call));
+    assert_ok(tfcap_own(task, &released, increment));
     assert_ok(tfcap_run(graph, NULL));
     if (i % 500 == 499) assert_ok(tfcap_wait(graph));
     if (i == WARM - 1) warm = heap_in_use();

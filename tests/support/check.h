@@ -14,12 +14,12 @@ typedef void (*device_test)(tfcap_device *device);
 void add_cpu_test(const char *name, device_test test);
 void add_gpu_test(const char *name, device_test test);
 void add_test(const char *name, device_test test);
-/* For one that compiles many kernels. The CPU device runs it only in a long run. */
+/* As add_test, for a test that compiles many kernels. The CPU device runs it only in a long run. */
 void add_long_test(const char *name, device_test test);
 
 /* Whether TFCAP_LONG is 1. */
 bool is_long_run(void);
-/* Unless it is, this skips the test and gives true. */
+/* Outside a long run, this skips the test and returns true. */
 bool skips_as_long(void);
 
 bool on_gpu(const tfcap_device *device);
@@ -28,8 +28,8 @@ bool on_gpu(const tfcap_device *device);
  * TFCAP_QUICK=1. */
 int rounds(const tfcap_device *device, int quick, int full);
 
-/* Runs this test again in a process of its own, for one that spoils its process, and checks that it
- * passes. False in that process. */
+/* For a test that spoils its process: runs the test again in a new process, checks that it passes,
+ * and returns true. In the new process, it only returns false. */
 bool in_parent_of_subprocess(void);
 
 G_NORETURN void check_failed(const char *file, int line, const char *call, tfcap_status status);
@@ -58,7 +58,7 @@ void *test_alloc(tfcap_device *device, tfcap_memory kind, size_t bytes);
 const char *test_folder(void);
 const char *test_file(const char *name, const char *content);
 
-/* `text` with each FILE as the quoted path of a file that holds `source`. */
+/* Gives `text` with each FILE replaced by the quoted path of a file that holds `source`. */
 const char *with_source(const char *text, const char *source);
 
 void run_and_wait(tfcap_graph *graph);

@@ -1,5 +1,5 @@
-/* GLib's locks are futexes in code that ThreadSanitizer has not instrumented, so it would take every
- * hand-over for a race. These wrappers tell it of them. */
+/* GLib's locks are futexes in code that ThreadSanitizer has not instrumented, so it would take
+ * every hand-over for a race. These wrappers tell it of them. */
 #include <dlfcn.h>
 #include <glib.h>
 
@@ -63,7 +63,7 @@ gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout) {
   return data;
 }
 
-/* A pool without user data, as all of the library's are, carries its function there instead. */
+/* The library's pools have no user data, so that argument is free to carry the real function. */
 static void run_job(gpointer job, gpointer function) {
   __tsan_acquire(job);
   __tsan_acquire(function);
