@@ -1,5 +1,6 @@
 """The DLPack arrays that come in."""
 
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -23,11 +24,9 @@ def size_of(dtype: str, shape: tuple[int, ...]) -> int:
     return TYPES[dtype][1] // 8 * prod(shape)
 
 
-class View(NamedTuple):
-    """An array of the caller's. Its strides count bytes."""
+class Form(NamedTuple):
+    """All about an array that usually stays the same from frame to frame. Strides count bytes."""
 
-    owner: object
-    address: int
     dtype: str
     shape: tuple[int, ...]
     strides: tuple[int, ...]
@@ -47,6 +46,14 @@ class View(NamedTuple):
         return True
 
 
+class View(NamedTuple):
+    """An array of the caller's."""
+
+    owner: object
+    address: int
+    form: Form
+
+
 def view_of(array: Any, device: _core.Device, stream: int) -> View:
     """Takes an array. If it is on the GPU, `stream` waits for the work that makes it."""
     if not hasattr(array, "__dlpack__"):
@@ -62,21 +69,29 @@ def view_of(array: Any, device: _core.Device, stream: int) -> View:
     except TypeError:  # DLPack's way to meet a producer from before its version 1.
         capsule = array.__dlpack__(**order)
     owner, address, code, bits, shape, strides = _core.import_capsule(capsule)
+    return View(owner, address, _form_of(code, bits, tuple(shape), tuple(strides), on_device))
+
+
+@lru_cache(256)
+def _form_of(
+    code: int, bits: int, shape: tuple[int, ...], strides: tuple[int, ...], on_device: bool
+) -> Form:
+    """From DLPack's fields, whose strides count elements."""
     dtype = f"{_TYPE_CODES.get(code, 'other')}{bits}"
     if dtype not in TYPES:
         raise InvalidError(f"an array of {dtype.replace('bool8', 'bool')} cannot be an input")
-    in_bytes = tuple(stride * bits // 8 for stride in strides)
-    return View(owner, address, dtype, tuple(shape), in_bytes, on_device)
+    return Form(dtype, shape, tuple(stride * bits // 8 for stride in strides), on_device)
 
 
 def made_dense(array: Any, view: View) -> View:
     """A copy of a host array, without gaps."""
-    if view.on_device:
+    form = view.form
+    if form.on_device:
         raise InvalidError(
-            f"the {view} on the GPU has strides of {list(view.strides)} bytes; make it contiguous"
+            f"the {form} on the GPU has strides of {list(form.strides)} bytes; make it contiguous"
         )
     copy = numpy.from_dlpack(array).copy(order="C")
-    return View(copy, copy.ctypes.data, view.dtype, view.shape, copy.strides, False)
+    return View(copy, copy.ctypes.data, form._replace(strides=copy.strides))
 
 
 def name_of(device: _core.Device) -> str:

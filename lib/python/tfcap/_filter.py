@@ -109,6 +109,7 @@ class Filter:
 
         self._lock = threading.RLock()  # Guards what follows.
         self._setup: Setup | None = None
+        self._basis: object = None  # What `_set_up` last chose the setup for.
         self._is_stale = False  # A structural parameter has changed since the setup was made.
         self._in_flight: deque[Flight] = deque()
         self._number = self._depth = 0
@@ -247,6 +248,11 @@ class Filter:
     def _set_up(self, main: Input | list[Input | None] | None, inputs: list[Input]) -> Setup:
         items = main if isinstance(main, list) else [main]
         media: list[Media | None] = [each.media if each else None for each in items]
+        on_device = next((each.on_device for each in (*items, *inputs) if each), None)
+        # The config depends only on these values, so a frame that repeats them keeps the setup.
+        basis = isinstance(main, list), media, [each.media for each in inputs], on_device
+        if self._setup and not self._is_stale and basis == self._basis:
+            return self._setup
         last = self._setup.config if self._setup else self._config
         if isinstance(main, list) and len(last.item_kinds) == len(main):
             # A missing item is expected back as it was.
@@ -257,18 +263,18 @@ class Filter:
             if not kinds:
                 raise InvalidError("the first batch of a length needs at least one picture")
             item_kinds = tuple(kinds.index(each) if each else 0 for each in media)
-        on_device = next((each.on_device for each in (*items, *inputs) if each), last.on_device)
         config = self._config._replace(
             kinds=kinds,
             item_kinds=item_kinds,
             inputs=tuple(zip(self._inputs, (each.media for each in inputs), strict=True)),
-            on_device=on_device,
+            on_device=last.on_device if on_device is None else on_device,
         )
         if not self._setup or self._is_stale or not self._setup.takes(config):
             self._drop_setup()
             Filter._started_in = os.getpid()
             self._setup, self._is_stale = Setup(self._device, self._program, config), False
             self._depth = self._setup.filter.stats()[0]
+        self._basis = basis
         return self._setup
 
     def _drop_setup(self) -> None:

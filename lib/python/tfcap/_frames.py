@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import View, made_dense, size_of, view_of
+from ._arrays import Form, made_dense, size_of, view_of
 from ._errors import InvalidError
 from ._layout import Format, Layout, Media, as_format, layout_of, media_of
 
@@ -61,20 +62,38 @@ class Input(NamedTuple):
 def read_input(given: Picture | Frame, default: Format, device: _core.Device, stream: int) -> Input:
     frame = given if isinstance(given, Frame) else Frame(given)
     arrays = frame.data if isinstance(frame.data, tuple) else (frame.data,)
+    format = default if frame.format is None else as_format(frame.format)
     views = [view_of(array, device, stream) for array in arrays]
-    media = media_of(default if frame.format is None else as_format(frame.format), views)
-    layout = layout_of(media)
-    first_dense = _first_dense_axis(media, layout, len(views))
-    views = [
-        view if view.is_dense(first_dense) else made_dense(array, view)
-        for array, view in zip(arrays, views, strict=True)
-    ]
+    media, by_view = _find_planes(format, *[view.form for view in views])
+    if not all(by_view):
+        views = [
+            view if planes else made_dense(array, view)
+            for array, view, planes in zip(arrays, views, by_view, strict=True)
+        ]
+        media, by_view = _find_planes(format, *[view.form for view in views])
     planes = [
-        plane for view in views for plane in _planes_in(view, layout, first_dense, len(views))
+        (view.address + offset, stride, size, memory)
+        for view, own in zip(views, by_view, strict=True)
+        for offset, stride, size, memory in own
     ]
     regions = _read_regions(frame.regions)
     port = Port(planes, [], list_arrays(regions), 0, frame.time)
-    return Input(media, views[0].on_device, port, (views, regions))
+    return Input(media, views[0].form.on_device, port, (views, regions))
+
+
+@lru_cache(256)
+def _find_planes(format: Format, *forms: Form) -> tuple[Media, list[list[PlaneAt]]]:
+    """What the arrays hold, and the planes in each, with offsets in place of addresses.
+
+    An array whose gaps the library cannot take gets no planes.
+    """
+    media = media_of(format, forms)
+    layout = layout_of(media)
+    first_dense = _first_dense_axis(media, layout, len(forms))
+    return media, [
+        _planes_in(form, layout, first_dense, len(forms)) if form.is_dense(first_dense) else []
+        for form in forms
+    ]
 
 
 def _first_dense_axis(media: Media, layout: Layout, count: int) -> int:
@@ -88,24 +107,24 @@ def _first_dense_axis(media: Media, layout: Layout, count: int) -> int:
     return len(layout.shape or ()) - 1
 
 
-def _planes_in(view: View, layout: Layout, first_dense: int, count: int) -> list[PlaneAt]:
-    memory = DEVICE if view.on_device else PAGEABLE
+def _planes_in(form: Form, layout: Layout, first_dense: int, count: int) -> list[PlaneAt]:
+    memory = DEVICE if form.on_device else PAGEABLE
     if first_dense == 0:
-        return planes_at(view.address, layout, memory)
+        return planes_at(0, layout, memory)
     # The stride of an axis of length 1 means nothing.
-    row_bytes = size_of(view.dtype, view.shape[first_dense:])
+    row_bytes = size_of(form.dtype, form.shape[first_dense:])
     steps = [
         step if length > 1 else row_bytes
-        for length, step in zip(view.shape[:first_dense], view.strides, strict=False)
+        for length, step in zip(form.shape[:first_dense], form.strides, strict=False)
     ]
-    size = row_bytes + sum((n - 1) * step for n, step in zip(view.shape, steps, strict=False))
+    size = row_bytes + sum((n - 1) * step for n, step in zip(form.shape, steps, strict=False))
     if count == len(layout.planes):
         starts = [0]
     elif first_dense == 2:
         starts = [index * steps[0] for index in range(len(layout.planes))]
     else:
         starts = [plane.offset // plane.stride * steps[0] for plane in layout.planes]
-    return [(view.address + start, steps[-1], size - start, memory) for start in starts]
+    return [(start, steps[-1], size - start, memory) for start in starts]
 
 
 def planes_at(address: int, layout: Layout, memory: int) -> list[PlaneAt]:

@@ -1,12 +1,13 @@
 """Pixel formats, and the shapes of the arrays that hold them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from . import _core
-from ._arrays import TYPES, View, size_of
+from ._arrays import TYPES, Form, size_of
 from ._errors import InvalidError
 
 # The names of the library's values, which count from 1.
@@ -157,41 +158,41 @@ def _guess_size(traits: _Traits, shape: tuple[int, ...], is_whole: bool) -> tupl
     return row_bytes * _PROBE // traits.row_bytes, rows
 
 
-def _fits(view: View, dtype: str, shape: tuple[int, ...] | None) -> bool:
-    return shape is not None and view.dtype == dtype and view.shape in (shape, (*shape, 1))
+def _fits(form: Form, dtype: str, shape: tuple[int, ...] | None) -> bool:
+    return shape is not None and form.dtype == dtype and form.shape in (shape, (*shape, 1))
 
 
-def media_of(format: Format, views: list[View]) -> Media:
+def media_of(format: Format, forms: Sequence[Form]) -> Media:
     """What one array, or one for each plane, holds in this format."""
     if format.name in TYPES:
-        if len(views) != 1 or views[0].dtype != format.name or 0 in views[0].shape:
+        if len(forms) != 1 or forms[0].dtype != format.name or 0 in forms[0].shape:
             raise InvalidError(
-                f"expected one array of {format.name} with values, not {_list(views)}"
+                f"expected one array of {format.name} with values, not {_list(forms)}"
             )
-        return Media(format.name, shape=views[0].shape or (1,))
+        return Media(format.name, shape=forms[0].shape or (1,))
     traits = _traits(format.name)
-    width, height = _guess_size(traits, views[0].shape if views else (), len(views) == 1)
+    width, height = _guess_size(traits, forms[0].shape if forms else (), len(forms) == 1)
     if width and height:
         media = Media(format.name, width, height, (), format._colors)
         layout = layout_of(media)
-        if len(views) == 1 and _fits(views[0], layout.dtype, layout.shape):
+        if len(forms) == 1 and _fits(forms[0], layout.dtype, layout.shape):
             return media
-        if len(views) == len(layout.planes) and all(
-            _fits(view, layout.dtype, plane.shape)
+        if len(forms) == len(layout.planes) and all(
+            _fits(form, layout.dtype, plane.shape)
             # Decoders give interleaved chroma as plain rows.
-            or (plane.offset and _fits(view, layout.dtype, _as_rows(plane.shape)))
-            for view, plane in zip(views, layout.planes, strict=True)
+            or (plane.offset and _fits(form, layout.dtype, _as_rows(plane.shape)))
+            for form, plane in zip(forms, layout.planes, strict=True)
         ):
             return media
-    raise InvalidError(f"{_list(views)} is no {format.name} picture: {_example(format.name)}")
+    raise InvalidError(f"{_list(forms)} is no {format.name} picture: {_example(format.name)}")
 
 
 def _as_rows(shape: tuple[int, ...]) -> tuple[int, int]:
     return shape[0], shape[1] * (*shape, 1)[2]
 
 
-def _list(views: list[View]) -> str:
-    return str(views[0]) if len(views) == 1 else f"({', '.join(map(str, views))})"
+def _list(forms: Sequence[Form]) -> str:
+    return str(forms[0]) if len(forms) == 1 else f"({', '.join(map(str, forms))})"
 
 
 def _example(name: str) -> str:

@@ -114,6 +114,8 @@ class Setup:
         self, given: list[Input | None], extras: list[HostArray], flight: Flight, stream: int
     ) -> list[Port | None]:
         """The library has one list for the items of `in` and for those of the main output."""
+        if not given and not self._num_items:
+            return []
         ports: list[Port | None] = [
             item.port._replace(
                 kind=self.config.kinds.index(item.media), arrays=item.port.arrays + extras
