@@ -83,12 +83,25 @@ static void put_lut(writer *self, const value *held, const param_memory *memory,
   if (with_shaper) put_table(self, &tables->shaper, entries);
 }
 
+static void walk_lets(const step *of, GString *text, writer *out) {
+  const stage *def = step_stage(of);
+  for (guint i = 0; i < def->lets->len; i++) {
+    const stage_let *let = &g_array_index(def->lets, stage_let, i);
+    if (text && let->is_constant)
+      g_string_append_printf(text, " static constexpr int %s = %d;", let->name, (int)of->lets[i]);
+    else if (text)
+      g_string_append_printf(text, " %s %s;", let->is_int ? "int" : "float", let->name);
+    if (!let->is_constant) put_numbers(out, &of->lets[i], 1, !let->is_int);
+  }
+}
+
 static size_t walk(const op *user, const step *of, GString *text, char *args,
                    const param_memory *memory) {
   const stage *def = step_stage(of);
   writer out = {args};
   for (guint i = 0; text && i < def->params->len; i++) declare_choices(text, stage_param(def, i));
   if (text) g_string_append(text, "struct alignas(8) Params {");
+  walk_lets(of, text, &out);
   for (guint i = 0; i < def->params->len; i++) {
     const tfcap_param *param = stage_param(def, i);
     const value *held = &of->values[i];
@@ -103,14 +116,6 @@ static size_t walk(const op *user, const step *of, GString *text, char *args,
     else if (!is_constant(def, param))
       put_numbers(&out, held->numbers, held->count, param->type == TFCAP_TYPE_FLOAT);
   }
-  for (guint i = 0; i < def->lets->len; i++) {
-    const stage_let *let = &g_array_index(def->lets, stage_let, i);
-    if (text && let->is_constant)
-      g_string_append_printf(text, " static constexpr int %s = %d;", let->name, (int)of->lets[i]);
-    else if (text)
-      g_string_append_printf(text, " %s %s;", let->is_int ? "int" : "float", let->name);
-    if (!let->is_constant) put_numbers(&out, &of->lets[i], 1, !let->is_int);
-  }
   if (text) g_string_append(text, " };\n");
   return MAX((out.offset + 7) / 8 * 8, 8);
 }
@@ -122,3 +127,5 @@ size_t params_declare(const op *user, const step *of, GString *text) {
 void params_write(const op *user, const step *of, const param_memory *memory, char *out) {
   walk(user, of, NULL, out, memory);
 }
+
+void params_write_lets(const step *of, char *out) { walk_lets(of, NULL, &(writer){out}); }

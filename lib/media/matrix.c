@@ -5,23 +5,24 @@
 
 const double identity_matrix[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
 
-void matrix_multiply(const double a[9], const double b[9], double out[9]) {
-  for (size_t at = 0; at < 9; at++) {
-    const double *row = a + at / 3 * 3, *column = b + at % 3;
-    out[at] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];
+/* These two run several times for each item of a frame, so they are written out. */
+void matrix_multiply(const double a[9], const double b[9], double out[restrict 9]) {
+  for (int row = 0; row < 9; row += 3) {
+    out[row] = a[row] * b[0] + a[row + 1] * b[3] + a[row + 2] * b[6];
+    out[row + 1] = a[row] * b[1] + a[row + 1] * b[4] + a[row + 2] * b[7];
+    out[row + 2] = a[row] * b[2] + a[row + 1] * b[5] + a[row + 2] * b[8];
   }
 }
 
 bool matrix_invert(const double m[9], double out[9]) {
-  for (int row = 0; row < 3; row++) {
-    for (int column = 0; column < 3; column++) {
-      int a = (column + 1) % 3 * 3, b = (column + 2) % 3 * 3, j = (row + 1) % 3, k = (row + 2) % 3;
-      out[3 * row + column] = m[a + j] * m[b + k] - m[a + k] * m[b + j];
-    }
-  }
-  double determinant = m[0] * out[0] + m[1] * out[3] + m[2] * out[6];
+  const double adjugate[9] = {
+      m[4] * m[8] - m[5] * m[7], m[7] * m[2] - m[8] * m[1], m[1] * m[5] - m[2] * m[4],
+      m[5] * m[6] - m[3] * m[8], m[8] * m[0] - m[6] * m[2], m[2] * m[3] - m[0] * m[5],
+      m[3] * m[7] - m[4] * m[6], m[6] * m[1] - m[7] * m[0], m[0] * m[4] - m[1] * m[3]};
+  double determinant = m[0] * adjugate[0] + m[1] * adjugate[3] + m[2] * adjugate[6];
   if (!isnormal(determinant)) return false;
-  for (int i = 0; i < 9; i++) out[i] = out[i] / determinant + 0; /* Adding 0 turns -0 into 0. */
+  for (int i = 0; i < 9; i++)
+    out[i] = adjugate[i] / determinant + 0; /* Adding 0 turns -0 into 0. */
   return true;
 }
 

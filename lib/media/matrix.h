@@ -8,6 +8,6 @@
 extern const double identity_matrix[9];
 
 /* Gives the matrix that does `b` and then `a`. */
-void matrix_multiply(const double a[9], const double b[9], double out[9]);
+void matrix_multiply(const double a[9], const double b[9], double out[restrict 9]);
 /* False if it has no inverse. */
 bool matrix_invert(const double matrix[9], double out[9]);

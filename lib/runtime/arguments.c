@@ -249,6 +249,13 @@ static const struct {
     [ARGUMENT_FACTOR_PARAMS] = {write_factor_params, true},
 };
 
+/* Whether the op's parameters differ from item to item in their `let` values and in nothing else. */
+static bool only_lets_differ(const ir *program, const op *user) {
+  if (!user->step->item_lets) return false;
+  const int regions = op_find_edge(user, EDGE_REGIONS);
+  return regions == NONE || !step_is_batch(op_input(program, user, regions)->step);
+}
+
 static unsigned count_blocks(int size, int per_block) {
   return (unsigned)((size + per_block - 1) / per_block);
 }
@@ -285,6 +292,12 @@ launch_needs write_arguments(const bindings *memory, const dispatch *which, fiel
     const kernel_argument *each = &g_array_index(which->arguments, kernel_argument, i);
     state.member = member_at(which, each->member);
     state.op = plan_op(memory->plan, state.member->op);
+    if (keeps_common && each->kind == ARGUMENT_PARAMS &&
+        only_lets_differ(&memory->plan->ir, state.op)) {
+      step_select_item((step *)state.op->step, memory->item);
+      params_write_lets(state.op->step, out + each->offset);
+      continue;
+    }
     state.factor = &state.op->factors[each->factor];
     if (keeps_common && is_common_to_items(&state, each->kind)) continue;
     /* Padding too, because the bytes are compared with the last frame's. */

@@ -4,6 +4,7 @@
 #include "ir/items.h"
 #include "ir/pictures.h"
 #include "ir/transform.h"
+#include "media/matrix.h"
 
 #include <string.h>
 
@@ -16,6 +17,7 @@ static void append(const ir *program, const pixel_origin *origin, int item, GArr
     const pixel_origin *picture = &input_type(program, source, 0)->origin;
     listed.crops = source, listed.crop = step_is_batch(source) ? item : source->item;
     memcpy(listed.before, picture->transform, sizeof listed.before);
+    for (int i = 0; i < 9; i++) listed.was_moved |= listed.before[i] != identity_matrix[i];
     source = ir_step(program, picture->source);
   } else {
     listed.placed = listed.placed && source->role != ROLE_WHOLE;
@@ -53,6 +55,15 @@ static void list_result(const endpoints *ends, const step *made, GArray *out) {
     const int kind = kind_of(ends, first, item);
     if (kind == NONE) {
       g_array_append_vals(out, &(listed_origin){.source_item = item, .is_missing = true}, 1);
+      continue;
+    }
+    /* Such items have one transform, so if they are crops, only their numbers differ. */
+    const bool lie_alike = first->batch.kind == EVERY_ITEM && !first->item_origins &&
+                           (is_batch || type_is_array(&whole->type));
+    if (item > 0 && lie_alike && g_array_index(out, listed_origin, out->len - 1).crops) {
+      listed_origin next = g_array_index(out, listed_origin, out->len - 1);
+      next.crop += step_is_batch(next.crops);
+      g_array_append_val(out, next);
       continue;
     }
     const pixel_origin origin =

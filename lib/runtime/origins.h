@@ -13,6 +13,7 @@ typedef struct {
   const step *crops;
   int crop;
   double before[9];
+  bool was_moved; /* `before` is not the identity. */
   int grid; /* If that picture is made from a grid, the index of the grid's own origin. Else 0. */
   double cell[4]; /* As in tfcap_results, or zeros. */
 } listed_origin;

@@ -102,6 +102,13 @@ static int by_falling_score(const void *a, const void *b) {
   return (first < second) - (first > second);
 }
 
+static bool is_sorted(const GArray *rows) {
+  for (guint i = 1; i < rows->len; i++)
+    if (g_array_index(rows, BoxRow, i).score > g_array_index(rows, BoxRow, i - 1).score)
+      return false;
+  return true;
+}
+
 /* GLib's sort is stable, so regions without scores keep their order. */
 tfcap_status regions_as_boxes(const bindings *memory, const step *maker, GByteArray *out) {
   const endpoints *ends = memory->ends;
@@ -111,7 +118,7 @@ tfcap_status regions_as_boxes(const bindings *memory, const step *maker, GByteAr
     const endpoint *own = &ends->at[boxes->by_item ? ends->items_in + list : DEFAULT_INPUT];
     g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, sizeof(BoxRow));
     if (!boxes->by_item || own->kind != NONE) TRY(list_regions(&own->frame, maker, rows));
-    g_array_sort(rows, by_falling_score);
+    if (!is_sorted(rows)) g_array_sort(rows, by_falling_score);
     for (guint i = 0; i < rows->len; i++)
       g_array_index(rows, BoxRow, i).count = (float)MIN(rows->len, most);
     g_array_set_size(rows, most);

@@ -87,9 +87,9 @@ static void take_attachment(download *self, const ir *program, const tfcap_resul
 }
 
 /* Gives the transform from the source through the crop that the device has made, and notes which
- * object that shows. False if there was no box for it. */
-static bool follow_crop(const slot *from, const listed_origin *origin, result *own, double out[9]) {
-  const side_data *places = slot_find_crops(from, origin->crops);
+ * object the crop shows. `places` has the downloaded rectangles. False if the crop had no box. */
+static bool follow_crop(const slot *from, const side_data *places, const listed_origin *origin,
+                        result *own, double out[9]) {
   const BoxRow *row = places ? (const BoxRow *)places->on_host.data + origin->crop : NULL;
   if (!row || row->count == 0) return false;
   const box_type *boxes = &input_type(&from->plan->ir, origin->crops, 1)->boxes;
@@ -101,7 +101,7 @@ static bool follow_crop(const slot *from, const listed_origin *origin, result *o
   double to_crop[9], place[] = {object->x, object->y, object->width, object->height};
   matrix_multiply(cut, origin->before, to_crop);
   matrix_multiply(origin->transform, to_crop, out);
-  tfcap_map_box(origin->before, true, place);
+  if (origin->was_moved) tfcap_map_box(origin->before, true, place);
   object->x = place[0], object->y = place[1], object->width = place[2], object->height = place[3];
   object->source_item = (size_t)origin->source_item;
   own->shown.object = object, own->shown.found_by = boxes->found_by;
@@ -125,7 +125,8 @@ static void follow_cell(const ir *program, const step *crops, const tfcap_result
 
 static const tfcap_array *const no_reports[] = {NULL};
 
-static void take_origin(const slot *from, const listed_origin *origin, result *own) {
+static void take_origin(const slot *from, const side_data *places, const listed_origin *origin,
+                        result *own) {
   double transform[9];
   own->shown = (tfcap_results){sizeof own->shown,
                                no_reports,
@@ -134,7 +135,7 @@ static void take_origin(const slot *from, const listed_origin *origin, result *o
                                .num_items = (size_t)origin->num_items,
                                origin->is_missing};
   memcpy(transform, origin->transform, sizeof transform);
-  if (origin->crops) own->shown.is_missing = !follow_crop(from, origin, own, transform);
+  if (origin->crops) own->shown.is_missing = !follow_crop(from, places, origin, own, transform);
   if (origin->placed && !own->shown.is_missing && matrix_invert(transform, own->to_source))
     own->shown.to_source = own->to_source;
   memcpy(own->cell, origin->cell, sizeof own->cell);
@@ -148,16 +149,20 @@ static const tfcap_results *const *take_origins(results *self, const slot *from)
   g_array_set_size(self->all, count);
   g_ptr_array_set_size(self->lists, 2 * (int)count);
   const tfcap_results **lists = (const tfcap_results **)self->lists->pdata;
+  const side_data *places = NULL;
   for (guint i = 0; i < count; i++) {
+    const listed_origin *origin = &g_array_index(from->origins, listed_origin, i);
     result *own = &g_array_index(self->all, result, i);
-    take_origin(from, &g_array_index(from->origins, listed_origin, i), own);
+    if (origin->crops && (i == 0 || origin->crops != origin[-1].crops))
+      places = slot_find_crops(from, origin->crops);
+    take_origin(from, places, origin, own);
     own->shown.items = lists + i + 1;
     lists[i] = &own->shown;
   }
   for (guint i = 0; i < count; i++) {
     const listed_origin *origin = &g_array_index(from->origins, listed_origin, i);
     result *own = &g_array_index(self->all, result, i);
-    if (origin->grid && own->shown.object)
+    if (origin->crops && origin->grid && own->shown.object)
       follow_cell(&from->plan->ir, origin->crops, lists[origin->grid], own);
   }
   for (size_t i = 1 + lists[0]->num_items, next = count; i < count; i += 1 + lists[i]->num_items)
