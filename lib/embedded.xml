@@ -7,6 +7,7 @@
     <file>codegen/kernel/class_color.cuh</file>
     <file>codegen/kernel/classes.cuh</file>
     <file>codegen/kernel/copy.cuh</file>
+    <file>codegen/kernel/crop.cuh</file>
     <file>codegen/kernel/decode.cuh</file>
     <file>codegen/kernel/detections.cuh</file>
     <file>codegen/kernel/elements.cuh</file>
@@ -22,9 +23,11 @@
     <file>codegen/kernel/place.cuh</file>
     <file>codegen/kernel/rectangle.cuh</file>
     <file>codegen/kernel/samples.cuh</file>
+    <file>codegen/kernel/selection.cuh</file>
     <file>codegen/kernel/shader.cuh</file>
     <file>codegen/kernel/stage.cuh</file>
     <file>codegen/kernel/stored.cuh</file>
+    <file>codegen/kernel/suppress.cuh</file>
     <file>codegen/kernel/taps.cuh</file>
     <file>codegen/kernel/text.cuh</file>
     <file>codegen/kernel/threads.cuh</file>

@@ -61,7 +61,8 @@ static void emit_whole(const emitter *self) {
 /* Each file adds to the compiler's time, so a source has only those that it may need. */
 static void emit_library(const emitter *self) {
   bool tiles = false, samples = false, filters = false, tables = false, arrays = false,
-       elements = false, local = false, lines = false, weighs_alpha = false, boxes = false;
+       elements = false, local = false, lines = false, weighs_alpha = false, boxes = false,
+       crops = false;
   for (int i = 0; i < count_members(self->dispatch); i++) {
     const member *each = member_of(self, i);
     const op_kind kind = op_at(self, i)->kind;
@@ -70,6 +71,7 @@ static void emit_library(const emitter *self) {
     filters = filters || count_factors(self, i) || stage_is(called_stage(self, i), STAGE_SEPARABLE);
     weighs_alpha = weighs_alpha || (each->computed && op_weighs_alpha(op_at(self, i)));
     boxes = boxes || (called_stage(self, i) && called_stage(self, i)->takes_boxes);
+    crops = crops || each->crop.floats;
     lines = lines || each->lines.floats;
     tables = tables || each->has_tables;
     arrays = arrays || kind == OP_VIEW || kind == OP_REDUCE;
@@ -90,13 +92,14 @@ static void emit_library(const emitter *self) {
                {"elements.cuh", elements},
                {"arrays.cuh", arrays},
                {"local_totals.cuh", local},
-               {"tile.cuh", tiles || tables},
+               {"tile.cuh", tiles || tables || crops},
                {"input.cuh", samples || filters},
-               {"alpha.cuh", weighs_alpha},
+               {"alpha.cuh", weighs_alpha || crops},
                {"taps.cuh", filters},
                {"lines.cuh", lines},
                {"weights.cuh", tables},
                {"filter.cuh", tables},
+               {"crop.cuh", crops},
                {"text.cuh", boxes}};
   EMIT(self, "namespace tfcap { constexpr int block_threads = %d, shared_floats = %d; }\n",
        self->dispatch->threads, self->dispatch->shared_floats);

@@ -1,5 +1,6 @@
 #include "codegen/emit_boxes.h"
 
+#include "codegen/emit_values.h"
 #include "ir/infer_boxes.h"
 #include "ir/pictures.h"
 #include "media/box_layout.h"
@@ -20,6 +21,7 @@ static void emit_common(const emitter *self, int threads) {
   emit_path(self, "media/box_layout.h");
   emit_file(self, "threads.cuh");
   emit_file(self, "rectangle.cuh");
+  emit_file(self, "selection.cuh");
 }
 
 static void emit_decoder(const emitter *self, const step *decoder) {
@@ -39,6 +41,7 @@ static void emit_decoder(const emitter *self, const step *decoder) {
   emit_file(self, "decode.cuh");
   emit_file(self, detects ? "detections.cuh" : "classes.cuh");
   if (detects) add_kernel(self, ENTRY_FIND, "tfcap_find");
+  if (detects) emit_file(self, "suppress.cuh");
   if (detects) add_kernel(self, ENTRY_SORT, "tfcap_sort");
   add_kernel(self, ENTRY_MAIN,
              detects                    ? "tfcap_suppress"
@@ -63,4 +66,29 @@ void emit_box_kernels(const emitter *self) {
     emit_placer(self, root->taker);
   else
     emit_decoder(self, root->step);
+}
+
+void emit_crop_type(const emitter *self, int index) {
+  const shared_buffer *room = &member_of(self, index)->crop;
+  const op *made = op_at(self, index);
+  const bool has_alpha = !placement_of(self->plan, op_input(&self->plan->ir, made, 0))->opaque;
+  EMIT(self, "typedef Crop<%d, %d, area%d, stage%d::Triangle, %d> crop%d;\n", room->offset,
+       room->floats, index, index, has_alpha, index);
+}
+
+/* The pixels of a crop's input that a thread reads at once. A whole patch of floats would take too many
+ * registers, and one of a stage would have a copy of the code for each pixel. */
+static const char *unit_of_reads(const emitter *self, int input) {
+  if (!member_of(self, input)->computed) return "Patch<4, 1>";
+  return class_of(op_at(self, input))->is_reader ? "WholePatch" : "Pixel";
+}
+
+void emit_crop_phase(const emitter *self, int index) {
+  const int input = *member_of(self, index)->inputs;
+  EMIT(self,
+       "crop%d::run<%s>(stage%d::box_of(a.params%d), a.frame%d, a.frame%d, "
+       "[&](auto at) TFCAP_LAMBDA {\n",
+       index, unit_of_reads(self, input), index, index, index, input);
+  emit_values(self, input, VALUES_ANYWHERE);
+  EMIT(self, "return v%d;\n});\n", input);
 }

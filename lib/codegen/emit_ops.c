@@ -1,5 +1,6 @@
 #include "codegen/emit_ops.h"
 
+#include "codegen/emit_boxes.h"
 #include "codegen/emit_values.h"
 #include "codegen/schedule.h"
 #include "codegen/separable.h"
@@ -26,6 +27,7 @@ static void emit_tile_types(const emitter *self, int index) {
   else if (each->lines.floats)
     EMIT(self, "typedef Lines<%d, area%d, %d, %d> lines%d;\n", each->lines.offset, index,
          each->direct_taps, each->is_source, index);
+  if (each->crop.floats) emit_crop_type(self, index);
   if (each->near_boxes.floats)
     EMIT(self, "typedef NearBoxes<%d, area%d> boxes%d;\n", each->near_boxes.offset, index, index);
 }
@@ -181,6 +183,8 @@ static void call_stage(const emitter *self, int index) {
   const op *called = op_at(self, index);
   const int gate = op_find_edge(called, EDGE_GATE);
   if (gate != NONE) EMIT(self, "if (in%d.r == 0) return in0; ", gate);
+  if (member_of(self, index)->crop.floats)
+    EMIT(self, "if (at.tiled) return crop%d::read(at); ", index);
   g_autofree char *params = emit_params(self, index);
   EMIT(self, "return stage%d::%s(", index, op_function(called));
   emit_stage_arguments(self, index, params);

@@ -1,6 +1,7 @@
 #include "codegen/emit_phases.h"
 
 #include "codegen/emit_args.h"
+#include "codegen/emit_boxes.h"
 #include "codegen/emit_values.h"
 #include "codegen/schedule.h"
 #include "codegen/source_rows.h"
@@ -179,6 +180,7 @@ static void emit_main(const emitter *self) {
     if (each->has_tables) emit_filter_phase(self, i);
     if (each->lines.floats) emit_lines_phase(self, i);
     if (each->near_boxes.floats) emit_boxes_phase(self, i);
+    if (each->crop.floats) emit_condition(self, i), emit_crop_phase(self, i);
     if (each->storage != STORAGE_TILE) continue;
     emit_tile_phase(self, i, i == gate);
     if (i == gate)

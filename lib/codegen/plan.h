@@ -62,7 +62,7 @@ typedef struct {
 
   storage storage; /* STORAGE_TILE, or STORAGE_INLINE for one that has no phase of its own. */
   int strip_rows;  /* In its phase, the rows of a thread's strip; 0 for patches. */
-  shared_buffer tile, near_boxes, lines;
+  shared_buffer tile, near_boxes, lines, crop;
   int direct_taps; /* Of a filter whose pixels each read their own taps: the most a side. Or 0. */
   bool has_tables; /* Of any other filter, unless the dispatch is not tuned. */
   filter_plan filter;

@@ -64,6 +64,13 @@ static extent with_margins(extent block, margins around) {
                   around.top + block.height + around.bottom};
 }
 
+/* Whether the member has the phase of crop.cuh. */
+static bool makes_crop(const plan *self, const dispatch *which, const member *each) {
+  const op *made = plan_op(self, each->op);
+  return which->tuned && each->anchored && each->computed && made->kind == OP_SAMPLE &&
+         stage_crops(op_stage(made));
+}
+
 /* Lays out shared memory for the dispatch's block, and gives the samples that a block computes. A
  * filter goes through its columns in so many `parts`. */
 static double lay_out(const plan *self, dispatch *which, const int *last, int parts) {
@@ -103,6 +110,14 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
         (made->kind == OP_PIXEL || made->kind == OP_GATE) && op_stage(made)->near) {
       each->near_boxes = (shared_buffer){0, 4 * (TFCAP_NEAR_BOXES + 1), computed_until};
       allocate(which, taken, &each->near_boxes, i);
+    }
+    if (makes_crop(self, which, each)) {
+      /* The result, three channels of twice as many source columns, and the taps. */
+      const extent area = with_margins(block, each->margins);
+      const int floats = (4 + 3 * 2) * area.width * area.height + 5 * (area.width + area.height);
+      each->crop = (shared_buffer){0, round_up(floats, 4), computed_until};
+      allocate(which, taken, &each->crop, i);
+      samples += floats;
     }
     if (each->storage == STORAGE_TILE) {
       const extent area = with_margins(block, each->margins);
@@ -179,13 +194,13 @@ static int resident_threads(const plan *self, const dispatch *which) {
   return most;
 }
 
-/* Colour tables and wide windows are read through the cache, which is what the blocks leave of the
+/* Colour tables, wide windows and crops are read through the cache, which is what the blocks leave of the
  * shared memory. */
 static bool needs_cache(const plan *self, const dispatch *which) {
   for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
     const op *made = plan_op(self, each->op);
     if (!each->computed || !class_of(made)->runs_stage) continue;
-    if (reads_wide_window(self, made)) return true;
+    if (reads_wide_window(self, made) || makes_crop(self, which, each)) return true;
     for (guint i = 0; i < op_stage(made)->params->len; i++)
       if (stage_param(op_stage(made), i)->type == TFCAP_TYPE_CUBE) return true;
   }

@@ -5,7 +5,7 @@
 #include "media/box_layout.h"
 
 /* What `detections` needs for each candidate, behind its result. */
-enum { CANDIDATE_BYTES = 2 * sizeof(CandidateLayout) + sizeof(uint64_t) };
+enum { CANDIDATE_BYTES = 2 * sizeof(CandidateLayout) + sizeof(int) };
 
 /* 0 unless the step is of `detections`. */
 size_t count_candidates(const ir *self, const step *decoder);

@@ -17,10 +17,11 @@ typedef struct {
 } ChosenLayout;
 
 /* A box that has passed the threshold, while its list is sorted and thinned out. */
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
   float left, top, right, bottom;
   float score;
-  int class_index, id, unused;
+  int class_index, id;
+  int rival; /* Only in `sorted`: an index into `found`, as suppress.cuh explains. */
 } CandidateLayout;
 
 /* One of the pictures that a model was given. */
@@ -35,9 +36,9 @@ typedef struct {
 typedef struct {
   const void *values, *places; /* The model's outputs. */
   void *out;
-  CandidateLayout *found,
-      *sorted; /* Each with room for all candidates of all lists, like `keys`. */
-  unsigned long long *keys;
+  /* Each of these three has room for all candidates of all lists. */
+  CandidateLayout *found, *sorted;
+  int *rivals;              /* In the order of `found`. */
   const BoxRow *crops;      /* By picture, if those are crops: where each was cut out, */
   float crops_to_source[9]; /* and the way from there to the source. */
   float crop_width, crop_height;
@@ -94,7 +95,7 @@ typedef struct {
   ChosenLayout chosen;
 } PlaceLayout;
 
-/* The threads of a block of those kernels, and of the one block that suppresses boxes. */
+/* The threads of a block of those kernels, and of those that sort and suppress boxes. */
 enum { TFCAP_BOX_THREADS = 256, TFCAP_SUPPRESSING_THREADS = 1024 };
 
 #endif

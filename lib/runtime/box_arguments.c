@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* A block sorts at least FEWEST_SORTED candidates, and MOST_SORTING_BLOCKS fill a large GPU. */
+enum { FEWEST_SORTED = 8, MOST_SORTING_BLOCKS = 256 };
+
 static unsigned count_blocks(size_t threads) {
   return (unsigned)((threads + TFCAP_BOX_THREADS - 1) / TFCAP_BOX_THREADS);
 }
@@ -61,15 +64,18 @@ static void write_detector(const bindings *memory, const op *decoder, DecodeLayo
   out->places = locate_array(memory, op_input(program, decoder, 1));
   out->found = (CandidateLayout *)((char *)out->out + media_bytes(decoder->data));
   out->sorted = out->found + candidates;
-  out->keys = (unsigned long long *)(out->sorted + candidates);
+  out->rivals = (int *)(out->sorted + candidates);
   out->score = (float)step_number(decoder->step, "score");
   out->iou = (float)step_number(decoder->step, "iou");
   out->agnostic = (int)step_number(decoder->step, "agnostic");
   out->chosen = decoder->step->chosen;
   const unsigned lists = (unsigned)out->lists;
+  /* The blocks of a list share its candidates, however many the frame has. */
+  const unsigned sorting_blocks = MIN((unsigned)(candidates / lists - 1) / FEWEST_SORTED + 1,
+                                      (MOST_SORTING_BLOCKS - 1) / lists + 1);
   *needs =
       (launch_needs){{[ENTRY_FIND] = {count_blocks((size_t)out->anchors), (unsigned)out->pictures},
-                      [ENTRY_SORT] = {count_blocks(candidates / lists), lists},
+                      [ENTRY_SORT] = {sorting_blocks, lists},
                       [ENTRY_MAIN] = {1, lists}}};
 }
 

@@ -141,7 +141,7 @@ static tfcap_status update_boxes(job *self, const bindings *memory) {
     kernel_task *task = &self->chains->kernels[each];
     tfcap_launch launch = task->launch;
     memcpy(launch.grid, needs.grids[each], sizeof launch.grid);
-    launch.block[0] = each == ENTRY_MAIN ? (unsigned)self->dispatch->threads : TFCAP_BOX_THREADS;
+    launch.block[0] = each == ENTRY_FIND ? TFCAP_BOX_THREADS : (unsigned)self->dispatch->threads;
     if (task->task)
       TRY(kernel_task_set(task, &launch, self->fresh_args, self->dispatch->argument_bytes));
   }

@@ -23,6 +23,7 @@ struct Triangle {
   float center, narrowing;
   int first, last;
 
+  Triangle() = default;
   __device__ Triangle(float start, float length, int index, int count, int size) {
     const float step = length / count, reach = fmaxf(step, 1.0f);
     center = start + (index + 0.5f) * step - 0.5f;
@@ -32,7 +33,7 @@ struct Triangle {
   }
 
   __device__ float weight(int tap) const {
-    return tap <= last ? fmaxf(1 - fabsf(tap - center) * narrowing, 0.0f) : 0;
+    return tap >= first && tap <= last ? fmaxf(1 - fabsf(tap - center) * narrowing, 0.0f) : 0;
   }
 
   // One bilinear read stands for this tap and the next. It has the weight of both.
@@ -42,8 +43,13 @@ struct Triangle {
   }
 };
 
+__device__ const BoxRow &box_of(const Params &p) {
+  return reinterpret_cast<const BoxRow *>(p.label.boxes)[p.item];
+}
+
+// One pixel by itself, for plain kernels. Tuned ones have codegen/kernel/crop.cuh instead.
 __device__ Color crops(Input in, Place at, const Params &p) {
-  const BoxRow &box = reinterpret_cast<const BoxRow *>(p.label.boxes)[p.item];
+  const BoxRow &box = box_of(p);
   if (box.count == 0) return {};
   const Triangle across(box.x, box.width, at.x, at.width, in.width);
   const Triangle down(box.y, box.height, at.y, at.height, in.height);

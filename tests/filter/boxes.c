@@ -14,13 +14,16 @@ static image *reference_crop(const image *in, const double box[4], int width, in
   image *out = image_new(width, height);
   FOR_PIXELS(out, x, y) {
     double *sum = image_at(out, x, y), total = 0;
-    FOR_PIXELS(in, i, j) {
-      const double weight =
-          triangle(box[0], box[2], x, width, i) * triangle(box[1], box[3], y, height, j);
-      const double *tap = image_at(in, i, j);
-      const double alpha = tap[3] + 1e-12; /* Where all taps are transparent, they count alike. */
-      for (int c = 0; c < 3; c++) sum[c] += weight * alpha * tap[c];
-      sum[3] += weight * alpha, total += weight;
+    for (int j = 0; j < in->height; j++) {
+      const double down = triangle(box[1], box[3], y, height, j);
+      for (int i = 0; down > 0 && i < in->width; i++) {
+        const double weight = triangle(box[0], box[2], x, width, i) * down;
+        const double *tap = image_at(in, i, j);
+        /* Where all taps are transparent, they count alike. */
+        const double alpha = tap[3] + 1e-12;
+        for (int c = 0; c < 3; c++) sum[c] += weight * alpha * tap[c];
+        sum[3] += weight * alpha, total += weight;
+      }
     }
     for (int c = 0; c < 3; c++) sum[c] /= sum[3];
     sum[3] /= total;
@@ -61,6 +64,69 @@ static void crops_equal_the_reference(tfcap_device *device) {
       g_assert_cmpint(item->object->id, ==, (int)cut[i][4]);
     }
   }
+}
+
+/* The first box is wider than a block's shared memory, and the last sizes take several blocks. */
+static const float large_boxes[][6] = {
+    {0, 0, 1501, 131}, {700.25F, 3.5F, 333.5F, 120}, {1490, 1, 11, 130}, {5, 127.5F, 90, 3}};
+
+static void crops_take_any_reduction(tfcap_device *device) {
+  static const int sizes[][2] = {{1, 1}, {8, 8}, {3, 70}, {70, 1}, {75, 37}};
+  static const char *const formats[] = {"NV12", "RGBA"};
+  const tfcap_array regions = regions_of("regions", large_boxes, G_N_ELEMENTS(large_boxes));
+  for (size_t f = 0; f < G_N_ELEMENTS(formats); f++) {
+    const frame *in = frame_new(media_of(formats[f], 1501, 131), 0, 1);
+    const image *colors = frame_decode(in);
+    for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++) {
+      const int width = sizes[s][0], height = sizes[s][1];
+      const char *text =
+          text_of("crops(boxes, %d, %d, max=4) | tensor(nhwc, order=rgba)", width, height);
+      const frame *out = run_with(device, text, in, NULL, &regions, 1).out;
+      for (size_t i = 0; i < G_N_ELEMENTS(large_boxes); i++) {
+        const float *box = large_boxes[i];
+        assert_tensor_item(
+            out, i,
+            reference_crop(colors, (double[]){box[0], box[1], box[2], box[3]}, width, height), 4,
+            0.1 / 255);
+      }
+    }
+  }
+}
+
+/* The input is computed or stored, and what follows needs margins, patches or a gate. */
+static void fused_crops_equal_plain_ones(tfcap_device *device) {
+  static const char *const cases[][3] = {
+      {"invert | crops(boxes, 70, 38, max=5) | sobel | grid", "YUY2", "RGBA"},
+      {"blur(1) | crops(boxes, 70, 38, max=5) | grid", "RGB", "NV12"},
+      {"c = crops(boxes, 70, 38); c[1] | median(2)", "v210", "NV12"},
+      {"c = crops(boxes, 70, 38); mask(scale(70, 38), c[1], scale(70, 38) | threshold(0.5))",
+       "A420", "RGBA"}};
+  const tfcap_array regions = regions_of("regions", large_boxes, G_N_ELEMENTS(large_boxes));
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    const frame *in = frame_new(media_of(cases[i][1], 1501, 131), 0, 1);
+    g_test_message("%s", cases[i][0]);
+    g_setenv("TFCAP_TUNED_KERNELS", "0", TRUE);
+    const frame *plain = run_with(device, cases[i][0], in, cases[i][2], &regions, 1).out;
+    g_unsetenv("TFCAP_TUNED_KERNELS");
+    const frame *tuned = run_with(device, cases[i][0], in, cases[i][2], &regions, 1).out;
+    for (int c = 0; c < 3; c++) {
+      const image *codes = frame_component(plain, c);
+      FOR_PIXELS(codes, x, y) {
+        g_assert_cmpint(ABS(frame_code(tuned, c, x, y) - frame_code(plain, c, x, y)), <=, 1);
+      }
+    }
+  }
+}
+
+static void infinity_stays_under_its_taps(tfcap_device *device) {
+  const tfcap_array regions = regions_of("regions", (const float[][6]){{0, 0, 16, 16}}, 1);
+  const frame *out = run_with(device,
+                              "pixel{ c.r = x == 6 && y == 6 ? __int_as_float(0x7f800000) : 0; } | "
+                              "crops(boxes, 8, 8, max=1) | tensor",
+                              frame_new(media_of("RGB", 16, 16), 0, 1), NULL, &regions, 1)
+                         .out;
+  for (int i = 0; i < 64; i++)
+    g_assert_true((((const float *)out->data)[i] != 0) == (i % 8 / 2 == 1 && i / 8 / 2 == 1));
 }
 
 /* More boxes than a block has threads, of which every third is a cat. */
@@ -221,6 +287,9 @@ static void each_camera_gets_its_own_boxes(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("crops-equal-the-reference", crops_equal_the_reference);
+  add_test("crops-take-any-reduction", crops_take_any_reduction);
+  add_test("fused-crops-equal-plain-ones", fused_crops_equal_plain_ones);
+  add_test("infinity-stays-under-its-taps", infinity_stays_under_its_taps);
   add_test("crops-choose-by-label-and-keep-the-order", crops_choose_by_label_and_keep_the_order);
   add_test("one-crop-can-be-picked", one_crop_can_be_picked);
   add_test("outlines-are-exact", outlines_are_exact);

@@ -51,46 +51,74 @@ static GArray *reference_nms(const float (*rows)[6], int count, double score, do
   return kept;
 }
 
-static void nms_equals_the_reference(tfcap_device *device) {
-  static const struct {
-    int count, field, most;
-    double score, iou;
-    bool agnostic;
-  } cases[] = {{1000, 600, 1000, 0, 0.4711, false}, {1000, 100, 1000, 0.25, 0.3113, true},
-               {1000, 300, 70, 0.5, 0.7013, false}, {64, 30, 64, 0, 0, true},
-               {65, 9000, 65, 0, 0.4711, true},     {3000, 50, 3000, 0, 1, false},
-               {1, 10, 5, 0, 0.5, false},           {500, 100, 9, 1, 0.5, false}};
-  g_autoptr(GRand) random = g_rand_new_with_seed(5);
-  for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-    const int count = cases[c].count;
-    g_autofree float(*rows)[6] = g_malloc_n((size_t)count, sizeof *rows);
-    for (int i = 0; i < count; i++) {
-      for (int axis = 0; axis < 2; axis++) {
-        rows[i][axis] = (float)g_rand_int_range(random, -40, 4 * cases[c].field) / 4;
-        rows[i][axis + 2] = rows[i][axis] + (float)g_rand_int_range(random, 40, 240) / 4;
-      }
-      rows[i][4] = (float)g_rand_int_range(random, 1, 257) / 256; /* Many are equal. */
-      rows[i][5] = (float)g_rand_int_range(random, 0, 3);
-    }
-    g_autoptr(GArray) kept = reference_nms((const float(*)[6])rows, count, cases[c].score,
-                                           cases[c].iou, cases[c].agnostic, (guint)cases[c].most);
-    const tfcap_attachment *found = attached(
-        device,
-        text_of("extra@raw(float32[1, %d, 6]) | detections(rows, %g, %g, max=%d, agnostic=%s)",
-                count, cases[c].score, cases[c].iou, cases[c].most,
-                cases[c].agnostic ? "true" : "false"),
-        *rows, 6 * (size_t)count);
-    g_assert_cmpuint(found->num_boxes, ==, kept->len);
-    for (guint i = 0; i < kept->len; i++) {
-      const float *row = rows[g_array_index(kept, int, i)];
-      g_assert_cmpint(found->boxes[i]->id, ==, g_array_index(kept, int, i));
-      assert_box(found->boxes[i],
-                 (double[]){row[0], row[1], row[2] - row[0], row[3] - row[1], row[4], row[5]});
-    }
-    const float *array = found->array->data;
-    for (size_t i = 8 * (size_t)kept->len; i < 8 * (size_t)cases[c].most; i++)
-      g_assert_cmpfloat(array[i], ==, 0);
+typedef struct {
+  int count, field, most; /* The boxes start within `field` pixels. */
+  double score, iou;
+  bool agnostic;
+} nms_case;
+
+static void check_nms(tfcap_device *device, nms_case own, const float (*rows)[6]) {
+  g_autoptr(GArray) kept =
+      reference_nms(rows, own.count, own.score, own.iou, own.agnostic, (guint)own.most);
+  const tfcap_attachment *found = attached(
+      device,
+      text_of("extra@raw(float32[1, %d, 6]) | detections(rows, %g, %g, max=%d, agnostic=%s)",
+              own.count, own.score, own.iou, own.most, own.agnostic ? "true" : "false"),
+      *rows, 6 * (size_t)own.count);
+  g_assert_cmpuint(found->num_boxes, ==, kept->len);
+  for (guint i = 0; i < kept->len; i++) {
+    const float *row = rows[g_array_index(kept, int, i)];
+    g_assert_cmpint(found->boxes[i]->id, ==, g_array_index(kept, int, i));
+    assert_box(found->boxes[i],
+               (double[]){row[0], row[1], row[2] - row[0], row[3] - row[1], row[4], row[5]});
   }
+  const float *array = found->array->data;
+  for (size_t i = 8 * (size_t)kept->len; i < 8 * (size_t)own.most; i++)
+    g_assert_cmpfloat(array[i], ==, 0);
+}
+
+static void check_random_nms(tfcap_device *device, nms_case own, GRand *random) {
+  g_autofree float(*rows)[6] = g_malloc_n((size_t)own.count, sizeof *rows);
+  for (int i = 0; i < own.count; i++) {
+    for (int axis = 0; axis < 2; axis++) {
+      rows[i][axis] = (float)g_rand_int_range(random, -40, 4 * own.field) / 4;
+      rows[i][axis + 2] = rows[i][axis] + (float)g_rand_int_range(random, 40, 240) / 4;
+    }
+    rows[i][4] = (float)g_rand_int_range(random, 1, 257) / 256; /* Many are equal. */
+    rows[i][5] = (float)g_rand_int_range(random, 0, 3);
+  }
+  check_nms(device, own, (const float(*)[6])rows);
+}
+
+/* Over 1,024 candidates take several rounds. The last three cases have so many more candidates than `max`
+ * that the kernels look for no rivals. */
+static void nms_equals_the_reference(tfcap_device *device) {
+  static const nms_case cases[] = {
+      {1000, 600, 1000, 0, 0.4711, false}, {1000, 100, 1000, 0.25, 0.3113, true},
+      {1000, 300, 70, 0.5, 0.7013, false}, {64, 30, 64, 0, 0, true},
+      {65, 9000, 65, 0, 0.4711, true},     {1, 10, 5, 0, 0.5, false},
+      {500, 100, 9, 1, 0.5, false},        {3000, 50, 3000, 0, 1, false},
+      {1025, 200, 1025, 0, 0.2113, true},  {4000, 500, 4000, 0, 0.3113, true},
+      {4000, 400, 1300, 0, 0.4711, false}, {5000, 40, 500, 0, 0.3113, false},
+      {5000, 170, 600, 0, 0.4711, true},   {5000, 900, 100, 0, 0.4711, false}};
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) check_random_nms(device, cases[i], random);
+}
+
+/* Each block that sorts has to take several groups of candidates. */
+static void nms_takes_very_many_candidates(tfcap_device *device) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  check_random_nms(device, (nms_case){70000, 30, 300, 0, 0.3113, true}, random);
+}
+
+/* Each box overlaps only its neighbours, so its fate depends on the fates of all better boxes. */
+static void nms_follows_a_chain(tfcap_device *device) {
+  enum { COUNT = 1500 };
+  static float rows[COUNT][6];
+  for (int i = 0; i < COUNT; i++)
+    memcpy(rows[i], (float[]){(float)i, 0, (float)i + 2, 1, (float)(i + 1) / 2048, 0},
+           sizeof *rows);
+  check_nms(device, (nms_case){COUNT, .most = COUNT, .iou = 0.25}, (const float(*)[6])rows);
 }
 
 static void senseless_rows_are_dropped(tfcap_device *device) {
@@ -376,6 +404,8 @@ static void mistakes_are_named(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("nms-equals-the-reference", nms_equals_the_reference);
+  add_long_test("nms-takes-very-many-candidates", nms_takes_very_many_candidates);
+  add_test("nms-follows-a-chain", nms_follows_a_chain);
   add_test("senseless-rows-are-dropped", senseless_rows_are_dropped);
   add_test("other-classes-leave-room-for-the-chosen", other_classes_leave_room_for_the_chosen);
   add_test("yolo-boxes-leave-the-letterbox", yolo_boxes_leave_the_letterbox);

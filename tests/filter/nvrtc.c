@@ -144,6 +144,10 @@ static void boxes(const void *target) {
       "detections(extra(float32[1, 100, 92]), extra(float32[1, 100, 4]), detr)",
       "extra(float16[8, 1000]) | top(5)"};
   for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) check_for(target, graphs[i], "NV12", NULL);
+  check_for(target, "crops(boxes, 128, 256) | tensor", "RGBA", NULL);
+  check_for(target, "crops(boxes, 128, 256) | grid", "A420", "NV12");
+  check_for(target, "rotate(90) | crops(boxes, 128, 256) | tensor", "NV12", NULL);
+  check_for(target, "invert | crops(boxes, 128, 256) | tensor", "P010_10LE", NULL);
 }
 
 /* Their arguments are in a table, which could tempt the compiler to keep more of them in registers. */

@@ -1,5 +1,5 @@
-// `detections` is three kernels: one finds the candidates, one sorts them, and one suppresses. Until the
-// last, the first row of each list holds the number of its candidates. The generator defines `layout`.
+// The first kernel of `detections`, which finds the candidates. suppress.cuh has the other two. Until the
+// last one runs, the first row of each list holds the number of its candidates. The generator defines `layout`.
 namespace tfcap {
 
 enum { YOLO, ROWS, DETR };
@@ -69,77 +69,6 @@ TFCAP_INLINE size_t first_candidate(const Decoding &a, int list) {
   return size_t(list) * (a.pictures / a.lists) * a.anchors;
 }
 
-TFCAP_INLINE Rectangle rectangle_of(const CandidateLayout &own) {
-  return {own.left, own.top, own.right, own.bottom};
-}
-
-TFCAP_INLINE bool suppresses(const Decoding &a, const CandidateLayout &x,
-                             const CandidateLayout &y) {
-  const float across = fminf(x.right, y.right) - fmaxf(x.left, y.left);
-  const float down = fminf(x.bottom, y.bottom) - fmaxf(x.top, y.top);
-  if (across <= 0 || down <= 0 || (x.class_index != y.class_index && !a.agnostic)) return false;
-  const float both = across * down;
-  return both / ((x.right - x.left) * (x.bottom - x.top) + (y.right - y.left) * (y.bottom - y.top) -
-                 both) >
-         a.iou;
-}
-
-// The candidates are taken 64 at a time, from the best down. All threads hold them against the boxes that
-// are kept so far and against each other, so that only masks are left to go through in order.
-struct Chunk {
-  static constexpr int size = 64;
-  CandidateLayout own[size];
-  unsigned long long victims[size]; // A bit for each later one that it would suppress.
-  unsigned long long suppressed, attackers, alive;
-
-  TFCAP_INLINE void load(const CandidateLayout *sorted, int count) {
-    share_out(size, [&](int i) {
-      if (i < count) own[i] = sorted[i];
-      victims[i] = 0;
-      if (i == 0) suppressed = attackers = 0;
-    });
-    barrier();
-  }
-
-  TFCAP_INLINE void compare(const Decoding &a, int count, const CandidateLayout *kept,
-                            int num_kept) {
-    constexpr int groups = block_threads / size;
-    share_out(a.iou < 1 ? block_threads : 0, [&](int thread) {
-      const int i = thread % size;
-      if (i >= count) return;
-      const CandidateLayout mine = own[i];
-      bool loses = false;
-#pragma unroll 4
-      for (int k = thread / size; k < num_kept; k += groups) loses |= suppresses(a, kept[k], mine);
-      if (loses) atomicOr(&suppressed, 1ULL << i);
-      for (int k = thread / size; !loses && k < i; k += groups)
-        if (suppresses(a, own[k], mine))
-          atomicOr(&victims[k], 1ULL << i), atomicOr(&attackers, 1ULL << k);
-    });
-    barrier();
-  }
-
-  TFCAP_INLINE void decide(int count) {
-    if (threadIdx.x == 0) {
-      unsigned long long left = (~0ULL >> (size - count)) & ~suppressed;
-      for (unsigned long long rest = attackers & left; rest; rest &= (rest - 1) & left)
-        left &= ~victims[__popcll(~rest & (rest - 1))];
-      alive = left;
-    }
-    barrier();
-  }
-
-  // Gives the new number of kept boxes.
-  TFCAP_INLINE int keep(CandidateLayout *kept, int num_kept) {
-    const unsigned long long chosen = alive;
-    share_out(size, [&](int i) {
-      if (chosen >> i & 1) kept[num_kept + __popcll(chosen & ((1ULL << i) - 1))] = own[i];
-    });
-    barrier();
-    return num_kept + __popcll(chosen);
-  }
-};
-
 } // namespace tfcap
 
 // A thread for each anchor, and a row of blocks for each picture.
@@ -158,42 +87,4 @@ __global__ void tfcap_find(const __grid_constant__ tfcap::Decoding a) {
   const size_t place = first_candidate(a, list) + atomicAdd(counter_of(a, list), 1);
   a.found[place] = {box.left,    box.top,           box.right, box.bottom,
                     guess.score, guess.class_index, id,        0};
-  a.keys[place] = key_of(guess.score, id);
-}
-
-// Each candidate counts those that are better, which is its place.
-__global__ void tfcap_sort(const __grid_constant__ tfcap::Decoding a) {
-  using namespace tfcap;
-  const int index = blockIdx.x * blockDim.x + threadIdx.x, count = *counter_of(a, blockIdx.y);
-  if (index >= count) return;
-  const size_t first = first_candidate(a, blockIdx.y);
-  const unsigned long long *keys = a.keys + first, own = keys[index];
-  int place = 0;
-#pragma unroll 16
-  for (int k = 0; k < count; k++) place += keys[k] > own;
-  a.sorted[first + place] = a.found[first + index];
-}
-
-// One block for each list.
-__global__ void __launch_bounds__(tfcap::block_threads)
-    tfcap_suppress(const __grid_constant__ tfcap::Decoding a) {
-  using namespace tfcap;
-  if (!takes_part()) return;
-  TFCAP_SHARED Chunk chunk;
-  const int list = blockIdx.y, count = *counter_of(a, list);
-  const CandidateLayout *sorted = a.sorted + first_candidate(a, list);
-  CandidateLayout *kept = a.found + first_candidate(a, list);
-  int num_kept = 0;
-  for (int first = 0; first < count && num_kept < a.most; first += Chunk::size) {
-    const int length = min(count - first, int(Chunk::size));
-    chunk.load(sorted + first, length);
-    chunk.compare(a, length, kept, num_kept);
-    chunk.decide(length);
-    num_kept = min(chunk.keep(kept, num_kept), a.most);
-  }
-  share_out(num_kept, [&](int i) {
-    Rectangle box = rectangle_of(kept[i]);
-    if (layout == YOLO) box = a.cut_to_source(box, list);
-    rows_of(a, list)[i] = row_of(box, kept[i].score, kept[i].class_index, kept[i].id, num_kept);
-  });
 }

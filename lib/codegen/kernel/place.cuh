@@ -73,31 +73,20 @@ __global__ void tfcap_place_marks(const __grid_constant__ PlaceLayout a) {
 __global__ void tfcap_place_crops(const __grid_constant__ PlaceLayout a) {
   using namespace tfcap;
   if (!takes_part()) return;
-  constexpr int words = block_threads / 32;
-  TFCAP_SHARED unsigned taken[words];
+  TFCAP_SHARED Selection visible;
   BoxRow *crops = static_cast<BoxRow *>(a.to);
   const int rows = int(a.from->count);
   int count = 0;
-  auto count_before = [&](int i) {
-    int before = count;
-    for (int word = 0; word < i / 32; word++) before += __popc(taken[word]);
-    return i % 32 ? before + __popc(taken[i / 32] << (32 - i % 32)) : before;
-  };
   for (int first = 0; first < rows && count < a.most; first += block_threads) {
-    const int length = min(rows - first, int(block_threads));
-    share_out(words, [&](int word) { taken[word] = 0; });
-    barrier();
-    share_out(length, [&](int i) {
-      if (!visible_part(a, a.from[first + i]).is_empty()) atomicOr(&taken[i / 32], 1u << i % 32);
+    const int found = visible.choose(min(rows - first, int(block_threads)), [&](int i) {
+      return !visible_part(a, a.from[first + i]).is_empty();
     });
-    barrier();
-    share_out(length, [&](int i) {
-      const BoxRow row = a.from[first + i];
-      if (taken[i / 32] >> i % 32 & 1 && count_before(i) < a.most)
-        crops[count_before(i)] =
-            row_of(visible_part(a, row), row.score, row.class_index, row.id, 0);
+    const int added = min(found, a.most - count);
+    share_out(added, [&](int i) {
+      const BoxRow row = a.from[first + visible[i]];
+      crops[count + i] = row_of(visible_part(a, row), row.score, row.class_index, row.id, 0);
     });
-    count = min(count_before(block_threads), a.most);
+    count += added;
     barrier();
   }
   share_out(a.most, [&](int i) {
