@@ -23,6 +23,7 @@ import sweep_targets
 from ordinary import HEIGHT, WIDTH
 from report import US, Row
 from sweep_cases import Case, Sweep
+from sweep_graphs import DETECTIONS
 from sweep_run import Result, Results, Runner
 
 
@@ -111,6 +112,7 @@ def main(arguments: list[str]) -> bool:
     command = [options.program, f"--backend={options.backend}", f"--threads={options.threads}"]
     command += [f"--milliseconds={options.milliseconds}", f"--input-mib={128 if on_gpu else 1}"]
     lone = {case for row, case in sweep.ordinary.items() if row.lone}
+    lone |= {case for case in cases if case.graph in DETECTIONS}
     options.folder.mkdir(parents=True, exist_ok=True)
     with (options.folder / "sweep.log").open("w", encoding="utf-8") as log:
         runner = Runner(command, options.size, lone, log, options.cache)

@@ -32,7 +32,7 @@ def regions(count: int, side: int, width: int, height: int) -> str:
 
 # These stages have no graphs of their own, for these reasons.
 UNMEASURED = {
-    "attach": "it only downloads, and is in the rows of `detections`",
+    "attach": "it only downloads, and is in the row of `top`",
     "boxes": "it only uploads, and is in the rows of `crops` and `draw`",
     "model": "its time is that of the model, which video.py measures",
     "capture": "its time is that of the library that it calls",
@@ -40,16 +40,37 @@ UNMEASURED = {
 }
 
 
-SUPPRESSION = Graph(
-    "load('rows.npy') | detections(rows, score=0, max=1000) | attach; in", "NMS of 1,000"
-)
+# The boxes are the output, so that a frame has no other work, such as a copy of the picture.
+SUPPRESSION = Graph("load('rows.npy') | detections(rows, score=0, max=1000)", "NMS of 1,000")
+DETECTIONS = [
+    SUPPRESSION,
+    Graph("load('rows.npy') | detections(rows, score=0, iou=0, max=1000)", "NMS of 1,000 to few"),
+    Graph("load('yolo.npy') | detections(yolo, score=0)", "NMS of 8,400"),
+]
 
 
 def many_crops(w: int, h: int) -> Graph:
     """For a frame of half the size. At 1080p, boxes of 200x200 become crops of 128x256."""
-    width, height = max(1, 256 * w // WIDTH), max(1, 512 * w // WIDTH)
+    width, height = max(1, 128 * w // WIDTH), max(1, 256 * w // WIDTH)
     text = f"crops(boxes, {width}, {height}, max=64) | tensor"
     return Graph(text, "64 crops", array=regions(64, 400, w // 2, h // 2))
+
+
+def shrunk_crops(w: int, h: int) -> list[Graph]:
+    """Boxes that are much larger than their crops, up to the most crops of the whole frame."""
+    tall = regions(16, 1080, w, h)
+    whole = "regions:1024,4:" + ",".join([f"0,0,{w},{h}"] * 1024)
+    return [
+        Graph("crops(boxes, 224, 224) | tensor", "16 large boxes to 224x224", array=tall),
+        Graph("crops(boxes, 64, 128) | tensor", "16 large boxes to 64x128", array=tall),
+        Graph("crops(boxes, 8, 8) | tensor", "16 tiny crops", array=regions(16, 1000, w, h)),
+        Graph("crops(boxes, 1, 1, max=1) | tensor", "crops, a frame to 1x1", array=whole),
+        Graph(
+            "crops(boxes(max=1024), 1, 1, max=1024) | tensor",
+            "crops, 1,024 frames to 1x1",
+            array=whole,
+        ),
+    ]
 
 
 def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
@@ -85,14 +106,8 @@ def stage_graphs(w: int, h: int) -> dict[str, list[str | Graph]]:
             Graph(f"crop({w // 8 * 2}, {h // 8 * 2}, {w // 2}, {h // 2})", "crop the middle"),
             Graph(f"crop(1, 1, {w - 1}, {h - 1})", "crop at 1, 1"),
         ],
-        "crops": [
-            many_crops(w, h),
-            Graph("crops(boxes, 8, 8) | tensor", "16 tiny crops", array=regions(16, 1000, w, h)),
-        ],
-        "detections": [
-            SUPPRESSION,
-            Graph("load('yolo.npy') | detections(yolo, score=0) | attach; in", "NMS of 8,400"),
-        ],
+        "crops": [many_crops(w, h), *shrunk_crops(w, h)],
+        "detections": [*DETECTIONS],
         "draw": [
             Graph("draw(boxes)", "draw, 8", array=regions(8, 200, w, h)),
             Graph("draw(boxes(max=1000))", "draw, 1000", array=regions(1000, 50, w, h)),

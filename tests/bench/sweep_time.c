@@ -181,16 +181,21 @@ static tfcap_status time_lone_frame(run *self, double *us) {
   return TFCAP_OK;
 }
 
-static tfcap_status time_until_sampled(run *self, double *us) {
-  uint64_t samples = stats_of(self).timed_frames;
-  double deadline = now_us() + LONGEST_WAIT_FOR_SAMPLE;
-  while (stats_of(self).timed_frames == samples && now_us() < deadline)
-    TRY(time_lone_frame(self, us));
-  return TFCAP_OK;
-}
-
 static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Gives the median of the lone frames that the filter times. `us` stays if it times none soon. */
+static tfcap_status time_until_sampled(run *self, double *us) {
+  const uint64_t before = stats_of(self).timed_frames;
+  const double deadline = now_us() + LONGEST_WAIT_FOR_SAMPLE;
+  double samples[BATCHES];
+  size_t count = 0;
+  for (; count < BATCHES && now_us() < deadline; count = stats_of(self).timed_frames - before)
+    TRY(time_lone_frame(self, &samples[count]));
+  qsort(samples, count, sizeof *samples, compare_doubles);
+  if (count) *us = samples[count / 2];
+  return TFCAP_OK;
 }
 
 static tfcap_status time_batches(run *self, figures *out) {

@@ -26,7 +26,7 @@ typedef struct {
   tfcap_media input;
   size_t padding;           /* Bytes before each frame and after each of its rows. */
   const tfcap_array *array; /* Travels with each frame, unless it is NULL. */
-  bool exact_lone_frame;    /* Waits until the filter has timed a frame other than its first. */
+  bool exact_lone_frame;    /* `lone_us` is the median of a few frames that the filter timed. */
   tfcap_overlay overlay;    /* On each frame, unless it is zeros. */
 } workload;
 
