@@ -9,7 +9,7 @@
 struct _GstTfcap {
   GstBaseTransform parent;
   Stream *stream;
-  bool passes; /* As the base class has been told. */
+  bool passes; /* What the base class has last been told about passthrough. */
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstTfcap, gst_tfcap, GST_TYPE_BASE_TRANSFORM,
@@ -41,7 +41,7 @@ static gboolean activate_source(GstPad *pad G_GNUC_UNUSED, GstObject *parent, Gs
   return mode == GST_PAD_MODE_PUSH && engine_activate_source(engine_of(parent), active);
 }
 
-/* For programs that call gst_base_transform_is_passthrough. */
+/* Tells the base class, for the sake of programs that call gst_base_transform_is_passthrough. */
 static void show_passthrough(GstBaseTransform *transform) {
   GstTfcap *self = (GstTfcap *)transform;
   if (self->passes == stream_passes_buffers(self->stream)) return;

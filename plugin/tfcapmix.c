@@ -10,9 +10,10 @@
 struct _GstTfcapMix {
   GstAggregator parent;
   Mixer *mixer;
-  int seek_seqnum; /* Of the latest seek; atomic. */
+  int seek_seqnum; /* Atomic. The seqnum of the latest seek. */
   char
-      *last_refusal; /* Of the latest request, or NULL. The roster's lock for requests guards it. */
+      /* Why the latest request was refused, or NULL. The roster's lock for requests guards it. */
+      *last_refusal;
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstTfcapMix, gst_tfcap_mix, GST_TYPE_AGGREGATOR,
@@ -50,7 +51,8 @@ static GstFlowReturn aggregate(GstAggregator *self, gboolean timeout) {
 
 static GstClockTime get_next_time(GstAggregator *self) { return mixer_next_time(mixer_of(self)); }
 
-/* The base class has just cleared the flag, which the mixer reads as it does those of the other pads. */
+/* The base class has just cleared the reconfigure flag of `src`. It is set again, because the mixer
+ * reads that flag on all of its source pads. */
 static gboolean negotiate(GstAggregator *self) {
   gst_pad_mark_reconfigure(self->srcpad);
   return TRUE;
@@ -154,8 +156,8 @@ static gboolean src_query(GstAggregator *self, GstQuery *query) {
 
 /* Requests */
 
-/* Gives the name or the item that a request is for. A refusal is posted as an error, and leaves the other
- * pads running. One without a name is only a search for any pad that links. */
+/* Gives the name or the item that a request is for. A refusal is posted as an error, and leaves the
+ * other pads running. A request without a name is only a search for any pad that links. */
 static bool read_request(GstElement *element, GstPadTemplate *template, const char *pad_name,
                          OutputRole *out) {
   g_auto(Error) error = {0};
@@ -169,7 +171,7 @@ static bool read_request(GstElement *element, GstPadTemplate *template, const ch
     return true;
   }
   GstTfcapMix *self = GST_TFCAP_MIX(element);
-  /* A failed link asks a second time. */
+  /* A failed link requests the pad a second time, so the same error is posted only once. */
   if (g_strcmp0(self->last_refusal, error.cause->message) != 0)
     error_post(&error, element, GST_MESSAGE_ERROR, "");
   g_free(self->last_refusal);
@@ -210,7 +212,8 @@ static void finalize(GObject *object) {
 
 static void gst_tfcap_mix_init(GstTfcapMix *self) { self->mixer = mixer_new(&self->parent); }
 
-/* A link that names no pad takes the first template that fits, so those of the items come first. */
+/* A link that names no pad takes the first template that fits, so the items' templates come
+ * first. */
 static void add_templates(GstElementClass *element) {
   g_autoptr(GstCaps) pictures = format_picture_caps(true);
   const GType feed = gst_tfcap_mix_pad_get_type();

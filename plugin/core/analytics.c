@@ -13,7 +13,7 @@ typedef struct {
 
 struct Analytics {
   const Frame *frame;
-  const GArray *views;            /* Only while it attaches. */
+  const GArray *views;            /* Valid only during analytics_attach. */
   GstAnalyticsRelationMeta *meta; /* Or NULL. */
   const SetupInput *carried;
   gsize num_carried; /* The entries of `meta` that have come from that input. */
@@ -36,7 +36,7 @@ static ObjectKey key_of(const Analytics *self, const char *source, const tfcap_b
                      box->id};
 }
 
-/* The region of the input's own buffer that the object is, or NULL. */
+/* The region in the input's own buffer that this object came from, or NULL. */
 static const Region *region_of(const Analytics *self, const ObjectKey *key) {
   return key->input && !key->found_by
              ? regions_find(frame_input(self->frame, key->input)->regions, key->id)
@@ -64,7 +64,7 @@ static GQuark class_of(const tfcap_box *box) {
 static int add_object(Analytics *self, const ObjectKey *key, const tfcap_box *box) {
   const int known = find_id(self, key);
   if (known >= 0) return known;
-  /* The box of a crop may have grown. */
+  /* A crop's box may have been enlarged, so the input's own region is preferred. */
   const Region *region = region_of(self, key);
   const tfcap_box own = region ? (tfcap_box){sizeof own,
                                              (double)region->x,
@@ -107,7 +107,8 @@ static bool covers(const tfcap_box *box, const GstVideoInfo *picture) {
          box->y + box->height > picture->height - 0.5;
 }
 
-/* Whether classes of a picture that is no crop are about all that the buffer shows. */
+/* Whether these classes describe the buffer's whole picture, and not just a crop or another
+ * part. */
 static bool is_about_buffer(const Analytics *self, const tfcap_attachment *classes,
                             const ObjectKey *key, const tfcap_box *box) {
   const View *view = views_find(self->views, key->input);

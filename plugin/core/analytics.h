@@ -6,8 +6,8 @@
 /* Remembers which analytics object each box has become. */
 typedef struct Analytics Analytics;
 
-/* Adds those of the attachments in `results` that the views show, to a writable buffer. `carried` is the
- * input whose metas that has already, or NULL. */
+/* Adds to a writable buffer the attached boxes in `results` that the views show. `carried` is the
+ * input whose metas the buffer already has, or NULL. */
 Analytics *analytics_attach(GstBuffer *buffer, const Frame *frame, const tfcap_results *results,
                             const GArray *views, const SetupInput *carried);
 void analytics_free(Analytics *self);

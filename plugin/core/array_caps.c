@@ -31,7 +31,7 @@ static bool read_audio(tfcap_media *out, const GstStructure *caps, Error *error)
 
 bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, Error *error) {
   *out = (tfcap_media){sizeof *out, type, .rank = 1};
-  /* Whoever asks for floats of video expects its pixels, and would get its bytes. */
+  /* A user who asks for floats expects the video's pixel values, and would get its raw bytes. */
   if (caps_are_pictures(caps) && !g_str_equal(type, "uint8") && !g_str_equal(type, "uint16")) {
     return FAIL(
         error, CORE, NEGOTIATION,
@@ -46,7 +46,7 @@ bool array_fits_caps(const tfcap_media *array, const GstCaps *caps, bool describ
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
   size_t bytes = tfcap_media_bytes(array);
   GstVideoInfo video;
-  /* Bytes can be any samples. */
+  /* An array of bytes can hold samples of any format. */
   bool other_samples = gst_structure_has_name(fields, CAPS_AUDIO) &&
                        !g_str_equal(array->format, "uint8") &&
                        !field_is(fields, "format", audio_format(array->format));
@@ -76,7 +76,7 @@ static bool is_all_audio(const GstCaps *caps) {
   return gst_caps_get_size(caps) > 0;
 }
 
-/* Audio comes out as it went in, but for its format and what is described. */
+/* Audio keeps its caps through the graph, except for the format and the `described` fields. */
 static GstCaps *audio_inputs(const char *type, const GstCaps *outputs, const GstCaps *described) {
   GstCaps *caps = gst_caps_new_empty();
   const GstStructure *changed = described ? gst_caps_get_structure(described, 0) : NULL;

@@ -7,11 +7,12 @@
 /* What fixed caps hold, for a program that takes arrays of `type`. */
 bool array_from_caps(tfcap_media *out, const char *type, const GstStructure *caps, Error *error);
 
-/* Fails for raw audio, raw video or a tensor that `array` cannot be. The caps of a tensor that the
- * user has `described` are trusted. */
+/* Fails for raw audio, raw video or a tensor that `array` cannot be. A tensor's caps are trusted if
+ * the user has `described` them. */
 bool array_fits_caps(const tfcap_media *array, const GstCaps *caps, bool described, Error *error);
 
-/* What such a program takes of `offered`, which may be NULL, when downstream takes `outputs`. */
+/* The caps that a program with an array input of `type` takes, when upstream has `offered` and
+ * downstream takes `outputs`. `offered` may be NULL. */
 GstCaps *array_inputs(const char *type, const GstCaps *offered, const GstCaps *outputs,
                       const GstCaps *described);
 

@@ -16,7 +16,8 @@ static int loss(const GstVideoFormatInfo *from, const GstVideoFormatInfo *to) {
   return lost + (coarser > 0 ? 8 * coarser : -coarser);
 }
 
-/* What the program gives. Bayer video is most likely demosaiced, so it counts as RGB. */
+/* The pixel format that best holds the program's result. Bayer video is most likely demosaiced, so
+ * it counts as RGB. */
 static GstVideoFormatInfo natural_format(const Format *in, const tfcap_media *own) {
   GstVideoFormat format = gst_video_format_from_string(own->format);
   if (format == GST_VIDEO_FORMAT_UNKNOWN)
@@ -62,14 +63,15 @@ static int fixate_side(GstStructure *out, const char *name, double wanted) {
   return side;
 }
 
-/* 0 unless the caps fix it. */
+/* The pixel aspect ratio in the caps, or 0 if they leave it open. */
 static double fixed_pixel_aspect(const GstStructure *caps) {
   int par_n = 0, par_d = 1;
   if (!gst_structure_get_fraction(caps, "pixel-aspect-ratio", &par_n, &par_d)) return 0;
   return par_n > 0 ? (double)par_n / par_d : 1;
 }
 
-/* As near to the size that the graph would give as downstream allows, and in that shape. */
+/* Chooses the size nearest to the graph's own that downstream allows, keeping the picture's
+ * shape. */
 static void choose_size(const tfcap_media *own, GstStructure *out) {
   const double fixed = fixed_pixel_aspect(out);
   const double shape = (fixed != 0 ? own->pixel_aspect / fixed : 1) * own->width / own->height;
@@ -100,7 +102,7 @@ static void choose_pixel_aspect(const Route *route, const Format *in, const tfca
   prefer_pixel_aspect(out, par_n, par_d);
 }
 
-/* Takes `text`. */
+/* Takes ownership of `text`, which may be NULL. */
 static void prefer(GstStructure *out, const char *field, char *text) {
   if (text && gst_structure_has_field(out, field))
     gst_structure_fixate_field_string(out, field, text);
@@ -109,8 +111,8 @@ static void prefer(GstStructure *out, const char *field, char *text) {
   g_free(text);
 }
 
-/* Spelt out, because GStreamer's defaults change with the size. Transfer and primaries are those of
- * the graph's result. */
+/* The colorimetry is always written out, because GStreamer's defaults change with the size.
+ * Transfer and primaries are those of the graph's result. */
 static void choose_colorimetry(const Format *given, const tfcap_media *own, GstStructure *out) {
   const GstVideoInfo *in = &given->info;
   GstVideoInfo usual;
@@ -134,7 +136,7 @@ static void choose_colorimetry(const Format *given, const tfcap_media *own, GstS
     prefer(out, "chroma-site", gst_video_chroma_site_to_string(in->chroma_site));
 }
 
-/* What the input leaves unsaid has its default, wherever downstream would like it said. */
+/* Keeps the input's caps. A field that only downstream names gets the input's default value. */
 static GstCaps *keep_input(const Format *in, const GstCaps *input, const GstCaps *offers) {
   GstCaps *chosen = gst_caps_truncate(
       gst_caps_intersect_full((GstCaps *)input, (GstCaps *)offers, GST_CAPS_INTERSECT_FIRST));

@@ -3,6 +3,7 @@
 
 #include "format.h"
 
-/* The one of `offers` that changes the input least. `in` is what the fixed caps `input` hold. */
+/* Returns the fixed caps among `offers` that change the input least. `in` describes the fixed caps
+ * `input`. */
 GstCaps *caps_fixate(const Route *route, const Format *in, const GstCaps *input,
                      const GstCaps *offers);

@@ -9,7 +9,7 @@ static bool may_be(const GstStructure *caps, const char *modes) {
   return gst_structure_can_intersect(caps, asked);
 }
 
-/* A rate that is still open stays so, with no bounds. */
+/* A rate that is not fixed becomes the full range of rates. */
 static void multiply_rate(GstStructure *caps, int above, int below) {
   int frames = 0, seconds = 1;
   if (above == below || !gst_structure_has_field(caps, "framerate")) return;
@@ -20,7 +20,8 @@ static void multiply_rate(GstStructure *caps, int above, int below) {
     gst_structure_set(caps, "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1, NULL);
 }
 
-/* With another rate, and pictures with this mode and no field order. */
+/* Copies the caps with their rate multiplied by above / below. Pictures get this interlace mode and
+ * no field order. */
 static GstCaps *rescanned(const GstCaps *caps, const char *mode, int above, int below) {
   GstCaps *result = gst_caps_copy(caps);
   for (guint i = 0; i < gst_caps_get_size(result); i++) {
@@ -33,7 +34,7 @@ static GstCaps *rescanned(const GstCaps *caps, const char *mode, int above, int 
   return result;
 }
 
-/* The pictures among `caps` that can be single fields, as such. */
+/* Those pictures among `caps` that can come one field to a buffer, marked as single fields. */
 static GstCaps *as_single_fields(const GstCaps *caps) {
   GstCaps *result = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(caps); i++) {

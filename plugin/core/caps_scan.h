@@ -4,8 +4,10 @@
 
 #include "caps_tools.h"
 
-/* Takes `made`, which are the outputs for the one structure of `input` if it stays interlaced. */
+/* Corrects `made`, the output caps for the one structure of `input`, for deinterlacing and single
+ * fields. Takes ownership of `made`. */
 GstCaps *caps_scan_outputs(GstCaps *made, const GstCaps *input, unsigned frames);
 
-/* Takes `inputs`, which are those that lead to `outputs` if they stay as they are scanned. */
+/* Corrects `inputs`, the input caps that lead to `outputs`, in the same way. Takes ownership of
+ * `inputs`. */
 GstCaps *caps_scan_inputs(GstCaps *inputs, const GstCaps *outputs, unsigned frames);

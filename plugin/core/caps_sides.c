@@ -64,7 +64,7 @@ GstCaps *with_other_sides(GstCaps *caps, const Route *route, const tfcap_sizing 
   if (made->pixel_aspect == 1 || route_output(route, in, &square) != TFCAP_OK ||
       (square.width == made->width && square.height == made->height))
     return caps;
-  /* The two that keep the picture's shape come first. */
+  /* The two choices that keep the picture's shape come first. */
   GstCaps *result = with_pixel_aspect(caps, made->pixel_aspect),
           *second = with_pixel_aspect(caps, 1);
   set_rounded_sides(second, route, in, 1);

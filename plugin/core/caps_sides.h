@@ -3,7 +3,7 @@
 
 #include "format.h"
 
-/* The field for each axis. */
+/* The names of the caps fields for the two axes. */
 extern const char *const side_fields[2];
 
 bool both_sides_are(const tfcap_sizing *sizing, tfcap_side_rule rule);
@@ -13,7 +13,8 @@ bool both_sides_are(const tfcap_sizing *sizing, tfcap_side_rule rule);
 void set_sides(GstCaps *caps, const tfcap_sizing *sizing, const GstStructure *from,
                const tfcap_media *made);
 
-/* A side that a `scale` works out can follow downstream: it can be rounded, as for an encoder that takes
- * only even ones, and it can suit square pixels. Takes `caps`, which have the sides of `made`. */
+/* Adds the other sizes that a side derived by a `scale` can have: rounded, as for an encoder that
+ * takes only even sides, or suited to square pixels. Takes ownership of `caps`, which have the
+ * sides of `made`. */
 GstCaps *with_other_sides(GstCaps *caps, const Route *route, const tfcap_sizing *sizing,
                           const tfcap_media *in, const tfcap_media *made);

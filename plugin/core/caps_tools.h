@@ -20,7 +20,7 @@ void copy_field(GstStructure *to, const GstStructure *from, const char *name);
 /* The part of `caps` that has the feature, or the part that lacks it. */
 GstCaps *caps_by_feature(const GstCaps *caps, const char *feature, bool with);
 
-/* Without the features for overlays and single fields. */
+/* Copies the caps without the features for overlays and single fields. */
 GstCaps *caps_plain(const GstCaps *caps);
 /* The raw video among `caps`, with the overlay feature in each of its spellings. */
 GstCaps *caps_with_overlay(const GstCaps *caps);

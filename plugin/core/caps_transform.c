@@ -7,7 +7,7 @@
 #include "cuda_interop.h"
 #include "tensor_groups.h"
 
-/* Every kind of picture, with the fields of `from` that a graph does not change. */
+/* Caps for every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
   static const char *const coding[] = {"format", "colorimetry", "chroma-site", HDR_FIELDS, NULL};
   static const char *const size[] = {"width", "height", "pixel-aspect-ratio", NULL};
@@ -29,7 +29,8 @@ static GstCaps *pictures_among(const GstCaps *caps) {
   return gst_caps_intersect_full(plain, pictures, GST_CAPS_INTERSECT_FIRST);
 }
 
-/* No size depends on the pixel format, so one that is still open does not matter. */
+/* Reads a picture's size from its caps. No size depends on the pixel format, so the format may
+ * still be open. */
 static bool read_size(const GstStructure *from, tfcap_media *in) {
   const char *format = gst_structure_get_string(from, "format");
   int par_n = 0, par_d = 1;
@@ -50,7 +51,7 @@ static GstCaps *outputs_when_turned(const CapsRules *rules, const tfcap_sizing *
   if (sizing->is_array) return array_outputs(from, &in, known ? &out : NULL, rules->described);
   GstCaps *caps = pictures_like(from, both_sides_are(sizing, TFCAP_SIDE_INPUT), bayer);
   set_sides(caps, sizing, from, known ? &out : NULL);
-  /* Stages that move pixels change the pattern. */
+  /* Stages that move pixels change the Bayer pattern. */
   if (bayer && known && gst_structure_get_string(from, "format") && format_is_bayer(out.format))
     gst_structure_set(gst_caps_get_structure(caps, 1), "format", G_TYPE_STRING, out.format, NULL);
   return known ? with_other_sides(caps, &rules->route, sizing, &in, &out) : caps;
@@ -63,7 +64,8 @@ static GstCaps *outputs_for_picture(const CapsRules *rules, const tfcap_sizing *
   return gst_caps_merge(caps, outputs_when_turned(rules, sizing, from, TFCAP_ORIENTATION_TURN_90));
 }
 
-/* Until the input is settled, and for one that the program fails on, anything may come out. */
+/* Any output is possible until the input's caps are fixed, and also if the program fails on
+ * them. */
 static GstCaps *outputs_for_array(const CapsRules *rules, const GstCaps *caps) {
   Format in;
   tfcap_media out = {sizeof out};
@@ -118,7 +120,7 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
   return result;
 }
 
-/* Takes `caps`. */
+/* Takes ownership of `caps`. */
 static GstCaps *in_usable_memory(const CapsRules *rules, GstCaps *caps) {
   if (rules->cuda) return caps;
   g_autoptr(GstCaps) all = caps;
@@ -134,15 +136,17 @@ GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
   return tensor_groups_strip(in_usable_memory(rules, all), rules->route.program);
 }
 
-/* Whether upstream may as well make the output's size. It would otherwise scale before the graph's
- * stages have run, and without their method or bars. */
+/* Whether to ask upstream for the output's size first. That is wrong if the graph scales to the
+ * wanted size itself, because upstream would then scale before the stages have run, and without
+ * their method or bars. */
 static bool prefers_output_size(const Route *route) {
   const tfcap_sizing sizing = route_sizing(route);
   return route_is_empty(route) || sizing.is_array ||
          !(sizing.width.uses_wanted || sizing.height.uses_wanted);
 }
 
-/* The output's own format comes first, so that a source that can make it does. */
+/* The input caps that can lead to the output `from`. The output's own format comes first, so that a
+ * source that can make that format chooses it. */
 static GstCaps *inputs_for(const Route *route, const tfcap_sizing *sizing,
                            const GstStructure *from) {
   const bool picture = caps_are_pictures(from) && !sizing->is_array;
@@ -168,7 +172,7 @@ static GstCaps *inputs_for(const Route *route, const tfcap_sizing *sizing,
   return gst_caps_merge(caps, others);
 }
 
-/* Takes `caps`. */
+/* Takes ownership of `caps`. */
 static GstCaps *with_format_first(GstCaps *caps, const char *format) {
   if (!format) return caps;
   g_autoptr(GstCaps) named = format_picture_caps(true);
@@ -219,6 +223,6 @@ GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
   GstCaps *ours =
       filter ? gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(all);
   if (for_sink && rules->route.program && !prefers_output_size(&rules->route)) return ours;
-  /* What needs no conversion comes first. */
+  /* Caps that need no conversion come first. */
   return gst_caps_merge(gst_caps_intersect_full(peers, ours, GST_CAPS_INTERSECT_FIRST), ours);
 }

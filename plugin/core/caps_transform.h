@@ -3,8 +3,8 @@
 
 #include "format.h"
 
-/* All that decides the caps, as it was at one moment, so that a whole query gets one answer. It
- * only borrows what it points to. */
+/* Everything that decides the caps, as it was at one moment, so that a whole query gets one answer.
+ * It only borrows what it points to. */
 typedef struct {
   Route route;        /* Its program is NULL for a graph that is bad or lacks the output. */
   GstCaps *described; /* The output-caps property, or NULL. */

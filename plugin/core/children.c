@@ -5,7 +5,7 @@
 
 #define GST_CAT_DEFAULT log_element
 
-/* A signal that is due. */
+/* A child-added or child-removed signal that has yet to be emitted. */
 typedef struct {
   GstObject *child;
   bool added;
@@ -17,7 +17,7 @@ struct Children {
   bool is_emitting;
 
   GMutex lock;       /* Guards what follows. */
-  GPtrArray *stages; /* It is replaced, and never changed. */
+  GPtrArray *stages; /* The array is replaced, and never changed. */
   bool started;
   GHashTable *missed_labels; /* Asked for before the start, and not found. */
 };
@@ -137,7 +137,8 @@ void children_update(Children *self, tfcap_program *program) {
   emit_signals(self);
 }
 
-/* A binding itself writes only when its value changes. */
+/* Writes every controlled value, because a binding by itself writes only a value that has
+ * changed. */
 static void write_bound_values(GstObject *child, GstClockTime stream_time) {
   guint count = 0;
   g_autofree GParamSpec **specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(child), &count);

@@ -2,8 +2,8 @@
 
 #include "caps_tools.h"
 
-/* Each table pairs GStreamer's value with the library's, and ends in zeros. Where the library's stands
- * more than once, caps get the first. */
+/* Each table pairs GStreamer's value with the library's, and ends in zeros. If one of the library's
+ * values appears more than once, caps get its first pair. */
 typedef struct {
   unsigned theirs, ours;
 } Pair;
@@ -46,7 +46,7 @@ static const Pair primaries[] = {{GST_VIDEO_COLOR_PRIMARIES_BT709, TFCAP_PRIMARI
                                  {GST_VIDEO_COLOR_PRIMARIES_ADOBERGB, TFCAP_PRIMARIES_ADOBE_RGB},
                                  {0}};
 
-/* Both give 0 for a value that the table lacks, which means the default or unknown. */
+/* Both look-ups give 0 for a value that the table lacks, which means the default or unknown. */
 static unsigned ours(const Pair *table, unsigned value) {
   while (table->ours && table->theirs != value) table++;
   return table->ours;
@@ -104,7 +104,8 @@ void colorimetry_read(const GstStructure *caps, bool is_output, GstVideoInfo *in
   media->peak = peak_of(caps);
 }
 
-/* The library gives what the input leaves open a default, which is no change. */
+/* The library fills in a default for what the input leaves open, which does not count as a
+ * change. */
 bool colorimetry_is_kept(const tfcap_media *in, const tfcap_media *made) {
   return tfcap_media_colors_match(in, made) && (!in->transfer || in->transfer == made->transfer) &&
          (!in->primaries || in->primaries == made->primaries);
@@ -131,7 +132,7 @@ void colorimetry_carry_hdr(const GstStructure *input, const tfcap_media *in,
   const bool is_dimmed = in->transfer == TFCAP_TRANSFER_PQ && made->peak < in->peak;
   const bool holds = tfcap_media_colors_match(&before, &after) && !is_dimmed;
   for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-    /* Any other value is one that downstream has asked for. */
+    /* A value that differs from the input's was asked for by downstream, so it stays. */
     const char *now = gst_structure_get_string(out, fields[i]);
     if (holds && !now) copy_field(out, input, fields[i]);
     if (!holds && now && field_is(input, fields[i], now))

@@ -15,10 +15,10 @@ void colorimetry_read(const GstStructure *caps, bool is_output, GstVideoInfo *in
 
 /* Changes the input's colorimetry into that of the graph's result. */
 void colorimetry_follow(GstVideoColorimetry *color, const tfcap_media *in, const tfcap_media *made);
-/* Whether that would change nothing. */
+/* Whether colorimetry_follow would change nothing. */
 bool colorimetry_is_kept(const tfcap_media *in, const tfcap_media *made);
 
-/* Gives the fixed caps `out` the input's HDR metadata, if that holds for them too, and else
- * takes it out. */
+/* Gives the fixed caps `out` the input's HDR metadata if it is still true of the output, and
+ * otherwise removes it from them. */
 void colorimetry_carry_hdr(const GstStructure *input, const tfcap_media *in,
                            const tfcap_media *made, GstStructure *out);

@@ -68,7 +68,7 @@ static int64_t id_of_object(const Analytics *objects, const GArray *regions,
   return region && !region->is_object ? crop->object->id : id;
 }
 
-/* An output with an input of its own has that input's metas itself, so its items need none. */
+/* An output that has its own input already carries that input's metas, so its items get none. */
 static Contribution describe_item(Contributions *self, const SetupOutput *output,
                                   const tfcap_results *item, const Analytics *objects) {
   const SetupInput *input = setup_find_source(self->frame->setup, item->source, item->source_item);
@@ -103,7 +103,7 @@ static void attach_required_inputs(Contributions *self, GstBuffer *buffer) {
   if (count) results_attach_list(buffer, "inputs", list, count);
 }
 
-/* An array of one crop has that as its only item. */
+/* An array that was made from a single crop lists that crop as its only item. */
 static void attach_tensor(Contributions *self, GstBuffer *buffer, const SetupOutput *output,
                           const tfcap_attachment *array, const Analytics *objects) {
   const tfcap_results *origin = array->origin;

@@ -5,12 +5,12 @@
 
 typedef struct Contributions Contributions;
 
-/* It borrows the frame and all of its results. */
+/* Borrows the frame and its results. */
 Contributions *contributions_new(const Frame *frame, const tfcap_results *all);
 void contributions_free(Contributions *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contributions, contributions_free)
 
-/* Adds them to an output's buffer. `results` are that output's, and `objects` is what analytics_attach has
- * given for it, if it has items or attachments. */
+/* Adds the fields to an output's buffer. `results` are that output's, and `objects` is what
+ * analytics_attach has returned for the buffer, if the output has items or attachments. */
 void contributions_attach(Contributions *self, GstBuffer *buffer, const SetupOutput *output,
                           const tfcap_results *results, const Analytics *objects);

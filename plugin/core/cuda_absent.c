@@ -1,4 +1,5 @@
-/* For a GStreamer without its CUDA library: no context is ever found, and no buffer is CUDA's. */
+/* Stands in for cuda_interop.c in a build without GStreamer's CUDA library. No context is ever
+ * found, and no buffer is CUDA's. */
 #include "cuda_interop.h"
 
 const bool cuda_memory_exists = false;
@@ -14,7 +15,7 @@ bool cuda_buffer_is_ours(GstBuffer *buffer G_GNUC_UNUSED, tfcap_device *device G
   return false;
 }
 
-/* So nothing calls these. */
+/* Without a context or a CUDA buffer, nothing calls the remaining functions. */
 bool cuda_context_fits(CudaContext *context G_GNUC_UNUSED, int device_id G_GNUC_UNUSED) {
   return false;
 }

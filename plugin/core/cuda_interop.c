@@ -4,7 +4,7 @@
 
 const bool cuda_memory_exists = true;
 
-/* On a context of ours: the device that keeps its handle alive. */
+/* The key under which a context that we have made holds the device that keeps its handle alive. */
 #define PRIMARY_DEVICE "tfcap-device"
 
 bool cuda_context_fits(CudaContext *context, int device_id) {
@@ -36,7 +36,8 @@ CudaContext *cuda_context_of_buffer(GstBuffer *buffer, int device_id) {
 
 static void unref_device(void *device) { tfcap_device_unref(device); }
 
-/* One object for each GPU while anyone holds it, because elements compare contexts by address. */
+/* Each GPU has one context object for as long as anyone holds it, because elements compare contexts
+ * by address. */
 CudaContext *cuda_context_primary(int device_id) {
   enum { MOST_GPUS = 64 };
   static GMutex lock;

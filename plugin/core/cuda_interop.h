@@ -11,7 +11,7 @@ typedef GstMiniObject CudaStream;
 
 extern const bool cuda_memory_exists;
 
-/* Each gives a reference, or NULL. A `device_id` of -1 takes any GPU. */
+/* These two return a reference, or NULL. A `device_id` of -1 takes any GPU. */
 CudaContext *cuda_context_from(GstContext *context, int device_id);
 CudaContext *cuda_context_of_buffer(GstBuffer *buffer, int device_id);
 /* The primary context, which the CUDA runtime and PyTorch use too. */
@@ -24,16 +24,16 @@ CudaStream *cuda_stream_new(CudaContext *context);
 
 /* Whether the buffer is CUDA memory of the device's context. */
 bool cuda_buffer_is_ours(GstBuffer *buffer, tfcap_device *device);
-/* For such a buffer: */
+/* The next four functions are for buffers that pass cuda_buffer_is_ours. */
 GstMapFlags cuda_map_flag(void);
 const GstVideoInfo *cuda_buffer_layout(GstBuffer *buffer);
-/* The stream on which work on it may still be queued. NULL is CUDA's default stream. */
+/* The stream on which work on the buffer may still be queued. NULL is CUDA's default stream. */
 tfcap_stream cuda_buffer_stream(GstBuffer *buffer);
 void cuda_buffer_mark_done(GstBuffer *buffer);
 
-/* `offered`, which may be NULL, if that is a CUDA pool of this context; else a new one. Configured,
- * with the size of its buffers in `size`. A pool that has no stream yet gets `shared`, or a stream of
- * its own if `shared` is NULL. */
+/* Returns a configured pool, and writes the size of its buffers to `size`. The pool is `offered`,
+ * which may be NULL, if that is a CUDA pool of this context, and otherwise a new one. A pool that
+ * has no stream yet gets `shared`, or a stream of its own if `shared` is NULL. */
 GstBufferPool *cuda_pool(CudaContext *context, CudaStream *shared, GstBufferPool *offered,
                          GstCaps *caps, guint *size, guint min);
 

@@ -47,7 +47,7 @@ CudaStream *device_ref_shared_stream(Device *self, guint input) {
   return *stream ? gst_mini_object_ref(*stream) : NULL;
 }
 
-/* Takes `target`. */
+/* Takes ownership of `target`. */
 static void replace_target(Device *self, Target target) {
   g_mutex_lock(&self->lock);
   G_GNUC_UNUSED g_auto(Target) old = self->target;
@@ -65,7 +65,7 @@ void device_close(Device *self) {
   g_mutex_unlock(&self->lock);
 }
 
-/* A running element keeps its context until a buffer of another one comes. */
+/* A running element keeps its context until a buffer of another context comes. */
 void device_offer_context(Device *self, const Settings *settings, GstContext *offered) {
   g_autoptr(GstObject) context = cuda_context_from(offered, settings->device_id);
   LOCKED(&self->lock);
@@ -95,7 +95,7 @@ static gboolean ask_neighbour(GstElement *element, GstPad *pad, void *data) {
   return TRUE;
 }
 
-/* As GStreamer's CUDA elements do, except that the last resort is the primary context. */
+/* Searches as GStreamer's CUDA elements do, except that the last resort is the primary context. */
 void device_find_context(Device *self, const Settings *settings) {
   GstElement *element = self->element;
   const bool may_use_gpu = settings->backend != TFCAP_BACKEND_CPU;

@@ -10,7 +10,7 @@
 
 static GQuark engine_quark(void) { return g_quark_from_static_string("tfcap-engine"); }
 
-/* Loading takes seconds, for which the streaming thread must not stall. */
+/* Loading takes seconds, so it is done here and does not stall the streaming thread. */
 static bool load_models(Engine *self, tfcap_program *program, Error *error) {
   g_auto(Target) target = device_copy_target(self->device);
   return !program || !target.device ||

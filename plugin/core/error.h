@@ -10,7 +10,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tfcap_device, tfcap_device_unref)
 /* Holds a GMutex until the end of the block. */
 #define LOCKED(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mutex)
 
-/* It starts as zeros. A function that takes one also takes NULL. */
+/* An Error starts as zeros. A function that takes one also accepts NULL. */
 typedef struct {
   GError *cause;
   tfcap_location found;
@@ -22,14 +22,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Error, error_clear)
 void error_set(Error *self, tfcap_location found, GQuark domain, int code, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
 
-/* As in `return FAIL(error, CORE, NEGOTIATION, format, ...)`, which gives false. */
+/* Sets the error and evaluates to false, as in `return FAIL(error, CORE, NEGOTIATION, format,
+ * ...)`. */
 #define FAIL(error, domain, code, ...)                                                    \
   (error_set(error, (tfcap_location){__FILE__, __func__, __LINE__}, GST_##domain##_ERROR, \
              GST_##domain##_ERROR_##code, __VA_ARGS__),                                   \
    false)
 
-/* Whether a call of the library has succeeded. If not, its error is taken over. */
+/* Whether a call of the library has succeeded. If not, the library's error is copied to `error`. */
 bool succeeded(tfcap_status status, Error *error);
 
-/* Posts it as an error or as a warning, with `prefix` before its text. */
+/* Posts the error on the bus as an error or a warning message, with `prefix` before its text. */
 void error_post(const Error *self, GstElement *element, GstMessageType type, const char *prefix);

@@ -10,7 +10,7 @@ static GstClockTime frame_period(const GstVideoInfo *info) {
                          : GST_CLOCK_TIME_NONE;
 }
 
-/* For a stream with neither durations nor a frame rate, as from RTP. */
+/* Guesses the frame period of a stream that has neither durations nor a frame rate, as from RTP. */
 static GstClockTime guess_period(Times times) {
   const GstClockTime usual = GST_SECOND / 30, step = (GstClockTime)times.step;
   return step >= usual / 2 && step <= 3 * usual ? step : usual;
@@ -67,7 +67,8 @@ guint fields_plan(const Format *format, unsigned frames_out, GstBuffer *buffer, 
     out->flags = TFCAP_FRAME_PROGRESSIVE;
     return 1;
   }
-  /* As in GStreamer's own frames, a whole one has its bottom field first unless something says not. */
+  /* As in GStreamer's own frames, a frame with both fields has the bottom one first, unless the
+   * caps or the buffer's flags say otherwise. */
   bool top_first =
       format->media.alternate
           ? !format->media.bottom_field_first
@@ -89,7 +90,7 @@ void fields_stamp(const FieldLaunch *self, const Format *in, unsigned frames_out
   if (self->is_repeat) GST_BUFFER_FLAG_UNSET(out, (guint)GST_BUFFER_FLAG_DISCONT);
   out->pts = self->pts, out->duration = self->duration;
   out->dts = GST_CLOCK_TIME_NONE;
-  /* They count frames. */
+  /* The offsets count the input's buffers, which no longer match the output's. */
   if (frames_out == 2 || in->media.alternate)
     out->offset = out->offset_end = GST_BUFFER_OFFSET_NONE;
 }

@@ -7,12 +7,12 @@ typedef struct {
   unsigned flags; /* Of tfcap_frame_flags. */
   GstClockTime pts, duration;
   Times times;
-  bool is_repeat; /* Another launch has had the same buffer. */
+  bool is_repeat; /* An earlier launch has used the same buffer. */
   bool is_silent; /* Its output is not pushed. */
 } FieldLaunch;
 
-/* Gives how many there are: 1 or 2, or after an error 0. `frames_out` is what the program makes of each
- * interlaced frame, as in Route. */
+/* Fills in the buffer's launches and returns their number: 1 or 2, or 0 after an error.
+ * `frames_out` is how many frames the program makes of each interlaced frame, as in Route. */
 guint fields_plan(const Format *format, unsigned frames_out, GstBuffer *buffer, Times times,
                   FieldLaunch out[2], Error *error);
 

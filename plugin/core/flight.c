@@ -7,23 +7,27 @@
 
 #define GST_CAT_DEFAULT log_element
 
-/* A frame is quick if it is pushed within this many microseconds, and a quarter of its duration. */
+/* A frame is quick if it is pushed within QUICK_US microseconds, and within a quarter of its
+ * duration. After QUICK_FRAMES_TO_KEEP of those in a row, the streaming thread finishes frames
+ * itself. */
 enum { QUICK_US = 1000, QUICK_FRAMES_TO_KEEP = 8 };
 
-/* A thread that has slept takes tens of microseconds longer over a frame, so a few live streams poll
- * instead. Many would add up to a core. */
+/* A thread that has slept takes tens of microseconds longer over a frame, so a few live streams
+ * poll instead. Many polling streams would use up a whole core. */
 enum { MOST_SPINNING_STREAMS = 4 };
 static int live_streams; /* Atomic. */
 
 typedef struct {
   Frame frame;
   gint64
-      quick_until; /* If it is pushed by then, it has not held its thread up. 0 unless it is alone. */
+      /* The frame counts as quick if it is pushed by this time. 0 unless it is live and alone in
+       * flight. */
+      quick_until;
 } Entry;
 
 typedef struct {
   GstEvent *event;
-  guint64 after; /* So many frames. */
+  guint64 after; /* The event is pushed after this many frames. */
 } Deferred;
 
 struct Flight {
@@ -32,7 +36,7 @@ struct Flight {
   GstPad *task_pad;
   Outputs *outputs;
   Entry entries[TFCAP_MAX_FRAMES_IN_FLIGHT];
-  bool has_warned; /* Of lost regions. It belongs to whoever finishes frames. */
+  bool has_warned; /* About lost regions. Only the thread that finishes frames uses this. */
 
   Monitor monitor;                       /* Guards what follows. */
   bool brief_for_frames, brief_for_room; /* For monitor_wait. */
@@ -41,11 +45,11 @@ struct Flight {
   guint flushes;
   bool active, has_task, flushing, failed;
   gboolean live;      /* Also atomic, because each camera of a mixer reads it for each buffer. */
-  bool kept;          /* The streaming thread is finishing the one frame. */
+  bool kept;          /* The streaming thread is finishing the only frame itself. */
   GThread *finisher;  /* The thread that is finishing a frame, or NULL. */
   guint waiters;      /* The threads that have let go of the stream lock. */
-  guint drainers;     /* Those of them that wait for all frames. No frame is added meanwhile. */
-  guint quick_frames; /* In a row. */
+  guint drainers;     /* The waiters that wait for all frames. No frame is added meanwhile. */
+  guint quick_frames; /* How many frames in a row have been quick. */
   GQueue deferred;
   GstFlowReturn flow; /* Downstream's latest refusal, until upstream has been told. */
   bool told_upstream;
@@ -77,12 +81,12 @@ GstFlowReturn flight_fail(Flight *self, const Error *error) {
   return GST_FLOW_EOS;
 }
 
-/* The task need not wake for a frame that is kept. */
+/* The task need not wake for a frame that the streaming thread finishes itself. */
 static void announce(Flight *self) {
   if (!self->kept || self->waiters) monitor_announce(&self->monitor);
 }
 
-/* An element downstream may rely on them to hide something. */
+/* An element downstream may rely on the regions to hide something, such as faces. */
 static void warn_of_lost_regions(Flight *self) {
   if (!self->has_warned)
     GST_ELEMENT_WARNING(self->element, STREAM, FAILED,
@@ -204,7 +208,8 @@ bool flight_stop(Flight *self) {
   g_mutex_lock(&self->monitor.lock);
   self->active = false;
   monitor_announce(&self->monitor);
-  /* Then the stream lock again tells when the streaming thread is out. */
+  /* Waiters have let go of the stream lock. Once they have it back, taking that lock again proves
+   * that the streaming thread has left the element. */
   while (self->waiters) monitor_wait(&self->monitor, &(bool){false});
   g_mutex_unlock(&self->monitor.lock);
   flight_set_live(self, false);
@@ -252,7 +257,7 @@ static bool is_over(const Flight *self, Wait wait) {
          (self->added - self->received < wait.depth && !self->drainers);
 }
 
-/* Called with both locks. False if a flush or a stop has ended the wait. */
+/* Called with both locks. Returns false if a flush or a stop has ended the wait. */
 static bool wait_for_task(Flight *self, guint depth, bool *brief) {
   const Wait wait = {depth, self->flushes};
   while (!is_over(self, wait)) {

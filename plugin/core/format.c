@@ -38,7 +38,8 @@ const char *array_input_type(const tfcap_program *program) {
   return format;
 }
 
-/* What the caps of a picture have or lack that keeps the element from taking them, or NULL. */
+/* Names the field, present or missing, for which the element refuses a picture's caps. NULL if
+ * there is none. */
 static char *find_obstacle(const GstCaps *caps) {
   static const char *const needed[] = {"format", "width", "height"};
   const GstStructure *fields = gst_caps_get_structure(caps, 0);
@@ -155,7 +156,7 @@ tfcap_status format_ask_output(const Route *route, const Format *in, const GstSt
   return route_output(route, &in->media, out);
 }
 
-/* The least that makes the program give this output's size, or 0. */
+/* The smallest `side_multiple` that makes the program give this output's size, or 0. */
 static int find_side_multiple(const Route *route, const tfcap_media *in, const tfcap_media *out) {
   for (int multiple = 1; multiple <= MOST_SIDE_MULTIPLE; multiple *= 2) {
     tfcap_media made = *out;
@@ -174,7 +175,8 @@ bool format_of_output(Format *self, const Route *route, const Format *in, const 
   const tfcap_status status = format_ask_output(route, in, described ? NULL : fields, &own);
   if (status == TFCAP_OK && own.rank)
     return array_fits_caps(&own, caps, described, error) && set_array(self, &own, caps, error);
-  /* The program may fail only for want of the size that a picture's caps have. */
+  /* The program may have failed only because it needs a wanted size, which a picture's caps will
+   * give it. */
   if (!(caps_are_pictures(fields) || succeeded(status, error)) ||
       !format_of_picture(self, true, caps, error))
     return false;
@@ -183,7 +185,8 @@ bool format_of_output(Format *self, const Route *route, const Format *in, const 
   return true;
 }
 
-/* Of two pictures of one size: whether bars would be less than a pixel wide. */
+/* Whether two pictures of one size have so nearly the same shape that bars would be less than a
+ * pixel wide. */
 static bool same_shape_on_screen(const tfcap_media *a, const tfcap_media *b) {
   const double stretch = a->pixel_aspect / b->pixel_aspect;
   return fabs(stretch - 1) * a->width < 1 || fabs(1 / stretch - 1) * a->height < 1;

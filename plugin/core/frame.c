@@ -22,7 +22,8 @@ static void stamp_like_input(const Frame *self, const SetupOutput *output, GstBu
   if (!output->config.passes) GST_BUFFER_FLAG_UNSET(out, (guint)GST_BUFFER_FLAG_GAP);
 }
 
-/* A picture that is still interlaced has met no other input. */
+/* An output that is still interlaced has not been mixed with other inputs, so it takes the field
+ * flags of the input that it follows. */
 static void stamp_like_frame(const Frame *self, const SetupOutput *output, GstBuffer *out) {
   const guint scan = GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF;
   out->pts = self->timing.pts;

@@ -7,53 +7,56 @@
 typedef struct {
   /* Whoever launches the frame fills these in. Without a buffer, an item is missing. */
   GstBuffer *buffer;
-  InputPort *port; /* Only for the launch. NULL for a blank picture. */
+  InputPort *port; /* Valid only during the launch. NULL for a blank picture. */
   FieldLaunch field;
   int number;
   bool is_fresh;      /* No frame before has had this picture. */
-  bool starts_afresh; /* It does not follow the input's picture before. */
+  bool starts_afresh; /* The picture does not follow on from the input's last one. */
 
-  bool is_valid; /* It is a picture of the stream. */
+  bool is_valid; /* The picture is from the stream, and is not a blank. */
   Mapping map;
   GArray *regions; /* Of Region, if the graph reads them. */
 } FrameInput;
 
 typedef struct {
-  bool is_written;   /* The filter writes it, or the input itself goes out. */
+  bool is_written;   /* The frame has this output, from the filter or passed through. */
   GstBuffer *buffer; /* NULL as long as the input itself is to go out. */
   Mapping map;
-  tfcap_media made;     /* What goes out. */
-  void *device_pointer; /* Of that, if it is on the device. */
-  double to_input[9];   /* Takes a place in the output to the input, or else only scales it. */
+  tfcap_media made;     /* Describes what goes out. */
+  void *device_pointer; /* The address of the result, if it is on the device. */
+  /* Maps a place in the output to the input. If no exact matrix is known, it only scales. */
+  double to_input[9];
 } FrameOutput;
 
 typedef struct {
   const Setup *setup;
-  FrameInput *inputs; /* One for each of the setup's, like the next. */
+  FrameInput *inputs; /* This and `outputs` have one entry for each of the setup's. */
   FrameOutput *outputs;
   guint input_room, output_room;
 
-  /* Whoever launches it fills these in. */
+  /* Whoever launches the frame fills these in. */
   FieldLaunch timing;
   int number;
-  bool starts_afresh; /* It does not follow the frame before. */
-  bool follows_drop;  /* Its outputs have to say so. */
+  bool starts_afresh; /* The frame does not follow on from the one before. */
+  bool follows_drop;  /* A frame was dropped, so the outputs get the DISCONT flag. */
   bool posts_reports;
   bool is_profiled;
 
   GstMessage *message; /* To be posted before the outputs are pushed, or NULL. */
-  bool lost_regions;   /* An input had regions, which cannot follow the picture. */
+  bool lost_regions;   /* An input had regions that could not follow the picture. */
 } Frame;
 
-/* Makes it an empty frame of this setup. It starts as zeros, and keeps its arrays from one use to the next. */
+/* Makes `self` an empty frame of this setup. A Frame starts as zeros, and keeps its arrays from one
+ * use to the next. */
 void frame_begin(Frame *self, const Setup *setup);
 
 /* Gets the outputs' buffers, and submits the frame if the setup has a filter. Only GST_FLOW_ERROR comes
  * with an error. */
 GstFlowReturn frame_launch(Frame *self, Error *error);
 
-/* Waits for the frame, by polling until the monotonic time `spin_until`. Then it completes each output's
- * buffer, or drops it if it is not to be pushed, and fills in the last two fields. */
+/* Waits for the frame, by polling until the monotonic time `spin_until`. Then it completes each
+ * output's buffer, or drops it if it is not to be pushed, and fills in `message` and
+ * `lost_regions`. */
 bool frame_receive(Frame *self, GstElement *element, gint64 spin_until, Error *error);
 
 void frame_clear(Frame *self);

@@ -29,7 +29,7 @@ static void carry_metas_over(Frame *self, const SetupOutput *output, FrameOutput
   const bool same_audio = media->rate &&
                           gst_buffer_get_size(in->buffer) == gst_buffer_get_size(own->buffer) &&
                           gst_caps_is_equal(input->config.caps, output->config.caps);
-  /* Those of audio count samples. */
+  /* The offsets of audio count samples, which an array of another rank does not have. */
   if (media->rate && own->made.rank != media->rank)
     own->buffer->offset = own->buffer->offset_end = GST_BUFFER_OFFSET_NONE;
   Derivation how = {in->buffer,

@@ -3,5 +3,5 @@
 
 #include "frame.h"
 
-/* It has to be the frame that the setup's filter has received last. */
+/* The frame has to be the one that the setup's filter has received last. */
 void frame_attach_metas(Frame *self, GstElement *element);

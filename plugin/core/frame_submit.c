@@ -4,7 +4,7 @@
 #include "overlays.h"
 #include "regions.h"
 
-/* The library's description of a frame, with all that this points to. */
+/* The library's description of a frame, together with the arrays that it points to. */
 typedef struct {
   tfcap_frame main;
   tfcap_frame *ports; /* Room for one for each input and output. */
@@ -85,7 +85,8 @@ static bool add_output(Submission *self, const SetupOutput *output, FrameOutput 
     return false;
   const tfcap_plane *result = config->passes ? port->in : port->out;
   own->device_pointer = result->memory == TFCAP_MEMORY_DEVICE ? result->data : NULL;
-  /* Whoever reads an array keeps its buffer until then, so only pictures can have readers left. */
+  /* A reader of an array holds the buffer until its work is done. So only a picture's buffer can
+   * come back from the pool with reads still queued. */
   if (own->map.on_device && !own->made.rank) wait_for_stream_of(self, own->buffer);
   return true;
 }
@@ -109,7 +110,7 @@ static bool add_ports(Submission *self, Frame *frame, Error *error) {
 
 bool frame_submit(Frame *self, Error *error) {
   const Setup *setup = self->setup;
-  Submission all; /* Its arrays are long, so only the parts in use are written. */
+  Submission all; /* The arrays are long, so only the parts in use are written. */
   all.main = (tfcap_frame){sizeof all.main,
                            .number = self->number,
                            seconds_of(&self->timing),

@@ -15,15 +15,16 @@ struct Graph {
   Children *children;
   GRecMutex changing; /* Held through each change that makes a new program. */
 
-  GThread *syncing;  /* The thread that is in graph_sync; atomic. */
-  bool sync_refused; /* That thread's, like the next. */
-  bool sync_warned;  /* Of a refusal in the frames just before. */
+  GThread *syncing; /* The thread that is in graph_sync; atomic. */
+  /* A value was refused during the sync. Only that thread uses this and the next field. */
+  bool sync_refused;
+  bool sync_warned; /* A warning has been posted for the present run of refusals. */
 
   GMutex lock; /* Guards what follows. */
   bool started;
   char *text, *path;
   tfcap_program *program;
-  tfcap_program *candidate; /* A copy of it that is being tried. Live values go to both. */
+  tfcap_program *candidate; /* A copy of `program` that is being tried. Live values go to both. */
   Error error;              /* Why the graph that was asked for is not `program`. */
 };
 
@@ -31,7 +32,7 @@ static void warn_of_refusal(const Graph *self, const Error *error) {
   error_post(error, self->element, GST_MESSAGE_WARNING, "The graph stays as it was: ");
 }
 
-/* Called with the lock. Swaps the two, for the caller to free the old one. */
+/* Called with the lock. Swaps the programs, so that the caller can free the old one. */
 static void publish(Graph *self, tfcap_program **program) {
   tfcap_program *old = self->program;
   self->program = *program;
@@ -153,7 +154,7 @@ Graph *graph_new(GstElement *element, GraphTrial trial, void *owner) {
   *self = (Graph){element, trial, owner, children_new(element)};
   g_rec_mutex_init(&self->changing);
   g_mutex_init(&self->lock);
-  (void)tfcap_program_parse(NULL, &self->program); /* No text cannot be bad. */
+  (void)tfcap_program_parse(NULL, &self->program); /* An empty graph always parses. */
   stage_set_values_of(element, (StageValues){set_values, get_values, self});
   return self;
 }

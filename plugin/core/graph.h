@@ -22,7 +22,8 @@ char *graph_dup_text(Graph *self);
 char *graph_dup_path(Graph *self);
 Children *graph_children(const Graph *self);
 
-/* The latest that was accepted; a structural value makes a new one. NULL if the graph is bad. */
+/* Returns the latest program that was accepted. Changing a structural value makes a new one. NULL
+ * if the graph is bad. */
 tfcap_program *graph_ref_program(Graph *self);
 bool graph_has_program(Graph *self, const tfcap_program *program);
 

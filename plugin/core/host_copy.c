@@ -49,7 +49,8 @@ bool host_copy_picture(GstBuffer *to, GstBuffer *from, const Format *format, Err
     for (size_t y = 0; y < rows; y++)
       memcpy((char *)out[i].data + y * out[i].stride, (char *)in[i].data + y * in[i].stride,
              row_bytes);
-    /* Where the bottom field has a row of chroma more, it repeats its last. */
+    /* If the bottom field has one more row of chroma than the source gives it, its last row is
+     * repeated. */
     if (rows % 2 && format->media.interlaced && !format->media.alternate && !format->in_cuda &&
         has_fewer_rows(format, i))
       memcpy((char *)out[i].data + rows * out[i].stride,

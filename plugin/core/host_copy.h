@@ -3,7 +3,8 @@
 
 #include "format.h"
 
-/* Whether a reader needs the buffer's crop meta to find its picture; and whether its video meta. */
+/* These say whether a reader needs the buffer's crop meta, or its video meta, to find the
+ * picture. */
 bool needs_crop_meta(GstBuffer *buffer, const Format *format);
 bool needs_video_meta(GstBuffer *buffer, const Format *format);
 

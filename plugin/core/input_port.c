@@ -20,7 +20,7 @@ struct InputPort {
   GPtrArray *sticky;
   GstSegment segment;
   GstClockTime last_pts;
-  bool has_offered; /* Upstream has been told of memory for the next two. */
+  bool has_offered; /* Upstream has been offered memory that suits `passes` and `depth`. */
   bool passes;
   guint depth;
   const char *memory_path; /* Of the latest buffer, as it was logged. */
@@ -79,7 +79,7 @@ GstCaps *input_port_ref_caps(InputPort *self) {
   return self->caps ? gst_caps_ref(self->caps) : NULL;
 }
 
-/* False if it has been given before. Takes `text`. */
+/* Returns false if this warning was also the last one given. Takes ownership of `text`. */
 static bool is_new_warning(InputPort *self, char *text) {
   LOCKED(&self->lock);
   g_autofree char *last = self->last_warning;
@@ -104,8 +104,9 @@ static GstCaps *taken_by_all(const CapsRules *rules, GstPad *const *sources, gui
   return taken;
 }
 
-/* If nothing that upstream can make will do, it sends no caps, and only reports that it is not
- * negotiated. So it is told to go on, and its caps then get an error that names the field. */
+/* If the element can use nothing that upstream can make, upstream sends no caps, and only reports
+ * that it is not negotiated. So upstream is told to go on, and its caps then get an error that
+ * names the field. */
 static void answer_dead_end(InputPort *self, const CapsRules *rules, GstPad *const *sources,
                             guint count, GstCaps *filter, GstQuery *query) {
   g_autoptr(GstCaps) theirs = gst_pad_peer_query_caps(self->pad, NULL);
@@ -197,10 +198,10 @@ bool input_port_offer_memory(InputPort *self, const PortConfig *config, tfcap_pr
   if (!asked.caps || !gst_caps_is_fixed(asked.caps) ||
       !format_of_input(&asked.format, program, asked.caps, NULL))
     return false;
-  /* An array of any size is most often small, and cheaper to stage than to pin. */
+  /* An array without a fixed size is most often small, and cheaper to stage than to pin. */
   if (!asked.format.info.size) return true;
 
-  /* One more than are on the device, for upstream to fill meanwhile. */
+  /* The pool needs one buffer more than are on the device, for upstream to fill meanwhile. */
   const guint min = config->depth + 1;
   if (config->passes) raise_minimums(query, min);
   if (!config->passes || gst_query_get_n_allocation_pools(query) == 0)
@@ -213,7 +214,8 @@ bool input_port_offer_memory(InputPort *self, const PortConfig *config, tfcap_pr
   return true;
 }
 
-/* Buffers that pass through are laid out as downstream likes, and pinned unless it has a pool. */
+/* Buffers that pass through are laid out as downstream likes, and pinned unless downstream offers a
+ * pool. */
 bool input_port_propose_allocation(InputPort *self, const PortConfig *config,
                                    tfcap_program *program, GstPad *source, GstQuery *query) {
   self->has_offered = true;

@@ -13,9 +13,9 @@ void input_port_reset(InputPort *self);
 
 /* Any thread may call these five. */
 
-/* The latest that upstream has sent, or NULL. */
+/* The latest caps that upstream has sent, or NULL. */
 GstCaps *input_port_ref_caps(InputPort *self);
-/* False, with an upright picture, as long as a tag may still come. */
+/* Returns false, and gives an upright orientation, as long as an orientation tag may still come. */
 bool input_port_orientation(InputPort *self, tfcap_orientation *out);
 /* The peers of all `count` source pads have a say, each with its own rules. */
 void input_port_answer_caps(InputPort *self, const CapsRules *rules, GstPad *const *sources,
@@ -46,7 +46,7 @@ typedef struct {
   double rate;           /* Of the segment. */
   GstClockTimeDiff step; /* From the timestamp before. It is nonsense after a jump. */
 } Times;
-/* Once for each buffer. */
+/* Call this once for each buffer. */
 Times input_port_times(InputPort *self, GstBuffer *buffer);
 
 bool input_port_map(InputPort *self, const PortConfig *config, GstBuffer *buffer, Mapping *mapping,

@@ -10,7 +10,8 @@ static void append(GArray *kinds, Kind kind, guint age) {
   g_array_append_val(kinds, kind);
 }
 
-/* The length of the array if it has none that will do. An item that is not written needs no output. */
+/* Returns the index of a kind that will do, or else the length of the array. An item that is not
+ * written needs no output. */
 static guint find(const GArray *kinds, const Kind *needed) {
   guint i = 0;
   for (; i < kinds->len; i++) {

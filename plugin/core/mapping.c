@@ -79,7 +79,8 @@ static bool map_whole(Mapping *self, const GstVideoMeta *meta, GstMapFlags flags
   return true;
 }
 
-/* Once for each memory, because being seen again is what gets one registered. */
+/* Finds each plane's kind of memory. Each GstMemory is asked about only once, because a second
+ * sighting gets it registered. */
 static void classify(const Mapping *self, const Target *target, tfcap_plane *planes) {
   for (guint i = 0; i < TFCAP_MAX_PLANES && planes[i].data; i++) {
     const GstMapInfo *map = &self->maps[i];
@@ -110,7 +111,8 @@ void mapping_origin(GstBuffer *buffer, const Format *format, int origin[2]) {
     origin[0] -= origin[0] % (layout->format == GST_VIDEO_FORMAT_v210 ? 6 : 1 << layout->w_sub[1]);
 }
 
-/* A start inside a chroma sample, or a packed group, moves back to the start of that. */
+/* A crop that starts inside a chroma sample or a packed group is moved back to the start of that
+ * sample or group. */
 static void apply_crop(const GstVideoCropMeta *crop, const GstVideoFormatInfo *layout,
                        tfcap_plane *planes) {
   bool packed = GST_VIDEO_FORMAT_INFO_IS_YUV(layout) && layout->n_planes == 1;

@@ -19,7 +19,7 @@ static void *copy_param(const void *structure, void *unused G_GNUC_UNUSED) {
   return gst_structure_copy(structure);
 }
 
-/* It grows to whole pixels, and ends with the picture. */
+/* The moved region is rounded outwards to whole pixels, and cut to the picture. */
 static void move_region(const Derivation *how, const GstVideoRegionOfInterestMeta *region,
                         const double *to_source) {
   const double slack = 1e-6;
@@ -97,7 +97,7 @@ static void move_meta(const Derivation *how, GstMeta *meta, const double *to_sou
 #endif
 }
 
-/* Whether what it says is still true of the output, leaving places aside. */
+/* Whether what the meta says is still true of the output, leaving places aside. */
 static bool still_holds(const Derivation *how, const GstMeta *meta) {
   if (!meta->info->transform_func || has_tag(meta, GST_META_TAG_MEMORY_STR) ||
       has_tag(meta, GST_META_TAG_MEMORY_REFERENCE_STR))

@@ -14,7 +14,7 @@ typedef struct {
 void monitor_init(Monitor *self);
 void monitor_clear(Monitor *self);
 
-/* Both are called with the lock. */
+/* Call this and monitor_wait with the lock held. */
 void monitor_announce(Monitor *self);
 /* `brief` remembers, for one place that waits, whether its last wait was soon over. The next one then
  * begins by spinning, because waking a thread takes about as long as such a frame. */

@@ -5,10 +5,11 @@
 #include <stdbool.h>
 #include <tfcap/filter.h>
 
-/* False if the tag event says nothing of it. */
+/* Returns false if the tag event has no orientation. */
 bool orientation_of_tags(GstEvent *event, tfcap_orientation *out);
 
-/* The tag event as it is true of pictures that have been turned upright. Takes `event`. */
+/* Returns the tag event with its orientation, if any, set to upright. Takes ownership of
+ * `event`. */
 GstEvent *orientation_clear(GstEvent *event);
 
 /* Sends the sticky events that follow the caps on `sink` out of `source`, or only its tags. With `cleared`,

@@ -37,7 +37,8 @@ static bool refuse(GstPad *pad, const GstCaps *possible, Error *error) {
               given, wanted, conflict ? "; tfcap cannot give " : "", conflict ? conflict : "");
 }
 
-/* For a graph such as `scale | pad(2)`, which cannot be told what size to give. */
+/* Adds to the error for a graph such as `scale | pad(2)`, which cannot be told what size to
+ * give. */
 static void explain_sizing(const Route *route, Error *error) {
   const tfcap_sizing sizing = route_sizing(route);
   if (error && ((sizing.width.rule == TFCAP_SIDE_DERIVED && sizing.width.uses_wanted) ||
@@ -68,7 +69,8 @@ static bool check_input(const Route *route, const Format *in, Error *error) {
          succeeded(format_ask_output(route, in, NULL, &own), error);
 }
 
-/* Sizes follow the ratio of the two pixel shapes, which nonsense can make absurd. */
+/* The output's size follows the ratio of the two pixel aspects, so a nonsensical aspect can make it
+ * absurdly large. */
 static bool check_pixel_shape(const Format *in, const GstCaps *chosen, Error *error) {
   enum { MOST_STRETCH = 100 };
   const GstStructure *fields = gst_caps_get_structure(chosen, 0);
@@ -88,7 +90,8 @@ static bool check_pixel_shape(const Format *in, const GstCaps *chosen, Error *er
 
 static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                              Error *error) {
-  /* Caps that are settled and name no mode are progressive, whereas in a query it would be open. */
+  /* Fixed caps without an interlace mode mean progressive video, whereas a query would leave the
+   * mode open. */
   const bool deinterlaces = rules->route.frames;
   g_autoptr(GstCaps) settled = gst_caps_copy(input);
   if (deinterlaces && !in->media.rank && !in->media.interlaced)
@@ -126,7 +129,7 @@ static bool is_accepted(GstPad *pad, const Route *route, GstCaps *caps) {
   return !gst_caps_is_empty(taken);
 }
 
-/* It tries again if downstream refuses caps that it has just offered, as happens when an application
+/* Tries again if downstream refuses caps that it has just offered, as happens when an application
  * changes a capsfilter between the two queries. */
 GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                             Error *error) {

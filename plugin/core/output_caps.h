@@ -3,7 +3,8 @@
 
 #include "caps_transform.h"
 
-/* NULL if downstream takes nothing that the rules make of the fixed caps `input`, which hold `in`. It
- * only asks, so any thread may call it. */
+/* Chooses the pad's caps for the fixed caps `input`, which `in` describes. Returns NULL if
+ * downstream takes nothing that the rules can make. It only sends queries, so any thread may call
+ * it. */
 GstCaps *output_caps_choose(GstPad *pad, const CapsRules *rules, GstCaps *input, const Format *in,
                             Error *error);

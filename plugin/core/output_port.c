@@ -16,17 +16,17 @@ struct OutputPort {
   GstFlowReturn flow; /* Atomic. */
   bool was_linked, is_stale;
 
-  GstEvent *stream_start; /* The one that its own was made from. */
+  GstEvent *stream_start; /* The event that the pad's own stream-start was made from. */
   GPtrArray *sent;        /* The sticky events that have gone out, or NULL. */
   bool sent_upright, has_ended;
 
   GstBufferPool *pool;
-  gsize room;     /* Of the pool's buffers, for arrays that each have their own size. */
-  bool has_asked; /* Downstream, about memory. The next two are its answer. */
+  gsize room;     /* The size of the pool's buffers, for arrays that each have their own size. */
+  bool has_asked; /* Downstream has been asked about memory. The next two fields are its answer. */
   bool reads_video_meta, reads_crop_meta;
 
-  GMutex lock;           /* Guards what follows, which is of the latest buffer. */
-  GstClockTime position; /* Its end. */
+  GMutex lock;           /* Guards what follows, which describes the latest buffer. */
+  GstClockTime position; /* The time at which the buffer ends. */
   bool has_matrix;
   double to_input[9];
 };
@@ -124,7 +124,7 @@ static void send_caps(OutputPort *self, GstCaps *caps) {
     self->driver->send_caps(self->pad, caps);
   else
     gst_pad_push_event(self->pad, gst_event_new_caps(caps));
-  /* A pad that is flushing does not even keep them. */
+  /* A pad that is flushing does not even store the caps. */
   g_autoptr(GstCaps) kept = gst_pad_get_current_caps(self->pad);
   if (!kept || !gst_caps_is_equal(kept, caps)) gst_pad_mark_reconfigure(self->pad);
 }
@@ -139,12 +139,13 @@ bool output_port_configure(OutputPort *self, const PortConfig *config, Error *er
   g_autoptr(GstQuery) query = ask_downstream(self, config);
   if (gst_query_get_n_allocation_pools(query) > 0)
     gst_query_parse_nth_allocation_pool(query, 0, &offered, NULL, &min, NULL);
-  /* Besides those on the device: one being pushed, a sink's last, and one to spare. */
+  /* Besides the buffers on the device, one is being pushed, a sink holds its last one, and one is
+   * spare. */
   return !config->format.info.size ||
          make_pool(self, config, offered, min + config->depth + 3, error);
 }
 
-/* Doubles, so that buffers that creep up in size do not each make a pool. */
+/* The size doubles, so that buffers that creep up in size do not each make a pool. */
 static bool grow_pool(OutputPort *self, const PortConfig *config, gsize bytes, Error *error) {
   enum { LEAST_BYTES = 4096 };
   if (self->pool && bytes <= self->room) return true;
@@ -173,7 +174,7 @@ GstFlowReturn output_port_acquire(OutputPort *self, const PortConfig *config, gs
   return flow;
 }
 
-/* Upstream may have been told that it can pad and crop, while the graph was another. */
+/* Upstream may have been told under an earlier graph that it can pad and crop its buffers. */
 bool output_port_can_pass(OutputPort *self, const PortConfig *config, GstBuffer *buffer) {
   const bool cropped = needs_crop_meta(buffer, &config->format);
   if (!cropped && !needs_video_meta(buffer, &config->format)) return true;

@@ -24,33 +24,35 @@ OutputPort *output_port_new(GstPad *pad, OutputRole role, const PadDriver *drive
 OutputPort *output_port_ref(OutputPort *self);
 void output_port_unref(OutputPort *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputPort, output_port_unref)
-/* Lets go of its pool, and forgets what it has pushed. */
+/* Lets go of the port's pool, and forgets what the port has pushed. */
 void output_port_reset(OutputPort *self);
 
 /* Any thread may call these. */
 
 GstPad *output_port_pad(const OutputPort *self);
 OutputRole output_port_role(const OutputPort *self);
-/* Whether it is the pad `src`. */
+/* Whether the port is that of the pad `src`. */
 bool output_port_is_main(const OutputPort *self);
-/* False unless a frame that was on the device has been pushed since the last flush. */
+/* Returns false unless a frame that was on the device has been pushed since the last flush. */
 bool output_port_answer_position(OutputPort *self, GstQuery *query);
-/* Takes a navigation event, and gives it with its place as it lies in the input. */
+/* Takes a navigation event, and returns it with its coordinates mapped to the input. */
 GstEvent *output_port_map_navigation(OutputPort *self, GstEvent *event);
 /* Downstream's answer to the latest buffer. */
 GstFlowReturn output_port_flow(OutputPort *self);
 
 /* These are for the streaming thread. */
 
-/* Whether it has been linked or unlinked, or asked to reconfigure, since output_port_refresh. */
+/* Whether the pad has been linked or unlinked, or asked to reconfigure, since
+ * output_port_refresh. */
 bool output_port_has_changed(const OutputPort *self);
-/* Takes note of such a change. After one, or with `anyway`, the port is stale until it is configured. */
+/* Takes note of such a change. After a change, or with `anyway`, the port is stale until it is
+ * configured. */
 void output_port_refresh(OutputPort *self, bool anyway);
 bool output_port_is_stale(const OutputPort *self);
 
 /* Sends the caps, and makes a pool. No frame may be in flight. */
 bool output_port_configure(OutputPort *self, const PortConfig *config, Error *error);
-/* A buffer for a frame of `bytes`. Only GST_FLOW_ERROR comes with an error. */
+/* Gets a buffer for a frame of `bytes`. Only GST_FLOW_ERROR comes with an error. */
 GstFlowReturn output_port_acquire(OutputPort *self, const PortConfig *config, gsize bytes,
                                   GstBuffer **out, Error *error);
 /* Whether downstream can read this buffer of the input as it is laid out. */
@@ -59,11 +61,13 @@ void output_port_flush(OutputPort *self);
 
 /* These send the events of a stream, which `sticky` has as in sticky.h. No frame may be in flight. */
 
-/* Sends its start, with an id of the pad's own, unless that has gone out. It comes before the caps. */
+/* Sends the stream-start event with an id of the pad's own, unless it has gone out already. Call
+ * this before sending the caps. */
 void output_port_start_stream(OutputPort *self, const GPtrArray *sticky);
 /* Whether output_port_catch_up has anything to send. It may be asked with frames in flight. */
 bool output_port_lags(const OutputPort *self, const GPtrArray *sticky, bool is_upright);
-/* Sends all that have not gone out. With `is_upright`, the tags say that the pictures are. */
+/* Sends the sticky events that have not gone out yet. With `is_upright`, the tags are changed to
+ * say that the pictures are upright. */
 void output_port_catch_up(OutputPort *self, GPtrArray *sticky, bool is_upright);
 bool output_port_has_ended(const OutputPort *self);
 /* Sends this EOS event, unless the stream has ended already. */

@@ -3,7 +3,7 @@
 struct Outputs {
   OutputPort *main;
   gboolean pads_have_changed; /* Atomic. */
-  gboolean has_requests;      /* Atomic. Once there has been one, it stays set. */
+  gboolean has_requests;      /* Atomic. It stays set after the first request. */
   GMutex lock;                /* Guards which array is the present one. */
   GPtrArray *ports;
 };
@@ -131,7 +131,7 @@ bool outputs_check_names(Outputs *self, const tfcap_program *program, Error *err
   return true;
 }
 
-/* Of the answers that are no errors, those that come first here win. */
+/* Ranks the flow returns that are not errors. The lowest rank wins. */
 static int rank_of(GstFlowReturn flow) {
   return flow == GST_FLOW_OK ? 0 : flow == GST_FLOW_FLUSHING ? 1 : flow == GST_FLOW_EOS ? 2 : 3;
 }

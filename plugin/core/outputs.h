@@ -8,7 +8,7 @@ enum { MOST_OUTPUT_PADS = TFCAP_MAX_OUTPUTS + TFCAP_MAX_INPUTS };
 
 typedef struct Outputs Outputs;
 
-/* Takes the port. */
+/* Takes ownership of the port. */
 Outputs *outputs_new(OutputPort *main);
 void outputs_free(Outputs *self);
 OutputPort *outputs_main(const Outputs *self);
@@ -17,18 +17,18 @@ OutputPort *outputs_main(const Outputs *self);
  * the role has a pad. */
 GstPad *outputs_request(Outputs *self, GstPadTemplate *template, OutputRole role,
                         GstPadEventFunction event, GstPadQueryFunction query, Error *error);
-/* It does not wait for a frame that is being pushed from the pad. */
+/* Removes a request pad, without waiting for a frame that is being pushed from it. */
 void outputs_release(Outputs *self, GstPad *pad);
 
-/* An array of OutputPort, which starts with the main one and never changes. */
+/* Returns an array of OutputPort, which starts with the main port and never changes. */
 GPtrArray *outputs_ref_all(Outputs *self);
-/* The linked ones that the program has, in the order in which they choose their caps: the main one, its
- * items, and the named ones as the text has them. */
+/* Returns the linked ports that the program has, in the order in which they choose their caps: the
+ * main one, its items, and the named ones as the text has them. */
 GPtrArray *outputs_ref_linked(Outputs *self, const tfcap_program *program);
-/* Each gives a reference, or NULL. */
+/* These two return a reference, or NULL. */
 OutputPort *outputs_find_pad(Outputs *self, const GstPad *pad);
 OutputPort *outputs_find_item(Outputs *self, guint item);
-/* Whether a pad has ever been requested, and whether one is linked now. */
+/* These say whether a pad has ever been requested, and whether a request pad is linked now. */
 bool outputs_have_requests(Outputs *self);
 bool outputs_have_linked_request(Outputs *self);
 
@@ -46,7 +46,8 @@ void outputs_push_event(Outputs *self, GstEvent *event);
 /* Wakes a thread that is blocked in a request pad, so that the element can stop. */
 void outputs_deactivate(Outputs *self);
 
-/* These are for the streaming thread. Each does for all ports what the call of that name does for one. */
+/* These are for the streaming thread. Each does for all ports what the output_port function of that
+ * name does for one. */
 
 /* A pad that has been requested or released is a change too. */
 bool outputs_have_changed(Outputs *self);

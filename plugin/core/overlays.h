@@ -3,7 +3,7 @@
 
 #include "format.h"
 
-/* They are mapped as long as this lives, and the buffer has to outlive it. */
+/* The overlays stay mapped until overlays_close, and the buffer has to live that long. */
 typedef struct {
   GArray *list; /* Of tfcap_overlay. */
   GArray *maps;

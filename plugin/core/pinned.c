@@ -13,7 +13,7 @@ struct _GstTfcapAllocator {
 
 G_DEFINE_TYPE(GstTfcapAllocator, gst_tfcap_allocator, GST_TYPE_ALLOCATOR)
 
-/* The qdata of a memory that is ours, or that has been seen. */
+/* The qdata of a memory that we have allocated, or of another element's memory that has come by. */
 typedef struct {
   tfcap_device *device; /* NULL while it is pageable. */
   void *data;
@@ -96,8 +96,9 @@ static void try_registering(Pinned *seen, const GstMapInfo *map, tfcap_device *d
   g_atomic_pointer_add(&registered_bytes, (gssize)bytes);
 }
 
-/* The state hangs on the root memory and dies with it: an address alone may be freed and come back.
- * A slice of a larger memory, as a parser cuts them, does not come back unless it is pooled. */
+/* The state is attached to the root memory and freed with it, because a freed address may come back
+ * as other memory. A slice of a larger memory, as a parser cuts them, does not come back unless it
+ * is pooled. */
 tfcap_memory pinned_kind_of(GstBuffer *buffer, const GstMapInfo *map, const Target *target) {
   tfcap_device *device = target->device;
   GstMiniObject *root = GST_MINI_OBJECT(map->memory->parent ? map->memory->parent : map->memory);

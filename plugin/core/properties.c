@@ -99,7 +99,7 @@ static void get_property(GObject *element, guint id, GValue *value,
   }
 }
 
-/* Registered by the first element class that asks. */
+/* The type is registered by the first element class that asks. */
 static GType enum_type(const char *name, const GEnumValue *values) {
   const GType known = g_type_from_name(name);
   return known ? known : g_enum_register_static(name, values);

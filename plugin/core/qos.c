@@ -40,7 +40,7 @@ void qos_update(Qos *self, GstEvent *event) {
   self->earliest = GST_CLOCK_TIME_IS_VALID(time) ? time + (GstClockTime)lateness : time;
 }
 
-/* NULL for a frame that is in time. */
+/* Counts the frame, and returns a QoS message if it is late, or else NULL. */
 static GstMessage *judge(Qos *self, const FieldLaunch *frame) {
   enum { FULL_QUALITY = 1000000 };
   const Times times = frame->times;

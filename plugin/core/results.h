@@ -13,26 +13,28 @@ typedef struct {
   const double *to_source; /* Or NULL. */
   const tfcap_media *made;
   const void *device_pointer; /* Or NULL. */
-  /* The picture that it was made from. NULL if the input was an array, or went out itself. */
+  /* The picture that the output was made from. NULL if the input was an array, or went out
+   * itself. */
   const GstVideoInfo *source;
 } Outcome;
 
-/* A TfcapMeta that the writable `buffer` has from upstream keeps its reports, unless they have the
- * same labels, and its matrices unless there is a `source`. */
+/* Writes the outcome to the TfcapMeta of the writable `buffer`. A TfcapMeta from upstream keeps its
+ * reports, except where a new one has the same label. It keeps its matrices unless the outcome has
+ * a `source`. */
 void results_attach(GstBuffer *buffer, const Outcome *outcome);
 
 /* What an input has brought to a frame. */
 typedef struct {
-  const char *source; /* The name of its pad. It is never freed. */
+  const char *source; /* The name of the input's pad. The string is never freed. */
   bool is_valid, is_fresh;
   GstClockTime pts;
   const double *to_source; /* Or NULL. */
   GstBuffer *metas;        /* A buffer that has only its metas, or NULL. */
   bool has_id;
-  guint id; /* Of the object that it is a crop of. */
+  guint id; /* The id of the object that the item was cropped from. */
 } Contribution;
 
-/* Adds a list with a structure for each to the buffer's TfcapMeta. */
+/* Adds a list with a structure for each contribution to the buffer's TfcapMeta. */
 void results_attach_list(GstBuffer *buffer, const char *field, const Contribution *list,
                          size_t count);
 

@@ -4,31 +4,32 @@
 
 #include "error.h"
 
-/* It only borrows what it points to. */
+/* A Route only borrows what it points to. */
 typedef struct {
   tfcap_program *program;
   const char *output; /* NULL for the main one. */
   /* The media of the inputs, and of the outputs that have chosen theirs already. It may be NULL where
    * the program has only one input and nothing is chosen. */
   const tfcap_filter_config *config;
-  bool is_item; /* It leads to one item of the main output, */
-  size_t kind;  /* which is of this kind. */
-  /* How many frames come out for each interlaced frame, or 0 if that stays interlaced. */
+  bool is_item; /* The route leads to one item of the main output. */
+  size_t kind;  /* The kind of that item. */
+  /* How many frames come out for each interlaced frame, or 0 if the video stays interlaced. */
   unsigned frames;
 } Route;
 
-/* Fills in `frames`. `in` is NULL if the input is not known yet. */
+/* Makes a route, and fills in its `frames`. `in` is NULL if the input is not known yet. */
 Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config,
                const tfcap_media *in);
 
-/* As tfcap_program_output. Where the config has several inputs, their media count instead of `in`. */
+/* Works like tfcap_program_output. Where the config has several inputs, their media count instead
+ * of `in`. */
 tfcap_status route_output(const Route *self, const tfcap_media *in, tfcap_media *out);
-/* The program must have that output. */
+/* The program must have the route's output. */
 tfcap_sizing route_sizing(const Route *self);
 
-/* Whether it passes no stage of the user's, and so only converts and scales. */
+/* Whether the route passes no stage of the user's, and so only converts and scales. */
 bool route_is_empty(const Route *self);
-/* Whether it ends in a bare `in`. */
+/* Whether the route ends in a bare `in`. */
 bool route_keeps_input(const Route *self);
 
 /* Describes the program's port of this kind and name, where NULL names `in` or the main output. False if

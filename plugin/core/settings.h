@@ -10,7 +10,7 @@ typedef struct {
   tfcap_filter_config config; /* Without its media. */
   GstCaps *output_caps;       /* Or NULL. */
   bool registers_memory, adds_borders;
-  guint batch_size;           /* Of tfcapmix, like the next. */
+  guint batch_size;           /* Only tfcapmix has this and the next field. */
   gboolean drops_late_frames; /* Atomic. */
   gboolean posts_messages;    /* Atomic, because each frame reads it. */
 } Settings;

@@ -65,7 +65,7 @@ void setup_assign_kinds(Setup *self, const GArray *known) {
 }
 
 /* Whether the program turns pictures upright. A half turn is tried, because it keeps the sides. A
- * program that fails on it expects them swapped, so it turns pictures too. */
+ * program that fails on a half turn expects the sides swapped, so it turns pictures too. */
 static bool turns_output(const Route *route, const Format *given, const Format *made) {
   tfcap_media in = given->media, out = made->media;
   in.orientation = TFCAP_ORIENTATION_TURN_180;

@@ -8,22 +8,23 @@
 #include "output_port.h"
 #include "settings.h"
 
-/* What an input has. It only borrows the caps. */
+/* The identity and the caps of an input. The caps are borrowed. */
 typedef struct {
   const char *name; /* Of an `input`, interned. NULL for `in` and its items. */
   guint item;
   const char *pad_name; /* Interned. */
   GstCaps *caps;
   tfcap_orientation orientation; /* Upright for a program that takes no notice of it. */
-  bool is_stand_in; /* The caps are borrowed from another input, for want of its own. */
+  /* The input has no caps of its own yet, so they are made up from another input's. */
+  bool is_stand_in;
 } Source;
 
 typedef struct {
   Source source;
   PortConfig config;
-  bool is_item;     /* Of a batch. */
-  bool is_required; /* Each frame has to bring it. */
-  guint kind;       /* Of an item. */
+  bool is_item;     /* The input is an item of a batch. */
+  bool is_required; /* Each frame has to bring this input. */
+  guint kind;       /* An item's index in `kinds`. */
 } SetupInput;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
   PortConfig config;
   /* The input whose times and flags its buffers have. NULL if they have those of the frame. */
   const SetupInput *own_input;
-  bool is_upright;     /* It is turned by the input's orientation. */
+  bool is_upright;     /* The graph applies the input's orientation to this output. */
   unsigned frames_out; /* As in Route, or 0 if the input is not interlaced. */
 } SetupOutput;
 
@@ -41,7 +42,9 @@ typedef struct {
   SetupInput *inputs;
   SetupOutput *outputs;
   guint num_inputs, num_outputs;
-  bool mixes;       /* Its frames have times of their own, and its inputs may be late or missing. */
+  /* The setup is tfcapmix's, so frames have times of their own, and inputs may be late or
+   * missing. */
+  bool mixes;
   guint batch_size; /* 0 unless `in` is a batch. */
   GArray *kinds;    /* Of Kind, for a batch. */
   bool makes_items; /* The main output is a batch of pictures. */
@@ -49,13 +52,12 @@ typedef struct {
   bool takes_regions, has_reports, attaches;
   /* The labels of the attached arrays that have a row for each item of `in`. It may be NULL. */
   GPtrArray *batched_arrays;
-  bool orients;        /* The program reads the orientation. */
-  unsigned frames_out; /* The most that an output has. */
-  tfcap_filter
-      *filter; /* NULL if there is nothing to do. It belongs to whoever has put it there. */
+  bool orients;         /* The program reads the orientation. */
+  unsigned frames_out;  /* The largest `frames_out` of any output. */
+  tfcap_filter *filter; /* NULL if there is nothing to do. setup_unref does not free the filter. */
 } Setup;
 
-/* It has room for so many ports. */
+/* Makes an empty setup with room for this many inputs and outputs. */
 Setup *setup_new(tfcap_program *program, const Target *target, guint inputs, guint outputs);
 Setup *setup_ref(Setup *self);
 void setup_unref(Setup *self);
@@ -72,7 +74,7 @@ bool setup_add_output(Setup *self, OutputPort *port, const CapsRules *rules, con
 /* Adds an output of another setup as it is. */
 void setup_copy_output(Setup *self, const SetupOutput *output, const SetupInput *own_input);
 
-/* Each is NULL if there is none. `name` is as in Source. */
+/* These two return NULL if there is no such port. `name` is as in Source. */
 const SetupInput *setup_find_input(const Setup *self, const char *name, guint item);
 const SetupOutput *setup_find_output(const Setup *self, const OutputPort *port);
 /* The input that results name with this `source` and `source_item`. */
@@ -80,7 +82,8 @@ const SetupInput *setup_find_source(const Setup *self, const char *source, size_
 
 /* Whether the input's own buffers go out of `src`. */
 bool setup_passes(const Setup *self);
-/* Whether that is all that happens, so that it needs no filter. */
+/* Whether passing the buffers through is all that happens, so that no filter is needed. */
 bool setup_is_idle(const Setup *self);
-/* Gives it a filter, which may be NULL, and tells the ports how many frames that takes. */
+/* Gives the setup a filter, which may be NULL, and tells the ports how many frames it can have in
+ * flight. */
 void setup_set_filter(Setup *self, tfcap_filter *filter);

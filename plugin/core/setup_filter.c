@@ -74,7 +74,8 @@ bool setup_make_filter(const Setup *self, const Settings *settings, tfcap_filter
   return succeeded(tfcap_filter_new(self->target.device, self->program, config, out), error);
 }
 
-/* An output's pool gives pageable memory once the pinned kind has run out, so it counts as that. */
+/* An output's pool gives pageable memory once pinned memory has run out, so an output in system
+ * memory is checked as pageable. */
 bool setup_check(const Setup *self, bool pageable, Error *error) {
   const tfcap_memory input = inputs_are_in_cuda(self) ? TFCAP_MEMORY_DEVICE
                              : pageable               ? TFCAP_MEMORY_PAGEABLE
@@ -111,7 +112,7 @@ static const char *config_difference(const tfcap_filter_config *a, const tfcap_f
              : "downstream wants other caps";
 }
 
-/* With one stream, any new caps start afresh. */
+/* With one stream, any change of caps or orientation gets a new filter. */
 static const char *caps_difference(const Setup *a, const Setup *b) {
   if (!gst_caps_is_equal(a->inputs->config.caps, b->inputs->config.caps))
     return "the input's caps have changed";

@@ -3,7 +3,8 @@
 
 #include "setup.h"
 
-/* A config with the arrays that it points to, so it cannot be copied. It borrows the setup's media. */
+/* A filter config together with the arrays that it points to, so the struct must not be copied. It
+ * borrows the setup's media. */
 typedef struct {
   tfcap_filter_config config;
   tfcap_named_media inputs[TFCAP_MAX_INPUTS], outputs[TFCAP_MAX_OUTPUTS];
@@ -21,8 +22,8 @@ bool setup_make_filter(const Setup *self, const Settings *settings, tfcap_filter
 /* Fails for what would otherwise show only with the first frames. `pageable` describes the inputs. */
 bool setup_check(const Setup *self, bool pageable, Error *error);
 
-/* NULL if the filter of `self`, which may be NULL, serves `next` too. Otherwise the first difference, for
- * the log. */
+/* Returns NULL if the filter of `self`, which may be NULL, serves `next` too. Otherwise it
+ * describes the first difference, for the log. */
 const char *setup_difference(const Setup *self, const Setup *next);
 
 /* Whether live values have moved a Bayer picture so that an output's caps name the wrong pattern. */

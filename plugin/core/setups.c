@@ -10,8 +10,8 @@ struct Setups {
   GstElement *element;
   Stats *stats;
   guint depth;    /* Of the current setup; atomic. */
-  char *dot_path; /* Where its picture goes, or NULL. */
-  guint64 frames; /* That have run on it. */
+  char *dot_path; /* Where the setup's DOT picture goes, or NULL. */
+  guint64 frames; /* How many frames have run on the current setup. */
 
   GMutex lock; /* Guards what follows. */
   bool started;
@@ -40,7 +40,7 @@ void setups_start(Setups *self, const tfcap_device *device) {
   self->started = true;
 }
 
-/* Takes `setup`, which may be NULL, with its filter. */
+/* Frees the setup's filter, and drops the reference to `setup`, which may be NULL. */
 static void discard(Setup *setup) {
   if (!setup) return;
   g_clear_pointer(&setup->filter, tfcap_filter_free);
@@ -96,7 +96,7 @@ guint setups_depth(Setups *self) { return (guint)g_atomic_int_get(&self->depth);
 GstStructure *setups_stats(Setups *self) { return stats_structure(self->stats); }
 const Setup *setups_current(const Setups *self) { return self->current; }
 
-/* One for another program is for a change that is still being made. */
+/* A setup that was prepared for another program stays, because that change is still being made. */
 static Setup *take_prepared(Setups *self, const tfcap_program *program) {
   LOCKED(&self->lock);
   return self->prepared && self->prepared->program == program ? g_steal_pointer(&self->prepared)
@@ -152,7 +152,7 @@ bool setups_switch(Setups *self, Setup *next, const Settings *settings, Error *e
   tfcap_filter *filter = take_prepared_filter(self, next);
   GST_INFO_OBJECT(self->element, "rebuilding because %s; the new filter %s", cause,
                   filter ? "was made with the change" : "is made now");
-  /* First, so that the two never need memory at once. */
+  /* The old filter is freed first, so that the two never need memory at once. */
   replace_current(self, NULL);
   if (!filter && !setup_make_filter(next, settings, &filter, error)) return false;
   setup_set_filter(next, filter);

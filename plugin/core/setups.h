@@ -16,20 +16,20 @@ void setups_stop(Setups *self);
 
 /* Makes and checks a filter for the setup on the caller's thread, and keeps it for setups_switch. */
 bool setups_prepare(Setups *self, Setup *setup, const Settings *settings, Error *error);
-/* The current one, or NULL. Its filter and its depths are not for the caller to read. */
+/* Returns the current setup, or NULL. The caller must not read its filter or its ports' depths. */
 Setup *setups_ref_current(Setups *self);
-/* Of the current one, or 0. */
+/* How many frames the current setup can have in flight, or 0. */
 guint setups_depth(Setups *self);
 GstStructure *setups_stats(Setups *self);
 
 /* These are for the streaming thread. */
 
-/* NULL before the first caps, and after a failure. */
+/* Returns NULL before the first caps, and after a failure. */
 const Setup *setups_current(const Setups *self);
-/* Makes `next` the current one, with the filter of the one before if that serves. No frame may be in
+/* Makes `next` the current setup, reusing the present filter if it fits. No frame may be in
  * flight. */
 bool setups_switch(Setups *self, Setup *next, const Settings *settings, Error *error);
-/* Whether its kernels are to be timed, for the DOT picture of the setup. */
+/* Whether the next frame's kernels are to be timed, for the DOT picture of the setup. */
 bool setups_profile_next_frame(const Setups *self);
-/* After each frame's launch. */
+/* Call this after each frame's launch. */
 void setups_count_frame(Setups *self);

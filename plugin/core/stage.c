@@ -216,7 +216,7 @@ GType stage_type_of(tfcap_program *program, const char *label) {
                     .class_data = &use,
                     .instance_size = sizeof(GstObject)};
   type = g_type_register_static(GST_TYPE_OBJECT, name, &info, 0);
-  /* Now, while `use` is valid. */
+  /* The class is made now, while `use` is still valid. */
   g_type_class_ref(type);
   return type;
 }

@@ -1,4 +1,5 @@
-/* A stage as a GstObject, whose properties are its parameters. The values are its parent's. */
+/* A stage as a GstObject, whose properties are its parameters. Its parent element keeps the
+ * values. */
 #pragma once
 
 #include "error.h"
@@ -11,18 +12,20 @@ typedef struct {
   size_t first, count;
 } Change;
 
-/* Who keeps the values. `get` writes all of a parameter's, and returns how many there are. */
+/* The callbacks of whoever keeps the values. `get` writes all values of a parameter, and returns
+ * how many there are. */
 typedef struct {
   void (*set)(void *keeper, const Change *change);
   size_t (*get)(void *keeper, const char *label, const char *param, double *values);
   void *keeper;
 } StageValues;
 
-/* For the stages that are children of this element. */
+/* Says who keeps the values of the stages that are children of this element. */
 void stage_set_values_of(GstElement *parent, StageValues values);
 
 /* Fails if two of the stage's properties would have one name. */
 bool stage_check_names(tfcap_program *program, const char *label, Error *error);
 
-/* One type for each signature. Types are never freed, so each keeps its own copy of what it needs. */
+/* Stages with the same name and parameters share one type. Types are never freed, so each keeps its
+ * own copy of what it needs. */
 GType stage_type_of(tfcap_program *program, const char *label);

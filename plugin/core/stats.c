@@ -5,7 +5,7 @@ struct Stats {
   const char *backend, *device;
   guint64 rebuilds;
   tfcap_filter *filter;
-  tfcap_filter_stats earlier; /* Of the filters before that one. */
+  tfcap_filter_stats earlier; /* The totals of the filters before `filter`. */
 };
 
 Stats *stats_new(void) {

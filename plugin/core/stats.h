@@ -11,7 +11,7 @@ void stats_free(Stats *self);
 
 /* Starts from zero. `device` is NULL until there is one. */
 void stats_restart(Stats *self, const tfcap_device *device);
-/* Counts this filter from now on, which may be NULL. The one before may then be freed. */
+/* Counts `filter`, which may be NULL, from now on. The previous filter may then be freed. */
 void stats_follow(Stats *self, tfcap_filter *filter);
 
 tfcap_filter_stats stats_total(Stats *self);

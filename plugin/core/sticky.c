@@ -6,8 +6,8 @@ static void unref_event(void *event) { gst_event_unref(event); }
 
 GPtrArray *sticky_new(void) { return g_ptr_array_new_with_free_func(unref_event); }
 
-/* By the rules of GstPad: a new stream ends the tags, a flush ends the segment, and some types have
- * one event for each name. */
+/* Whether `event` replaces `old`, by the rules of GstPad: a new stream ends the tags, a flush ends
+ * the segment, and some types have one event for each name. */
 static bool replaces(GstEvent *event, GstEvent *old) {
   const GstEventType type = GST_EVENT_TYPE(event), old_type = GST_EVENT_TYPE(old);
   const GstStructure *fields = gst_event_get_structure(event);

@@ -56,14 +56,14 @@ static void add_group(SetupOutput *output, const char *id, const tfcap_media *ar
   gst_caps_set_simple(output->config.caps, FIELD, GST_TYPE_STRUCTURE, groups, NULL);
 }
 
-/* Caps without a group do intersect with caps that need it, so that is checked by name. */
+/* Caps without a group do intersect with caps that need it, so the groups are checked by name. */
 static bool has_groups(const GstStructure *ours, const GstStructure *needed) {
   for (guint i = 0; needed && i < (guint)gst_structure_n_fields(needed); i++)
     if (!gst_structure_has_field(ours, gst_structure_nth_field_name(needed, i))) return false;
   return true;
 }
 
-/* As "'id' of float32[1, 10]", or with the ranges and lists of a template. */
+/* Lists each tensor like "'id' of float32 <1, 10>", or with the ranges and lists of a template. */
 static void list_tensors(GString *text, const GstStructure *groups) {
   for (guint i = 0; groups && i < (guint)gst_structure_n_fields(groups); i++) {
     const char *name = gst_structure_nth_field_name(groups, i);

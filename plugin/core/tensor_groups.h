@@ -1,11 +1,12 @@
-/* The field `tensors` of video caps, in which GStreamer 1.28 tells decoders what tensors the buffers bring.
- * Each attached array is a group of its own. Their shapes can depend on the size of any output, so caps
- * are chosen without the field, and get it last. */
+/* The field `tensors` of video caps, in which GStreamer 1.28 tells decoders what tensors the
+ * buffers bring. Each attached array is a group of its own. The arrays' shapes can depend on the
+ * size of any output, so caps are chosen without the field, and get it last. */
 #pragma once
 
 #include "setup.h"
 
-/* Takes `caps`, and gives them without the field if the program, which may be NULL, attaches arrays. */
+/* Takes ownership of `caps`, and returns them without the field `tensors` of tensor_groups.h if the
+ * program, which may be NULL, attaches arrays. */
 GstCaps *tensor_groups_strip(GstCaps *caps, const tfcap_program *program);
 
 /* Gives the field to the outputs of a setup that has all its ports. Fails if downstream then refuses one. */
@@ -14,5 +15,6 @@ bool tensor_groups_announce(Setup *setup, Error *error);
 /* Whether the output is a camera's own, and gets only that camera's row of the array with this label. */
 bool tensor_groups_takes_row(const Setup *setup, const SetupOutput *output, const char *label);
 
-/* Whether it is an array for yolov8tensordec, which calls the usual order of that one column-major. */
+/* Whether the array is for yolov8tensordec, which expects the usual layout to be labelled
+ * column-major. */
 bool tensor_is_yolo(const char *id, const char *type, int rank, const size_t *shape);

@@ -43,10 +43,10 @@ static const tfcap_results *find_picture(const tfcap_attachment *attachment, siz
   return &none;
 }
 
-/* yolov8tensordec takes the numbers for pixels of the buffer, and a model gives those of its own input.
- * `data` is one row, which starts with all centres across, then those down, the widths and the heights.
- * Without views, boxes go to the pixels of their sources. One without a place gets no size, so the decoder
- * skips it. */
+/* yolov8tensordec takes the numbers for pixels of the buffer, and a model gives pixels of its own
+ * input. `data` is one row, which starts with all centres across, then those down, the widths and
+ * the heights. Without views, boxes go to the pixels of their sources. A box without a place gets
+ * no size, so the decoder skips it. */
 static void move_yolo_boxes(float *data, const tfcap_attachment *attachment, size_t row,
                             const Setup *setup, const GArray *views) {
   static const View unmoved = {
@@ -103,7 +103,7 @@ bool tensor_meta_attach(GstBuffer *buffer, const Setup *setup, const SetupOutput
   for (size_t row = 0; is_yolo && data && row < dims[0]; row++)
     move_yolo_boxes((float *)data + row * dims[1] * dims[2], attachment, first + row, setup, views);
 
-  /* Its fields are set one by one, because the constructor refuses an empty array. */
+  /* The tensor's fields are set one by one, because the constructor refuses an empty array. */
   GstTensor *tensor = gst_tensor_alloc((gsize)array->rank);
   tensor->id = g_quark_from_string(attachment->id);
   tensor->layout = GST_TENSOR_LAYOUT_CONTIGUOUS;

@@ -8,8 +8,9 @@ static inline bool attachment_is_array(const tfcap_attachment *attachment) {
          attachment->kind != TFCAP_ATTACHMENT_CLASSES;
 }
 
-/* Adds the array to an output's writable buffer, in place of any tensor with the same id. `views` are those
- * of that output. False if it holds boxes for which they have no place, and so is left out. */
+/* Adds the array to an output's writable buffer, in place of any tensor with the same id. `views`
+ * are those of that output. Returns false, and leaves the array out, if it holds boxes that the
+ * views cannot place. */
 bool tensor_meta_attach(GstBuffer *buffer, const Setup *setup, const SetupOutput *output,
                         const tfcap_attachment *attachment, const GArray *views);
 

@@ -7,7 +7,7 @@
 static void add_unmoved(GArray *views, const SetupInput *input, const int corner[2]) {
   const GstVideoInfo *size = &input->config.format.info;
   const double x = corner[0], y = corner[1];
-  /* Boxes that are decoded from an array have no picture to end with. */
+  /* Boxes that are decoded from an array have no picture to be cut to. */
   const View view = {input,
                      {1, 0, -x, 0, 1, -y, 0, 0, 1},
                      {x, y, size->width ? size->width : TFCAP_MAX_SIDE,

@@ -10,7 +10,7 @@ typedef struct {
   double bounds[4]; /* The x, y, width and height of the part of the buffer that shows it. */
   /* In a grid of crops, the item of this cell, which stands for its own object only. Otherwise NULL. */
   const tfcap_results *crop;
-  bool is_cell; /* Of a grid. */
+  bool is_cell; /* The view is a cell of a grid. */
 } View;
 
 /* Takes a box of x, y, width and height from the source to the buffer, and cuts it to the view. False if none
@@ -22,9 +22,9 @@ bool views_are_unmoved(const tfcap_media *made, const tfcap_results *results);
 
 /* These give a GArray of View. */
 
-/* For a buffer whose places are in the input's own pixels. */
+/* The views of a buffer whose places are in the input's own pixels. */
 GArray *views_of_input(const SetupInput *input);
-/* It is empty if no matrix tells where the output has its inputs' pixels. */
+/* The array is empty if no matrix tells where the output shows its inputs' pixels. */
 GArray *views_of_output(const Frame *frame, const SetupOutput *output, const FrameOutput *own,
                         const tfcap_results *results);
 

@@ -31,7 +31,8 @@ GstBuffer *blank_new(const PortConfig *config) {
   if (!config->format.is_raw || !gst_video_frame_map(&frame, info, buffer, GST_MAP_WRITE))
     return buffer;
   g_autofree void *row = black_row(info);
-  /* The fields of an interlaced picture have rows of chroma of their own, which only its packer reaches. */
+  /* Each field of an interlaced picture has its own rows of chroma, and the packer writes them all
+   * only with this flag. */
   const GstVideoPackFlags flags =
       config->format.media.interlaced ? GST_VIDEO_PACK_FLAG_INTERLACED : 0;
   for (int y = 0; y < info->height; y++)

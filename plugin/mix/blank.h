@@ -3,5 +3,6 @@
 
 #include "core/port_config.h"
 
-/* It is black, and transparent if the format has alpha. It lies in system memory. NULL if there is no room. */
+/* Returns a black picture in system memory, which is transparent if the format has alpha. Returns
+ * NULL if memory has run out. */
 GstBuffer *blank_new(const PortConfig *config);

@@ -26,7 +26,7 @@ void events_set_segment(Events *self, const GstSegment *segment) {
   add_sticky(self, with_seqnum(self, gst_event_new_segment(segment)));
 }
 
-/* NULL unless the output is an item whose camera is there. */
+/* The feed of an item's output. NULL for other outputs, and if the camera is not there. */
 static Feed *feed_of(const GPtrArray *feeds, const SetupOutput *output) {
   for (guint i = 0; output->own_input && i < feeds->len; i++) {
     const Source each = feed_identity(feeds->pdata[i]);

@@ -7,7 +7,7 @@
 typedef struct {
   Engine *engine;
   GPtrArray *sticky; /* Of the mixer's own stream, as in sticky.h. */
-  guint32 seqnum;    /* Of the inputs' latest segment. */
+  guint32 seqnum;    /* The seqnum of the inputs' latest segment. */
 } Events;
 
 void events_start(Events *self);

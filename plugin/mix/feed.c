@@ -2,8 +2,8 @@
 
 #include "bundle.h"
 
-/* In running time. The start is unknown for a buffer without a timestamp, and the end also for one
- * without a duration. */
+/* A buffer's span in running time. The start is unknown for a buffer without a timestamp, and the
+ * end also for one without a duration. */
 typedef struct {
   GstClockTime start, end;
 } Span;
@@ -16,7 +16,7 @@ typedef struct {
   tfcap_orientation orientation;
   Times times;
   Span span;
-  guint64 ticks; /* For how many it has been the latest. */
+  guint64 ticks; /* For how many ticks it has been the latest picture. */
   guint fields_shown;
 } Picture;
 
@@ -24,8 +24,9 @@ struct _GstTfcapMixPad {
   GstAggregatorPad parent;
   Source identity;
   InputPort *port;
-  GstPadChainFunction queue; /* The base class's. */
-  Bundle *bundle; /* The one that the next buffer may join, or NULL. The stream lock guards it. */
+  GstPadChainFunction queue; /* The base class's chain function. */
+  /* The bundle that the next buffer may join, or NULL. The stream lock guards it. */
+  Bundle *bundle;
   gboolean was_flushed; /* Atomic, because a flush of one pad does not stop the streaming thread. */
   /* The object's lock guards these two. */
   bool has_had_buffer;
@@ -33,8 +34,8 @@ struct _GstTfcapMixPad {
 
   GstCaps *caps;
   Picture held;
-  guint shown;        /* Pictures and fields. */
-  bool starts_afresh; /* The next that is shown does not follow the last. */
+  guint shown;        /* How many pictures and fields have been shown. */
+  bool starts_afresh; /* The next picture does not follow on from the last. */
 };
 
 G_DEFINE_TYPE(GstTfcapMixPad, gst_tfcap_mix_pad, GST_TYPE_AGGREGATOR_PAD)
@@ -45,7 +46,7 @@ static void picture_clear(Picture *self) {
   g_clear_pointer(&self->sticky, g_ptr_array_unref);
 }
 
-/* Gives the one before, for the caller to free without the lock. */
+/* Returns the previous still picture, for the caller to free without the lock. */
 static GstBuffer *swap_still(Feed *self, GstBuffer *still, bool has_had_buffer) {
   GST_OBJECT_LOCK(self);
   GstBuffer *before = self->still;
@@ -174,7 +175,7 @@ static bool is_gap(GstBuffer *buffer) {
   return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
 }
 
-/* False for a buffer that lies outside the segment. */
+/* Returns false for a buffer that lies outside the segment. */
 static bool find_span(const Feed *self, GstBuffer *buffer, Span *out) {
   const GstSegment *segment = input_port_segment(self->port);
   *out = (Span){GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE};
@@ -269,7 +270,8 @@ GPtrArray *feed_sticky(const Feed *self) {
   return self->held.buffer ? self->held.sticky : input_port_sticky(self->port);
 }
 
-/* The later field needs the earlier one before it, so each picture starts with that. */
+/* The later field needs the earlier one before it, so each picture is first shown as its earlier
+ * field. */
 FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick) {
   Picture *held = &self->held;
   FieldLaunch fields[2];

@@ -9,8 +9,8 @@
 G_DECLARE_FINAL_TYPE(GstTfcapMixPad, gst_tfcap_mix_pad, GST, TFCAP_MIX_PAD, GstAggregatorPad)
 typedef GstTfcapMixPad Feed;
 
-/* For the `input` of this interned name, or if that is NULL for this item. Each buffer goes to `chain`,
- * which hands it on to feed_queue. */
+/* Makes the pad for the `input` with this interned name, or for this item if `name` is NULL. Each
+ * buffer goes to `chain`, which hands it on to feed_queue. */
 Feed *feed_new(GstPadTemplate *template, const char *name, guint item, GstPadChainFunction chain);
 /* Unless the mixer is live, buffers are queued in bundles. */
 GstFlowReturn feed_queue(Feed *self, GstObject *parent, GstBuffer *buffer, bool is_live);
@@ -19,37 +19,42 @@ void feed_end_bundle(Feed *self);
 
 /* Any thread may call these five. */
 
-/* The one picture of a stream that has ended after it, if that has no duration. Otherwise NULL. */
+/* Returns the still picture of a stream that has ended after one buffer without a duration.
+ * Otherwise it returns NULL. */
 GstBuffer *feed_ref_still(Feed *self);
-/* Takes that picture, after a flush. */
+/* Queues that still picture again after a flush, and takes ownership of it. */
 void feed_queue_again(Feed *self, GstBuffer *still);
-/* It has neither caps nor an orientation. */
+/* Returns the feed's name, item and pad name, without caps or an orientation. */
 Source feed_identity(const Feed *self);
 InputPort *feed_port(const Feed *self);
-/* With a reference to the latest caps, which may be NULL. */
+/* Returns the feed's source with a reference to the latest caps, which may be NULL. */
 Source feed_ref_latest_source(const Feed *self);
 
 /* The rest is for the streaming thread, or for when that is stopped. */
 
 void feed_follow_event(Feed *self, GstEvent *event);
-/* Forgets its picture; with `stream_too` also its caps and events. */
+/* Forgets the feed's picture, and with `stream_too` also its caps and events. */
 void feed_reset(Feed *self, bool stream_too);
 
-/* Takes the pictures that end before the tick. True if it has to wait for what follows them. */
+/* Consumes the pictures that end before the tick. Returns true if that has emptied the queue, so
+ * that the mixer has to wait for more. */
 bool feed_skip_old(Feed *self, const Tick *tick);
 /* Takes the next picture if that is due, and lets go of a last one that has ended. */
 void feed_take_due(Feed *self, const Tick *tick);
 bool feed_has_picture(const Feed *self);
 /* Whether the stream has ended, and no frame has to be made for it any more. */
 bool feed_is_over(Feed *self);
-/* The running time of its next buffer. It is 0 if that is not known, and GST_CLOCK_TIME_NONE after the end. */
+/* The running time of the feed's next buffer. It is 0 if that is not known, and GST_CLOCK_TIME_NONE
+ * after the end. */
 GstClockTime feed_next_start(Feed *self);
 
-/* These two are of its picture, or without one of what comes next. The caps may be NULL. */
+/* These two describe the feed's picture, or what comes next if it has none. The caps may be
+ * NULL. */
 Source feed_source(const Feed *self);
 GPtrArray *feed_sticky(const Feed *self);
 
-/* Gives a reference to its picture, for the frame of this tick. `frames_out` is as in Route. */
+/* Gives a reference to the feed's picture, for the frame of this tick. `frames_out` is as in
+ * Route. */
 FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick);
-/* Replaces its picture by a copy, so that upstream gets its buffer back. */
+/* Replaces the feed's picture by a copy, so that upstream gets its buffer back. */
 void feed_copy_picture(Feed *self);

@@ -53,7 +53,7 @@ static const Source *find_source(const MixRequest *request, const char *name, gu
   return NULL;
 }
 
-/* The item that gives an empty batch its kind: the first that the setup before has had. */
+/* The item that gives an empty batch its kind: the first item of the previous setup. */
 static guint last_known_item(const Setup *previous) {
   for (guint i = 0; previous && i < previous->num_inputs; i++)
     if (!previous->inputs[i].source.name) return previous->inputs[i].source.item;
@@ -152,8 +152,8 @@ static bool check_items(const Attempt *self, const OutputPort *port, Error *erro
              GST_PAD_NAME(output_port_pad(port)));
 }
 
-/* The input from which an output takes what its caps leave open. A whole batch counts as its first kind,
- * which stays when cameras come and go. Gives a copy of its caps. */
+/* Finds the input from which an output takes what its caps leave open, and returns a copy of that
+ * input's caps. A whole batch counts as its first kind, which stays when cameras come and go. */
 static GstCaps *find_followed(const Setup *setup, const char *output, Format *out) {
   tfcap_port port = {sizeof port};
   program_get_port(setup->program, TFCAP_PORT_OUTPUT, output, &port);
@@ -169,7 +169,8 @@ static GstCaps *find_followed(const Setup *setup, const char *output, Format *ou
   return gst_caps_copy(first->caps);
 }
 
-/* The caps code is given the followed input as if that had the output's frame rate and scan already. */
+/* The caps code is given the followed input as if that had the output's frame rate and interlace
+ * mode already. */
 static bool add_whole_output(const Attempt *self, OutputPort *port, Error *error) {
   const Rate rate = self->request->rate;
   FilterConfig chosen;
@@ -216,7 +217,8 @@ static bool add_outputs(const Attempt *self, Error *error) {
   return true;
 }
 
-/* The caps code goes on past a graph that fails, so that is found here, before anything is compiled. */
+/* Choosing caps ignores a graph that fails, so the failure is reported here, before anything is
+ * compiled. */
 static bool check_graph(const Setup *setup, Error *error) {
   FilterConfig all;
   tfcap_media made = {sizeof made};
@@ -239,8 +241,9 @@ static Setup *attempt(const MixRequest *request, const GPtrArray *ports, guint b
              : NULL;
 }
 
-/* Kinds that no camera has any more may be what a graph fails on, as one that needs equal sizes does. A
- * lone camera need not be a batch at all. */
+/* The first attempt keeps the previous kinds. A kind that no camera has any more can make a graph
+ * fail, as when it needs equal sizes, so the second attempt drops those. The last attempt treats a
+ * lone camera as a single picture instead of a batch. */
 Setup *mix_caps_choose(const MixRequest *request, Error *error) {
   g_autoptr(GPtrArray) ports = outputs_ref_linked(request->engine->outputs, request->program);
   const Setup *previous = request->previous;

@@ -4,19 +4,19 @@
 #include "core/engine.h"
 #include "ticks.h"
 
-/* It only borrows them. */
+/* A request only borrows what it points to. */
 typedef struct {
   Engine *engine;
   const Settings *settings;
   tfcap_program *program;
   guint batch_size;
   Rate rate;
-  const Source *sources; /* Of the pads that have caps. There is at least one. */
+  const Source *sources; /* One for each pad that has caps, and at least one. */
   guint num_sources;
-  /* The setup before, or NULL. What it has agreed stays where it can. For its own program, only the
-   * streaming thread may ask. */
+  /* The previous setup, or NULL. Its caps are kept where they can be. Only the streaming thread may
+   * make a request for the program that this setup already has. */
   const Setup *previous;
 } MixRequest;
 
-/* A setup without a filter, which has the outputs that are linked. NULL on failure. */
+/* Returns a setup with the linked outputs and no filter yet, or NULL on failure. */
 Setup *mix_caps_choose(const MixRequest *request, Error *error);

@@ -12,13 +12,13 @@ struct Mixer {
   Roster roster;
   Negotiation negotiation;
 
-  /* The rest is the aggregator thread's. */
+  /* Only the aggregator's thread uses the rest. */
   Events events;
   Ticks ticks;
-  GstBuffer *blanks[TFCAP_MAX_INPUTS]; /* By input, as they are needed. */
-  Setup *blanks_setup;                 /* The one that they are for. */
+  GstBuffer *blanks[TFCAP_MAX_INPUTS]; /* One for each input, made when needed. */
+  Setup *blanks_setup;                 /* The setup that the blanks are for. */
   bool has_launched;
-  bool discont, dropped; /* As in Frame, for the next one. */
+  bool discont, dropped; /* `starts_afresh` and `follows_drop` of the next Frame. */
 };
 
 /* Time */
@@ -124,7 +124,8 @@ static bool fill_blanks(Mixer *self, Frame *frame, Error *error) {
   return true;
 }
 
-/* Only an item's own pad has no use for a picture that has been shown before. */
+/* Whether any result needs a picture that has been shown before. Only the items' own pads do
+ * not. */
 static bool needs_repeats(const Setup *setup) {
   return !setup->outputs[setup->num_outputs - 1].own_input || setup->has_reports;
 }
@@ -175,7 +176,7 @@ static GstFlowReturn make_frame(Mixer *self, const GPtrArray *feeds, const Tick 
     negotiation_follow_changes(negotiation, true);
     flow = negotiation_update(negotiation, feeds, &self->events);
   }
-  /* There is no output to make. A pad that is linked even so is waiting for its camera. */
+  /* There is no output to make. A pad that is linked nevertheless is waiting for its camera. */
   if (flow == GST_FLOW_OK && negotiation->is_needed)
     return outputs_have_linked_request(engine->outputs) ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
   if (flow == GST_FLOW_OK) flow = events_catch_up(&self->events, feeds, tick);
@@ -198,7 +199,8 @@ static GstClockTime earliest_start(const GPtrArray *feeds) {
   return earliest;
 }
 
-/* While no input has a picture there are no frames, and the time moves on to the first that is to come. */
+/* While no input has a picture there are no frames, and the time moves on to the first picture that
+ * is to come. */
 static GstFlowReturn step(Mixer *self, bool is_timeout) {
   g_autoptr(GPtrArray) feeds = roster_ref_feeds(&self->roster);
   bool must_wait = false, has_picture = false;
@@ -220,7 +222,8 @@ static GstFlowReturn step(Mixer *self, bool is_timeout) {
   return flow;
 }
 
-/* Live cameras outlast a time without outputs, as when the application swaps one. */
+/* With live cameras the mixer keeps running while no output is linked, as when the application
+ * swaps one. */
 GstFlowReturn mixer_aggregate(Mixer *self, bool is_timeout) {
   GstFlowReturn flow = flight_state(self->engine.flight);
   if (flow == GST_FLOW_OK) flow = step(self, is_timeout);
@@ -241,7 +244,8 @@ static GstFlowReturn push(GstPad *pad, GstBuffer *buffer) {
   return gst_aggregator_finish_buffer(GST_AGGREGATOR(GST_PAD_PARENT(pad)), buffer);
 }
 
-/* The task of `src` is the aggregator's, so the one that pushes belongs to a pad outside the element. */
+/* The task of `src` is the aggregator's, so the task that pushes frames belongs to a pad outside
+ * the element. */
 Mixer *mixer_new(GstAggregator *element) {
   static const PadDriver driver = {send_caps, push};
   g_autoptr(GstPad) task_pad = gst_object_ref_sink(gst_pad_new("push", GST_PAD_SRC));

@@ -84,7 +84,7 @@ Rate negotiation_frame_rate(const Negotiation *self) {
   return self->rate.frames ? self->rate : wanted_rate(self->fastest);
 }
 
-/* Such an output keeps its pool. */
+/* An unchanged output keeps its pool. */
 static bool is_unchanged(const SetupOutput *output, const Setup *previous) {
   const SetupOutput *before = previous ? setup_find_output(previous, output->port) : NULL;
   return before && !output_port_is_stale(output->port) &&
@@ -118,7 +118,7 @@ static bool negotiate(Negotiation *self, const GPtrArray *feeds, Events *events,
   for (const SetupOutput *each = setup->outputs; each < setup->outputs + setup->num_outputs;
        each++) {
     if (is_unchanged(each, previous)) continue;
-    /* It gets its caps if a flush opens it again. */
+    /* An output that has ended gets its caps if a flush opens it again. */
     if (output_port_has_ended(each->port)) {
       output_port_refresh(each->port, true);
       continue;

@@ -5,9 +5,9 @@
 
 typedef struct {
   Roster *roster;
-  /* The rest is the aggregator thread's. */
-  Rate fastest; /* Of the inputs so far. */
-  Rate rate;    /* In the caps. */
+  /* Only the aggregator's thread uses the rest. */
+  Rate fastest; /* The fastest rate of any input so far. */
+  Rate rate;    /* The rate in the output caps. */
   bool is_needed;
 } Negotiation;
 
@@ -21,7 +21,7 @@ void negotiation_start(Negotiation *self);
 void negotiation_choose_rate(Negotiation *self);
 /* Takes note of a new graph and of changes to the outputs. `anyway` makes all of them choose new caps. */
 void negotiation_follow_changes(Negotiation *self, bool anyway);
-/* At which frames are made. It is not 0, even if the caps say so. */
+/* The rate at which frames are made. It is never 0, even if the rate in the caps is. */
 Rate negotiation_frame_rate(const Negotiation *self);
 
 /* Makes sure that the current setup suits the feeds' pictures. `is_needed` stays set if there is no output

@@ -3,7 +3,7 @@
 #include "bundle.h"
 #include "seek.h"
 
-/* Takes `all`. */
+/* Takes ownership of `all`. */
 static void answer_with(GstQuery *query, GstCaps *all) {
   g_autoptr(GstCaps) ours = all;
   GstCaps *filter = NULL;
@@ -30,8 +30,9 @@ static bool will_bundle(Engine *engine, Feed *feed) {
   return !is_live;
 }
 
-/* Besides those on the device, a pad holds the picture that it may repeat, and queues the next picture or up
- * to two bundles. A CUDA pool that has to grow while playing stalls every stream. */
+/* Besides the buffers on the device, a pad holds the picture that it may repeat, and queues the
+ * next picture or up to two bundles. A CUDA pool that has to grow while playing stalls every
+ * stream. */
 static bool offer_memory(Engine *engine, Feed *feed, GstQuery *query) {
   enum { USUAL_DEPTH = 4 };
   g_auto(Settings) settings = engine_copy_settings(engine);
@@ -83,7 +84,7 @@ static GstCaps *output_caps(Engine *engine, GstPad *pad) {
   return caps_outputs(&rules, inputs);
 }
 
-/* That of the longest input, unless one does not know its own. */
+/* The duration is that of the longest input. It is unknown if any input does not know its own. */
 static bool answer_duration(const Roster *roster, GstQuery *query) {
   g_autoptr(GPtrArray) feeds = roster_ref_feeds(roster);
   GstFormat format = GST_FORMAT_UNDEFINED;

@@ -14,7 +14,7 @@ void rate_follow_input(Rate *fastest, const GstCaps *caps, unsigned frames_out) 
     *fastest = own;
 }
 
-/* Caps that have only a frame rate. */
+/* The frame rates that the pad's peer takes, as caps with no other field. */
 static GstCaps *rates_taken_by_peer(GstPad *pad) {
   g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(pad, NULL);
   if (gst_caps_is_any(taken)) return gst_caps_new_empty_simple("rate");
@@ -27,7 +27,8 @@ static GstCaps *rates_taken_by_peer(GstPad *pad) {
   return rates;
 }
 
-/* An output that agrees with none before it is left out, and gets an error with its caps. */
+/* An output that shares no rate with the outputs before it is ignored here, and gets an error when
+ * its caps are chosen. */
 Rate rate_choose(Outputs *outputs, Rate wanted) {
   g_autoptr(GPtrArray) ports = outputs_ref_all(outputs);
   g_autoptr(GstCaps) common = gst_caps_from_string("rate, framerate = " GST_VIDEO_FPS_RANGE),

@@ -14,7 +14,7 @@ typedef struct {
   GstClockTime start, end;
 } Tick;
 
-/* It is the streaming thread's. */
+/* Only the streaming thread uses a Ticks. */
 typedef struct {
   Rate rate;
   bool has_started;
@@ -27,7 +27,7 @@ GstClockTime rate_period(Rate rate);
 bool rates_are_equal(Rate a, Rate b);
 
 void ticks_start(Ticks *self, const GstSegment *segment, GstClockTime first);
-/* It counts from the next frame on. */
+/* The new rate applies from the next frame on. */
 void ticks_set_rate(Ticks *self, Rate rate);
 /* Gives the next frame's times. False at the end of the segment. */
 bool ticks_peek(const Ticks *self, Tick *out);

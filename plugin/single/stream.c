@@ -10,12 +10,13 @@ struct Stream {
 
   /* The stream lock guards these. */
   bool must_negotiate;
-  bool clears_orientation; /* In the tags that have gone out of `src`. */
+  /* The tags that have gone out of `src` say that the pictures are upright. */
+  bool clears_orientation;
   bool
       holds_events; /* The caps wait for the orientation, and the sticky events after them wait too. */
   bool source_lags; /* Sticky events have been kept from `src`. */
   bool discont;     /* The next frame does not follow the last. */
-  bool dropped;     /* The next output has to say so. */
+  bool dropped;     /* A frame was dropped, so the next output gets the DISCONT flag. */
 };
 
 static const Setup *current_setup(const Stream *self) {
@@ -242,7 +243,8 @@ static bool follows_caps(GstEvent *event) {
   return GST_EVENT_IS_STICKY(event) && type != GST_EVENT_STREAM_START && type != GST_EVENT_EOS;
 }
 
-/* True for an event that is to wait on the sink pad. Any other has to come after the caps. */
+/* Returns true for a sticky event that has to wait on the sink pad for the output's caps. An event
+ * that cannot wait makes the element negotiate now, because it has to come after the caps. */
 static bool holds_back(Stream *self, GstEvent *event, Drain drained) {
   if (!self->holds_events || GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) return false;
   if (follows_caps(event)) return true;
@@ -275,7 +277,7 @@ static void send_from_request_pads(Stream *self, GstEvent *event) {
 static bool send_on(Stream *self, GstEvent *event, Drain drained) {
   const bool is_held = holds_back(self, event, drained);
   if (!is_held && drained == DRAIN_DONE) send_from_request_pads(self, event);
-  /* Request pads then get it with their caps. */
+  /* With frames still in flight, the request pads get a sticky event later, with their caps. */
   if (drained != DRAIN_DONE && GST_EVENT_IS_STICKY(event) &&
       outputs_have_requests(self->engine.outputs))
     self->must_negotiate = true;
@@ -325,7 +327,8 @@ bool stream_take_event(Stream *self, GstEvent **taken) {
 
 /* Queries */
 
-/* A frame goes out as soon as it is done, so the least latency stays. The element can hold some. */
+/* A frame goes out as soon as it is done, so the minimum latency is unchanged. The maximum grows by
+ * the frames that the element can hold. */
 static bool answer_latency(Stream *self, GstQuery *query) {
   const Engine *engine = &self->engine;
   if (!gst_pad_peer_query(self->sink, query)) return false;
@@ -339,7 +342,7 @@ static bool answer_latency(Stream *self, GstQuery *query) {
   if (caps)
     gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
   g_autoptr(tfcap_program) program = graph_ref_program(engine->graph);
-  /* It may hold each frame twice. */
+  /* When deinterlacing, each input frame may take two of the frames in flight. */
   const GstClockTime span = tfcap_program_deinterlaces(program) ? held / 2 : held;
   if (frames > 0 && GST_CLOCK_TIME_IS_VALID(most))
     gst_query_set_latency(query, live, least,

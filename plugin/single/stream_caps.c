@@ -5,7 +5,8 @@
 #include "core/setup_filter.h"
 #include "core/tensor_groups.h"
 
-/* With nothing linked, `src` stands in, so that upstream is told of that with its first buffer. */
+/* With nothing linked, `src` stands in, so that upstream gets GST_FLOW_NOT_LINKED for its first
+ * buffer. */
 static GPtrArray *ref_active_ports(Engine *engine, const tfcap_program *program) {
   GPtrArray *ports = outputs_ref_linked(engine->outputs, program);
   if (ports->len == 0) g_ptr_array_add(ports, output_port_ref(outputs_main(engine->outputs)));
