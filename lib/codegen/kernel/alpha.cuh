@@ -1,12 +1,14 @@
 // Means in which each colour counts by its alpha, so that a transparent pixel's colour does not show.
 namespace tfcap {
 
-// Each pixel also counts this little, so that a constant alpha gives the plain mean even if it is 0.
+// Each pixel also gets this tiny weight, so that a constant alpha gives the plain mean even if it
+// is 0.
 constexpr float LEAST_WEIGHT = 0x1p-40f;
 
 TFCAP_INLINE Color premultiplied(Color c) { return with_alpha(c * (c.a + LEAST_WEIGHT), c); }
 
-// Of a mean of premultiplied colours. Weights that are negative can cancel the others out.
+// Turns a mean of premultiplied colours back into a straight colour. Negative taps can make its
+// weight 0.
 TFCAP_INLINE Color straight(Color mean) {
   const float weight = mean.a + LEAST_WEIGHT;
   return with_alpha(mean * (weight != 0 ? quick_inverse(weight) : 0), mean);
@@ -18,7 +20,7 @@ template <int Count> TFCAP_INLINE Colors<Count> straight(Colors<Count> means) {
   return means;
 }
 
-// The source of a filter.
+// A filter's source whose colours are premultiplied as they are fetched.
 template <class Source, bool Quick>
 struct Premultiplied : Fetching<Premultiplied<Source, Quick>, Quick> {
   static TFCAP_INLINE Color fetch(const Args &a, Pixel at) {
@@ -27,7 +29,8 @@ struct Premultiplied : Fetching<Premultiplied<Source, Quick>, Quick> {
 };
 
 // The rows of a filter that reads a frame whose pixels are four codes side by side. Alpha keeps the
-// scale of its codes. The colours are tiny codes, and alpha carries the first factor for them.
+// scale of its codes. The colours are tiny codes, and their weight by alpha carries the factor
+// TINY_FIRST.
 template <class Stored> struct PremultipliedRows : Stored {
   using Stored::Stored;
   static constexpr float down_scale = 1, across_scale = 1, least = LEAST_WEIGHT * Stored::mask;
@@ -49,7 +52,7 @@ template <class Stored> struct PremultipliedRows : Stored {
     return {Stored::read(size, plane, sample, y)};
   }
 
-  // The codes of a mean of such pixels.
+  // Turns a mean of such pixels back into straight codes.
   static TFCAP_INLINE Color straight(Color mean) {
     const float weight = mean.a + least;
     return with_alpha(mean * (weight != 0 ? TINY_SECOND * quick_inverse(weight) : 0), mean);

@@ -29,10 +29,12 @@ template <class T> struct Subtotal {
   TFCAP_INLINE T value() const { return sum; }
 };
 
-// Most GPUs are slow at doubles, so floats are summed as floats, beside what rounding has lost.
+// Most GPUs are slow at doubles, so floats are summed in `high`, and `low` collects what rounding
+// has lost.
 template <> struct Subtotal<double> {
   float high, low;
-  double rest; // Of amounts that are no floats. The compiler drops it where there are none.
+  // The sum of the amounts that are not floats. The compiler drops it if there are none.
+  double rest;
 
   template <class Amount> TFCAP_INLINE void add(Amount amount) { rest += double(amount); }
   TFCAP_INLINE void add(float amount) {
@@ -48,18 +50,18 @@ template <> struct Subtotal<double> {
   TFCAP_INLINE double value() const { return rest + high + (isfinite(high) ? low : 0); }
 };
 
-// A few totals are kept by each thread, and up to 16 KiB of them by each block. An `Average` is
-// divided by the number of pixels.
+// Up to 8 totals are summed in each thread first, and up to 16 KiB of them in each block. An
+// `Average` is divided by the number of pixels.
 template <class T, size_t Count, bool Average> struct Totals {
   static constexpr bool by_thread = Count <= 8, by_block = Count * sizeof(T) <= 16384;
   T *common;
-  double share;                                                     // Of one pixel, in an average.
+  double share; // One pixel's share in an average.
   static constexpr int held = by_thread ? Count : by_block ? 0 : 2; // Totals that a warp adds up.
   Subtotal<T> own[held + 3];
   int latest = 0;
 
-  // Adding 6 rounds a share to a multiple of 2^-50. Sums of those are exact below 8, so the order in
-  // which threads add them changes nothing.
+  // Adding 6 rounds a share to a multiple of 2^-50. Sums of such multiples are exact below 8, so
+  // the order in which threads add them changes nothing.
   TFCAP_INLINE void add_to_common(int index, T amount) const {
     atomicAdd(common + index, Average ? T((amount * share + 6) - 6) : amount);
   }
@@ -74,7 +76,7 @@ template <class T, size_t Count, bool Average> struct Totals {
     latest = index, own[2].add(amount);
   }
 
-  // Does nothing outside the array.
+  // Does nothing if the index is outside the array.
   template <class Amount> TFCAP_INLINE void add(int index, Amount amount) {
     if constexpr (by_thread) {
 #pragma unroll
@@ -85,7 +87,7 @@ template <class T, size_t Count, bool Average> struct Totals {
     }
   }
 
-  // All threads of the block call both.
+  // All threads of the block have to call the constructor and `finish`.
   TFCAP_INLINE Totals(void *array, const Frame &frame)
       : common(static_cast<T *>(array)), share(1.0 / (double(frame.width) * frame.rows)), own{} {
     if constexpr (by_block) {

@@ -1,9 +1,9 @@
 // How the threads of a block share its pixels. A block works in phases, with a barrier after each.
 namespace tfcap {
 
-struct Args; // The generator defines it.
+struct Args; // The generated code defines Args.
 
-// For the launch bounds. A filter takes a few more registers from sm_120 on.
+// The blocks to ask for in the launch bounds. From sm_120 on, a filter takes a few more registers.
 constexpr int least_blocks(int planned, bool has_filter) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1200
   return has_filter && planned > 2 ? 2 : planned;
@@ -18,8 +18,8 @@ TFCAP_INLINE float *shared_at(int offset) {
   return reinterpret_cast<float *>(memory) + offset;
 }
 
-// On a GPU, a block finds anything in its shared memory. The CPU device gives it NaN, so that a read of
-// what the block has not written shows in the tests.
+// On a GPU, a block's shared memory starts with arbitrary contents. The CPU device fills it with
+// NaN, so that a read of what the block has not written shows in the tests.
 TFCAP_INLINE void forget_shared() {
 #ifndef __CUDA_ARCH__
   memset(shared_at(0), 0xff, shared_floats * sizeof(float));
@@ -44,9 +44,9 @@ template <int Width, int Height> struct Patch {
   static constexpr int width = Width, height = Height, count = Width * Height;
   int x, top;
   // Without these defaults, NVRTC 13.0 takes `top` for 0 in `test ? other : Pixel{x, top}`.
-  int below = 0; // How far it is below `top`, so that the compiler sees neighbours share reads.
-  bool tiled = false; // It lies in the block's area, so the block's tiles hold what is around it.
-  bool has_boxes = true; // Otherwise no region is near the block.
+  int below = 0;         // Rows below `top`, kept apart so that the compiler sees shared reads.
+  bool tiled = false;    // The patch lies in the block's area, so the tiles hold what is around it.
+  bool has_boxes = true; // False if no region is near the block.
 
   TFCAP_INLINE int y() const { return top + below; }
 };
@@ -61,7 +61,7 @@ template <int Count> struct Colors {
   TFCAP_INLINE const Color &operator[](int i) const { return values[i]; }
 };
 
-// Pixel `i` of the patch, or outside the picture the nearest one.
+// Pixel `i` of the patch, or the nearest pixel inside the picture if that one is outside.
 template <class At> TFCAP_INLINE Pixel pixel_of(At at, int i, int width, int height) {
   if (At::count == 1) return {at.x, at.top, at.below, at.tiled, at.has_boxes};
   return {min(at.x + i % At::width, width - 1), min(at.y() + i / At::width, height - 1), 0,
@@ -90,7 +90,8 @@ TFCAP_INLINE Colors<At::count> visit_pixels(const Args &a, Out &&out, const Fram
   return {};
 }
 
-// What a stage is told of a pixel. The compiler gets to know what cannot change from frame to frame.
+// What a stage is told of a pixel. Fields that cannot change from frame to frame are set to
+// constants, for the compiler's sake.
 template <int StepX, int StepY, bool Interlaced>
 TFCAP_INLINE Place place_of(Frame frame, Pixel at, int pass) {
   frame.step_x = StepX, frame.step_y = StepY;
@@ -101,7 +102,8 @@ TFCAP_INLINE Place place_of(Frame frame, Pixel at, int pass) {
 // The two shapes of a thread's work follow. Each calls `put(at, make(at))` all over the part of an
 // area that is inside the picture.
 
-// For work that reads only its own pixels: neighbours share their loads, their chroma and stores.
+// Patches suit work that reads only its own pixels, because neighbours share their loads, chroma
+// and stores.
 struct Patches {
   template <class Area, int Width = WholePatch::width, class Work>
   static TFCAP_INLINE void each(int width, int height, Work work) {
@@ -120,9 +122,9 @@ struct Patches {
   }
 };
 
-// For all other work: a warp's threads lie side by side, and each makes a column of `Rows` pixels.
-// Where the picture ends, `Exact` ones stop, and others repeat the last row so as to have no
-// branches.
+// Strips are for all other work. A warp's threads lie side by side, and each makes a column of
+// `Rows` pixels. Where the picture ends, `Exact` strips stop, and others repeat the last row so as
+// to have no branches.
 template <int Rows, bool Exact> struct Strips {
   template <class Area, class Make, class Put>
   static TFCAP_INLINE void run(int width, int height, Make make, Put put) {
@@ -143,7 +145,7 @@ template <int Rows, bool Exact> struct Strips {
   }
 };
 
-// For results that their stage has written already.
+// A `put` that does nothing, for results that their stage has written already.
 struct Nowhere {
   template <class At, class Made> TFCAP_INLINE void operator()(At, const Made &) const {}
 };
@@ -165,7 +167,7 @@ template <int First, int Count> struct Channels {
     return {all[0], all[1], all[2], all[3]};
   }
 
-  // A patch in planes of floats, where `row(channel, j)` is its first float in row j.
+  // Reads a patch from planes of floats, where `row(channel, j)` is its first float in row j.
   template <class At, class Row> static TFCAP_INLINE Colors<At::count> read(Row row) {
     struct alignas(4 * At::width) Run {
       float values[At::width];

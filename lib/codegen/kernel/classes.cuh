@@ -1,7 +1,8 @@
 // The kernels of `top` and `argmax`.
 namespace tfcap {
 
-// The highest key below `bound` among a picture's classes. All threads of the block call it.
+// The highest key below `bound` among a picture's classes. All threads of the block have to call
+// this.
 TFCAP_INLINE unsigned long long next_best(const Decoding &a, size_t first,
                                           unsigned long long bound) {
   TFCAP_SHARED unsigned long long best;
@@ -37,7 +38,7 @@ TFCAP_INLINE float sum_of_powers(const Decoding &a, size_t first, float highest)
 
 } // namespace tfcap
 
-// One block for each picture.
+// Each picture has one block.
 __global__ void tfcap_top(const __grid_constant__ tfcap::Decoding a) {
   using namespace tfcap;
   const int picture = blockIdx.y;
@@ -60,7 +61,7 @@ __global__ void tfcap_top(const __grid_constant__ tfcap::Decoding a) {
   }
 }
 
-// A thread for each pixel, and a row of blocks for each picture.
+// Each pixel has one thread, and each picture has one row of blocks.
 __global__ void tfcap_argmax(const __grid_constant__ tfcap::Decoding a) {
   const size_t pixel = blockIdx.x * blockDim.x + threadIdx.x, pixels = a.anchors;
   if (pixel >= pixels) return;

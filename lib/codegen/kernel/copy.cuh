@@ -1,5 +1,6 @@
-// Copies up to four spans between pinned and device memory. The bus only reaches its speed on whole
-// lines of the host's, so a span is cut where those start, however that falls on the device.
+// Copies up to four spans between pinned and device memory. The bus reaches its full speed only on
+// whole lines of host memory, so a span is cut where those lines start, even if that is unaligned
+// on the device.
 
 constexpr int line_bytes = 128, chunks_a_thread = 4;
 
@@ -25,7 +26,7 @@ __device__ void copy_chunks(To *to, const From *from, size_t count) {
   }
 }
 
-// The device's side goes by words of this type.
+// Device memory is read or written in words of this type.
 template <class Word>
 __device__ void copy_as(void *host, void *device, size_t count, bool to_host) {
   if (to_host)
@@ -46,7 +47,7 @@ __global__ void tfcap_copy(const __grid_constant__ CopyLayout copy) {
   else
     copy_as<unsigned char>(host, device, count, copy.to_host);
 
-  // The bytes at either end, 142 at most, are one each for the last threads.
+  // The bytes at the two ends, 142 at most, are copied one each by the last threads.
   const size_t spare = (gridDim.x - blockIdx.x) * blockDim.x - 1 - threadIdx.x;
   const size_t at = spare < head ? spare : spare + count * sizeof(uint4);
   if (at >= bytes) return;

@@ -12,7 +12,8 @@ struct Decoding : DecodeLayout {
     return float(static_cast<const Value *>(values)[index]);
   }
 
-  // From the pixels that the model saw to the source's. It is empty if the picture is missing.
+  // Maps a box from the pixels that the model saw to the source's. The result is empty if the
+  // picture is missing.
   TFCAP_INLINE Rectangle to_source(Rectangle box, int picture) const {
     if (box.is_empty()) return {};
     box = box.through(view(picture).to_source);
@@ -29,7 +30,8 @@ struct Decoding : DecodeLayout {
   }
 };
 
-// A number that orders scores, and equal ones with the lowest index first. NaN is the lowest of all.
+// A number that orders scores, and ranks the lower index higher among equal scores. NaN is the
+// lowest of all.
 TFCAP_INLINE unsigned long long key_of(float score, int index) {
   const unsigned bits = __float_as_uint(score + 0.0f);
   const unsigned ordered = isnan(score) ? 0 : bits >> 31 ? ~bits : bits | 0x80000000;

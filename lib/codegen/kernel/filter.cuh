@@ -1,6 +1,5 @@
-// A separable filter in two steps: down the columns, and then across what that gave.
-//
-// In both steps a thread combines a band of taps into four results, for four lanes at once. Going
+// A separable filter in two steps: down the columns, and then across the rows of that result. // In
+// both steps a thread combines a band of taps into four results, for four lanes at once. Going
 // down, the lanes are four samples that lie side by side, as in one word of a frame. Going across,
 // they are four rows of one channel.
 namespace tfcap {
@@ -29,7 +28,8 @@ struct Round {
   TFCAP_INLINE float4 operator[](int k) const { return taps[k]; }
 };
 
-// Which taps of a band a thread takes: four from `first` on, and so on every `step` before `end`.
+// Which taps of a band a thread takes: rounds of four, which start at `first` and at every `step`
+// after it, up to `end`.
 struct Rounds {
   int first, end, step;
 };
@@ -46,8 +46,9 @@ TFCAP_INLINE void take_round(Square &sums, const Loaded &taps, const float4 *row
   }
 }
 
-// `load(i)` gives four taps from the band's i-th on. Unless they are all `Finite`, a result
-// that is not is worked out again, because a weight of 0 would have spread it to its neighbours.
+// `load(i)` gives four taps from the band's i-th on. Unless the taps are known to be `Finite`, a
+// sum that is not finite is worked out again with care, because an infinite tap with a weight of 0
+// would spoil its neighbours too.
 template <class Combine, bool Finite, bool Halves, class Load>
 TFCAP_INLINE Square combine_band(const Table &table, int group, Band band, Rounds rounds,
                                  Load load) {
@@ -55,7 +56,7 @@ TFCAP_INLINE Square combine_band(const Table &table, int group, Band band, Round
   auto take_one = [](float sum, float tap, float weight) {
     return take<Combine>(sum, tap, weight);
   };
-  // With `Halves`, the last round of a sum of codes may be a half one.
+  // With `Halves`, the last round of a sum of codes may have only two taps.
   constexpr bool halves = Halves && Finite && Combine::weighs;
   const int end = halves ? min(rounds.end, band.count - 2) : rounds.end;
   Square sums;
@@ -90,7 +91,7 @@ TFCAP_INLINE Square combine_band(const Table &table, int group, Band band, Round
 }
 
 #ifdef __CUDA_ARCH__
-// One copy for all callers: the compiler makes a lot of code for a part of a warp.
+// This is not inlined, because the compiler makes a lot of code for a shuffle in a part of a warp.
 template <class Combine> __device__ __noinline__ float join_team(float own, unsigned split) {
   const unsigned team = ~0u >> (32 - split) << (threadIdx.x % 32 & -split);
 #pragma unroll 1
@@ -100,8 +101,8 @@ template <class Combine> __device__ __noinline__ float join_team(float own, unsi
 }
 #endif
 
-// Shares a band among `split` neighbouring threads, of which this is number `own`. The first gets the
-// whole result.
+// Shares a band among `split` neighbouring threads, of which this is number `own`. The first thread
+// gets the whole result.
 template <class Combine, class Work>
 TFCAP_INLINE Square combine_split(int count, unsigned split, unsigned own, Work work) {
 #ifdef __CUDA_ARCH__
@@ -119,7 +120,8 @@ TFCAP_INLINE Square combine_split(int count, unsigned split, unsigned own, Work 
   return sums;
 }
 
-// Of the kernel that only goes down: its threads, and a Square for each of them.
+// The kernel that only goes down has this many working threads, and parts_of_sums has a Square for
+// each.
 constexpr int down_workers = workers > 1 ? TFCAP_MOST_THREADS : 1;
 TFCAP_INLINE float4 *parts_of_sums() {
   TFCAP_SHARED float4 parts[4 * TFCAP_MOST_THREADS];
@@ -163,7 +165,8 @@ template <int Bytes, unsigned Mask, class Layout> struct StoredRows : Layout {
     }
   };
 
-  // Four samples from number `sample` on, in four rows from `y` on. Past the ends lie no taps.
+  // Reads four samples from number `sample` on, in four rows from `y` on. No tap lies past the
+  // picture's ends, so the values there do not matter.
   TFCAP_INLINE Words read(const int *size, int plane, int sample, int y) const {
     const int bytes = size[0] * Layout::step * Bytes;
     const int first = min(sample * Bytes, (bytes - 1) & -4 * Bytes), room = bytes - first;
@@ -214,8 +217,8 @@ template <class Source, class Used, class Layout> struct ComputedRows : Layout {
   }
 };
 
-// Fills `Tile`. Between the steps, `Columns` columns at a time lie in shared memory from `Offset` on;
-// or all lie in device memory, where another kernel has put them.
+// Fills `Tile`. Between the steps, `Columns` columns at a time lie in shared memory from `Offset`
+// on; or else all of them lie in device memory, where another kernel has put them.
 template <class Source, class Combine, class Tile, int Offset, int Columns> struct Filter {
   static constexpr unsigned groups = Tile::width / 4, quads = Tile::height / 4;
   static constexpr unsigned channels = Tile::channels::count, step = Source::step;
@@ -230,7 +233,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     return across(f).span().covered && down(f).span().covered;
   }
 
-  // A block of the kernel that makes the tables.
+  // The work of one block of the kernel that makes the tables.
   template <class Factors>
   static TFCAP_INLINE void make_table(const FilterLayout &f, const Frame &frame,
                                       const Factors &factors) {
@@ -268,7 +271,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     }
   };
 
-  // Four rows of one sample. The gap after each fourth sample spreads a warp over the memory banks.
+  // The address of four rows of one sample. The gap after each fourth sample spreads a warp over
+  // the memory banks.
   static TFCAP_INLINE float4 *in_shared(int plane, int sample, int quad) {
     constexpr int plane_size = Columns * step * quads + Columns * step / 4;
     return reinterpret_cast<float4 *>(shared_at(Offset)) +
@@ -318,8 +322,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     });
   }
 
-  // The first phase asks for the start of the block's tables, as each later step would wait for them.
-  // Those that many tiles share are in the cache anyway.
+  // The first phase prefetches the start of the block's tables, because each later step would
+  // otherwise wait for them. Tables that many tiles share are in the cache anyway.
   static TFCAP_INLINE void prefetch(const FilterLayout &f) {
     if (f.between || f.alike[0].count) return;
     auto ask_for = [](Table table, unsigned entries) {
@@ -329,13 +333,14 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     ask_for(down(f), min(quads * (f.capacity[1] - 3), 256));
   }
 
-  // Of the block's span, from column `first` on.
+  // How many columns the block's span has from column `first` on.
   static TFCAP_INLINE int columns_left(const FilterLayout &f, int first) {
     const Band span = across(f).span();
     return span.first + span.count - first;
   }
 
-  // Both steps in this block, in as many parts as the span needs. Those overlap by one round.
+  // Runs both steps in this block, in as many parts as the span needs. The parts overlap by one
+  // round.
   static TFCAP_INLINE void run_in_shared(const FilterLayout &f, const Source &source) {
     if (!down(f).span().count) return; // No pixel has taps, so none is read.
 #pragma unroll 1
@@ -347,7 +352,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
       across_from_shared(f, first, first + (last ? left : Columns - 4),
                          first > across(f).span().first);
       barrier();
-      if (columns_left(f, first) <= Columns) return; // Reading it again saves a register.
+      if (columns_left(f, first) <= Columns) return; // Reading the span again saves a register.
     }
   }
 
@@ -360,7 +365,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
            ((plane * samples_between(f) + sample) * (f.tiles[1] * quads) + quad);
   }
 
-  // Going down, four samples of one plane.
+  // The four samples of one plane that a thread takes down the columns.
   struct Word {
     unsigned plane, sample;
 
@@ -368,7 +373,7 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
         : plane(4 * number / samples_between(f)), sample(4 * number - plane * samples_between(f)) {}
   };
 
-  // Rounds `own`, `own + split` and so on, of one quad of the whole picture.
+  // Sums the rounds `own`, `own + split` and so on, for one quad (four rows) of the whole picture.
   static TFCAP_INLINE Square part_down(const FilterLayout &f, const Source &source, Word word,
                                        unsigned quad, int own, int split) {
     const Table table = Table::of(f, 1, quad / quads, quads);
@@ -377,7 +382,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
                         Source::planes > 1 ? word.plane : 0, word.sample);
   }
 
-  // A block has several quads of the same samples, which lie together in memory, and a warp has two.
+  // Each thread makes whole sums. A block has several quads of the same samples, which lie together
+  // in memory, and a warp has two of them.
   static TFCAP_INLINE void down_alone(const FilterLayout &f, const Source &source) {
     const Word word(f, blockIdx.x * 32 + threadIdx.x / 2 % 32);
     const unsigned quad = blockIdx.y * TFCAP_QUADS_A_BLOCK + threadIdx.x / 64 * 2 + threadIdx.x % 2;
@@ -410,7 +416,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     });
   }
 
-  // A thread of the kernel that has the first step to itself. Its grid suits the largest filter.
+  // The work of one thread in the kernel that runs only the first step. That kernel's grid suits
+  // the largest filter.
   static TFCAP_INLINE void down_to_memory(const FilterLayout &f, const Source &source) {
     if (f.between) f.split[1] > 1 ? down_together(f, source) : down_alone(f, source);
   }
@@ -439,7 +446,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     barrier();
   }
 
-  // A whole phase. The kernel has only the ways that the filter's values can lead to.
+  // Runs the filter's whole phase. The kernel has code only for the ways that the filter's values
+  // can lead to.
   template <bool InShared, bool InMemory>
   static TFCAP_INLINE void run(const FilterLayout &f, const Source &source) {
     if constexpr (InMemory)
@@ -447,8 +455,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
     if constexpr (InShared) run_in_shared(f, source);
   }
 
-  // A patch of the result. `decode` makes a colour of the tile's values. If some pixels may have no
-  // taps, those are zeros.
+  // Reads a patch of the result. `decode` makes a colour of the tile's values. With `MayBeEmpty`,
+  // pixels without taps become zeros.
   template <bool MayBeEmpty, class At, class Decode>
   static TFCAP_INLINE Colors<At::count> read(const FilterLayout &f, At at, Decode decode) {
     Colors<At::count> colors = Tile::read(at);

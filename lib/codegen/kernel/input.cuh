@@ -3,7 +3,7 @@
 //   static Color blend(const Args &, Pair across, Pair down)
 namespace tfcap {
 
-// A source that blends by fetching each pixel. `Quick` ones fetch all four at once.
+// A source that blends by fetching each pixel. A `Quick` source fetches all four at once.
 template <class Self, bool Quick> struct Fetching {
   static TFCAP_INLINE Color blend(const Args &a, Pair across, Pair down) {
     auto fetch = [&](int x, int y) TFCAP_LAMBDA { return Self::fetch(a, {x, y}); };
@@ -28,7 +28,7 @@ struct Reader {
   int width, height;
   const Args &args;
   Pixel own;
-  int which; // Of the stage's inputs. It is constant once the stage is inlined.
+  int which; // The index among the stage's inputs. It is constant once the stage is inlined.
 
   TFCAP_INLINE Pixel inside(int x, int y) const {
     return {clamp(x, 0, width - 1), clamp(y, 0, height - 1)};
@@ -51,8 +51,8 @@ template <class Source> __device__ __noinline__ Color fetch_rarely(const Args &a
   return Source::fetch(a, {at.x, at.y()});
 }
 
-// Takes the pixels up to `Halo` away from a tile. If it is `Checked`, it computes those further away;
-// the check costs nothing where the compiler knows the distance.
+// Reads the pixels up to `Halo` away from a tile. A `Checked` window computes any that are further
+// away; the check costs nothing where the compiler knows the distance.
 template <class Source, class Tile, int Halo, bool Checked> struct Window {
   static TFCAP_INLINE Color read(const Reader &in, int x, int y, bool) {
     const int dx = x - in.own.x, dy = y - in.own.y();
@@ -68,7 +68,7 @@ template <class Source, class Tile, int Halo, bool Checked> struct Window {
 
 // What stages know as Input. `Routes` has a Direct or a Window for each input.
 template <class... Routes> struct Input : Reader {
-  // The pixel, or outside the picture the nearest one.
+  // The pixel at (x, y), or the nearest one if that is outside the picture.
   TFCAP_INLINE Color operator()(int x, int y) const { return read(x, y, true); }
   TFCAP_INLINE Color fetch(int x, int y) const { return read(x, y, false); }
 
@@ -79,7 +79,8 @@ template <class... Routes> struct Input : Reader {
     return blend(across, down);
   }
 
-  // The same for places that are rarely on a centre. Without the branch, reads need not wait in turn.
+  // Like `at`, for places that are rarely on a pixel's centre. It has no branch, so reads need not
+  // wait for each other.
   TFCAP_INLINE Color between(float x, float y) const {
     return blend(Pair::around(x, width), Pair::around(y, height));
   }

@@ -9,7 +9,7 @@ typedef struct {
   int row_bytes[4];
   int alignment; /* 16, 4 or 1: each row starts at a multiple of so many bytes. */
   int width, height;
-  float site_y;       /* Of the first chroma row, in pixels below the first pixel's centre. */
+  float site_y; /* The place of the first chroma row, in pixels below the first pixel's centre. */
   float matrix[3][4]; /* From code values to R'G'B', or for an output the other way. */
   float levels[3][2]; /* Likewise a factor and an offset, for Y'CbCr that stays Y'CbCr. */
   float opaque; /* Alpha's highest code. A constant would take longer to pack with a colour. */
@@ -45,9 +45,10 @@ typedef struct {
   double time;
   int frame;
   int width, height;
-  int step_x, step_y; /* The frame's pixels for each of these: 2 in subsampled chroma. */
-  int fields, field;  /* 2 and then 0 or 1, when it is one field of an interlaced picture. */
-  int rows;           /* Of both fields together. */
+  int step_x, step_y; /* Frame pixels per pixel here: 2 in subsampled chroma. */
+  /* For one field of an interlaced picture, `fields` is 2 and `field` is 0 or 1. */
+  int fields, field;
+  int rows; /* The rows of both fields together. */
 } FrameLayout;
 
 /* The memory that a filter reads, as up to four planes of samples of one type. */
@@ -61,10 +62,11 @@ typedef struct {
   void *tables[2];
   void *between;   /* The result of the vertical step if that has a kernel of its own, or NULL. */
   int capacity[2]; /* The most taps that a table has room for. */
-  int tiles[2];    /* That cover the result. */
+  int tiles[2];    /* How many tiles cover the result. */
   int split[2];    /* With `between`: how many threads share one sum. */
-  int source[2];   /* The size of what it reads. */
-  /* `count` tiles from `first` on have the same table, but for taps that lie `step` further on. */
+  int source[2];   /* The size of the filter's input. */
+  /* `count` tiles from `first` on have the same table, except that each one's taps lie `step`
+   * further on. */
   struct {
     int first, count, step;
   } alike[2];
@@ -89,7 +91,7 @@ typedef struct {
 typedef struct {
   short x, y;
   unsigned short width, height;
-  unsigned long long offset; /* Of its first pixel, in words from the start of the list. */
+  unsigned long long offset; /* Where its first pixel is, in words from the start of the list. */
 } OverlayLayout;
 
 /* The blocks that an item of a batch has work for. In a kernel's table, it follows the item's arguments. */
@@ -122,7 +124,8 @@ typedef struct {
 enum { TFCAP_MOVE_BYTES_A_THREAD = 16 };
 /* The most threads in a block of a generated kernel, and the pixels in a patch. */
 enum { TFCAP_MOST_THREADS = 256, TFCAP_PATCH_WIDTH = 4, TFCAP_PATCH_HEIGHT = 2 };
-/* A block of the kernel that has a filter's first step makes so many groups of rows. */
+/* A block of the kernel that runs only a filter's first step makes this many groups of four
+ * rows. */
 enum { TFCAP_QUADS_A_BLOCK = 8 };
 /* The most regions that a block keeps a list of. */
 enum { TFCAP_NEAR_BOXES = 63 };

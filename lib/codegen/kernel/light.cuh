@@ -1,12 +1,13 @@
-// Transfer functions and primaries, for the stages that convert them. Light is that of a display, and
-// 1 is the white of SDR video. The stage's Params name the input's and the result's of both.
+// Transfer functions and primaries, for the stages that convert them. Light is that of a display,
+// and 1 is the white of SDR video. The stage's Params name the transfer function and the primaries
+// of both the input and the result.
 
 constexpr float WHITE_NITS = 203, HLG_PEAK = 1000 / WHITE_NITS, PQ_PEAK = 10000 / WHITE_NITS;
 
 __device__ float power(float x, float exponent) { return tfcap::quick_exp2(exponent * __log2f(x)); }
 
-// SMPTE ST 2084. Its formulas subtract numbers that are nearly equal, which would cost a float three
-// digits. So both work with distances from 1, since 1 - c1 = c2 - c3.
+// SMPTE ST 2084. Its formulas subtract numbers that are nearly equal, which would cost a float
+// three digits. So both directions work with distances from 1, since 1 - c1 = c2 - c3.
 constexpr float PQ_M1 = 2610.0f / 16384, PQ_M2 = 2523.0f / 32;
 constexpr float PQ_C3 = 2392.0f / 128, PQ_GAP = 21.0f / 128;
 

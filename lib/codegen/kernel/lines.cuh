@@ -1,11 +1,11 @@
-// A filter whose pixels each read their own taps. A block works out those of its columns and rows, its
-// lines, once.
+// A filter whose pixels each read their own taps. A line is one column or row of a block, and the
+// block works out each line's taps once.
 namespace tfcap {
 
-// What any line of a block asks for.
+// What a line needs, or any line of a block.
 struct Needs {
-  bool blending;  // It has a second tap.
-  bool more_taps; // It has more than there is room for.
+  bool blending;  // The line has a second tap.
+  bool more_taps; // The line has more taps than there is room for.
 };
 
 // Up to `Room` taps from `first` on. A line without any has a negative `first`.
@@ -66,14 +66,14 @@ template <> struct alignas(8) Line<2> : Pair {
   }
 };
 
-// Unless they are `Checked`, the taps are known to fit.
+// The lines of a block. Unless they are `Checked`, their taps are known to fit.
 template <int Offset, class Area, int Room, bool Checked> struct Lines {
-  // Those of the columns, and then those of the rows.
+  // The lines of the columns come first, and then those of the rows.
   static TFCAP_INLINE Line<Room> &line(int i) {
     return reinterpret_cast<Line<Room> *>(shared_at(Offset))[i];
   }
 
-  // A whole phase.
+  // Works out all lines, as a phase of its own.
   template <class Factors>
   static TFCAP_INLINE Needs make(const Frame &frame, const Factors &factors) {
     Needs any = {};
@@ -87,7 +87,8 @@ template <int Offset, class Area, int Room, bool Checked> struct Lines {
     return {any_in_block(any.blending), Checked && any_in_block(any.more_taps)};
   }
 
-  // All reads of a patch are under way at once, so each case has a copy of them without branches.
+  // All reads of a patch are under way at once, so each case gets its own copy of the reads,
+  // without branches.
   template <class Source, bool MayBeEmpty, class At>
   static TFCAP_INLINE Colors<At::count> read(const Args &a, At at, Needs needs) {
     const Line<Room> *columns = &line(at.x - Area::x()),
@@ -111,10 +112,10 @@ template <int Offset, class Area, int Room, bool Checked> struct Lines {
 // axis, only the first and the last sample have weights of their own.
 template <int Offset> struct Stencil {
   struct alignas(16) Weights {
-    float of[3]; // They carry the factors for tiny codes.
+    float of[3]; // The weights include the factors for tiny codes.
   };
 
-  // For the first sample, those between, and the last.
+  // The three sets of weights along an axis: for the first sample, those between, and the last.
   static TFCAP_INLINE Weights *along(int axis) {
     return reinterpret_cast<Weights *>(shared_at(Offset)) + 3 * axis;
   }

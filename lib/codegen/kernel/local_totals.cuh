@@ -26,7 +26,7 @@ template <class T> struct LocalTotals {
     atomicAdd(whole + index, amount);
   }
 
-  // All threads of the block call both.
+  // All threads of the block have to call the constructor and `finish`.
   TFCAP_INLINE LocalTotals(void *array, const Frame &) : whole(static_cast<T *>(array)) {
     TFCAP_SHARED T totals[places * line];
     TFCAP_SHARED int owners[places];

@@ -23,7 +23,7 @@ __device__ bool near(BoxLayout box, BoxLayout area, const Params &) {
          area.y + area.height > own.y && area.y < own.y + own.height;
 }
 
-// The bytes of one overlay's pixel, or outside it 0.
+// The four bytes of one overlay's pixel, or 0 outside the overlay.
 __device__ unsigned texel(const Params &p, int index, Place at) {
   const OverlayLayout own = reinterpret_cast<const OverlayLayout *>(p.list.boxes)[index];
   const unsigned x = at.x - own.x, y = at.y - own.y;

@@ -20,11 +20,13 @@ TFCAP_INLINE unsigned word_of(const float *values) {
 }
 
 #ifdef __CUDA_ARCH__
-// By value, so that the compiler does not put the array in memory to choose an address.
+// The words are passed by value, so that the compiler does not put the array in memory to choose an
+// address.
 TFCAP_INLINE unsigned choose(bool first, unsigned x, unsigned y) { return first ? x : y; }
 
-// A warp whose threads each have the next 16 bytes of a row writes them as aligned blocks, each with
-// the end of the bytes of the thread before. False if the threads are not laid out so.
+// When each thread of a warp has the next 16 bytes of a row, this writes them as aligned blocks.
+// Each block starts with the last bytes of the thread before. Returns false if the threads are not
+// laid out that way.
 TFCAP_INLINE bool store_with_warp(unsigned char *to, uint4 own) {
   const unsigned lane = threadIdx.x % 32, all = ~0u, early = size_t(to) % 16;
   if (__activemask() != all ||
@@ -43,7 +45,8 @@ TFCAP_INLINE bool store_with_warp(unsigned char *to, uint4 own) {
   const uint4 block = {funnel(w[0], w[1], skipped), funnel(w[1], w[2], skipped),
                        funnel(w[2], w[3], skipped), funnel(w[3], w[4], skipped)};
   if (lane > 0) *reinterpret_cast<uint4 *>(to - early) = block;
-  // The first thread's block holds both ends of the warp's bytes. Sixteen threads write one each.
+  // The first thread's block holds both ends of the warp's bytes. Sixteen threads write one byte
+  // each.
   auto of_first = [=](unsigned word) { return __shfl_sync(all, word, 0); };
   const unsigned word = choose(lane & 8, choose(lane & 4, of_first(block.w), of_first(block.z)),
                                choose(lane & 4, of_first(block.y), of_first(block.x)));
@@ -101,7 +104,7 @@ TFCAP_INLINE void store_run(unsigned char *to, int alignment, int room, const un
 template <class F> struct PatchWriter {
   static constexpr int width = F::grouped ? 12 : WholePatch::width;
   float codes[4][WholePatch::height][4 * width]; // By plane and row, in the order of memory.
-  unsigned pixels[WholePatch::height][width];    // In their place, for a format of bit fields.
+  unsigned pixels[WholePatch::height][width];    // For a format of bit fields, each pixel's word.
 
   template <class C> TFCAP_INLINE void put(int column, int row, float code) {
     if constexpr (C::present && F::bit_fields)
@@ -123,7 +126,8 @@ template <class F> struct PatchWriter {
     return F::reordered((code(2 * index) | code(2 * index + 1) << 16) << F::shift);
   }
 
-  // The bits of a word of v210 whose samples belong to the first `pixels`. The others are left 0.
+  // The bits of a word of v210 whose samples belong to the first `pixels`. The other bits are left
+  // 0.
   static TFCAP_INLINE unsigned used_bits(int index, int pixels) {
     unsigned bits = 0;
 #pragma unroll
@@ -132,7 +136,7 @@ template <class F> struct PatchWriter {
     return bits;
   }
 
-  // The plane that C is in, from pixel (x, y) on.
+  // Writes the plane that C is in, from pixel (x, y) on.
   template <class C, int SubX, int SubY>
   TFCAP_INLINE void flush(const Surface &s, int x, int y) const {
     constexpr int bytes = F::grouped ? 32 : width / SubX * C::step;
@@ -159,7 +163,7 @@ template <class F> struct PatchWriter {
   }
 };
 
-// Writes R'G'B' or grey, as the `put` of either shape.
+// Writes R'G'B' or grey, as the `put` of Patches or Strips.
 template <class F> struct PackRgb {
   typedef typename F::C0 C0;
   typedef typename F::C1 C1;
@@ -232,7 +236,7 @@ template <class F> struct YuvCodes {
     cb[k] = s.levels[1][0] * c.g + s.levels[1][1], cr[k] = s.levels[2][0] * c.b + s.levels[2][1];
   }
 
-  // From Y'CbCr as it is, with chroma on the output's grid. It is opaque.
+  // Makes opaque codes from separate luma and chroma. The chroma is already on the output's grid.
   template <class Luma, class MakeChroma>
   static TFCAP_INLINE YuvCodes of_planes(const Surface &s, WholePatch at, Luma make_luma,
                                          MakeChroma make_chroma) {
@@ -259,7 +263,8 @@ template <class F> struct YuvCodes {
     return codes;
   }
 
-  // The mean over two pixels' width around a site, of the pixels -1 to 2.
+  // The weight of one of the pixels -1 to 2 in the mean over two pixels' width around a chroma
+  // site.
   static TFCAP_INLINE float weight(int pixel, float site) {
     return 0.5f * (pixel < 0    ? fmaxf(0.5f - site, 0.0f)
                    : pixel == 0 ? fminf(1.5f - site, 1.0f)
@@ -273,7 +278,7 @@ template <class F> struct YuvCodes {
     return (own[0] + own[1] + own[2] + own[3]) * 0.25f;
   }
 
-  // A row of the patch, after the pixels on its left.
+  // Reads a row of the patch, together with the `before` pixels on its left.
   template <class Tile>
   static TFCAP_INLINE Colors<before + 4> read_row(WholePatch at, int row, bool has_nan) {
     const Colors<4> own = Tile::read(Patch<4, 1>{at.x, at.top}, 0, row);
@@ -289,8 +294,9 @@ template <class F> struct YuvCodes {
     return all;
   }
 
-  // From a tile of R'G'B'. It has a row more above or below if chroma can be sited that way. NaN counts
-  // as 0; it shows in the chroma, and is rare enough to start again for.
+  // Makes the codes from a tile of R'G'B'. The tile has one more row above or below if chroma can
+  // be sited that way. NaN counts as 0. It shows up in the chroma, and is so rare that the patch is
+  // then simply converted again.
   template <class Tile, bool Above, bool Below>
   static TFCAP_INLINE YuvCodes of_colors(const Surface &s, WholePatch at) {
     const YuvCodes codes = convert<Tile, Above, Below>(s, at, false);
@@ -353,7 +359,7 @@ template <class F> struct YuvCodes {
   }
 };
 
-// A whole phase, with the YuvCodes that `make` gives for each patch.
+// Packs the block's area as a phase of its own, with the YuvCodes that `make` gives for each patch.
 template <class F, class Area, class Make> TFCAP_INLINE void pack_yuv(const Surface &s, Make make) {
   typedef typename YuvCodes<F>::Chroma Chroma;
   constexpr int width = PatchWriter<F>::width;

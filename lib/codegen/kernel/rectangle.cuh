@@ -14,7 +14,8 @@ struct Rectangle {
             clamp(bottom, 0.0f, height)};
   }
 
-  // The one around its corners after a 3x3 matrix. It is empty if that has no bounds.
+  // The bounding rectangle of the corners after a 3x3 matrix. It is empty if the result is
+  // unbounded.
   TFCAP_INLINE Rectangle through(const float *m) const {
     Rectangle around = {3e38f, 3e38f, -3e38f, -3e38f};
     int sides = 0;

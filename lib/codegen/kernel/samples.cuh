@@ -42,7 +42,7 @@ TFCAP_INLINE void prefetch(const void *address) {
 #endif
 }
 
-// Four bytes from the `skipped` of `low` on, with the rest from `high`.
+// The four bytes that start `skipped` bytes into `low`, and continue in `high`.
 TFCAP_INLINE unsigned funnel(unsigned low, unsigned high, unsigned skipped) {
 #ifdef __CUDA_ARCH__
   return __funnelshift_r(low, high, 8 * skipped);
@@ -51,7 +51,8 @@ TFCAP_INLINE unsigned funnel(unsigned low, unsigned high, unsigned skipped) {
 #endif
 }
 
-// `Bytes` bytes of a row that has `room` from there on, at least 1. Those past its end mean nothing.
+// Loads `Bytes` bytes of a row that has `room` bytes left, which is at least 1. Bytes past the
+// row's end get arbitrary values.
 template <int Bytes>
 TFCAP_INLINE void load_run(const unsigned char *from, int room, unsigned *out) {
   constexpr int count = (Bytes + 3) / 4;
@@ -62,7 +63,8 @@ TFCAP_INLINE void load_run(const unsigned char *from, int room, unsigned *out) {
 #pragma unroll
     for (int i = 1; i < count; i++) out[i] = load<unsigned>(from + min(4 * i, (room - 1) & ~3));
   } else {
-    // They come from the aligned words around them. The row's last word may end the allocation.
+    // The bytes come from the aligned words around them. The row's last word may end the
+    // allocation.
     const int skipped = size_t(from) % 4, end = room + skipped, words = end >> 2;
     unsigned around[count + 1], last = 0;
 #pragma unroll
@@ -112,7 +114,7 @@ TFCAP_INLINE float share_of(float raised) {
 #endif
 }
 
-// As format_packing in media/format.h.
+// The same choices as format_packing in media/format.h.
 enum class Packing { bytes, groups, fields };
 
 template <int Bits, int Shift, int SubX, int SubY, bool SitedLeft, bool Yuv, bool Alpha,
@@ -137,8 +139,8 @@ struct Format {
   // A pixel is one word of `step` bytes, and offsets count its bits.
   static constexpr bool bit_fields = Packed == Packing::fields;
 
-  // A word of two 16-bit samples or of one pixel, from the byte order of memory to the device's, or
-  // back.
+  // Converts a word of two 16-bit samples or of one pixel, from the byte order of memory to the
+  // device's, or back.
   static TFCAP_INLINE unsigned reordered(unsigned word) {
     if (BigEndian && bit_fields && C0::step == 4) word = word >> 16 | word << 16;
     return BigEndian ? (word >> 8 & 0x00ff00ff) | (word << 8 & 0xff00ff00) : word;
@@ -169,12 +171,12 @@ struct Format {
     return As::of(pixel[C::offset]);
   }
 
-  // The bytes of `Count` samples of one row, from a multiple of that on. Components of one plane have
-  // the same, so the compiler loads them once.
+  // The bytes of `Count` samples of one row, starting at a multiple of `Count`. Components of one
+  // plane have the same bytes, so the compiler loads them once.
   template <class C, int Count> struct Run {
     static constexpr int bytes = grouped ? (Count * C::step + 4) / 3 * 4 : Count * C::step;
     unsigned words[C::present ? (bytes + 3) / 4 : 1] = {};
-    int skipped; // Of v210: the samples that its first word has before those of the run.
+    int skipped; // For v210: how many samples the first word has before those of the run.
 
     TFCAP_INLINE void load(const Surface &s, int x, int y) {
       const unsigned first = unsigned(x) * C::step, start = grouped ? first / 3 * 4 : first;

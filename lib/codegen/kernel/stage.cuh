@@ -5,7 +5,8 @@
 #define TFCAP_INLINE __device__ __forceinline__
 #define TFCAP_LAMBDA __attribute__((always_inline))
 
-// Unrolls the next loop if its `span` is a constant below `most`. The compiler ignores any other.
+// Unrolls the next loop if its `span` is a constant below `most`. For any other span, the compiler
+// ignores the pragma.
 #ifdef __CUDA_ARCH__
 #pragma nv_diag_suppress 20168, 20169
 #define TFCAP_STRINGIFIED(text) _Pragma(#text)
@@ -105,13 +106,15 @@ struct Place : Frame {
   int x, y;
   int pass;
 
-  // Between a field's rows and the whole picture's. Without fields, both change nothing.
+  // These convert between a field's rows and the whole picture's. Without fields, they change
+  // nothing.
   TFCAP_INLINE int row() const { return y * fields + field; }
   TFCAP_INLINE float in_field(float picture_y) const {
     return fields == 1 ? picture_y : (picture_y - field + 0.5f) / 2;
   }
 
-  // For stages that read no neighbours, and so need not know of fields.
+  // The place in the whole picture, for stages that read no neighbours and so need not know of
+  // fields.
   TFCAP_INLINE Place in_picture() const {
     return {{time, frame, width, rows, step_x, step_y, 1, 0, rows}, x, row(), pass};
   }
@@ -119,13 +122,13 @@ struct Place : Frame {
 
 namespace tfcap {
 
-// Along one axis, a place between pixel `first` and the next one, which has this share of it. Both
-// are inside the picture, unless the share is 0.
+// Along one axis, a place between pixel `first` and the next one. `share` is the next pixel's
+// weight. Both pixels are inside the picture, unless the share is 0.
 struct Pair {
   int first;
   float share;
 
-  // Of a place with pixel centres at half integers.
+  // The pair around a place, where pixel centres are at half integers.
   static TFCAP_INLINE Pair around(float place, int size) {
     place = clamp(place - 0.5f, 0.0f, float(size - 1));
 #ifdef __CUDA_ARCH__
@@ -185,7 +188,8 @@ struct BoxTaps {
   TFCAP_INLINE float weight(int) const { return 1; }
 };
 
-// Several times as fast on a GPU as sqrtf, exp2f and 1 / x, and within two units of the last place.
+// These are several times as fast on a GPU as sqrtf, exp2f and 1 / x, and within two units of the
+// last place.
 TFCAP_INLINE float quick_sqrt(float x) {
 #ifdef __CUDA_ARCH__
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -221,7 +225,7 @@ struct Picture : PictureLayout {
     return {v.x, v.y, v.z, v.w};
   }
 
-  // The pixel, or outside the picture the nearest one.
+  // The pixel at (x, y), or the nearest one if that is outside the picture.
   TFCAP_INLINE Color operator()(int x, int y) const {
     return fetch(clamp(x, 0, width - 1), clamp(y, 0, height - 1));
   }
@@ -239,13 +243,14 @@ struct Picture : PictureLayout {
   }
 };
 
-// To the nearest of 0 to `most`, and at a tie to the even one. NaN becomes 0.
+// Rounds to the nearest of 0 to `most`, and at a tie to the even one. NaN becomes 0.
 TFCAP_INLINE unsigned quantize(float value, float most) {
   return __float2uint_rn(fminf(fmaxf(value, 0.0f), most));
 }
 
 // For filters in two passes: the pixel `distance` away, down in even passes and across in odd ones.
-// A block reads many more rows than its own, which costs least before they have become floats.
+// A block reads many more rows than its own, which costs least in the first pass, before they have
+// become floats.
 template <class In> TFCAP_INLINE Color along(const In &in, Place at, int distance) {
   return at.pass % 2 ? in(at.x + distance, at.y) : in(at.x, at.y + distance);
 }
@@ -256,7 +261,7 @@ struct Gaussian {
 
   TFCAP_INLINE Gaussian(float sigma) : radius(int(ceilf(3 * sigma))), taps(0, sigma) {}
 
-  // Of `tap(d)`, for d from -radius to radius.
+  // The weighted mean of `tap(d)`, for d from -radius to radius.
   template <class Tap> TFCAP_INLINE Color average(Tap tap) const {
     Color sum = {};
     float total = 0, weight = 0.5f; // The middle tap is read twice.

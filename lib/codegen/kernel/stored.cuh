@@ -1,7 +1,8 @@
 // A picture of floats in device memory, between two kernels.
 namespace tfcap {
 
-// Four floats a pixel: what a whole kernel is promised, and the quickest to read one pixel of.
+// Four floats a pixel. Stages that are whole kernels are promised this layout, and it is the
+// quickest for reading single pixels.
 struct Interleaved {
   template <class At> static TFCAP_INLINE Colors<At::count> read(const Picture &picture, At at) {
     Colors<At::count> colors;
@@ -21,7 +22,8 @@ struct Interleaved {
   }
 };
 
-// Only the channels in use. Each row of the picture is a row of each of them, in whole patches.
+// Stores only the channels in use. Each row of the picture holds one row of each channel, padded to
+// whole patches.
 template <class Used> struct Planar {
   static TFCAP_INLINE float *cell(const Picture &picture, int channel, int x, int y) {
     return picture.data +
@@ -52,7 +54,7 @@ template <class Used> struct Planar {
   }
 };
 
-// Writes one of those, as the `put` of either shape.
+// Writes a picture in one of those layouts, as the `put` of Patches or Strips.
 template <class Layout> struct Store {
   const Picture &picture;
 

@@ -1,7 +1,8 @@
 // The text of a label, as strips of the table that the library has rendered.
 namespace tfcap {
 
-// Calls `take(strip)` for each, from left to right. A class without a name is shown as its number.
+// Calls `take(strip)` for each strip of the label, from left to right. A class without a name is
+// shown as its number.
 template <class Take>
 TFCAP_INLINE void each_strip(const TextLayout *text, int class_index, int percent, Take take) {
   const StripLayout *strips = reinterpret_cast<const StripLayout *>(text + 1);

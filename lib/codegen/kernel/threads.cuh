@@ -1,7 +1,8 @@
 // How the threads of a block work together. The generator defines `block_threads`.
 namespace tfcap {
 
-// The CPU device runs a block's threads one after another, so there the first does the work of all.
+// The CPU device runs a block's threads one after another, so there the first thread does the work
+// of all.
 #ifdef __CUDA_ARCH__
 #define TFCAP_SHARED __shared__
 constexpr int workers = block_threads;

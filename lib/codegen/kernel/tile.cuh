@@ -2,8 +2,9 @@
 // edge, so that reads need no clamping.
 namespace tfcap {
 
-// It has a plane for each channel, from float number `Offset` on. In a `Skewed` one, every fourth row
-// starts a little later, so that threads which write rows four apart meet different memory banks.
+// A tile has a plane for each channel, from float number `Offset` of shared memory on. In a
+// `Skewed` tile, every fourth row starts a little later, so that threads which write rows four
+// apart meet different memory banks.
 template <int Offset, class Used, class Covered, bool Skewed = false> struct Tile : Covered {
   typedef Used channels;
   static constexpr int before = round_up(Tile::left, 4) - Tile::left;
@@ -33,7 +34,7 @@ template <int Offset, class Used, class Covered, bool Skewed = false> struct Til
       Used::template write_row<At>(colors, j, [&](int c) { return near(at, c, 0, j); });
   }
 
-  // Fills what lies outside the picture.
+  // Fills the part of the tile that lies outside the picture.
   static TFCAP_INLINE void repeat_edges(const Frame &frame) {
     const int x = Tile::x(), y = Tile::y();
     if (x >= 0 && y >= 0 && x + Tile::width <= frame.width && y + Tile::height <= frame.height)
@@ -49,7 +50,8 @@ template <int Offset, class Used, class Covered, bool Skewed = false> struct Til
     barrier();
   }
 
-  // A whole phase. For a `Gate`, it returns whether any pixel is other than 0.
+  // Fills the tile, as a phase of its own. For a `Gate`, it returns whether any pixel is other than
+  // 0.
   template <class Shape, bool Gate, class Make>
   static TFCAP_INLINE bool fill(const Frame &frame, Make make) {
     bool any = false;
@@ -93,7 +95,7 @@ template <int Offset, class Area> struct NearBoxes {
     return *reinterpret_cast<NearBoxes *>(shared_at(Offset));
   }
 
-  // A whole phase. `near(box, area)` says which to keep.
+  // Makes the list, as a phase of its own. `near(box, area)` says which regions to keep.
   template <class Near> static TFCAP_INLINE void find(RegionsLayout all, int fields, Near near) {
     if (all.count == 0) return;
     const BoxLayout area = {float(Area::x()), float(Area::y() * fields), float(Area::width),
@@ -118,7 +120,8 @@ template <int Offset, class Area> struct NearBoxes {
     return {list().boxes, list().count};
   }
 
-  // For a stage that needs its regions where they lie, and in their order.
+  // Gives all regions, or none if none is near. This is for a stage that needs its regions where
+  // they lie, and in their order.
   static TFCAP_INLINE RegionsLayout all_or_none(RegionsLayout all, Pixel at) {
     return {all.boxes, !at.has_boxes || (at.tiled && is_empty(all)) ? 0 : all.count};
   }

@@ -28,7 +28,8 @@ TFCAP_INLINE void each_run(const Surface &s, Visit visit) {
     each_run_in_plane<F, typename F::C3, Area, 1, 1, Size>(s, 0, visit);
 }
 
-// The block needs these samples whatever its gate says, so they travel while it works that out.
+// The block needs these samples whatever its gate says, so they are prefetched while it works the
+// gate out.
 template <class F, class Area> TFCAP_INLINE void prefetch_area(const Surface &s) {
   each_run<F, Area, 32>(s, [&](auto component, int at, int y)
                                TFCAP_LAMBDA { prefetch(component.at(s, at, y)); });

@@ -1,7 +1,7 @@
 // From a frame's samples to the colours that stages see.
 namespace tfcap {
 
-// From code values, with the neutral code taken off those of chroma.
+// Makes a colour from code values. The neutral code has already been taken off those of chroma.
 template <class F> TFCAP_INLINE Color decode(const Surface &s, Color codes) {
   const auto &m = s.matrix;
   const float first = m[0][0] * codes.r + m[0][3];
@@ -15,7 +15,8 @@ template <class F> TFCAP_INLINE Color decode(const Surface &s, Color codes) {
 }
 
 // Along an axis with half as many chroma samples as pixels, the weights of three samples in a place
-// between two pixels. Each pixel interpolates its chroma, so the two may have three between them.
+// between two pixels. Each pixel interpolates its chroma, so the two pixels may touch three samples
+// between them.
 struct ChromaTaps {
   int at[3];
   float weights[3];
@@ -67,7 +68,7 @@ TFCAP_INLINE float sum_codes(const Surface &s, const ChromaTaps &across, const C
 //   blend   a place between four pixels; it commutes with the matrix, so codes are blended
 //   decode  a colour from the means of codes, as a filter gives them
 
-// As R'G'B'A.
+// Reads a frame as R'G'B'A.
 template <class F> struct UnpackColors {
   typedef typename F::C0 C0;
   typedef typename F::C1 C1;
@@ -90,17 +91,20 @@ template <class F> struct UnpackColors {
     return 0.5f * (odd ? 1 - site : site);
   }
 
-  // From raised codes: the pixel's own row of chroma, and the neighbouring one.
+  // Interpolates between two raised codes: one from the pixel's own row of chroma, and one from the
+  // neighbouring row.
   static TFCAP_INLINE float interpolate_down(const Surface &s, float own, float other, int odd) {
     const float centered = own - (RAISED_ZERO + F::neutral);
     return F::sub_y == 1 ? centered : centered + (other - own) * neighbours_share(s.site_y, odd);
   }
 
-  // Across 4:1:1: how far the first sample is from the first pixel, and pixel `x` from its own sample.
+  // For 4:1:1. `quarter_site` is how far the first sample is from the first pixel, and samples_away
+  // is how far pixel `x` is from its own sample.
   static constexpr float quarter_site = F::sited_left ? 0 : 1.5f;
   static TFCAP_INLINE float samples_away(int x) { return 0.25f * (float(x & 3) - quarter_site); }
 
-  // Raised, or if it is subsampled, interpolated and without the neutral code.
+  // Returns a raised code if chroma is not subsampled. Otherwise it returns an interpolated value
+  // with the neutral code taken off.
   template <class C> static TFCAP_INLINE float chroma_of(const Surface &s, Pixel at) {
     const int x = at.x, y = at.y();
     auto code = [&](int column, int row) { return F::template read<C, Raised>(s, column, row); };
@@ -134,7 +138,7 @@ template <class F> struct UnpackColors {
   template <class C, int SubX, int SubY> struct Samples {
     typename F::template Run<C, 4 / SubX> runs[1 + SubY];
     float before[1 + SubY], after[1 + SubY];
-    bool cut; // The picture ends after the first of two subsampled ones.
+    bool cut; // The picture ends after the first of the patch's two subsampled columns.
 
     TFCAP_INLINE void load(const Surface &s, int x, int y) {
       const int last = subsampled(s.width, SubX) - 1, last_row = subsampled(s.height, SubY) - 1;
@@ -150,14 +154,14 @@ template <class F> struct UnpackColors {
       }
     }
 
-    // Raised, with column 0 for the one before.
+    // A raised code. Column 0 is the sample before the patch.
     TFCAP_INLINE float code(int column, int j) const {
       return column == 0                           ? before[j]
              : column == 3 || (column == 2 && cut) ? after[j]
                                                    : runs[j][column - 1];
     }
 
-    // As chroma_of gives it.
+    // The value for pixel (i, j) of the patch, in the same form as chroma_of gives.
     TFCAP_INLINE float of(const Surface &s, int i, int j) const {
       if (SubX == 1) return runs[j][i];
       auto in_column = [&](int k) {
@@ -171,7 +175,8 @@ template <class F> struct UnpackColors {
 
   // In 4:1:1 a row of a patch has one sample of chroma.
   template <class C> struct Samples<C, 4, 1> {
-    float codes[WholePatch::height][3]; // Raised: the one before, its own and the one after.
+    // Raised codes of the sample before, the patch's own and the one after.
+    float codes[WholePatch::height][3];
 
     TFCAP_INLINE void load(const Surface &s, int x, int y) {
 #pragma unroll
@@ -223,8 +228,8 @@ template <class F> struct UnpackColors {
   }
 };
 
-// Y'CbCr as it is, by the `First` of the channels that it fills: luma in r, from 0 to 1; chroma in g
-// and b, from -0.5 to 0.5; or alpha in a.
+// Reads Y'CbCr without converting it. `First` is the first channel that it fills: luma goes in r,
+// from 0 to 1; chroma in g and b, from -0.5 to 0.5; and alpha in a.
 template <class F, int First> struct UnpackPlanes {
   static constexpr bool chroma = First == 1;
   static constexpr int sub_x = chroma ? F::sub_x : 1, sub_y = chroma ? F::sub_y : 1;

@@ -10,18 +10,19 @@ struct alignas(16) Band {
   int covered;                      // A bit for each of the four that has any taps.
 };
 
-// For one axis of one tile.
+// The table for one axis of one tile.
 struct Table {
   float4 *data;
   int groups;
-  int shift = 0; // From the taps that it names to those of the source.
+  int shift = 0; // Added to the table's taps to get the source's.
 
   TFCAP_INLINE Table(const FilterLayout &filter, int axis, int tile, int groups)
       : data(static_cast<float4 *>(filter.tables[axis]) +
              unsigned(tile * (1 + groups * (1 + filter.capacity[axis])))),
         groups(groups) {}
 
-  // For reading. Tiles that are alike read the table of the first, which then stays in the cache.
+  // The table that a tile reads. Tiles that are alike read the first one's table, which then stays
+  // in the cache.
   static TFCAP_INLINE Table of(const FilterLayout &filter, int axis, int tile, int groups) {
     const unsigned after = tile - filter.alike[axis].first;
     const int back = after < unsigned(filter.alike[axis].count) ? after : 0;
@@ -30,7 +31,8 @@ struct Table {
     return table;
   }
 
-  // Of all groups together. It starts at a multiple of 4, and is `covered` if each band has fitted.
+  // The band of all groups together. It starts at a multiple of 4, and is `covered` if every
+  // group's band has fitted.
   TFCAP_INLINE Band &span() const { return *reinterpret_cast<Band *>(data); }
   TFCAP_INLINE Band &band(int group) const { return reinterpret_cast<Band *>(data)[1 + group]; }
   TFCAP_INLINE float4 *weights(int group) const { return data + 1 + groups + group; }
