@@ -42,7 +42,8 @@ template <class Totals> __device__ void count(Color c, Totals &totals, Place at,
           (int((y + 0.5f) * p.per_row) * p.tiles + int((x + 0.5f) * p.per_column)) * 256 + bin, 1);
 }
 
-// The low byte is a tile's curve at one bin, and the high byte at the next, so one read gives both.
+// An entry's low byte is a tile's curve at one bin, and its high byte is the curve at the next bin,
+// so one read gives both.
 __device__ uint16_t curve(Array<uint32_t> counts, int index, const Params &p) {
   const int area = p.tile_width * p.tile_height, bin = index % 256, next = min(bin + 1, 255);
   const int limit = p.clip > 0 ? max(int(p.clip * (area / 256.0f)), 1) : area;
@@ -53,7 +54,8 @@ __device__ uint16_t curve(Array<uint32_t> counts, int index, const Params &p) {
     kept += min(int(tile[i]), limit);
     if (i == bin) up_to_bin = kept;
   }
-  // All bins get an equal share of what was cut off, and evenly spaced ones get one of the rest each.
+  // All bins get an equal share of what was cut off. The remainder goes to evenly spaced bins, one
+  // count each.
   const int share = (area - kept) / 256, rest = (area - kept) % 256, spacing = 256 / max(rest, 1);
   auto value = [&](int last, int sum) {
     return quantize((sum + share * (last + 1) + min(last / spacing + 1, rest)) * (255.0f / area),

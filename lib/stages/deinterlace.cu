@@ -14,16 +14,16 @@
 //!deinterlaces
 //!opaque
 
-// The library sets those four for each launch. `kept` is 0 for the top field, 1 for the bottom one and
-// -1 for a progressive picture. The other field of `now` came before it if it `is_second`, and
-// comes after it if it `has_next`.
+// The library sets the four parameters above for each launch. `kept` is 0 for the top field, 1 for
+// the bottom one and -1 for a progressive picture. The other field of `now` came before the kept
+// one if `is_second` is set, and comes after it if `has_next` is set.
 
 // One channel of a column around a missing pixel. Each pair is the rows above and below.
 struct Column {
   float near[2], far[2]; // The kept field, 1 and 3 rows away.
   float earlier[2];      // That field in the picture before, 1 row away.
   float last, next;      // The missing row in the fields before and after.
-  float other[2][2];     // Their mean, 2 and 4 rows away.
+  float other[2][2];     // The mean of those two fields, 2 and 4 rows away.
 };
 
 __device__ float cubic(const Column &c) {

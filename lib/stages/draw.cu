@@ -19,7 +19,7 @@
 
 #include "codegen/kernel/class_color.cuh"
 
-// Marks travel in the place of regions.
+// The marks are passed in the parameter of regions, so each comes as a BoxLayout.
 __device__ MarkLayout as_mark(BoxLayout box) {
   MarkLayout mark;
   memcpy(&mark, &box, sizeof mark);
@@ -40,7 +40,8 @@ __device__ bool near(BoxLayout box, BoxLayout area, const Params &p) {
                  int(area.y + area.height), p.line);
 }
 
-// Plates lie over outlines, and better boxes over worse ones. It is empty if there is none.
+// The uppermost mark at a pixel, or an empty mark if there is none. Plates lie over outlines, and
+// better boxes over worse ones.
 __device__ MarkLayout top_mark(Place at, const Params &p) {
   MarkLayout best = {};
   int highest = -1;
@@ -69,7 +70,8 @@ __device__ float ink_at(const TextLayout *text, MarkLayout plate, int x, int y) 
   return found.width ? bytes[found.offset + y * found.width + column] * (1.0f / 255) : 0;
 }
 
-// Few pixels get here, so one copy of it serves all that a thread makes.
+// Few pixels get here, so this is not inlined: one copy of the code serves all of a thread's
+// pixels.
 __device__ __noinline__ Color paint_of(MarkLayout mark, const TextLayout *text, int x, int y,
                                        Color asked) {
   const bool by_class = asked.r + asked.g + asked.b == 0;

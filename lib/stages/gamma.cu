@@ -5,7 +5,8 @@
 //!param float gamma = 1 in [0.01, 100]  # Above 1 brightens.
 //!opaque
 
-// The quick logarithm is off by 2^-22 near 1, which a large exponent would magnify. A series is not.
+// The quick logarithm is off by 2^-22 near 1, which a large exponent would magnify. So with
+// `exactly`, a series is used there.
 __device__ float logarithm(float x, bool exactly) {
   const float d = x - 1;
   const float series = ((((0.2f * d - 0.25f) * d + 1 / 3.0f) * d - 0.5f) * d + 1) * d * 1.442695f;

@@ -7,5 +7,5 @@
 //!param int columns = 0 in [0, 1024] structural  # 0 takes the fewest that need no more rows than columns.
 //!param color fill = 0x000000  # Of the cells whose item is missing, and of those past the last item.
 
-// It is called only for the cells that have no item.
+// This is called only for the cells that have no item.
 __device__ Color grid(Place, const Params &p) { return p.fill; }

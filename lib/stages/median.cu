@@ -14,7 +14,7 @@ template <class T> __device__ void order(T &low, T &high) {
 
 __device__ Color middle(Color x, Color y, Color z) { return max(min(x, y), min(max(x, y), z)); }
 
-// Each row is sorted by itself, which the pixels above and below can share.
+// Each row is sorted by itself, so that the pixels above and below can share that work.
 __device__ Color median_of_nine(Input in, Place at) {
   Color low[3], mid[3], high[3];
 #pragma unroll
@@ -29,7 +29,7 @@ __device__ Color median_of_nine(Input in, Place at) {
 
 constexpr int radius = Params::radius, side = 2 * radius + 1, count = side * side;
 
-// Of any half of the values plus two, neither the least nor the greatest is the median. So drop
+// In any set of half the values plus two, neither the least nor the greatest is the median. So drop
 // those two and take in one more, until one is left.
 template <class Tap> __device__ float by_forgetting(Tap tap) {
   constexpr int held = count / 2 + 2;
@@ -58,7 +58,8 @@ __device__ int rank_of(float value) {
 }
 
 // Halves the range that holds the median, and shrinks it to values that occur, until one is left.
-// Values of very different sizes would need many rounds, so later rounds halve the floats between.
+// Values of very different sizes would need many rounds, so later rounds halve the number of floats
+// in the range instead.
 template <class Each> __device__ float by_bisection(Each each) {
   float low = __int_as_float(0x7fffffff), high = low;
   each([&](float value) { low = fminf(low, value), high = fmaxf(high, value); });

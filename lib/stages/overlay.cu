@@ -12,7 +12,7 @@
 //!reach 0
 //!gate b
 
-// What lies over a pixel, with the opacity in its alpha. Outside `b` that is 0.
+// What lies over a pixel, with the opacity in its alpha. Outside `b`, the alpha is 0.
 __device__ Color over_at(Input b, Place at, Params p) {
   const int x = at.x - p.x, y = at.row() - p.y;
   if (unsigned(x) >= unsigned(b.width) || unsigned(y) >= unsigned(p.rows)) return {};

@@ -84,7 +84,8 @@ struct Taps {
     int source = ((axis ? p.source_height : p.source_width) + halved) >> halved;
     int fields = axis ? at.fields : 1, field = axis ? at.field : 0;
 
-    // The centre is above / below - 1 of the source's field: in integers, exact at any size.
+    // The centre lies at above / below - 1 in the source's field. Integers keep that exact at any
+    // size.
     long long count = position.count, below = 2 * count * fields;
     long long above =
         (2LL * position.index + 1) * source + count * (fields - 1 - 2 * field) + below;
@@ -96,7 +97,8 @@ struct Taps {
     first = center + int(floorf(offset - reach * widening)) + 1;
     last = center + int(ceilf(offset + reach * widening)) - 1;
     if (antialias) first = max(first, 0), last = min(last, size - 1);
-    // A field may end before the centre, and the weights that are left of the filter may sum to 0.
+    // A field may end before the centre. The filter's remaining weights may then sum to 0, so the
+    // nearest pixel is taken.
     if (Params::method == method_nearest || (antialias && (center < 0 || center >= size)))
       first = last = center, offset = 0;
     if (!position.inside()) last = first - 1;

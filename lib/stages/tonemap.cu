@@ -28,7 +28,7 @@ __device__ float eetf(float light, float peak, float target) {
   const float top = pq_encode(peak), goal = pq_encode(target), knee = 1.5f * goal - 0.5f * top;
   const float signal = pq_encode(light);
   if (signal <= knee) return light;
-  // With the knee where it is, the spline's terms add up to this.
+  // With the knee at this place, the spline reduces to a single cubic term.
   const float left = fmaxf(top - signal, 0.0f) * tfcap::quick_inverse(top - knee);
   return pq_decode(goal - (goal - knee) * left * left * left);
 }
