@@ -13,8 +13,9 @@
 /* Tables are short, so small blocks spread them over more multiprocessors. */
 enum { TABULATING_THREADS = 128 };
 
-/* An op that could go to device memory so that the dispatch needs less shared memory, or NULL. Of the
- * ops that ask for that by themselves, it is the middle one; a lone one stays if there is `room`. */
+/* Chooses an op to move to device memory, so that the dispatch needs less shared memory, or returns
+ * NULL. It takes the middle one of the ops that use shared memory. If the dispatch is cramped but
+ * has `room`, an op is moved only if several stages have tables or windows. */
 static op *op_to_spill(const plan *self, const dispatch *full, bool room) {
   g_autoptr(GPtrArray) candidates = g_ptr_array_new();
   const step *only = NULL;
@@ -40,7 +41,7 @@ static fit schedule_and_fit(const plan *self, dispatch *which, bool tuned) {
   return fit_shared_memory(self, which);
 }
 
-/* False if a dispatch did not fit in shared memory, so that another op has been stored. */
+/* Returns false if a dispatch did not fit in shared memory, so that another op has been stored. */
 static bool try_schedules(plan *self) {
   bool all_fit = true;
   for (int i = 0; i < (int)self->dispatches->len; i++) {

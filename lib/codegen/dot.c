@@ -51,7 +51,7 @@ static bool is_shown(const op *which) {
   return !class_of(which)->is_reader || which->storage != STORAGE_INLINE;
 }
 
-/* An op that several kernels compute is drawn in the first. */
+/* An op that several kernels compute is drawn in the first of them. */
 static void append_op(GString *dot, GString *edges, const plan *self, int index, bool *drawn) {
   const op *shown = plan_op(self, index);
   if (drawn[index] || !is_shown(shown)) return;

@@ -3,7 +3,8 @@
 #include "codegen/params.h"
 #include "codegen/source_rows.h"
 
-/* Each has a size that is a multiple of 8, so the compiler puts no padding between them. */
+/* Each kind of argument has a size that is a multiple of 8, so the compiler puts no padding between
+ * them. */
 static const struct {
   const char *type, *name;
   size_t bytes;
@@ -27,14 +28,15 @@ static void add_argument(dispatch *to, enum argument_kind kind, int index, int f
   g_array_append_val(to->arguments, added);
 }
 
-/* `members` gets its declaration, unless that is NULL. */
+/* Adds an argument, and appends its declaration to `members` unless that is NULL. */
 static void add_plain(const emitter *self, GString *members, enum argument_kind kind, int index) {
   add_argument(self->dispatch, kind, index, 0, kinds[kind].bytes);
   if (members)
     g_string_append_printf(members, "  %s %s%d;\n", kinds[kind].type, kinds[kind].name, index);
 }
 
-/* Declares Params in the namespace `stage` and `suffix`, and gives its size. */
+/* Declares Params in the namespace whose name is `stage` followed by `suffix`, and returns its
+ * size. */
 static size_t emit_params(const emitter *self, int index, const step *of, const char *suffix) {
   emit_origin(self, step_stage(of));
   EMIT(self, "namespace stage%s { ", suffix);
@@ -114,7 +116,8 @@ void emit_fused_args(const emitter *self) {
   EMIT(self, GLUE "struct tfcap::Args {\n%s};\n", members->str);
   const int items = dispatch_root(self->plan, self->dispatch)->step->batch.count;
   if (items == 0) return;
-  /* As few launches as the size of a kernel's arguments allows, and all about as large. */
+  /* The batch gets as few launches as the limit on a kernel's arguments allows, all of about one
+   * size. */
   const int most = MAX((int)(self->plan->options.argument_bytes / item_bytes(self->dispatch)), 1);
   const int launches = (items + most - 1) / most;
   self->dispatch->items_a_launch = (items + launches - 1) / launches;

@@ -9,6 +9,6 @@ void emit_fused_args(const emitter *self);
 void emit_whole_args(const emitter *self);
 void lay_out_foreign_args(dispatch *which, const foreign *call);
 
-/* The parameter and the body of a fused kernel, which calls `run` with these arguments, among which the
- * Args are `a`. In a batch, each item has so many layers of the grid. */
+/* Writes the parameter and the body of a fused kernel. The body calls `run` with `arguments`, in
+ * which `a` names the Args. In a batch, each item has `layers` layers of the grid. */
 void emit_entry_point(const emitter *self, int layers, const char *arguments);

@@ -9,7 +9,7 @@
 
 static const char *const helpers[] = {HELPERS, NULL};
 
-/* A stage with code of the user's, in the namespace that `suffix` ends. */
+/* A stage with code of the user's, in the namespace `stage` followed by `suffix`. */
 typedef struct {
   char suffix[24];
   word_uses own, included;
@@ -63,7 +63,7 @@ static void emit_names(const emitter *self, guint64 chosen) {
 
 /* A stage's own names hide the global ones, and a header's functions are better overloads. But a
  * header's variable or type would clash, so a name that may be one is not made global. It goes only
- * to the stages that have nothing to do with that header. */
+ * to the stages that do not include that header. */
 void emit_helper_names(const emitter *self) {
   g_autoptr(GArray) users = find_users(self, helpers);
   guint64 called = 0, taken = 0;

@@ -1,4 +1,5 @@
-/* Gives users' code what it uses of kernel/shader.cuh, and takes no name from it. */
+/* Gives users' code the helpers of kernel/shader.cuh that it calls, without clashing with its own
+ * names. */
 #pragma once
 
 #include "codegen/emitter.h"

@@ -3,5 +3,5 @@
 
 #include "codegen/emitter.h"
 
-/* Each becomes one of the dispatch's `kernels`, after the text so far. */
+/* Each kernel becomes one of the dispatch's `kernels`, and starts with the text written so far. */
 void emit_kernels(const emitter *self);

@@ -1,17 +1,19 @@
-/* Writes the statements that compute a member for the patch or pixel `at`, as `v` and its index. */
+/* Writes the statements that compute a member for the patch or pixel `at`, into a variable named
+ * `v` followed by the member's index. */
 #pragma once
 
 #include "codegen/emitter.h"
 
 typedef enum {
-  VALUES_ANYWHERE, /* Without the block's tiles. */
-  VALUES_IN_AREA,  /* With them. */
-  VALUES_OF_PHASE, /* With all but the member's own, which this fills. */
+  VALUES_ANYWHERE, /* Reads none of the block's tiles. */
+  VALUES_IN_AREA,  /* Reads the tiles. */
+  VALUES_OF_PHASE, /* Reads all tiles but the member's own, which it is filling. */
 } value_source;
 
 void emit_values(const emitter *self, int index, value_source from);
 
-/* By member up to `last`: whether those statements have a value for it. The caller frees the array. */
+/* Returns a flag for each member up to `last`, which says whether emit_values gives it a variable.
+ * The caller frees the array. */
 bool *find_values(const emitter *self, int last, value_source from);
 
 /* Whether a sampler in the member's phase reads a tile, so that neighbouring pixels share loads. */

@@ -39,7 +39,7 @@ static inline const char *regions_name(const stage *def) {
   return stage_param(def, (guint)stage_find_regions(def))->name;
 }
 
-/* The factors whose taps the member uses. */
+/* The number of factors whose taps the member uses. */
 static inline int count_factors(const emitter *self, int index) {
   return member_of(self, index)->computed ? op_at(self, index)->num_factors : 0;
 }
@@ -49,7 +49,7 @@ static inline void emit_path(const emitter *self, const char *path) {
   EMIT(self, "#line 1 \"tfcap/%s\"\n%s", strrchr(path, '/') + 1, embedded_text(path));
 }
 
-/* The same for one in codegen/kernel/. */
+/* Pastes a file of codegen/kernel/. */
 static inline void emit_file(const emitter *self, const char *name) {
   g_autofree char *path = g_strconcat("codegen/kernel/", name, NULL);
   emit_path(self, path);

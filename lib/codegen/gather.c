@@ -6,8 +6,8 @@ static void add_need(dispatch *self, int needed) {
   if (needed != NONE) g_array_append_val(self->needs, needed);
 }
 
-/* Gives the op's member. Gates come first, because a block may skip what they hide. It recurses no
- * deeper than a kernel has ops. */
+/* Adds the op and its inputs to the dispatch, and returns the op's member. Gates come first,
+ * because a block may skip what they hide. The recursion is no deeper than a kernel has ops. */
 static int gather(plan *self, int into, int index) {
   dispatch *made = plan_dispatch(self, into);
   for (int i = 0; i < count_members(made); i++)

@@ -3,5 +3,5 @@
 
 #include "codegen/plan.h"
 
-/* Replaces the dispatches that the plan may have. */
+/* Replaces any dispatches that the plan has already. */
 void plan_gather(plan *self);

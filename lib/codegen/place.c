@@ -10,12 +10,13 @@ enum { MOST_FUSED_STAGES = 16, MOST_REPEATED_STAGES = 2 };
  * USUAL_HALO. */
 enum { WIDEST_HALO = 8, USUAL_HALO = 4 };
 
-/* Rough counts of instructions for one pixel that is computed by itself. The last two are the time to
- * store a pixel and read it back, in the same unit, with fast and with slow device memory. */
+/* Rough counts of instructions for one pixel that is computed by itself. The two STORE costs are
+ * the time to store a pixel and read it back, in the same unit, with fast and with slow device
+ * memory. */
 enum { COST_READ = 10, COST_STAGE = 10, COST_UPSAMPLE = 100 };
 enum { COST_FAST_STORE = 150, COST_SLOW_STORE = 450 };
 
-/* Of an op, with all that is fused into it. */
+/* What an op costs, together with all the ops that are fused into it. */
 typedef struct {
   int stages, cost;
   bool reads_apart;
@@ -50,8 +51,9 @@ static weight weigh(const plan *self, const op *user, const weight *weights) {
   return total;
 }
 
-/* A sampler that stays in place reads its first input from a tile, if that saves work. Reads past the
- * halo compute the input, so unless the reach is fixed, the input must not read apart in its turn. */
+/* A sampler that stays in place reads its first input from a tile, if that saves work. Reads past
+ * the halo compute the input, so unless the reach is fixed, the input must not itself read other
+ * places than its own. */
 static int choose_halo(const plan *self, const op *sampler, const weight *weights) {
   const stage *def = op_stage(sampler);
   if (!self->options.tunes || sampler->kind != OP_SAMPLE || def->moves) return NONE;
@@ -79,7 +81,8 @@ static bool repeats_too_much(const plan *self, const op *filter, weight input) {
   if (input.cost <= COST_READ) return false;
   const footprint span = filter_footprint(&self->ir, filter);
   const double repeats = (2 * span.reach[1] + 3 * span.ratio[1] + 1) / (4 * span.ratio[1]);
-  /* A stored input is computed once, in patches, which takes about half as long. */
+  /* A stored input is computed once, in patches, which takes about half as long as computing each
+   * pixel by itself. */
   return (repeats - 0.5) * input.cost > (has_fast_memory(self) ? COST_FAST_STORE : COST_SLOW_STORE);
 }
 
@@ -106,10 +109,11 @@ static void place_inputs(plan *self, const op *user, const weight *weights) {
   }
 }
 
-/* Who needs an op, as far as its users have been seen. */
+/* What is known of an op's users, from those that have been seen so far. */
 typedef struct {
-  int count, root; /* The stored op whose dispatch they are in. */
-  bool scattered;  /* They are in several, or one of them reads it anywhere. */
+  int count, root; /* `root` is the stored op whose dispatch the users are in. */
+  /* The users are in several dispatches, or one of them reads the op at arbitrary places. */
+  bool scattered;
 } demand;
 
 /* Users in one dispatch and in the block's area can share a tile. Others would repeat the work. */
@@ -128,7 +132,8 @@ static void store_shared_ops(plan *self, const weight *weights) {
       const bool in_area = kind == EDGE_OWN || kind == EDGE_GATE ||
                            (i == 0 && placement_of(self, user)->halo != NONE);
       its->scattered |= own.scattered || !in_area || (its->count && its->root != own.root);
-      /* Each item would compute again what they all share. */
+      /* Each item of a batch would compute a shared input again, so that input counts as used
+       * twice. */
       if (step_is_batch(user->step) && !step_is_batch(op_input(&self->ir, user, i)->step))
         its->count++, its->scattered = true;
       its->count++, its->root = own.root;

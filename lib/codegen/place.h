@@ -3,8 +3,10 @@
 
 #include "codegen/plan.h"
 
-/* Stores the ops that need it, and gives samplers their halos. Ops that are stored stay so. */
+/* Stores the ops that need it, and gives samplers their halos. An op that is already stored stays
+ * stored. */
 void plan_place(plan *self);
 
-/* Whether an op that is computed reads other places than its own, or through tables. */
+/* Whether computing the op reads its inputs at other places than its own, by sampling or under
+ * taps. */
 bool op_reads_apart(const op *self);

@@ -11,7 +11,7 @@ enum { MOST_UNROLLED_STAGES = 4, STRIP_ROWS = 4 };
 enum { MOST_REPEATED_STAGES = 2 };
 enum { SEVERAL = -2 };
 
-/* What one phase would have to compute for a member, if that had no tile. */
+/* What one phase would have to compute for a member, if the member had no tile. */
 typedef struct {
   int stages, samplers;
   int widest_halo;
@@ -21,8 +21,8 @@ typedef struct {
   const plan *plan;
   dispatch *dispatch;
   work *works;
-  int *phases;     /* The member in whose phase each is computed, or SEVERAL. */
-  bool *in_strips; /* One of those phases works in strips. */
+  int *phases;     /* For each member, the member whose phase computes it, or SEVERAL. */
+  bool *in_strips; /* For each member, whether a phase that computes it works in strips. */
 } scheduling;
 
 int member_halo(const plan *self, const dispatch *which, const member *sampler) {
@@ -78,8 +78,9 @@ static work work_of(const scheduling *self, const member *each) {
   return own;
 }
 
-/* 0 for patches. Pixels that a stage writes itself, or that are four floats, are written best by
- * threads that lie side by side. */
+/* The rows of a thread's strip in the member's phase, or 0 if it works in patches. Pixels that a
+ * stage writes itself, or that are four floats, are written best by threads that lie side by
+ * side. */
 static int strip_rows(const scheduling *self, int index) {
   const member *each = member_at(self->dispatch, index);
   const op *made = plan_op(self->plan, each->op);
@@ -98,7 +99,7 @@ static void need_anywhere(const scheduling *self, int index) {
   each->anywhere = each->is_source = true;
 }
 
-/* Adds one user's wishes to those of the others. */
+/* Adds what one user needs of the member to what its other users need. */
 static void need_in_area(const scheduling *self, int index, margins around, int phase, int gate) {
   member *each = member_at(self->dispatch, index);
   const margins *had = &each->margins;
@@ -114,7 +115,7 @@ static bool upsamples(const op *self) {
          self->step->type.data.format->sub_x > 1;
 }
 
-/* Besides what its users have asked for. */
+/* Whether the member should have a tile even if none of its users has asked for one. */
 static bool wants_tile(const scheduling *self, int index) {
   const member *each = member_at(self->dispatch, index);
   const op *made = plan_op(self->plan, each->op);
@@ -126,18 +127,20 @@ static bool wants_tile(const scheduling *self, int index) {
   return self->phases[index] == SEVERAL && (own.samplers || own.stages > MOST_REPEATED_STAGES);
 }
 
-/* Y'CbCr is always packed in patches, so what cannot be computed in those has a tile. */
+/* Y'CbCr is always packed in patches, so an input that cannot be computed in patches needs a
+ * tile. */
 static bool input_needs_tile(const scheduling *self, const member *user, int edge_index) {
   const op *made = plan_op(self->plan, user->op);
   const int input = user->inputs[edge_index];
   if (edge_index == 0 && packs_colors_as_yuv(made)) return true;
   if (made->kind == OP_PACK_PLANES || packs_colors_as_yuv(made)) return strip_rows(self, input) > 0;
-  /* A phase of its own is what a block can skip. */
+  /* A block can skip a hidden input only if that input has a phase of its own. */
   return self->dispatch->tuned && made->kind == OP_PIXEL && op_stage(made)->gate != NONE &&
          edge_index > 0 && edge_index != op_stage(made)->gate && self->works[input].stages;
 }
 
-/* The gate that an input lies behind. All but the first are hidden where a stage's own is shut. */
+/* The gate that an input lies behind, or NONE. Where a stage's own gate is shut, all of its inputs
+ * but the first are hidden. */
 static int gate_over(const scheduling *self, const member *user, int edge_index) {
   const op *made = plan_op(self->plan, user->op);
   const int own = op_find_edge(made, EDGE_GATE);
@@ -190,7 +193,8 @@ static void schedule_member(const scheduling *self, int index) {
     self->in_strips[index] = each->strip_rows;
   }
   if (!each->anchored) each->has_tables = false, each->direct_taps = 0;
-  /* If a user's taps overflow their room, a block computes each pixel by itself. */
+  /* If the taps of a user's stage overflow the room for them, a block computes each pixel by
+   * itself. */
   if ((each->has_tables || each->direct_taps) && !filter_footprint(&self->plan->ir, made).trusted)
     need_anywhere(self, index);
   if (each->has_tables) {

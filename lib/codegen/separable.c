@@ -4,14 +4,14 @@
 
 /* Past these limits the first step gets a kernel of its own, because a block would repeat too much
  * of its neighbours' work, or there would be too few blocks. A filter with more than two channels
- * has narrower blocks. One behind a gate has a higher limit, because most blocks skip it. */
+ * has narrower blocks. A filter behind a gate has a higher limit, because most blocks skip it. */
 enum { MOST_REACH = 40, MOST_REACH_OF_COLORS = 20, MOST_GATED_REACH = 128, MOST_RATIO = 8 };
 
 /* The reach that a filter has room for if it starts out too wide, and may shrink while it plays. */
 enum { USUAL_REACH = 8 };
 
-/* A sum is split among more threads until there are enough threads, or each is down to the fewest
- * taps that are worth one. */
+/* A sum is split among more threads until there are enough threads, or until each would have fewer
+ * than FEWEST_TAPS. */
 enum { ENOUGH_THREADS = 1 << 15, FEWEST_TAPS = 24, WARP = 32 };
 
 static bool is_wide(const member *filter) {

@@ -7,18 +7,18 @@
 /* Decides where the result of the member's first step may lie. */
 void plan_filter(const plan *self, member *filter);
 
-/* The columns of its input that so many columns of its result need at once. */
+/* How many columns of its input the filter needs at once for `width` columns of its result. */
 int filter_columns(const member *filter, int width);
 
 /* The pixels that one block makes of a member, which may be on another grid than the stored op. */
 extent block_extent(const plan *self, const dispatch *which, const member *of);
 
 typedef struct {
-  FilterLayout layout;   /* Without its addresses. */
+  FilterLayout layout;   /* The addresses are not filled in. */
   size_t table_bytes[2]; /* Across and down. */
-  size_t between_bytes;  /* 0 unless it runs apart. */
-  unsigned down_grid[2]; /* Of the first step's kernel, or zeros. */
+  size_t between_bytes;  /* 0 unless the first step is a kernel of its own. */
+  unsigned down_grid[2]; /* The grid of the first step's kernel, or zeros. */
 } filter_sizes;
 
-/* For the frame or one field. The table's room is the same for each. */
+/* The sizes for the whole frame or for one field. A table has the same capacity in both cases. */
 filter_sizes size_filter(const plan *self, const dispatch *which, const member *filter, field part);

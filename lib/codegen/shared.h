@@ -5,7 +5,7 @@
 
 typedef enum {
   FIT_NONE,    /* Even the smallest block needs too much. */
-  FIT_CRAMPED, /* Only blocks fit that are mostly margins. */
+  FIT_CRAMPED, /* Only blocks that are mostly margins fit. */
   FIT_WELL,
 } fit;
 

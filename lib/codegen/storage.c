@@ -47,7 +47,7 @@ static bool wants_interleaved(const plan *self, const op *user, int index) {
           (kind == EDGE_TAPS && (filter_direct_taps(&self->ir, user) || op_weighs_alpha(user))));
 }
 
-/* A loop is opaque unless something in it is not, so all ops start as opaque. */
+/* A feedback loop is opaque unless something in it is not, so all ops start as opaque. */
 static void find_opaque_ops(plan *self) {
   const int count = (int)self->ir.ops->len;
   for (int i = 0; i < count; i++) self->placements[i].opaque = true;
@@ -85,7 +85,7 @@ size_t picture_row_floats(const plan *self, const op *stored) {
          (size_t)floats_a_pixel(self, stored);
 }
 
-/* Never 0, so that even an empty array has an address. */
+/* The size is never 0, so that even an empty array has an address. */
 static size_t op_bytes(const plan *self, const op *stored) {
   if (stored->data) return MAX(media_bytes(stored->data) + stored->spare_bytes, 1);
   const int rows = stored->step->type.interlaced ? 2 * op_extent(stored, FIELD_TOP).height
@@ -109,7 +109,7 @@ void plan_size_scratch(plan *self) {
     if (has_scratch(stored)) grow(self, placement_of(self, stored)->buffer, op_bytes(self, stored));
     for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
       if (!each->has_tables) continue;
-      /* Each field has room for a whole frame's. */
+      /* Each field gets as much room as a whole frame would need. */
       const size_t fields = stored->step->type.interlaced ? 2 : 1;
       const filter_sizes sizes = size_filter(self, which, each, FIELD_NONE);
       grow(self, each->filter.tables, fields * (sizes.table_bytes[0] + sizes.table_bytes[1]));

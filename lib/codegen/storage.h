@@ -10,11 +10,11 @@ void plan_choose_layouts(plan *self);
  * graph's own edges, so that it is safe under every optimizer. */
 void plan_assign_buffers(plan *self);
 
-/* Brings `scratch_bytes` up to date, after an array or a filter has grown. */
+/* Brings the sizes of the scratch buffers up to date, after an array or a filter has grown. */
 void plan_size_scratch(plan *self);
 
-/* The floats of one row of a stored picture. */
+/* The number of floats in one row of a stored picture. */
 size_t picture_row_floats(const plan *self, const op *stored);
 
-/* One for the buffers that are no batches, and one for each item of the largest batch. */
+/* Counts one arena for the buffers outside batches, and one for each item of the largest batch. */
 int plan_count_arenas(const plan *self);

@@ -11,21 +11,22 @@
  * are now. UNBOUNDED if its stage does not say. */
 double step_reach(const ir *self, const step *of, int axis);
 
-/* Of a filter, across and down, in pixels of its input. */
+/* What a filter reads, across and down, in pixels of its input. */
 typedef struct {
-  double ratio[2]; /* From one pixel of the result to the next. */
-  double reach[2]; /* From where a pixel comes from to its furthest tap. */
+  double ratio[2]; /* The distance from one pixel of the result to the next. */
+  double reach[2]; /* The distance from a pixel's place to its furthest tap. */
   bool live;       /* The reach can change from frame to frame. */
-  bool trusted;    /* All of its stages are built in, so the tests hold them to their reach. */
-  bool in_place;   /* None of them moves anything, so away from the edges the weights repeat. */
+  bool trusted;    /* All stages are built in, so the tests check their reach. */
+  bool in_place;   /* No stage moves pixels, so the weights repeat away from the edges. */
 } footprint;
 
 footprint filter_footprint(const ir *self, const op *filter);
 
 enum { STENCIL_TAPS = 3 };
 
-/* The most taps a side of a filter whose pixels share so few that each had best read its own, or 0.
- * With 2, a pixel is one bilinear read. STENCIL_TAPS are its own place and the two beside it. */
+/* If a filter's pixels share so few taps that each had best read its own, this returns the most
+ * taps along one axis, and otherwise 0. With 2, a pixel is one bilinear read. With STENCIL_TAPS, it
+ * reads its own place and the two beside it. */
 int filter_direct_taps(const ir *self, const op *filter);
 
 /* Whether every pixel of the filter is known to have taps. */
