@@ -5,7 +5,15 @@
 #include "caps_sides.h"
 #include "colorimetry.h"
 #include "cuda_interop.h"
-#include "tensor_groups.h"
+
+GstCaps *caps_strip_tensors(GstCaps *caps, const tfcap_program *program) {
+  if (!program || !program_find_port(program, TFCAP_PORT_ATTACHED_ARRAY)) return caps;
+  caps = gst_caps_make_writable(caps);
+  for (guint i = 0; i < gst_caps_get_size(caps); i++)
+    if (caps_are_pictures(gst_caps_get_structure(caps, i)))
+      gst_structure_remove_field(gst_caps_get_structure(caps, i), TENSORS_FIELD);
+  return caps;
+}
 
 /* Caps for every kind of picture, with the fields of `from` that a graph does not change. */
 static GstCaps *pictures_like(const GstStructure *from, bool same_size, bool bayer_too) {
@@ -133,7 +141,7 @@ GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps) {
   if (!rules->route.program) return gst_caps_new_any();
   GstCaps *all = array_input_type(rules->route.program) ? outputs_for_array(rules, caps)
                                                         : outputs_for_pictures(rules, caps);
-  return tensor_groups_strip(in_usable_memory(rules, all), rules->route.program);
+  return caps_strip_tensors(in_usable_memory(rules, all), rules->route.program);
 }
 
 /* Whether to ask upstream for the output's size first. That is wrong if the graph scales to the
@@ -207,7 +215,7 @@ static GstCaps *caps_inputs(const CapsRules *rules, const GstCaps *caps, const G
   const char *type = array_input_type(rules->route.program);
   GstCaps *all = type ? array_inputs(type, offered, caps, rules->described)
                       : picture_inputs(&rules->route, caps);
-  return tensor_groups_strip(in_usable_memory(rules, all), rules->route.program);
+  return caps_strip_tensors(in_usable_memory(rules, all), rules->route.program);
 }
 
 GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
@@ -217,7 +225,7 @@ GstCaps *caps_across(const CapsRules *rules, GstPad *other, GstCaps *filter) {
                                         : caps_inputs(rules, filter, NULL);
   if (asked && gst_caps_is_empty(asked)) return g_steal_pointer(&asked);
   g_autoptr(GstCaps) peers =
-      tensor_groups_strip(gst_pad_peer_query_caps(other, asked), rules->route.program);
+      caps_strip_tensors(gst_pad_peer_query_caps(other, asked), rules->route.program);
   g_autoptr(GstCaps) all =
       for_sink ? caps_inputs(rules, peers, filter) : caps_outputs(rules, peers);
   GstCaps *ours =

@@ -14,6 +14,13 @@ typedef struct {
   tfcap_orientation orientation;
 } CapsRules;
 
+/* The field of video caps that tensor_groups.c fills in, once all other caps are chosen. */
+#define TENSORS_FIELD "tensors"
+
+/* Takes ownership of `caps`, and returns them without that field if the program, which may be
+ * NULL, attaches arrays. */
+GstCaps *caps_strip_tensors(GstCaps *caps, const tfcap_program *program);
+
 /* The caps that the source pad can have when the sink pad has `caps`. */
 GstCaps *caps_outputs(const CapsRules *rules, const GstCaps *caps);
 

@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "frame_run.h"
 #include "log.h"
 #include "setup_filter.h"
 

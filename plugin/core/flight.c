@@ -1,5 +1,6 @@
 #include "flight.h"
 
+#include "frame_run.h"
 #include "log.h"
 #include "monitor.h"
 

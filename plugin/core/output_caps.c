@@ -2,7 +2,6 @@
 
 #include "caps_fixate.h"
 #include "log.h"
-#include "tensor_groups.h"
 
 #define GST_CAT_DEFAULT log_caps
 
@@ -98,7 +97,7 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
     gst_caps_set_simple(settled, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
   g_autoptr(GstCaps) possible = caps_outputs(rules, settled);
   g_autoptr(GstCaps) answer =
-      tensor_groups_strip(gst_pad_peer_query_caps(pad, possible), rules->route.program);
+      caps_strip_tensors(gst_pad_peer_query_caps(pad, possible), rules->route.program);
   g_autoptr(GstCaps) offers = gst_caps_intersect_full(answer, possible, GST_CAPS_INTERSECT_FIRST);
   GST_DEBUG_OBJECT(pad, "of the input %" GST_PTR_FORMAT " the graph can make %" GST_PTR_FORMAT,
                    (void *)input, (void *)possible);
@@ -112,7 +111,7 @@ static GstCaps *choose_offer(GstPad *pad, const CapsRules *rules, GstCaps *input
   g_autoptr(GstCaps) in_memory = with_feature_if_named(pad, offers, FEATURE_CUDA),
                      suited = with_feature_if_named(pad, in_memory, FEATURE_OVERLAY);
   g_autoptr(GstCaps) chosen =
-      tensor_groups_strip(caps_fixate(&rules->route, in, input, suited), rules->route.program);
+      caps_strip_tensors(caps_fixate(&rules->route, in, input, suited), rules->route.program);
   if (!check_pixel_shape(in, chosen, error)) return NULL;
   GST_INFO_OBJECT(pad, "chose %" GST_PTR_FORMAT ", %s", (void *)chosen,
                   gst_caps_is_subset(chosen, input) ? "because downstream takes the input's caps"

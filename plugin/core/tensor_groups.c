@@ -2,17 +2,6 @@
 
 #include "setup_filter.h"
 
-#define FIELD "tensors"
-
-GstCaps *tensor_groups_strip(GstCaps *caps, const tfcap_program *program) {
-  if (!program || !program_find_port(program, TFCAP_PORT_ATTACHED_ARRAY)) return caps;
-  caps = gst_caps_make_writable(caps);
-  for (guint i = 0; i < gst_caps_get_size(caps); i++)
-    if (caps_are_pictures(gst_caps_get_structure(caps, i)))
-      gst_structure_remove_field(gst_caps_get_structure(caps, i), FIELD);
-  return caps;
-}
-
 bool tensor_is_yolo(const char *id, const char *type, int rank, const size_t *shape) {
   return g_str_equal(id, "yolo-v8-out") && g_str_equal(type, "float32") && rank == 3 &&
          shape[1] > 4;
@@ -25,7 +14,7 @@ bool tensor_groups_takes_row(const Setup *setup, const SetupOutput *output, cons
 
 #if GST_CHECK_VERSION(1, 28, 0)
 static const GstStructure *groups_in(const GstCaps *caps, guint index) {
-  const GValue *field = gst_structure_get_value(gst_caps_get_structure(caps, index), FIELD);
+  const GValue *field = gst_structure_get_value(gst_caps_get_structure(caps, index), TENSORS_FIELD);
   return field && GST_VALUE_HOLDS_STRUCTURE(field) ? gst_value_get_structure(field) : NULL;
 }
 
@@ -53,7 +42,7 @@ static void add_group(SetupOutput *output, const char *id, const tfcap_media *ar
   g_value_take_boxed(g_value_init(&tensor, GST_TYPE_CAPS), describe(id, array));
   gst_value_unique_list_append_and_take_value(g_value_init(&group, GST_TYPE_UNIQUE_LIST), &tensor);
   gst_structure_take_value(groups, id, &group);
-  gst_caps_set_simple(output->config.caps, FIELD, GST_TYPE_STRUCTURE, groups, NULL);
+  gst_caps_set_simple(output->config.caps, TENSORS_FIELD, GST_TYPE_STRUCTURE, groups, NULL);
 }
 
 /* Caps without a group do intersect with caps that need it, so the groups are checked by name. */
@@ -117,10 +106,10 @@ static bool is_picture(const SetupOutput *output) {
 /* The tensors of the input's own buffers stay on an output that gets their metas. */
 static void start_from_input(const Setup *setup, SetupOutput *output) {
   const SetupInput *input = output->own_input;
-  output->config.caps = tensor_groups_strip(output->config.caps, setup->program);
+  output->config.caps = caps_strip_tensors(output->config.caps, setup->program);
   if (input)
     copy_field(gst_caps_get_structure(output->config.caps, 0),
-               gst_caps_get_structure(input->config.caps, 0), FIELD);
+               gst_caps_get_structure(input->config.caps, 0), TENSORS_FIELD);
 }
 
 static bool announce_array(Setup *setup, const tfcap_port *port, Error *error) {

@@ -5,10 +5,6 @@
 
 #include "setup.h"
 
-/* Takes ownership of `caps`, and returns them without the field `tensors` of tensor_groups.h if the
- * program, which may be NULL, attaches arrays. */
-GstCaps *tensor_groups_strip(GstCaps *caps, const tfcap_program *program);
-
 /* Gives the field to the outputs of a setup that has all its ports. Fails if downstream then refuses one. */
 bool tensor_groups_announce(Setup *setup, Error *error);
 
