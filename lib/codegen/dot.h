@@ -4,6 +4,7 @@
 #include "codegen/plan.h"
 
 /* Both functions return text that the caller frees. */
+
 /* `dispatch_ns` has the time that each dispatch took, or is NULL. */
 char *plan_dot(const plan *self, const uint64_t *dispatch_ns);
 

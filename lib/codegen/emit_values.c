@@ -1,11 +1,8 @@
 #include "codegen/emit_values.h"
 
+#include "codegen/place.h"
 #include "codegen/schedule.h"
 #include "codegen/source_rows.h"
-
-static bool is_per_pixel(const op *user, int index) {
-  return user->inputs[index].kind == EDGE_OWN || user->inputs[index].kind == EDGE_GATE;
-}
 
 static bool reads_tile(const emitter *self, int index, int last, value_source from) {
   return from != VALUES_ANYWHERE && member_of(self, index)->storage == STORAGE_TILE &&
@@ -19,7 +16,7 @@ bool *find_values(const emitter *self, int last, value_source from) {
     const member *each = member_of(self, i);
     if (!needed[i] || !each->computed || reads_tile(self, i, last, from)) continue;
     for (int k = 0; k < op_at(self, i)->num_inputs; k++)
-      if (is_per_pixel(op_at(self, i), k)) needed[each->inputs[k]] = true;
+      if (edge_is_per_pixel(op_at(self, i)->inputs[k].kind)) needed[each->inputs[k]] = true;
   }
   return needed;
 }
@@ -64,7 +61,8 @@ static void emit_call(const emitter *self, int index) {
     EMIT(self, "each_pixel<op%d>(a, ", index);
   EMIT(self, "a.frame%d, at", index);
   for (int i = 0; i < made->num_inputs; i++)
-    if (is_per_pixel(made, i)) EMIT(self, ", v%d", member_of(self, index)->inputs[i]);
+    if (edge_is_per_pixel(made->inputs[i].kind))
+      EMIT(self, ", v%d", member_of(self, index)->inputs[i]);
   EMIT(self, ")");
 }
 

@@ -129,8 +129,8 @@ static void store_shared_ops(plan *self, const weight *weights) {
     for (int i = 0; i < user->num_inputs; i++) {
       const enum edge_kind kind = user->inputs[i].kind;
       demand *its = &demands[user->inputs[i].op];
-      const bool in_area = kind == EDGE_OWN || kind == EDGE_GATE ||
-                           (i == 0 && placement_of(self, user)->halo != NONE);
+      const bool in_area =
+          edge_is_per_pixel(kind) || (i == 0 && placement_of(self, user)->halo != NONE);
       its->scattered |= own.scattered || !in_area || (its->count && its->root != own.root);
       /* Each item of a batch would compute a shared input again, so that input counts as used
        * twice. */

@@ -10,3 +10,8 @@ void plan_place(plan *self);
 /* Whether computing the op reads its inputs at other places than its own, by sampling or under
  * taps. */
 bool op_reads_apart(const op *self);
+
+/* Whether an edge reads its input only at the place of the pixel that is being made. */
+static inline bool edge_is_per_pixel(enum edge_kind kind) {
+  return kind == EDGE_OWN || kind == EDGE_GATE;
+}

@@ -56,8 +56,6 @@ static margins round_margins(margins each, int across, int down) {
                    round_up(each.right, across), round_up(each.bottom, down)};
 }
 
-static bool is_per_pixel(enum edge_kind kind) { return kind == EDGE_OWN || kind == EDGE_GATE; }
-
 static work work_of(const scheduling *self, const member *each) {
   const op *made = plan_op(self->plan, each->op);
   if (!each->computed || each->has_tables) return (work){0};
@@ -68,7 +66,7 @@ static work work_of(const scheduling *self, const member *each) {
     own.samplers = 0;
   if (each->direct_taps > STENCIL_TAPS) own.widest_halo = each->direct_taps / 2;
   for (int i = 0; i < made->num_inputs; i++) {
-    if (!is_per_pixel(made->inputs[i].kind) ||
+    if (!edge_is_per_pixel(made->inputs[i].kind) ||
         class_of(op_input(&self->plan->ir, made, i))->is_gate)
       continue;
     const work its = self->works[each->inputs[i]];
@@ -158,7 +156,7 @@ static void pass_on_needs(const scheduling *self, int index) {
     const enum edge_kind kind = made->inputs[i].kind;
     const int input = user->inputs[i];
     member *its = member_at(self->dispatch, input);
-    if (is_per_pixel(kind)) {
+    if (edge_is_per_pixel(kind)) {
       its->anywhere = its->anywhere || user->anywhere;
       if (!user->anchored) continue;
       const margins more =
