@@ -11,9 +11,8 @@ struct _GstTfcapMix {
   GstAggregator parent;
   Mixer *mixer;
   int seek_seqnum; /* Atomic. The seqnum of the latest seek. */
-  char
-      /* Why the latest request was refused, or NULL. The roster's lock for requests guards it. */
-      *last_refusal;
+  /* Why the latest request was refused, or NULL. The roster's lock for requests guards it. */
+  char *last_refusal;
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstTfcapMix, gst_tfcap_mix, GST_TYPE_AGGREGATOR,
@@ -130,7 +129,7 @@ static gboolean output_event(GstPad *pad, GstObject *parent, GstEvent *given) {
             seek_send(roster_of(self), g_steal_pointer(&event), BASE->src_event));
   if (!port || !output_port_role(port).is_item || GST_EVENT_TYPE(event) == GST_EVENT_LATENCY)
     return BASE->src_event(self, g_steal_pointer(&event));
-  g_autofree char *name = g_strdup_printf("sink_%u", output_port_role(port).item);
+  const char *name = source_pad_name(NULL, output_port_role(port).item);
   g_autoptr(GstPad) camera = gst_element_get_static_pad(GST_ELEMENT(self), name);
   return camera && gst_pad_push_event(camera, g_steal_pointer(&event));
 }

@@ -54,12 +54,6 @@ static Contribution describe_input(Contributions *self, const SetupInput *input,
                         .metas = with_metas ? metas_of(self, input)->buffer : NULL};
 }
 
-static const char *name_of_item_pad(size_t item) {
-  char name[32];
-  g_snprintf(name, sizeof name, "sink_%zu", item);
-  return g_intern_string(name);
-}
-
 /* The id of the crop's analytics object, or else of its region of interest, or else -1. */
 static int64_t id_of_object(const Analytics *objects, const GArray *regions,
                             const tfcap_results *crop) {
@@ -73,7 +67,8 @@ static Contribution describe_item(Contributions *self, const SetupOutput *output
                                   const tfcap_results *item, const Analytics *objects) {
   const SetupInput *input = setup_find_source(self->frame->setup, item->source, item->source_item);
   if (!input || item->is_missing)
-    return (Contribution){input ? input->source.pad_name : name_of_item_pad(item->source_item),
+    return (Contribution){input ? input->source.pad_name
+                                : source_pad_name(NULL, (guint)item->source_item),
                           .pts = GST_CLOCK_TIME_NONE};
   Contribution brought = describe_input(self, input, !output->own_input);
   if (!brought.is_valid) return brought;

@@ -1,5 +1,7 @@
 #include "cuda_interop.h"
 
+#include "error.h"
+
 #include <gst/cuda/gstcuda.h>
 
 const bool cuda_memory_exists = true;
@@ -42,7 +44,7 @@ CudaContext *cuda_context_primary(int device_id) {
   enum { MOST_GPUS = 64 };
   static GMutex lock;
   static GWeakRef known[MOST_GPUS];
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  LOCKED(&lock);
   int index = MAX(device_id, 0);
   tfcap_device *device = NULL;
   CudaContext *context = index < MOST_GPUS ? g_weak_ref_get(&known[index]) : NULL;

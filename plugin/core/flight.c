@@ -20,10 +20,9 @@ static int live_streams; /* Atomic. */
 
 typedef struct {
   Frame frame;
-  gint64
-      /* The frame counts as quick if it is pushed by this time. 0 unless it is live and alone in
+  /* The frame counts as quick if it is pushed by this time. 0 unless it is live and alone in
        * flight. */
-      quick_until;
+  gint64 quick_until;
 } Entry;
 
 typedef struct {

@@ -3,8 +3,8 @@
 
 #include "frame.h"
 
-/* Gets the outputs' buffers, and submits the frame if the setup has a filter. Only GST_FLOW_ERROR comes
- * with an error. */
+/* Gets the outputs' buffers, and submits the frame if the setup has a filter. Only GST_FLOW_ERROR
+ * comes with an error. */
 GstFlowReturn frame_launch(Frame *self, Error *error);
 
 /* Waits for the frame, by polling until the monotonic time `spin_until`. Then it completes each

@@ -51,3 +51,8 @@ Times input_port_times(InputPort *self, GstBuffer *buffer);
 
 bool input_port_map(InputPort *self, const PortConfig *config, GstBuffer *buffer, Mapping *mapping,
                     tfcap_plane *planes, Error *error);
+
+/* Whether the buffer is empty, and only marks time. */
+static inline bool buffer_is_gap(GstBuffer *buffer) {
+  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}

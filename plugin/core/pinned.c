@@ -1,5 +1,6 @@
 #include "pinned.h"
 
+#include "error.h"
 #include "log.h"
 
 #define GST_CAT_DEFAULT log_memory
@@ -104,7 +105,7 @@ tfcap_memory pinned_kind_of(GstBuffer *buffer, const GstMapInfo *map, const Targ
   GstMiniObject *root = GST_MINI_OBJECT(map->memory->parent ? map->memory->parent : map->memory);
   bool recurs = target->registers && gst_memory_is_type(map->memory, GST_ALLOCATOR_SYSMEM) &&
                 (buffer->pool || !map->memory->parent);
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registering);
+  LOCKED(&registering);
   Pinned *state = gst_mini_object_get_qdata(root, pinned_quark());
   if (recurs && !state)
     gst_mini_object_set_qdata(root, pinned_quark(), g_new0(Pinned, 1), sighting_free);

@@ -1,5 +1,11 @@
 #include "setup.h"
 
+const char *source_pad_name(const char *name, guint item) {
+  g_autofree char *text =
+      name ? g_strconcat("input_", name, NULL) : g_strdup_printf("sink_%u", item);
+  return g_intern_string(text);
+}
+
 Setup *setup_new(tfcap_program *program, const Target *target, guint inputs, guint outputs) {
   Setup *self = g_atomic_rc_box_new(Setup);
   *self = (Setup){tfcap_program_ref(program),

@@ -19,6 +19,10 @@ typedef struct {
   bool is_stand_in;
 } Source;
 
+/* The interned name of tfcapmix's pad for the `input` of this name, or for this item if `name` is
+ * NULL. */
+const char *source_pad_name(const char *name, guint item);
+
 typedef struct {
   Source source;
   PortConfig config;

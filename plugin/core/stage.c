@@ -206,7 +206,7 @@ static char *type_name(const Use *use) {
 
 GType stage_type_of(tfcap_program *program, const char *label) {
   static GMutex lock;
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  LOCKED(&lock);
   Use use = {program, label};
   g_autofree char *name = type_name(&use);
   GType type = g_type_from_name(name);

@@ -102,11 +102,10 @@ static GstPadProbeReturn excuse_unknown_latency(GstPad *pad, GstPadProbeInfo *in
 }
 
 Feed *feed_new(GstPadTemplate *template, const char *name, guint item, GstPadChainFunction chain) {
-  g_autofree char *pad_name =
-      name ? g_strconcat("input_", name, NULL) : g_strdup_printf("sink_%u", item);
+  const char *pad_name = source_pad_name(name, item);
   Feed *self = g_object_new(gst_tfcap_mix_pad_get_type(), "name", pad_name, "direction",
                             GST_PAD_SINK, "template", template, NULL);
-  self->identity = (Source){name, item, g_intern_string(pad_name)};
+  self->identity = (Source){name, item, pad_name};
   self->queue = GST_PAD_CHAINFUNC(self);
   gst_pad_set_chain_function(GST_PAD(self), chain);
   gst_pad_add_probe(GST_PAD(self), GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,
@@ -171,10 +170,6 @@ void feed_follow_event(Feed *self, GstEvent *event) {
   if (!self->caps || !gst_caps_is_equal(self->caps, caps)) gst_caps_replace(&self->caps, caps);
 }
 
-static bool is_gap(GstBuffer *buffer) {
-  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
-}
-
 /* Returns false for a buffer that lies outside the segment. */
 static bool find_span(const Feed *self, GstBuffer *buffer, Span *out) {
   const GstSegment *segment = input_port_segment(self->port);
@@ -201,7 +196,7 @@ static bool ends_before(Span span, const Tick *tick) {
 
 static void take(Feed *self, Span span) {
   g_autoptr(GstBuffer) buffer = bundle_pop_buffer(&self->parent);
-  if (!buffer || is_gap(buffer)) return;
+  if (!buffer || buffer_is_gap(buffer)) return;
   self->starts_afresh |= GST_BUFFER_IS_DISCONT(buffer) || self->held.caps != self->caps;
   picture_clear(&self->held);
   self->held = (Picture){gst_buffer_ref(buffer), self->caps ? gst_caps_ref(self->caps) : NULL,
@@ -233,7 +228,7 @@ void feed_take_due(Feed *self, const Tick *tick) {
   Span span;
   if (next && find_span(self, next, &span)) {
     const GstClockTime due =
-        is_gap(next) && GST_CLOCK_TIME_IS_VALID(span.end) ? span.end : span.start;
+        buffer_is_gap(next) && GST_CLOCK_TIME_IS_VALID(span.end) ? span.end : span.start;
     if (!GST_CLOCK_TIME_IS_VALID(due) || due < tick->end) take(self, span);
   } else if (self->held.span.end <= tick->start && gst_aggregator_pad_is_eos(&self->parent)) {
     feed_reset(self, false);

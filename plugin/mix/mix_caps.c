@@ -35,14 +35,12 @@ static bool add_missing(const Attempt *self, const char *name, guint item, Error
       self->request->previous ? setup_find_input(self->request->previous, name, item) : NULL;
   if (before && !before->source.is_stand_in) return add_source(setup, before->source, error);
   const tfcap_media *other = &setup->inputs->config.format.media;
-  g_autofree char *pad_name =
-      name ? g_strconcat("input_", name, NULL) : g_strdup_printf("sink_%u", item);
   g_autoptr(GstCaps) caps =
       gst_caps_new_simple(CAPS_RAW, "format", G_TYPE_STRING, "RGBA", "width", G_TYPE_INT,
                           other->width, "height", G_TYPE_INT, other->height, NULL);
   return add_source(
       setup,
-      (Source){g_intern_string(name), item, g_intern_string(pad_name), caps, .is_stand_in = true},
+      (Source){g_intern_string(name), item, source_pad_name(name, item), caps, .is_stand_in = true},
       error);
 }
 

@@ -200,8 +200,7 @@ static GstFlowReturn pass_gap(Stream *self, GstBuffer *buffer) {
 
 GstFlowReturn stream_push(Stream *self, GstBuffer *given, bool drops_late_frames) {
   g_autoptr(GstBuffer) buffer = given;
-  if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0)
-    return pass_gap(self, buffer);
+  if (buffer_is_gap(buffer)) return pass_gap(self, buffer);
   GstFlowReturn flow = negotiate_for(self, buffer);
   if (flow == GST_FLOW_OK) flow = wait_for_room(self);
   if (flow != GST_FLOW_OK) return flow;
