@@ -173,9 +173,7 @@ static char *emit_params(const emitter *self, int index) {
   const stage *def = op_stage(op_at(self, index));
   if (!member_of(self, index)->near_boxes.floats) return g_strdup_printf("a.params%d", index);
   const char *name = regions_name(def);
-  const bool in_order = op_at(self, index)->step == self->plan->ir.overlays;
-  EMIT(self, "auto p = a.params%d; p.%s = boxes%d::%s(p.%s, at); ", index, name, index,
-       in_order ? "all_or_none" : "among", name);
+  EMIT(self, "auto p = a.params%d; p.%s = boxes%d::among(p.%s, at); ", index, name, index, name);
   return g_strdup("p");
 }
 
@@ -292,7 +290,7 @@ void emit_member(const emitter *self, int index) {
     emit_taps_source(self, index);
   }
   if (each->has_tables) emit_filter_types(self, index);
-  if (each->computed && bodies[made->kind] &&
+  if (each->computed && bodies[made->kind] && !draws_overlays(self->plan, made) &&
       (!(each->has_tables || each->direct_taps) || each->anywhere))
     emit_function(self, index);
   if (each->is_source) emit_source(self, index);

@@ -51,6 +51,14 @@ static void emit_direct(const emitter *self, int index) {
        !filter_is_total(op_at(self, index)), index);
 }
 
+static void emit_overlays(const emitter *self, int index) {
+  const op *made = op_at(self, index);
+  EMIT(self,
+       "stage%d::%s(v%d, at, place_of<1, 1, %d>(a.frame%d, Pixel{at.x, at.y()}, 0), a.params%d)",
+       index, made->kind == OP_GATE ? "shows" : "overlays", *member_of(self, index)->inputs,
+       made->step->type.interlaced, index, index);
+}
+
 static void emit_call(const emitter *self, int index) {
   const op *made = op_at(self, index);
   if (made->kind == OP_STORE)
@@ -84,6 +92,8 @@ void emit_values(const emitter *self, int index, value_source from) {
       emit_stencil(self, i);
     else if (each->direct_taps && from != VALUES_ANYWHERE)
       emit_direct(self, i);
+    else if (draws_overlays(self->plan, op_at(self, i)))
+      emit_overlays(self, i);
     else
       emit_call(self, i);
     EMIT(self, ";\n");

@@ -166,6 +166,11 @@ static inline int entry_threads(const dispatch *self, entry which) {
   return which == ENTRY_DOWN ? TFCAP_MOST_THREADS : self->threads;
 }
 
+/* Whether the op is the gate or the blend of a frame's overlays, which kernel/overlays.cu makes a patch at a time. */
+static inline bool draws_overlays(const plan *self, const op *which) {
+  return which->step == self->ir.overlays && class_of(which)->runs_stage;
+}
+
 /* The op whose memory this one is read from. */
 static inline const op *op_writer(const plan *self, const op *read) {
   return read->kind == OP_PREVIOUS || read->kind == OP_SLICE ? op_input(&self->ir, read, 0) : read;

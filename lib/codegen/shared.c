@@ -59,6 +59,13 @@ static void allocate_stencils(dispatch *which, GPtrArray *taken) {
   }
 }
 
+/* Overlays have to keep their order, so only their gate has a list, to tell whether any is near. */
+static bool lists_near_boxes(const plan *self, const op *made) {
+  const bool may_list =
+      made->kind == OP_GATE || (made->kind == OP_PIXEL && !draws_overlays(self, made));
+  return may_list && op_stage(made)->near;
+}
+
 static extent with_margins(extent block, margins around) {
   return (extent){round_up(around.left, 4) + block.width + round_up(around.right, 4),
                   around.top + block.height + around.bottom};
@@ -106,8 +113,7 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
           (shared_buffer){0, round_up(floats * (area.width + area.height), 4), computed_until};
       allocate(which, taken, &each->lines, i);
     }
-    if (which->tuned && each->anchored && each->computed &&
-        (made->kind == OP_PIXEL || made->kind == OP_GATE) && op_stage(made)->near) {
+    if (which->tuned && each->anchored && each->computed && lists_near_boxes(self, made)) {
       each->near_boxes = (shared_buffer){0, 4 * (TFCAP_NEAR_BOXES + 1), computed_until};
       allocate(which, taken, &each->near_boxes, i);
     }
