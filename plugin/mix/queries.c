@@ -1,6 +1,5 @@
 #include "queries.h"
 
-#include "bundle.h"
 #include "seek.h"
 
 /* Takes ownership of `all`. */
@@ -21,20 +20,10 @@ static GstCaps *input_caps(Engine *engine) {
              : caps_by_feature(pictures, FEATURE_CUDA, false);
 }
 
-/* The first allocation query may come before the mixer knows whether it is live, so the source is asked too. */
-static bool will_bundle(Engine *engine, Feed *feed) {
-  g_autoptr(GstQuery) query = gst_query_new_latency();
-  gboolean is_live = flight_is_live(engine->flight);
-  if (!is_live && gst_pad_peer_query(GST_PAD(feed), query))
-    gst_query_parse_latency(query, &is_live, NULL, NULL);
-  return !is_live;
-}
-
-/* Besides the buffers on the device, a pad holds the picture that it may repeat, and queues the
- * next picture or up to two bundles. A CUDA pool that has to grow while playing stalls every
- * stream. */
+/* Besides the buffers on the device, a pad holds the picture that it may repeat, and queues the next one.
+ * Only the pool of a source that runs ahead grows to hold bundles. */
 static bool offer_memory(Engine *engine, Feed *feed, GstQuery *query) {
-  enum { USUAL_DEPTH = 4 };
+  enum { USUAL_DEPTH = 4, HELD = 2 };
   g_auto(Settings) settings = engine_copy_settings(engine);
   g_auto(Target) target = device_copy_target(engine->device);
   g_autoptr(tfcap_program) program = graph_ref_program(engine->graph);
@@ -42,9 +31,8 @@ static bool offer_memory(Engine *engine, Feed *feed, GstQuery *query) {
   if (!depth)
     depth = settings.config.frames_in_flight ? settings.config.frames_in_flight : USUAL_DEPTH;
   if (!target.device || !program) return false;
-  const guint held = 1 + (will_bundle(engine, feed) ? 2 * BUNDLE_BUFFERS : 1);
   PortConfig config = {.target = &target,
-                       depth + held,
+                       depth + HELD,
                        .stream =
                            device_ref_shared_stream(engine->device, feed_identity(feed).item)};
   const bool offered = input_port_offer_memory(feed_port(feed), &config, program, query);

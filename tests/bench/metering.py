@@ -60,7 +60,10 @@ def figures(printed: str) -> Figures:
 
 def meter(work: Workload, element: str, options: str, **environment: str) -> Figures:
     command = ["gstmeter", "--timeout=20", *options.split(), work.input, element, work.output]
-    return figures(output_of(*command, **environment))
+    printed = output_of(*command, **environment)
+    if "late_fills" in printed:
+        print(f"{element}: a pool grew while it was timed: {printed}", end="", file=sys.stderr)
+    return figures(printed)
 
 
 def ours(work: Workload, options: str, **environment: str) -> Figures:
