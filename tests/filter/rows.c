@@ -41,7 +41,9 @@ static void check_graph(tfcap_device *device, const char *text, tfcap_media from
     assert_ok(tfcap_program_set(program, "crop", "y", &tops[i], 1));
     g_assert_cmpfloat((double)bytes_uploaded_for(cut, &pairs[0]), <=, most * (double)in->bytes);
     g_assert_cmpuint(bytes_uploaded_for(whole, &pairs[1]), ==, 0);
-    g_assert_cmpmem(outs[0]->data, outs[0]->bytes, outs[1]->data, outs[1]->bytes);
+    g_test_message("with the crop at row %g", tops[i]);
+    for (int c = 0; c < (int)outs[0]->layout->n_components; c++)
+      assert_component(outs[0], c, frame_component(outs[1], c), 0);
   }
 }
 
