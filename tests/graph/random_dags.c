@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
   GRand *random;
   work_kind usual_kind;
+  bool has_conditionals;
   tfcap_graph *graphs[GRAPHS];
   slot slots[GRAPHS * SLOTS];
   memory *on_device, expected, got;
@@ -135,7 +136,7 @@ static void choose_values(world *self, work *w) {
 
 static void choose_work(world *self, uint32_t at) {
   work *w = &self->slots[at].wanted;
-  w->kind = body_of(at) && below(self, 4) ? COMPOSE + below(self, 3)
+  w->kind = body_of(at) && below(self, 4) ? COMPOSE + below(self, 3) * self->has_conditionals
             : below(self, 6)              ? self->usual_kind
                                           : below(self, COMPOSE);
   choose_values(self, w);
@@ -211,7 +212,7 @@ static void play_round(world *self, tfcap_device *device) {
   copy_now(device, &self->got, self->on_device, sizeof(memory));
 }
 
-static void random_graphs_match_a_sequential_run(tfcap_device *device) {
+static void check_random_graphs(tfcap_device *device, bool has_conditionals) {
   memory *on_device = test_alloc(device, TFCAP_MEMORY_DEVICE, sizeof(memory));
   guint merged = 0, conditionals = 0;
   uint64_t node_updates = 0;
@@ -219,6 +220,7 @@ static void random_graphs_match_a_sequential_run(tfcap_device *device) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     g_autofree world *self = g_new0(world, 1);
     self->random = random;
+    self->has_conditionals = has_conditionals;
     self->on_device = on_device;
     world_init(self, device);
     for (int round = 0; round < 10; round++) {
@@ -231,11 +233,19 @@ static void random_graphs_match_a_sequential_run(tfcap_device *device) {
     node_updates += counters_of(self->graphs[0]).node_updates;
     for (int g = 0; g < GRAPHS; g++) tfcap_graph_free(self->graphs[(g + seed) % GRAPHS]);
   }
-  g_assert_true(merged > 10 && conditionals > 10 && node_updates > 100);
+  g_assert_true(merged > 10 && (conditionals > 10) == has_conditionals && node_updates > 100);
 }
+
+static void random_graphs_match_a_sequential_run(tfcap_device *device) {
+  check_random_graphs(device, true);
+}
+
+/* compute-sanitizer can check these graphs, but not those with an `if` or a `while`. */
+static void without_conditionals(tfcap_device *device) { check_random_graphs(device, false); }
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("random-graphs-match-a-sequential-run", random_graphs_match_a_sequential_run);
+  add_test("without-conditionals", without_conditionals);
   return g_test_run();
 }
