@@ -119,12 +119,6 @@ template <int Offset, class Area> struct NearBoxes {
     if (!at.tiled || all.count == 0 || list().count > TFCAP_NEAR_BOXES) return all;
     return {list().boxes, list().count};
   }
-
-  // Gives all regions, or none if none is near. This is for a stage that needs its regions where
-  // they lie, and in their order.
-  static TFCAP_INLINE RegionsLayout all_or_none(RegionsLayout all, Pixel at) {
-    return {all.boxes, !at.has_boxes || (at.tiled && is_empty(all)) ? 0 : all.count};
-  }
 };
 
 } // namespace tfcap
