@@ -21,7 +21,7 @@ static void emit_includes_of(const emitter *self, const stage *def, GHashTable *
   }
 }
 
-/* After our own files, which their macros would otherwise reach. */
+/* Users' includes come after the library's files, so that their macros cannot change those. */
 static void emit_includes(const emitter *self) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   if (needs_helpers(self)) {
@@ -108,7 +108,7 @@ static void emit_library(const emitter *self) {
     if (files[i].needed) emit_file(self, files[i].name);
 }
 
-/* A thread gives one element. */
+/* Emits a kernel that fills a table, with one thread for each element. */
 static void emit_tabulating_kernel(const emitter *self) {
   const int root = count_members(self->dispatch) - 1;
   const op *table = op_at(self, root);

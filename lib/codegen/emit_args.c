@@ -116,8 +116,8 @@ void emit_fused_args(const emitter *self) {
   EMIT(self, GLUE "struct tfcap::Args {\n%s};\n", members->str);
   const int items = dispatch_root(self->plan, self->dispatch)->step->batch.count;
   if (items == 0) return;
-  /* The batch gets as few launches as the limit on a kernel's arguments allows, all of about one
-   * size. */
+  /* The batch gets as few launches as the limit on a kernel's arguments allows, and its items are
+   * spread evenly over them. */
   const int most = MAX((int)(self->plan->options.argument_bytes / item_bytes(self->dispatch)), 1);
   const int launches = (items + most - 1) / most;
   self->dispatch->items_a_launch = (items + launches - 1) / launches;

@@ -76,8 +76,9 @@ void emit_crop_type(const emitter *self, int index) {
        room->floats, index, index, has_alpha, index);
 }
 
-/* The pixels of a crop's input that a thread reads at once. A whole patch of floats would take too many
- * registers, and one of a stage would have a copy of the code for each pixel. */
+/* Names the group of input pixels that a thread of a crop reads at once. It is not always a whole
+ * patch: a patch of floats would take too many registers, and a patch of a stage's results would
+ * repeat the stage's code for each pixel. */
 static const char *unit_of_reads(const emitter *self, int input) {
   if (!member_of(self, input)->computed) return "Patch<4, 1>";
   return class_of(op_at(self, input))->is_reader ? "WholePatch" : "Pixel";

@@ -9,7 +9,7 @@
 
 static const char *const helpers[] = {HELPERS, NULL};
 
-/* A stage with code of the user's, in the namespace `stage` followed by `suffix`. */
+/* A stage with a user's code. Its namespace is `stage` followed by `suffix`. */
 typedef struct {
   char suffix[24];
   word_uses own, included;
@@ -42,7 +42,8 @@ static GArray *find_users(const emitter *self, const char *const *words) {
 static guint64 mentions(word_uses uses) { return uses.called | uses.named; }
 
 bool needs_helpers(const emitter *self) {
-  /* Besides the helpers, these are the words that give a vector, and the functions that take one. */
+  /* Code needs the helpers if it names one of them, a vector type, or a function that they overload
+   * for vectors. */
   static const char *const words[] = {
       HELPERS,       "shader", "float2", "float3", "float4", "make_float2", "make_float3",
       "make_float4", "abs",    "ceil",   "clamp",  "cos",    "exp",         "exp2",
@@ -61,9 +62,10 @@ static void emit_names(const emitter *self, guint64 chosen) {
     if (chosen >> i & 1) EMIT(self, "using tfcap::shader::%s; ", helpers[i]);
 }
 
-/* A stage's own names hide the global ones, and a header's functions are better overloads. But a
- * header's variable or type would clash, so a name that may be one is not made global. It goes only
- * to the stages that do not include that header. */
+/* Makes the helpers' names visible to users' code. Most can be global, because a stage's own names
+ * hide global ones, and a header's functions are better overloads. But a header's variable or type
+ * of the same name would clash. So a name that a header may use in that way is declared only in the
+ * stages that do not include that header. */
 void emit_helper_names(const emitter *self) {
   g_autoptr(GArray) users = find_users(self, helpers);
   guint64 called = 0, taken = 0;

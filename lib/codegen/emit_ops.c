@@ -42,7 +42,7 @@ static bool is_quick_to_fetch(const emitter *self, int index) {
   return !member_of(self, index)->computed || class_of(op_at(self, index))->is_reader;
 }
 
-/* The source that a filter's taps read, unless they read memory as it is. */
+/* Emits the source that a filter's taps read. Taps that read memory directly need none. */
 static void emit_taps_source(const emitter *self, int index) {
   const int input = *member_of(self, index)->inputs;
   if (!member_of(self, input)->is_source) return;
@@ -75,7 +75,7 @@ static void emit_filter_types(const emitter *self, int index) {
        index);
 }
 
-/* The Input of a stage that samples, with a route to each of the op's sampled inputs. */
+/* Emits the Input type of a sampling stage, through which it reaches each of its sampled inputs. */
 static void emit_input_type(const emitter *self, int index) {
   const member *each = member_of(self, index);
   const op *sampler = op_at(self, index);
@@ -116,7 +116,7 @@ static void emit_place(const emitter *self, const step *of, chroma_grid grid) {
   EMIT(self, "place_of<%d, %d, %d>", grid.sub[0], grid.sub[1], of->type.interlaced);
 }
 
-/* The function `factors`, which gives the filter's taps. */
+/* Emits the function `factors`, which gives the filter's taps. */
 static void emit_factors(const emitter *self, int index) {
   const op *filter = op_at(self, index);
   const bool weighs = filter_combiner(filter) == COMBINE_MEAN;
@@ -148,7 +148,7 @@ void emit_array_input(const emitter *self, int index) {
        index);
 }
 
-/* The arguments of a stage's function, or of the one that its gate has. */
+/* Emits the arguments for a call of the stage's function, or of its gate function. */
 static void emit_stage_arguments(const emitter *self, int index, const char *params) {
   const op *called = op_at(self, index);
   const stage *def = op_stage(called);
@@ -167,8 +167,8 @@ static void emit_stage_arguments(const emitter *self, int index, const char *par
        def->class->reads_apart ? "" : ".in_picture()", params);
 }
 
-/* Gives the expression for the stage's parameters. Where a block has a list of the regions that are near it,
- * that is a copy which points to the list. */
+/* Gives the expression for the stage's parameters. If the block has a list of the regions near it,
+ * the expression is a copy of the parameters that points to that list. */
 static char *emit_params(const emitter *self, int index) {
   const stage *def = op_stage(op_at(self, index));
   if (!member_of(self, index)->near_boxes.floats) return g_strdup_printf("a.params%d", index);
@@ -220,7 +220,8 @@ static void call_either(const emitter *self, int index G_GNUC_UNUSED) {
   EMIT(self, "return max(in0, in1);");
 }
 
-/* The body of the function `op`, by kind. The other kinds have none: they work on whole patches. */
+/* For each kind of op, the function that emits the body of `op`. Kinds without one work on whole
+ * patches. */
 static void (*const bodies[NUM_OP_KINDS])(const emitter *, int) = {
     [OP_VIEW] = call_view,    [OP_COPY] = call_copy,     [OP_MERGE] = call_merge,
     [OP_PIXEL] = call_stage,  [OP_SAMPLE] = call_stage,  [OP_FILTER] = call_filter,
@@ -241,7 +242,7 @@ static void emit_function(const emitter *self, int index) {
   EMIT(self, " }\n" GLUE);
 }
 
-/* The struct that input.cuh calls a source. */
+/* Emits the struct that kernel/input.cuh calls a source. */
 static void emit_source(const emitter *self, int index) {
   const op *made = op_at(self, index);
   const bool unpacks = member_of(self, index)->computed && made->kind == OP_UNPACK;

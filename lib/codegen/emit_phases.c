@@ -12,7 +12,8 @@ static void emit_lambda(const emitter *self, int index, value_source from) {
   EMIT(self, "return v%d;\n}", index);
 }
 
-/* The shape of the work in the phase of `index`, which computes `computed`. */
+/* Emits the type that divides the phase of member `index` among the threads, into patches or
+ * strips. `computed` is the member that the phase computes. */
 static void emit_shape(const emitter *self, int index, int computed) {
   const int rows = member_of(self, index)->strip_rows;
   if (rows == 0)
@@ -21,7 +22,7 @@ static void emit_shape(const emitter *self, int index, int computed) {
     EMIT(self, "Strips<%d, %d>", rows, reads_window(self, computed) || op_at(self, computed)->data);
 }
 
-/* Starts a statement that a block skips if the member is hidden in all of its area. */
+/* Starts a statement that a block skips if the member's gate is shut in all of the block. */
 static void emit_condition(const emitter *self, int index) {
   const int gate = member_of(self, index)->gate;
   if (gate != NONE) EMIT(self, "if (open%d) ", gate);
@@ -45,7 +46,7 @@ static void emit_filter_phase(const emitter *self, int index) {
 
 static void emit_lines_phase(const emitter *self, int index) {
   if (member_of(self, index)->direct_taps == STENCIL_TAPS) {
-    EMIT(self, "barrier();\n"); /* Its weights were started with the first phase. */
+    EMIT(self, "barrier();\n"); /* Waits for the weights, which emit_main() starts early. */
     return;
   }
   EMIT(self, "Needs needs%d = {};\n", index);
@@ -63,7 +64,8 @@ static void emit_boxes_phase(const emitter *self, int index) {
        index, index, regions_name(def), index, index, index);
 }
 
-/* Starts a statement that a block skips if no region is near it, and the gate is shut without any. */
+/* Starts a statement that a block skips if no region is near it and the gate is shut when it has no
+ * regions. */
 static void emit_condition_on_boxes(const emitter *self, int gate) {
   g_autofree bool *needed = find_values(self, gate, VALUES_OF_PHASE);
   bool any = false;
@@ -81,7 +83,8 @@ static void emit_condition_on_boxes(const emitter *self, int gate) {
   EMIT(self, ")) ");
 }
 
-/* If a block `copies` when this gate is shut, nothing reads the tile then, and it need not be filled. */
+/* `copies` says that a block only copies its samples when this gate is shut. Nothing reads the tile
+ * in that case, so it need not be filled. */
 static void emit_tile_phase(const emitter *self, int index, bool copies) {
   const bool is_gate = class_of(op_at(self, index))->is_gate;
   if (is_gate) EMIT(self, "bool open%d = false;\n", index);
@@ -95,8 +98,9 @@ static void emit_tile_phase(const emitter *self, int index, bool copies) {
   EMIT(self, ");\n");
 }
 
-/* The gate behind which a block only copies samples if that is shut everywhere, or NONE. A format with
- * padding has none, because the padding would be copied too. */
+/* Finds the gate that lets a block just copy its samples when it is shut in all of the block, or
+ * gives NONE. A format with padding bits has no such gate, because the padding would be copied
+ * too. */
 static int copying_gate(const emitter *self, int root) {
   const op *pack = op_at(self, root);
   const int *inputs = member_of(self, root)->inputs;
@@ -245,21 +249,22 @@ static bool has_filter(const emitter *self) {
   return false;
 }
 
-/* The compiler keeps to so few registers that the blocks fit. Where a user's code might then spill,
- * it chooses for itself. */
+/* Gives the number of blocks for __launch_bounds__, which makes the compiler use few enough
+ * registers for them to fit. A user's code might spill under that limit, so it gets 0, which leaves
+ * the choice to the compiler. */
 static int least_blocks(const emitter *self, entry which) {
   if (which == ENTRY_WEIGH) return 2;
   if (which == ENTRY_DOWN) return 3;
   const int blocks = self->dispatch->resident_blocks;
   if (has_heavy_stage(self)) return MAX(blocks - 1, 2);
   if (!has_users_code(self)) return blocks;
-  /* Left to itself, it would spill a little in the many phases around a gate. */
+  /* Without a limit, the compiler spills a little in the many phases around a gate. */
   for (int i = 0; i < count_members(self->dispatch); i++)
     if (member_of(self, i)->gate != NONE) return MAX(blocks - 1, 2);
   return 0;
 }
 
-/* Each is compiled by itself, so that they can be compiled side by side. */
+/* Each kernel gets a source of its own, so that the kernels can be compiled in parallel. */
 static void emit_kernel(const emitter *self, entry which, const char *name,
                         void (*emit_body)(const emitter *)) {
   g_autoptr(GString) text = g_string_new(self->out->str);

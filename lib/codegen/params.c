@@ -22,8 +22,9 @@ static void put_numbers(writer *self, const double *numbers, size_t count, bool 
   }
 }
 
-/* A structural choice is a constant, so that the compiler drops the code for the others; and so is
- * an int that is declared structural, so that it can size an array. */
+/* Whether the parameter is compiled in as a constant. A structural choice is, so that the compiler
+ * drops the code of the other choices. So is an int that is declared structural, so that it can
+ * size an array. */
 static bool is_constant(const stage *def, const tfcap_param *param) {
   if (param->choices) return !param->live;
   return param->type == TFCAP_TYPE_INT && !param->is_array &&

@@ -11,20 +11,20 @@
 
 /* What the compiler is told of the device and of the caller's wishes. */
 typedef struct {
-  bool fuses;            /* Otherwise each stage gets a kernel of its own. */
-  bool tunes;            /* Otherwise each pixel is computed by itself, as a check on the rest. */
-  size_t shared_bytes;   /* Of one multiprocessor. */
+  bool fuses;            /* If false, each stage gets a kernel of its own. */
+  bool tunes;            /* If false, the kernels are the plain ones that tests compare with. */
+  size_t shared_bytes;   /* The shared memory of one multiprocessor. */
   size_t argument_bytes; /* The most that a kernel can take. */
 } plan_options;
 
-/* What is decided of an op for the whole plan. */
+/* The decisions about an op that hold in all dispatches. */
 typedef struct {
-  int dispatch;     /* That stores it, or NONE. */
-  int last_user;    /* Of a state: the last dispatch that has it. */
-  int buffer;       /* Among the buffers of its kind of storage. */
+  int dispatch;     /* The dispatch that stores the op, or NONE. */
+  int last_user;    /* For a state, the last dispatch that uses it. */
+  int buffer;       /* Its index among the buffers of its kind of storage. */
   bool opaque;      /* Its alpha is 1, and is not stored. */
   bool interleaved; /* It is stored as four floats a pixel, and not as a plane for each channel. */
-  int halo;         /* Of a sampler whose first input is read from a tile, or NONE. */
+  int halo;         /* For a sampler that reads a window, the halo's width; else NONE. */
 } placement;
 
 /* The pixels that a block needs beyond its own. */
@@ -34,37 +34,45 @@ typedef struct {
 
 /* A part of a block's shared memory. */
 typedef struct {
-  int offset, floats; /* No floats: it does not exist. */
+  int offset, floats; /* A buffer that does not exist has 0 floats. */
   int last_phase;     /* The member whose phase is the last to read it. */
 } shared_buffer;
 
 /* How a filter with tables of weights runs. */
 typedef struct {
-  footprint span;            /* With the values as they are now. */
-  bool in_shared, in_memory; /* Where the result of its first step can lie. Live values decide. */
-  int most_reach;            /* For shared memory, in pixels of the result. */
-  margins margins;           /* Of `result`. */
+  footprint span; /* Its reach and ratio, with the current parameter values. */
+  /* Where the result of the vertical pass is kept. If both are set, live values choose for each
+   * frame. */
+  bool in_shared, in_memory;
+  /* The widest reach that shared memory has room for, in pixels of the result. */
+  int most_reach;
+  margins margins; /* The margins of `result`. */
   shared_buffer result, between;
-  int columns;                /* That `between` has room for. */
-  int tables, between_buffer; /* Scratch buffers. */
+  int columns;                /* How many columns of the vertical pass `between` holds. */
+  int tables, between_buffer; /* Indices of scratch buffers. */
 } filter_plan;
 
-/* One op in one dispatch. Members go by their index in it. */
+/* One op in one dispatch. Members refer to each other by their index in the dispatch. */
 typedef struct {
   int op;
-  int inputs[MAX_EDGES]; /* Members, if it is computed. */
-  bool computed;         /* Otherwise it is read from memory. */
+  int inputs[MAX_EDGES]; /* The members that it reads, if it is computed. */
+  bool computed;         /* If false, it is read from memory. */
   bool anchored;         /* It is needed in the block's area, widened by `margins`. */
   bool anywhere;         /* It is needed at places that only a stage's code knows. */
-  bool is_source;        /* A sampler or a filter reads it in that way. */
+  bool is_source;        /* A sampler or a filter reads it directly at such places. */
   margins margins;
-  int gate; /* A member such that a block needs this one only if that is open somewhere; or NONE. */
+  /* The gate that hides it, or NONE. A block skips this member if that gate is shut in all of the
+   * block. */
+  int gate;
 
-  storage storage; /* STORAGE_TILE, or STORAGE_INLINE for one that has no phase of its own. */
-  int strip_rows;  /* In its phase, the rows of a thread's strip; 0 for patches. */
-  shared_buffer tile, near_boxes, lines, crop;
-  int direct_taps; /* Of a filter whose pixels each read their own taps: the most a side. Or 0. */
-  bool has_tables; /* Of any other filter, unless the dispatch is not tuned. */
+  storage storage;    /* STORAGE_TILE, or STORAGE_INLINE for one that has no phase of its own. */
+  int strip_rows;     /* The height of a thread's strip in its phase, or 0 for patches. */
+  shared_buffer tile; /* Its result. */
+  shared_buffer near_boxes; /* The regions that are near the block. */
+  shared_buffer lines;      /* A direct filter's taps, for each row and column of the block. */
+  shared_buffer crop;       /* The working memory of kernel/crop.cuh. */
+  int direct_taps;          /* For a direct filter, the most taps along one axis; else 0. */
+  bool has_tables; /* It is a filter with tables of weights. Only a tuned dispatch has those. */
   filter_plan filter;
 } member;
 
@@ -92,7 +100,7 @@ typedef struct {
 
 /* A generated dispatch has up to three kernels, which run in this order with the same arguments. */
 typedef enum { ENTRY_WEIGH, ENTRY_DOWN, ENTRY_MAIN, NUM_ENTRIES } entry;
-/* Those of `detections` take the same places. */
+/* The kernels of `detections` use the same three entries. */
 #define ENTRY_FIND ENTRY_WEIGH
 #define ENTRY_SORT ENTRY_DOWN
 
@@ -103,22 +111,24 @@ typedef struct {
 /* The work that stores one op. For an upload, a report or a `capture` it is not a CUDA kernel. */
 typedef struct {
   GArray *members; /* Each comes after its inputs, so the op that it stores is the last. */
-  GArray *needs;   /* Of int: the dispatches that come before it. */
+  GArray *needs;   /* The indices (int) of the dispatches that have to run before it. */
   bool tuned;
   extent block; /* The pixels of the stored op that one block makes. */
   int shared_floats;
-  int threads,
-      resident_blocks; /* Of a block; and how many of those a multiprocessor should hold, or 0. */
+  int threads;         /* In each block. */
+  int resident_blocks; /* How many blocks a multiprocessor should hold, or 0 for any number. */
   GArray *arguments;
   size_t argument_bytes;
-  int items_a_launch;                 /* Of generated kernels that take a table of items; else 0. */
-  kernel_source kernels[NUM_ENTRIES]; /* Zeros for one that it lacks, or that is not generated. */
+  /* How many items the kernels' table holds, or 0 without a table. */
+  int items_a_launch;
+  /* An entry is all zeros if that kernel is absent or not generated. */
+  kernel_source kernels[NUM_ENTRIES];
 } dispatch;
 
 typedef struct {
-  size_t bytes;      /* Of a ring, those of one entry. */
-  const step *owner; /* If that is a batch, each of its items has such a buffer. */
-  int delay;         /* Of a ring: how many frames its readers look back at most. */
+  size_t bytes;      /* For a ring, this is the size of one entry. */
+  const step *owner; /* If this step is a batch, each item has its own buffer. */
+  int delay;         /* For a ring, the most frames that a reader looks back. */
 } planned_buffer;
 
 typedef struct {
@@ -126,7 +136,7 @@ typedef struct {
   plan_options options;
   placement *placements; /* By op. */
   GArray *dispatches;
-  GArray *scratch, *rings, *states; /* Of planned_buffer. */
+  GArray *scratch, *rings, *states; /* Arrays of planned_buffer. */
 } plan;
 
 /* The GPUs with much shared memory are also those whose device memory is several times as fast. */
@@ -157,7 +167,7 @@ static inline op *dispatch_root(const plan *self, const dispatch *which) {
   return plan_op(self, root_member(which)->op);
 }
 
-/* Of one item in a kernel's table. */
+/* The size of one item in a kernel's table. */
 static inline size_t item_bytes(const dispatch *self) {
   return self->argument_bytes + sizeof(BlocksLayout);
 }
@@ -166,7 +176,7 @@ static inline int entry_threads(const dispatch *self, entry which) {
   return which == ENTRY_DOWN ? TFCAP_MOST_THREADS : self->threads;
 }
 
-/* Whether the op is the gate or the blend of a frame's overlays, which kernel/overlays.cu makes a patch at a time. */
+/* Whether the op is the gate or the blend of a frame's overlays (kernel/overlays.cu). */
 static inline bool draws_overlays(const plan *self, const op *which) {
   return which->step == self->ir.overlays && class_of(which)->runs_stage;
 }
@@ -182,7 +192,7 @@ static inline bool op_is_picture(const op *self) {
                          self->storage == STORAGE_PART || self->kind == OP_PREVIOUS);
 }
 
-/* The channels of a colour that an op has: so many, from the first on. */
+/* A run of consecutive channels of a colour. */
 typedef struct {
   int first, count;
 } channel_range;
@@ -196,6 +206,7 @@ static inline channel_range channels_of(const plan *self, const op *which) {
 
 static inline int round_up(int number, int unit) { return (number + unit - 1) / unit * unit; }
 
-/* As kernels are compiled, for aligned frames or for any. A stage's helpers need no __device__. */
+/* The compiler's options for a kernel, for aligned frames or for any. With -default-device, a
+ * stage's helper functions need no __device__. */
 #define KERNEL_OPTIONS(aligned) \
   ((const char *[]){"-default-device", (aligned) ? "-DTFCAP_ALIGNED=1" : "-DTFCAP_ALIGNED=0", NULL})

@@ -5,11 +5,12 @@
 #include "codegen/source_rows.h"
 #include "ir/transform.h"
 
-/* What CUDA keeps of the shared memory for each block. */
+/* CUDA itself uses this much shared memory for each block. */
 enum { RESERVED_BYTES = 1 << 10 };
 
-/* In floats. A block that takes a third leaves room for others to work while it waits at a barrier.
- * The least still fits twice on any GPU that CUDA supports, and the most needs no special launch. */
+/* How many floats of shared memory a block may use. It gets a third of the multiprocessor's, so
+ * that two other blocks can work while one waits at a barrier. LEAST fits twice on any GPU that
+ * CUDA supports, and MOST is the most that a kernel gets without asking CUDA for more. */
 static int budget(const plan *self, const op *root) {
   enum { LEAST = 32 << 10, MOST = 48 << 10, MOST_TOTALS = 16 << 10 };
   const size_t totals = root->kind != OP_REDUCE ? 0
@@ -24,7 +25,7 @@ static bool has_phase(const dispatch *which, const member *each) {
   return each->storage == STORAGE_TILE || each == root_member(which);
 }
 
-/* By member: the last phase that reads its value. */
+/* Gives, for each member, the last phase that reads its value. */
 static int *last_reads(const plan *self, const dispatch *which) {
   int *last = g_new0(int, which->members->len);
   for (int i = count_members(which) - 1; i >= 0; i--) {
@@ -36,7 +37,8 @@ static int *last_reads(const plan *self, const dispatch *which) {
   return last;
 }
 
-/* Gives the buffer the lowest offset that no buffer has which is still in use at `phase`. */
+/* Places the buffer at the lowest offset where it overlaps no buffer that is still in use at
+ * `phase`. */
 static void allocate(dispatch *which, GPtrArray *taken, shared_buffer *made, int phase) {
   for (guint i = 0; i < taken->len; i++) {
     const shared_buffer *other = taken->pdata[i];
@@ -44,13 +46,14 @@ static void allocate(dispatch *which, GPtrArray *taken, shared_buffer *made, int
         other->offset + other->floats <= made->offset)
       continue;
     made->offset = other->offset + other->floats;
-    i = G_MAXUINT; /* The earlier ones may be in the way now. */
+    i = G_MAXUINT; /* Start again, since an earlier buffer may be in the way now. */
   }
   g_ptr_array_add(taken, made);
   which->shared_floats = MAX(which->shared_floats, made->offset + made->floats);
 }
 
-/* A stencil's six sets of weights are written before the first phase, and last to the end. */
+/* A stencil's six sets of weights are written before the first phase, and stay until the kernel
+ * ends. */
 static void allocate_stencils(dispatch *which, GPtrArray *taken) {
   for (member *each = member_at(which, 0); each <= root_member(which); each++) {
     if (each->direct_taps != STENCIL_TAPS) continue;
@@ -59,7 +62,8 @@ static void allocate_stencils(dispatch *which, GPtrArray *taken) {
   }
 }
 
-/* Overlays have to keep their order, so only their gate has a list, to tell whether any is near. */
+/* Whether a block lists the regions that are near it for this op. The blend of overlays has to draw
+ * them in order, so it uses no such list; its gate does, to tell whether any is near. */
 static bool lists_near_boxes(const plan *self, const op *made) {
   const bool may_list =
       made->kind == OP_GATE || (made->kind == OP_PIXEL && !draws_overlays(self, made));
@@ -71,15 +75,15 @@ static extent with_margins(extent block, margins around) {
                   around.top + block.height + around.bottom};
 }
 
-/* Whether the member has the phase of crop.cuh. */
+/* Whether the member is a crop that kernel/crop.cuh makes in a phase of its own. */
 static bool makes_crop(const plan *self, const dispatch *which, const member *each) {
   const op *made = plan_op(self, each->op);
   return which->tuned && each->anchored && each->computed && made->kind == OP_SAMPLE &&
          stage_crops(op_stage(made));
 }
 
-/* Lays out shared memory for the dispatch's block, and gives the samples that a block computes. A
- * filter goes through its columns in so many `parts`. */
+/* Lays out shared memory for the dispatch's block, and gives the number of samples that a block
+ * computes. To need less memory, a filter goes through its columns in `parts` rounds. */
 static double lay_out(const plan *self, dispatch *which, const int *last, int parts) {
   g_autoptr(GPtrArray) taken = g_ptr_array_new();
   double samples = 0;
@@ -136,22 +140,23 @@ static double lay_out(const plan *self, dispatch *which, const int *last, int pa
   return samples;
 }
 
-/* Without tiles, each thread has one patch or one strip. A reduction ends with work for each block,
- * so there it has several. */
+/* The block of a dispatch without tiles, in which each thread has one patch or one strip. A
+ * reduction has a fixed cost for each block, so its blocks are larger. */
 static extent simple_block(const plan *self, const dispatch *which) {
   const int rows = root_member(which)->strip_rows;
   if (dispatch_root(self, which)->kind == OP_REDUCE) return (extent){128, 64};
   return rows ? (extent){32, 8 * rows} : (extent){128, 16};
 }
 
-/* A window that no tile holds. Deinterlacing reads only its own column. */
+/* Whether the op samples around its pixel, but has no window in shared memory. Deinterlacing does
+ * not count, because it reads only its own column. */
 static bool reads_wide_window(const plan *self, const op *made) {
   return made->kind == OP_SAMPLE && placement_of(self, made)->halo == NONE &&
          !op_stage(made)->moves && !op_stage(made)->deinterlaces &&
          step_reach(&self->ir, made->step, 1) > 0;
 }
 
-/* A row of the result may come from many rows of the input, as in a quarter turn. */
+/* Whether a row of the result may come from many rows of the input, as in a quarter turn. */
 static bool crosses_rows(const plan *self, const op *made) {
   double moves[9];
   return made->kind == OP_SAMPLE && op_stage(made)->moves &&
@@ -172,7 +177,7 @@ static double most_pixels(const plan *self, const dispatch *which) {
                            which->block.height / (own.width * own.height));
     if (each->direct_taps > STENCIL_TAPS) most = FEWEST;
     if (crosses_rows(self, plan_op(self, each->op))) most = MIN(most, 64 * 16);
-    /* The rows of a narrow block share more of their windows. */
+    /* In a narrow block, more of the reads overlap and so hit the cache. */
     if (reads_wide_window(self, plan_op(self, each->op))) most = MIN(most, 32 * 16);
   }
   return MAX(most, FEWEST);
@@ -200,8 +205,8 @@ static int resident_threads(const plan *self, const dispatch *which) {
   return most;
 }
 
-/* Colour tables, wide windows and crops are read through the cache, which is what the blocks leave of the
- * shared memory. */
+/* Whether the dispatch depends on the L1 cache, as colour tables, wide windows and crops do. That
+ * cache gets only the shared memory which the blocks leave free. */
 static bool needs_cache(const plan *self, const dispatch *which) {
   for (const member *each = member_at(which, 0); each <= root_member(which); each++) {
     const op *made = plan_op(self, each->op);
@@ -213,8 +218,8 @@ static bool needs_cache(const plan *self, const dispatch *which) {
   return false;
 }
 
-/* The more blocks fit on a multiprocessor, the fewer threads each gets. They then leave fewer idle in
- * a phase, and more of them have work while one waits at a barrier. */
+/* The more blocks fit on a multiprocessor, the fewer threads each gets. Small blocks leave fewer
+ * threads idle in a phase, and while one waits at a barrier, more others have work. */
 static void choose_threads(const plan *self, dispatch *which, bool has_tiles) {
   enum { FEWEST = 128, WARP = 32 };
   const int resident = resident_threads(self, which);
@@ -231,17 +236,15 @@ static void choose_threads(const plan *self, dispatch *which, bool has_tiles) {
 
 typedef struct {
   extent block;
-  int parts; /* In which a filter goes through its columns. */
+  int parts; /* The rounds in which a filter goes through its columns. */
 } layout;
 
-/* The layout that computes the fewest samples for each of its pixels, margins and all. */
+/* Finds the layout that computes the fewest samples for each output pixel, counting the margins. */
 static layout best_layout(const plan *self, dispatch *which, const int *last) {
   static const extent blocks[] = {{128, 32}, {128, 16}, {64, 32}, {64, 16},
                                   {32, 32},  {32, 16},  {32, 8}};
-  enum {
-    MOST_PARTS = 8,
-    PIXELS_A_BLOCK = 512
-  }; /* Starting a block costs as much as computing this many samples. */
+  enum { MOST_PARTS = 8 };
+  enum { PIXELS_A_BLOCK = 512 }; /* Starting a block costs as much as computing this many. */
   const double cost_of_a_part = 0.15;
   const int room = budget(self, dispatch_root(self, which));
   const double most = most_pixels(self, which);

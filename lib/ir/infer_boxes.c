@@ -102,8 +102,8 @@ static tfcap_status check_places(const value_type *places, decoded_shape shape) 
   return type_refuse(places, taken);
 }
 
-/* A list of another length would put wrong names on the classes. With `has_spare`, it may have one
- * more label, for DETR's "no object" class. */
+/* Checks that there is one label for each class, because any other count would give the classes
+ * wrong names. With `has_spare` there may be one more, for DETR's "no object" class. */
 static tfcap_status check_labels(const box_type *boxes, int classes, bool has_spare) {
   if (!boxes->labels || !classes || boxes->num_labels == classes ||
       boxes->num_labels == classes + has_spare)
@@ -113,7 +113,8 @@ static tfcap_status check_labels(const box_type *boxes, int classes, bool has_sp
               boxes->num_labels, classes);
 }
 
-/* Tiles and crops of one picture share a list. Each camera has its own. */
+/* Works out how many lists of boxes there are. The tiles or crops of one picture share a list, and
+ * each camera has its own. */
 static tfcap_status find_lists(const ir *self, const pictures *seen, int count, box_type *out) {
   if (!seen->is_known) {
     out->lists = count;

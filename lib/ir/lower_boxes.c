@@ -19,7 +19,8 @@ void add_crops_edge(const lowering *self, op *decoder) {
     op_add_edge(decoder, forms_of(self, crops)[FORM_REGIONS], EDGE_REGIONS);
 }
 
-/* The step keeps the table, so that the filter uploads it as it does those of files. */
+/* Renders the text for `draw` into a table. The step keeps it, so the filter uploads it in the same
+ * way as a table from a file. */
 static int add_text(ir *self, const step *draw) {
   const int asked = (int)step_number(draw, "size");
   const int size = asked ? asked : MAX(draw->type.height / ROWS_A_LETTER, LEAST_LETTER_SIZE);
@@ -47,7 +48,8 @@ static bool crops_are_seen(const ir *self, const step *crops) {
   return false;
 }
 
-/* The op belongs to the picture's step, so that there is one for each camera and one for all crops. */
+/* The placing op belongs to the step of the picture that is drawn on or cut from. So each camera
+ * has one, and all crops of a picture share it. */
 void lower_placing(const lowering *self, const step *taker) {
   int *forms = forms_of(self, taker);
   op made = {OP_PLACE, step_input(self->ir, taker, 0), .data = &taker->placing->placed,

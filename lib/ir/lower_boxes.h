@@ -4,10 +4,10 @@
 #include "ir/lowering.h"
 #include "media/box_layout.h"
 
-/* What `detections` needs for each candidate, behind its result. */
+/* The working memory that `detections` needs for each candidate. It lies after the result. */
 enum { CANDIDATE_BYTES = 2 * sizeof(CandidateLayout) + sizeof(int) };
 
-/* 0 unless the step is of `detections`. */
+/* Gives 0 unless the step is one of `detections`. */
 size_t count_candidates(const ir *self, const step *decoder);
 
 /* Lets an OP_DECODE read where its pictures were cut out, if they are crops. */

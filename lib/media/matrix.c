@@ -5,7 +5,8 @@
 
 const double identity_matrix[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
 
-/* These two run several times for each item of a frame, so they are written out. */
+/* Multiplying and inverting run several times for each item of a frame, so they are written out for
+ * speed. */
 void matrix_multiply(const double a[9], const double b[9], double out[restrict 9]) {
   for (int row = 0; row < 9; row += 3) {
     out[row] = a[row] * b[0] + a[row + 1] * b[3] + a[row + 2] * b[6];
@@ -33,7 +34,7 @@ bool tfcap_map_box(const double matrix[9], bool inverse, double box[4]) {
   for (int corner = 0; corner < 4; corner++) {
     double x = box[0] + (corner & 1 ? box[2] : 0), y = box[1] + (corner & 2 ? box[3] : 0);
     double w = m[6] * x + m[7] * y + m[8];
-    /* Corners on both sides of the horizon have infinity between them. */
+    /* If the corners lie on both sides of the horizon, the mapped box has no bounds. */
     if (corner == 0) side = w;
     if (!(w * side > 0)) return false;
     for (size_t axis = 0; axis < 2; axis++) {

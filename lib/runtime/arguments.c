@@ -13,7 +13,7 @@ typedef struct {
   const dispatch *dispatch;
   field part;
   launch_needs *needs;
-  /* Of the argument that is being written. */
+  /* These belong to the argument that is being written. */
   const member *member;
   const op *op;
   const factor *factor;
@@ -23,13 +23,13 @@ typedef struct {
 static size_t first_row(field part) { return part == FIELD_BOTTOM; }
 static int row_step(field part) { return part == FIELD_NONE ? 1 : 2; }
 
-/* All but how its codes are converted. */
+/* Fills in where the surface lies and how large it is, but not how its colours are converted. */
 static void locate_surface(const writing *self, const op *which, bool output, SurfaceLayout *out) {
   const media *data = which->data;
   /* A picture of one row is read whole by both fields. */
   const field part = !output && data->info.height == 1 ? FIELD_NONE : self->part;
-  const field rows =
-      data->info.alternate ? FIELD_NONE : part; /* Those that it takes of the memory. */
+  /* With alternate fields, the planes hold one field only, so all of their rows are taken. */
+  const field rows = data->info.alternate ? FIELD_NONE : part;
   tfcap_plane planes[TFCAP_MAX_PLANES];
   uintptr_t starts = 0;
   locate_planes(self->memory, which, planes);
@@ -38,7 +38,7 @@ static void locate_surface(const writing *self, const op *which, bool output, Su
     out->stride[i] = (unsigned)planes[i].stride * (unsigned)row_step(rows);
     out->row_bytes[i] = (int)data->row_bytes[i];
     starts |= (uintptr_t)planes[i].data | planes[i].stride;
-    /* Its last word may be read whole. */
+    /* Aligned kernels read whole words, so a plane that ends within a word counts as unaligned. */
     if (!output &&
         planes[i].bytes < (data->rows[i] - 1) * planes[i].stride + (data->row_bytes[i] + 3) / 4 * 4)
       starts |= 1;
@@ -95,7 +95,7 @@ static PictureLayout picture_of(const writing *self, const op *which) {
                          round_up(size.width, 4) * row_step(self->part), size.width, size.height};
 }
 
-/* Member by member, because the padding has to stay zeros. */
+/* Copies member by member, so that the struct's padding stays zero. */
 static void write_picture(const writing *self, void *at) {
   const PictureLayout picture = picture_of(self, self->op);
   PictureLayout *out = at;
@@ -105,7 +105,8 @@ static void write_picture(const writing *self, void *at) {
 
 G_STATIC_ASSERT(sizeof(FrameLayout) == sizeof(double) + 8 * sizeof(int)); /* No padding. */
 
-/* The clock is left out where no code reads it, so that it does not update the node. */
+/* The time and frame number stay 0 if no code reads them, so that they do not cause a node update
+ * for each frame. */
 static FrameLayout frame_of(const writing *self, const step *of, chroma_grid grid, bool runs_code) {
   const extent size = extent_of(of, grid, self->part);
   const bool clock = runs_code && step_stage(of)->uses_clock;
@@ -260,7 +261,8 @@ static unsigned count_blocks(int size, int per_block) {
   return (unsigned)((size + per_block - 1) / per_block);
 }
 
-/* The items of one launch have one size. Those that are made from one picture also have one clock. */
+/* Whether all items of a launch get the same Frame. They always have one size, but they share a
+ * clock only if they are made from one picture. */
 static bool has_common_frame(const step *of) {
   return of->batch.kind == EVERY_ITEM || !step_stage(of) || !step_stage(of)->uses_clock;
 }
@@ -300,7 +302,7 @@ launch_needs write_arguments(const bindings *memory, const dispatch *which, fiel
     }
     state.factor = &state.op->factors[each->factor];
     if (keeps_common && is_common_to_items(&state, each->kind)) continue;
-    /* Padding too, because the bytes are compared with the last frame's. */
+    /* The padding is cleared too, because the bytes are compared with the last frame's. */
     memset(out + each->offset, 0, each->bytes);
     kinds[each->kind].write(&state, out + each->offset);
   }

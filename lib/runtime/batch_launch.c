@@ -90,7 +90,7 @@ static tfcap_status set_task(const batch_launch *self, kernel_task *task, entry 
   tfcap_launch launch = task->launch;
   launch.args = &arg, launch.num_args = 1;
   launch.block[0] = (unsigned)entry_threads(self->dispatch, which);
-  if (table->count == 0) return kernel_task_rest(task, &launch, table->bytes, arg.bytes);
+  if (table->count == 0) return kernel_task_switch_off(task, &launch, table->bytes, arg.bytes);
   TRY(plan_code_choose(self->code, self->index, which, self->aligned, &launch.function));
   memcpy(launch.grid, table->grid, sizeof launch.grid);
   return kernel_task_set(task, &launch, table->bytes, arg.bytes);

@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-/* A block sorts at least FEWEST_SORTED candidates, and MOST_SORTING_BLOCKS fill a large GPU. */
+/* A block sorts at least FEWEST_SORTED candidates. MOST_SORTING_BLOCKS blocks are enough to fill a
+ * large GPU. */
 enum { FEWEST_SORTED = 8, MOST_SORTING_BLOCKS = 256 };
 
 static unsigned count_blocks(size_t threads) {
@@ -21,7 +22,7 @@ static void write_matrix(const double matrix[9], float out[9]) {
   for (int i = 0; i < 9; i++) out[i] = (float)matrix[i];
 }
 
-/* It stays zeros if the origin has no matrix, or one without an inverse. */
+/* Leaves `out` as it is if the origin has no matrix, or one without an inverse. */
 static void write_inverse(const pixel_origin *origin, float out[9]) {
   double inverse[9];
   if (origin->placed && matrix_invert(origin->transform, inverse)) write_matrix(inverse, out);
@@ -102,7 +103,7 @@ static launch_needs write_decoder(const bindings *memory, const op *decoder, Dec
   return needs;
 }
 
-/* The list of the item of `in` that the picture shows. */
+/* Gives the index of the list that belongs to the item of `in` which the picture shows. */
 static int find_list(const bindings *memory, const box_type *boxes, const pixel_origin *picture) {
   const step *source = ir_step(&memory->plan->ir, picture->source);
   if (!boxes->by_item) return 0;

@@ -27,11 +27,11 @@ static unsigned count_blocks(size_t row_bytes) {
   return (unsigned)((row_bytes + per_block - 1) / per_block);
 }
 
-tfcap_status rest_fill(kernel_task *task) {
+tfcap_status switch_off_fill(kernel_task *task) {
   const MoveLayout nothing = {0};
   const tfcap_arg arg = {sizeof arg, .value = &nothing, sizeof nothing};
   const tfcap_launch launch = {sizeof launch, task->launch.function, .block = {1}, .args = &arg, 1};
-  return kernel_task_rest(task, &launch, &nothing, sizeof nothing);
+  return kernel_task_switch_off(task, &launch, &nothing, sizeof nothing);
 }
 
 /* Clears the missing items of a gathered array, each of which is a row to the kernel. */
@@ -46,7 +46,7 @@ static tfcap_status clear_missing(kernel_task *task, const bindings *memory, con
     move.spared_rows |= (unsigned long long)!is_missing << i;
     missing += is_missing;
   }
-  if (missing == 0) return rest_fill(task);
+  if (missing == 0) return switch_off_fill(task);
   locate_planes(memory, whole, to);
   to->stride = bytes;
   move.planes[0] = rows_between(to, &(tfcap_plane){0}, bytes, items);

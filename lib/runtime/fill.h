@@ -9,4 +9,4 @@
 bool needs_fill(const op *which);
 tfcap_status update_fill(kernel_task *task, const bindings *memory, const op *which);
 /* Switches the fill off, for an item that the frame does not have. */
-tfcap_status rest_fill(kernel_task *task);
+tfcap_status switch_off_fill(kernel_task *task);

@@ -80,7 +80,8 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
   if (stores_same_again(memory, self->dispatch) && updated->kernels[ENTRY_MAIN].args)
     grids[ENTRY_MAIN][0] = 0;
   if (!updated->weights_are_due) grids[ENTRY_WEIGH][0] = 0;
-  /* A node that is made without work cannot be given any later, so at first it gets one idle block. */
+  /* Giving work to a task that started without any would rebuild the graph, so this one starts with
+   * one idle block. */
   if (!updated->kernels[ENTRY_DOWN].args) grids[ENTRY_DOWN][0] = MAX(grids[ENTRY_DOWN][0], 1);
 
   for (entry each = 0; each < NUM_ENTRIES; each++) {
@@ -99,16 +100,17 @@ static tfcap_status update_chain(job *self, chain *updated, const bindings *memo
 }
 
 /* Switches the chain's kernels off, for an item that the frame does not have. */
-static tfcap_status rest_chain(const job *self, chain *rested) {
-  for (kernel_task *each = rested->kernels; each < rested->kernels + NUM_ENTRIES; each++)
+static tfcap_status switch_off_chain(const job *self, chain *unused) {
+  for (kernel_task *each = unused->kernels; each < unused->kernels + NUM_ENTRIES; each++)
     if (each->task)
-      TRY(kernel_task_rest(each, &each->launch, self->fresh_args, self->dispatch->argument_bytes));
+      TRY(kernel_task_switch_off(each, &each->launch, self->fresh_args,
+                                 self->dispatch->argument_bytes));
   return TFCAP_OK;
 }
 
-static tfcap_status rest_kernels(job *self) {
-  TRY(rest_chain(self, &self->chains[0]));
-  return rest_chain(self, &self->chains[1]);
+static tfcap_status switch_off_kernels(job *self) {
+  TRY(switch_off_chain(self, &self->chains[0]));
+  return switch_off_chain(self, &self->chains[1]);
 }
 
 static tfcap_status update_generated(job *self, const bindings *memory) {
@@ -232,8 +234,8 @@ static tfcap_status update_upload(job *self, const bindings *memory) {
   return side_data_upload(&self->side, self->chains->first, memory, root_of(self));
 }
 
-static tfcap_status rest_upload(job *self) {
-  return side_data_rest(&self->side, self->chains->first);
+static tfcap_status switch_off_upload(job *self) {
+  return side_data_switch_off(&self->side, self->chains->first);
 }
 
 static tfcap_status update_report(job *self, const bindings *memory) {
@@ -241,20 +243,21 @@ static tfcap_status update_report(job *self, const bindings *memory) {
                           op_input(&self->plan->ir, root_of(self), 0));
 }
 
-/* What a job does besides its fills. They are NULL where there is nothing to do. */
+/* What a job does apart from clearing or copying memory. A function is NULL if there is nothing to
+ * do. */
 typedef struct {
   tfcap_status (*init)(job *, tfcap_graph *, tfcap_function *const *functions);
   tfcap_status (*update)(job *, const bindings *);
-  tfcap_status (*rest)(job *); /* For an item that the frame does not have. */
+  tfcap_status (*switch_off)(job *); /* Called for an item that the frame lacks. */
 } job_class;
 
 static const job_class *job_class_of(const job *self) {
-  static const job_class generated = {init_generated, update_generated, rest_kernels};
+  static const job_class generated = {init_generated, update_generated, switch_off_kernels};
   static const job_class others[NUM_OP_KINDS] = {
-      [OP_FOREIGN] = {init_foreign, update_foreign, rest_kernels},
+      [OP_FOREIGN] = {init_foreign, update_foreign, switch_off_kernels},
       [OP_DECODE] = {init_boxes, update_boxes},
-      [OP_PLACE] = {init_boxes, update_boxes, rest_kernels},
-      [OP_UPLOAD] = {init_copy, update_upload, rest_upload},
+      [OP_PLACE] = {init_boxes, update_boxes, switch_off_kernels},
+      [OP_UPLOAD] = {init_copy, update_upload, switch_off_upload},
       [OP_REPORT] = {init_copy, update_report}};
   return class_of(root_of(self))->is_generated ? &generated : &others[root_of(self)->kind];
 }
@@ -297,14 +300,14 @@ tfcap_status job_update(job *self, bindings memory) {
     memory.item = self->first_item + i;
     TRY(dispatch_has_item(&memory, self->dispatch)
             ? update_fill(&self->fills[i], &memory, root_of(self))
-            : rest_fill(&self->fills[i]));
+            : switch_off_fill(&self->fills[i]));
   }
   for (int i = 0; i < 2 && self->chains[i].batch; i++)
     TRY(batch_launch_update(self->chains[i].batch, self->chains[i].kernels, memory, i == 1));
   if (self->chains->batch || !class->update) return TFCAP_OK;
   memory.item = self->first_item;
   return dispatch_has_item(&memory, self->dispatch) ? class->update(self, &memory)
-                                                    : class->rest(self);
+                                                    : class->switch_off(self);
 }
 
 void job_launched(job *self, tfcap_status status) {

@@ -34,8 +34,8 @@ tfcap_status kernel_task_set(kernel_task *self, const tfcap_launch *launch, cons
   return TFCAP_OK;
 }
 
-tfcap_status kernel_task_rest(kernel_task *self, const tfcap_launch *launch, const void *args,
-                              size_t bytes) {
+tfcap_status kernel_task_switch_off(kernel_task *self, const tfcap_launch *launch, const void *args,
+                                    size_t bytes) {
   tfcap_launch least = *launch;
   least.grid[0] = 1;
   if (!self->args && least.function) TRY(kernel_task_set(self, &least, args, bytes));

@@ -27,5 +27,5 @@ tfcap_status kernel_task_set(kernel_task *self, const tfcap_launch *launch, cons
                              size_t bytes);
 /* Switches the task off. If it has never had work, it first gets this launch with one block, so
  * that the graph has its node and switching it on is a node update. */
-tfcap_status kernel_task_rest(kernel_task *self, const tfcap_launch *launch, const void *args,
-                              size_t bytes);
+tfcap_status kernel_task_switch_off(kernel_task *self, const tfcap_launch *launch, const void *args,
+                                    size_t bytes);

@@ -6,14 +6,16 @@
 #include <math.h>
 #include <string.h>
 
-/* What follows "regions/" in an array's name, "" for plain "regions", and otherwise NULL. */
+/* Gives the label that follows "regions/" in an array's name, "" for plain "regions", and NULL for
+ * any other name. */
 static const char *label_of(const char *name) {
   if (!g_str_has_prefix(name, TFCAP_REGIONS)) return NULL;
   const char *rest = name + strlen(TFCAP_REGIONS);
   return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
 }
 
-/* With a file of labels, a region may also go by the number of its class. */
+/* Gives the class with this label, or -1. With a file of labels, the label may also be the number
+ * of the class. */
 static float find_class(const node *user, const char *label) {
   guint64 number = 0;
   int count = 0;
@@ -25,7 +27,7 @@ static float find_class(const node *user, const char *label) {
   return is_number ? (float)number : -1;
 }
 
-/* Without an id of its own, a region has its place in the list. */
+/* A region that comes without an id gets its index in the list. */
 static tfcap_status add_regions(const tfcap_array *given, float class_index, GArray *out) {
   const size_t columns = given->shape[1];
   for (size_t i = 0; i < given->shape[0]; i++) {
@@ -52,7 +54,8 @@ static bool is_listed(const term *wanted, const char *label) {
   return each;
 }
 
-/* Only `boxes` has classes, by which it also finds a label under its number. */
+/* Whether the step asks for the regions of this array. `boxes` also matches them by class, so that
+ * a label given as a number is found. */
 static bool is_wanted(const step *user, const char *name, float class_index) {
   const term *wanted = user->values[stage_find_regions(step_stage(user))].term;
   if (!wanted) return true;
@@ -61,7 +64,7 @@ static bool is_wanted(const step *user, const char *name, float class_index) {
   return strchr(name, '/') && is_listed(wanted, label_of(name));
 }
 
-/* Lists as BoxRow those that have a label which the step asks for. */
+/* Appends a BoxRow for each of the frame's regions that the step asks for. */
 static tfcap_status list_regions(const tfcap_frame *frame, const step *user, GArray *out) {
   for (size_t i = 0; i < frame->num_arrays; i++) {
     tfcap_array given;
@@ -78,8 +81,8 @@ static tfcap_status list_regions(const tfcap_frame *frame, const step *user, GAr
   return TFCAP_OK;
 }
 
-/* They are those of the input that the picture is made from. A region is there to be hidden, so one that is
- * moved out of all bounds covers everything. */
+/* The regions come from the input that the picture is made from. Regions often mark what must be
+ * hidden, so one whose transformed box has no bounds covers the whole picture. */
 tfcap_status regions_in_picture(const bindings *memory, const step *user, GByteArray *out) {
   const step *picture = step_input(&memory->plan->ir, user, 0);
   const step *input = ir_step(&memory->plan->ir, picture->type.origin.source);

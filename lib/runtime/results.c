@@ -10,7 +10,7 @@ typedef struct {
   tfcap_array array;
   size_t capacity;
   int dispatch;
-  const step *made; /* That gives it. */
+  const step *made; /* The step that makes the array. */
   tfcap_attachment attachment;
   GArray *boxes;
   GPtrArray *box_list;
@@ -86,8 +86,9 @@ static void take_attachment(download *self, const ir *program, const tfcap_resul
   self->attachment.num_boxes = self->boxes->len;
 }
 
-/* Gives the transform from the source through the crop that the device has made, and notes which
- * object the crop shows. `places` has the downloaded rectangles. False if the crop had no box. */
+/* Gives the transform from the source to the result, through the crop that the device has made, and
+ * notes which object the crop shows. `places` holds the downloaded rectangles. Gives false if the
+ * crop had no box. */
 static bool follow_crop(const slot *from, const side_data *places, const listed_origin *origin,
                         result *own, double out[9]) {
   const BoxRow *row = places ? (const BoxRow *)places->on_host.data + origin->crop : NULL;
@@ -108,7 +109,8 @@ static bool follow_crop(const slot *from, const side_data *places, const listed_
   return true;
 }
 
-/* The crop's matrix and object lead to a grid so far. `cells` is that grid's origin. */
+/* For a crop that was cut from a grid, carries its matrix and its object back from the grid to the
+ * camera of their cell. `cells` holds the grid's own origin. */
 static void follow_cell(const ir *program, const step *crops, const tfcap_results *cells,
                         result *own) {
   const step *grid = ir_step(program, input_type(program, crops, 0)->origin.source);
@@ -142,8 +144,9 @@ static void take_origin(const slot *from, const side_data *places, const listed_
   if (own->shown.to_source && own->cell[2] > 0) own->shown.cell = own->cell;
 }
 
-/* The lists hold each result at its own index, so an output's items follow it. Then come the named outputs
- * and the attachments, and it gives the first of those. */
+/* Fills in the origin of each result. The first half of `lists` points to the results in order, so
+ * an output's items follow it. The second half points to the named outputs and then the
+ * attachments, and is what this returns. */
 static const tfcap_results *const *take_origins(results *self, const slot *from) {
   const guint count = from->origins->len;
   g_array_set_size(self->all, count);

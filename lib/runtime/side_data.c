@@ -96,7 +96,7 @@ tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings 
                   MAX(self->bytes, sizeof(BoxLayout)));
 }
 
-tfcap_status side_data_rest(side_data *self, tfcap_task *task) {
+tfcap_status side_data_switch_off(side_data *self, tfcap_task *task) {
   self->bytes = 0;
   if (!self->set.bytes) {
     TRY(reserve(task, &self->on_host, TFCAP_MEMORY_PINNED, 0));

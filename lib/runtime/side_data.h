@@ -25,7 +25,7 @@ tfcap_status side_data_upload(side_data *self, tfcap_task *task, const bindings 
                               const op *upload);
 /* Switches such a task off, for an item that the frame does not have. The graph still gets its
  * node. */
-tfcap_status side_data_rest(side_data *self, tfcap_task *task);
+tfcap_status side_data_switch_off(side_data *self, tfcap_task *task);
 /* Gives `task` the copy of the op that an OP_REPORT reads. */
 tfcap_status side_data_report(side_data *self, tfcap_task *task, const bindings *memory,
                               const op *reported);

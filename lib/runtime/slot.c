@@ -212,7 +212,7 @@ tfcap_status slot_dry_run(slot *self, bindings memory) {
 
 /* Gives each of these items as many copy tasks as any of them has needed, so that a missing item
  * can join by node updates alone. */
-static tfcap_status rest_unused_copies(slot *self, int first, int end) {
+static tfcap_status switch_off_unused_copies(slot *self, int first, int end) {
   int most = 0;
   for (int i = first; i < end; i++) most = MAX(most, transfer_count_tasks(&self->transfers[i]));
   if (most == 0) return TFCAP_OK;
@@ -247,8 +247,8 @@ static tfcap_status prepare_transfers(slot *self) {
                                        port_media(output->port), output->frame.out);
   for (int i = 0; i < ends->count; i++)
     TRY(prepare_transfer(self, i, in_place && i == DEFAULT_INPUT));
-  TRY(rest_unused_copies(self, ends->items_in, ends->items_out));
-  TRY(rest_unused_copies(self, ends->items_out, ends->count));
+  TRY(switch_off_unused_copies(self, ends->items_in, ends->items_out));
+  TRY(switch_off_unused_copies(self, ends->items_out, ends->count));
   if (!in_place || self->output_needs_input) return TFCAP_OK;
   return transfer_precede(&self->transfers[DEFAULT_INPUT], &self->transfers[DEFAULT_OUTPUT]);
 }

@@ -3,12 +3,12 @@
 #include "core/error.h"
 
 struct Bundle {
-  GMutex lock; /* Guards the rest. */
+  GMutex lock; /* Guards the other members. */
   GstBuffer *buffers[BUNDLE_BUFFERS];
   guint added, taken; /* Once they are equal, the bundle is closed for good. */
 };
 
-/* On a carrier. */
+/* The metadata that ties a carrier to its bundle. */
 typedef struct {
   GstMeta meta;
   Bundle *bundle;
@@ -18,7 +18,7 @@ static void clear(void *bundle) { g_mutex_clear(&((Bundle *)bundle)->lock); }
 
 void bundle_unref(Bundle *self) { g_atomic_rc_box_release_full(self, clear); }
 
-/* NULL if none is left. */
+/* Gives NULL if no buffer is left. */
 static GstBuffer *take_oldest(Bundle *self, bool *is_last) {
   LOCKED(&self->lock);
   GstBuffer *oldest = self->taken < self->added ? self->buffers[self->taken++] : NULL;
@@ -70,7 +70,7 @@ bool bundle_add(Bundle *self, GstBuffer *buffer) {
   return true;
 }
 
-/* NULL unless the buffer is a carrier. */
+/* Gives NULL unless the buffer is a carrier. */
 static Bundle *bundle_of(GstBuffer *buffer) {
   const BundleMeta *meta =
       buffer ? (BundleMeta *)gst_buffer_get_meta(buffer, meta_info()->api) : NULL;
