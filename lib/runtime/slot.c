@@ -220,7 +220,8 @@ static tfcap_status switch_off_unused_copies(slot *self, int first, int end) {
   TRY(buffer_reserve(&self->spare_on_device, self->device, TFCAP_MEMORY_DEVICE, SPARE_BYTES));
   const SpanLayout spare = {(void *)self->spare_on_host.data, (void *)self->spare_on_device.data,
                             SPARE_BYTES};
-  for (int i = first; i < end; i++) TRY(transfer_rest_unused(&self->transfers[i], most, spare));
+  for (int i = first; i < end; i++)
+    TRY(transfer_switch_off_unused(&self->transfers[i], most, spare));
   return TFCAP_OK;
 }
 

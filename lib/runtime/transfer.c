@@ -113,7 +113,7 @@ int transfer_count_tasks(const transfer *self) {
   return count;
 }
 
-tfcap_status transfer_rest_unused(transfer *self, int count, SpanLayout spare) {
+tfcap_status transfer_switch_off_unused(transfer *self, int count, SpanLayout spare) {
   for (span *each = self->spans; each < self->spans + count; each++) {
     if (each->bytes || (each->task && !tfcap_task_is_enabled(each->task))) continue;
     TRY(set_ends(self, each, spare));

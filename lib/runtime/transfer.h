@@ -58,7 +58,7 @@ int transfer_count_tasks(const transfer *self);
 /* Makes sure that there are `count` copy tasks, and switches off those that this frame does not
  * use. Their work becomes a copy of `spare`, so that they have nodes and switching them on is a
  * node update. */
-tfcap_status transfer_rest_unused(transfer *self, int count, SpanLayout spare);
+tfcap_status transfer_switch_off_unused(transfer *self, int count, SpanLayout spare);
 /* Adds the task of the first copy, without work, unless it exists already. */
 tfcap_status transfer_add_task(transfer *self);
 /* Makes the kernels that write `output` wait for the copies of this input. */
