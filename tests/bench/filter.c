@@ -67,7 +67,7 @@ static double rig_run(const rig *self, unsigned rounds) {
   return rate_since(start, frames);
 }
 
-/* All that the GPU has less of counts: code, streams and executables too. */
+/* This measures the drop in the GPU's free memory, so code, streams and executables count too. */
 static void print_memory(tfcap_device *device) {
   size_t before = 0, after = 0, total = 0;
   CHECK(cudaMemGetInfo(&before, &total));

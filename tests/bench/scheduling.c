@@ -37,7 +37,7 @@ static double peak_megabytes(void) {
   return (double)usage.ru_maxrss / 1024;
 }
 
-/* In a process of its own, so that the peak is its own. */
+/* Measures in a child process, so that the peak memory belongs to this measurement alone. */
 static cost measure(size_t shape, tfcap_optimizer which, uint32_t tasks) {
   cost *shared =
       mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -79,7 +79,7 @@ static double copy_speed(const bench *self) {
 }
 
 tfcap_status bench_start(bench *self) {
-  /* Twice the least also holds the inputs of 2160p RGBA, so they need not be filled again. */
+  /* Twice the minimum also holds the inputs of 2160p RGBA, so they need not be filled again. */
   TRY(reserve_inputs(self, 2 * self->least_input_bytes));
   TRY(block_reserve(self->device, &self->outputs, self->inputs.bytes));
   for (int i = 0; i < BATCHES; i++)
@@ -201,7 +201,8 @@ static tfcap_status time_until_sampled(run *self, double *us) {
 static tfcap_status time_batches(run *self, figures *out) {
   double us[BATCHES], budget = self->shared->budget_us;
   TRY(time_batch(self, FRAMES_IN_FLIGHT, &us[0]));
-  /* That first batch tells how many frames fit in the budget. If it used it up, it has to do. */
+  /* The first batch tells how many frames fit in the budget. If it has used up the budget, it is
+   * the only one. */
   double rounds = budget / (us[0] * FRAMES_IN_FLIGHT);
   out->batches = rounds < 1 ? 1 : rounds < BATCHES ? 3 : BATCHES;
   size_t frames = FRAMES_IN_FLIGHT * (size_t)fmax(1, rounds / BATCHES);
@@ -221,7 +222,7 @@ static tfcap_status time_frames(run *self, figures *out) {
   out->us = out->lone_us;
   if (out->lone_us > SLOW) return TFCAP_OK;
 
-  /* Each place in the filter builds its graph and takes its memory with its first frame. */
+  /* Each slot of the filter builds its graph and allocates its memory with its first frame. */
   TRY(time_batch(self, FRAMES_IN_FLIGHT, &warm_up_us));
   TRY(time_lone_frame(self, &out->lone_us));
   if (self->work->exact_lone_frame) TRY(time_until_sampled(self, &out->lone_us));

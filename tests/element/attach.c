@@ -19,7 +19,7 @@ static GstHarness *harness_for(tfcap_device *device, const char *graph) {
   return harness_new(device, description, SCENE);
 }
 
-/* Takes `in`. */
+/* Takes ownership of `in`. */
 static GstBuffer *run_one(tfcap_device *device, const char *graph, GstBuffer *in) {
   g_autoptr(GstHarness) harness = harness_for(device, graph);
   give_bus(harness);
@@ -172,7 +172,7 @@ static void classes_relate_to_the_objects_of_the_buffer(tfcap_device *device) {
                    "0.11); person 0.90 12,8 8x8; car 0.80 36,14 16x12");
 }
 
-/* Both have the id 0, as the hat does. */
+/* Both regions have the id 0, which is also the id of the hat. */
 static void regions_of_interest_become_objects(tfcap_device *device) {
   if (!needs_onnx(device)) return;
   GstBuffer *in = with_objects();

@@ -39,13 +39,14 @@ typedef struct {
   GstPad *pad; /* NULL while it is away. */
   int index, kind;
   int latest;     /* The number of its last picture, or -1. */
-  int stalls_for; /* Frames. */
+  int stalls_for; /* A count of frames. */
   bool has_ended;
   int checked; /* Atomic: the pictures that have come out of its own pad. */
   int sent;
 } camera;
 
-/* One that has not yet sent a picture cannot tell its latency, as a source that has no caps cannot. */
+/* A camera that has not yet sent a picture cannot tell its latency, like a real source without
+ * caps. */
 static gboolean answer_latency(GstPad *pad, GstObject *parent, GstQuery *query) {
   if (GST_QUERY_TYPE(query) != GST_QUERY_LATENCY) return gst_pad_query_default(pad, parent, query);
   gst_query_set_latency(query, TRUE, CAMERA_LATENCY, GST_CLOCK_TIME_NONE);
@@ -57,7 +58,8 @@ static void send_caps(camera *self, int kind) {
   g_assert_true(gst_pad_push_event(self->pad, gst_event_new_caps(caps)));
 }
 
-/* A pad that has ended stays so, and so does its sink. */
+/* A pad that has had EOS stays ended, and so does its sink, so both are reset for a camera that
+ * comes back. */
 static void renew_own_pad(const camera *self, GstElement *mixer) {
   g_autofree char *name = g_strdup_printf("src_%d", self->index),
                   *sink_name = g_strdup_printf("own%d", self->index);
@@ -313,7 +315,7 @@ static void cameras_on_threads_never_mix_up(tfcap_device *device) {
   }
 }
 
-/* Only a few kinds are kept that no camera has, besides the first. */
+/* Apart from its first kind, the mixer keeps only a few kinds that no camera has any more. */
 static void old_kinds_are_forgotten(tfcap_device *device) {
   camera cameras[CAMERAS];
   g_autoptr(GstClock) clock = gst_test_clock_new();
@@ -374,7 +376,7 @@ static void a_pad_that_has_ended_does_not_stop_the_others(tfcap_device *device) 
   for (int i = 0; i < 2; i++) leave(&cameras[i], mixer);
 }
 
-/* It never has caps, and cannot tell its latency. */
+/* The dead input never has caps, and cannot tell its latency. */
 static void a_dead_named_input_holds_nothing_up(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, "tfcapmix name=m graph=\"input top; overlay(in, top)\" ! video/x-raw,format=RGBA ! "

@@ -224,7 +224,7 @@ static void interlaced_frames_of_any_height_run(tfcap_device *device) {
 
 #define OVERLAID "video/x-raw(meta:GstVideoOverlayComposition)"
 
-/* With a white square of 2x2 at (2, 4). */
+/* Makes a buffer with an overlay, which is a white square of 2x2 at (2, 4). */
 static GstBuffer *overlaid_buffer(void) {
   GstBuffer *buffer = numbered_buffer((gsize)4 * GREY_BYTES, 10);
   g_autoptr(GstBuffer) white = numbered_buffer(16, 255);

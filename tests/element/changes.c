@@ -170,7 +170,7 @@ static void *ask_for_caps(void *data) {
   return NULL;
 }
 
-/* Half of one graph's answer and half of another's have nothing in common. */
+/* These graphs give different caps, so an answer that mixed two of them would be empty. */
 static void one_graph_answers_a_whole_query(tfcap_device *device) {
   static const char *const graphs[] = {"scale(4, 4)", "invert | invert", "tensor(nhwc, uint8)", ""};
   g_autoptr(GstHarness) harness =

@@ -6,7 +6,7 @@
   "video/x-raw,format=P010_10LE,colorimetry=bt2100-pq,content-light-level=(string)4000:400," \
   "mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:40000000:1" SIZE
 
-/* Grey, with this 10-bit code. */
+/* Makes a grey frame with this 10-bit code. */
 static GstBuffer *p010_buffer(guint16 luma) {
   guint16 samples[8 * 12];
   for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)

@@ -8,7 +8,7 @@
 enum { TOP = 10, BOTTOM = 200, WOVEN = -1 };
 enum { TFF = GST_VIDEO_BUFFER_FLAG_TFF, INTERLACED = GST_VIDEO_BUFFER_FLAG_INTERLACED };
 
-/* Its even rows are TOP and its odd ones BOTTOM. */
+/* Makes a frame whose even rows are TOP and whose odd rows are BOTTOM. */
 static GstBuffer *striped_buffer(int milliseconds, guint flags) {
   GstBuffer *buffer = numbered_buffer(64, TOP);
   for (gsize y = 1; y < 8; y += 2) gst_buffer_memset(buffer, 8 * y, BOTTOM, 8);
@@ -180,7 +180,7 @@ static void sources_are_asked_for_what_will_do(tfcap_device *device) {
   }
 }
 
-/* As the interlace element makes them. */
+/* The interlace element stamps its fields in this way. */
 static void single_fields_may_have_their_frames_times(tfcap_device *device) {
   g_autoptr(GstHarness) harness = harness_new(device, "tfcap graph=deinterlace(bob)", FIELDS);
   for (int i = 0; i < 2; i++) {

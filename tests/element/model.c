@@ -21,7 +21,7 @@ typedef struct {
 
   GMutex lock; /* Guards what follows. */
   GCond arrived;
-  GArray *settings; /* Each is added before it is made. */
+  GArray *settings; /* Each setting is listed here before it is applied. */
   guint in_force;
   GArray *sources; /* By the buffer's offset. */
   guint checked;   /* The offset after the latest frame's. */
@@ -43,7 +43,8 @@ static GstVideoInfo info_of(GstPad *pad) {
   return info;
 }
 
-/* Plain, with padded rows, or as part of a larger picture, whatever upstream has been told. */
+/* Makes a frame that is plain, has padded rows or is part of a larger picture, whatever upstream
+ * has been told. */
 static GstBuffer *make_frame(GRand *random, const GstVideoInfo *info, guint number) {
   const int layout = g_rand_int_range(random, 0, 3), left = layout == 2 ? 3 : 0,
             top = layout == 2 ? 2 : 0;

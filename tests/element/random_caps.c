@@ -8,7 +8,7 @@ typedef struct {
   const char *values[12];
 } field;
 
-/* Each pair of formats is a compile, so there are few that tfcap has. */
+/* Each pair of formats costs a compile, so the list has only a few of tfcap's formats. */
 static const field input_fields[] = {
     {"format", 100, {"NV12", "NV12", "NV12", "RGBA", "RGBA", "GRAY8", "YUV9", "UYVP"}},
     {"width", 100, {"1", "2", "17", "64", "64", "64", "720", "16384", "16386"}},
@@ -94,7 +94,8 @@ static outcome run(tfcap_device *device, const char *element, GstCaps *input, Gs
   return result;
 }
 
-/* In the message's own words, and not only in the caps that it goes on to quote. */
+/* The field has to be named in the message's own words, and not only in the caps that it goes on to
+ * quote. */
 static bool names_tfcap_and_a_field(const char *messages) {
   return g_regex_match_simple("tfcap "
                               "[^;]*\\b(format|width|height|framerate|pixel-aspect-ratio|interlace-"
@@ -102,7 +103,7 @@ static bool names_tfcap_and_a_field(const char *messages) {
                               messages, 0, 0);
 }
 
-/* It is only asked, because running it on such caps can crash it. */
+/* videoconvertscale is only queried, because running it on such caps can crash it. */
 static bool peer_takes(GstCaps *input, GstCaps *output) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(NULL, "videoconvertscale name=peer ! capsfilter name=wish");

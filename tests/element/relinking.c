@@ -35,7 +35,7 @@ static void link_anew(GstElement *from, GstElement *to) {
   g_assert_cmpint(gst_pad_link(source, sink), ==, GST_PAD_LINK_OK);
 }
 
-/* As insertbin does, it takes the element for idle once the pad before it is. */
+/* Like insertbin, this treats the element as idle once the pad before it is idle. */
 static GstPadProbeReturn relink(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info G_GNUC_UNUSED,
                                 void *data) {
   scene *self = data;

@@ -1,4 +1,4 @@
-/* All that reaches a sink, for tests of elements with several pads. */
+/* Collects what reaches a sink, for the tests of elements with several pads. */
 #pragma once
 
 #include "element/support.h"
@@ -11,12 +11,12 @@ GstBuffer *buffer_at(const GPtrArray *samples, guint index);
 int byte_at(GstBuffer *buffer, gsize offset);
 void assert_sample_caps(const GPtrArray *samples, guint index, const char *subset_of);
 
-/* What comes out of a description that ends in a lone tfcap, or in the caps after it. */
+/* Runs a description that ends in a lone tfcap, or in the caps after it, and gives its samples. */
 GPtrArray *run_alone(tfcap_device *device, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* `expected` equals the bytes of `actual` from `offset` on, each within 1. */
+/* Checks that the bytes of `actual` from `offset` on are those of `expected`, each within 1. */
 void assert_bytes_near(GstBuffer *actual, gsize offset, GstBuffer *expected);
-/* The two have equal times and sizes, and bytes within 1. */
+/* Checks that the two streams have equal times and sizes, and bytes within 1. */
 void assert_same_stream(const GPtrArray *actual, const GPtrArray *expected);
 
 /* A structure of the list `items` or `inputs` in the buffer's TfcapMeta. */

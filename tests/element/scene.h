@@ -22,19 +22,20 @@ typedef enum { BLACK, RED, GREEN } Color;
  * end of the test. */
 const char *with_models(const char *text);
 
-/* It is stamped with `number` in milliseconds. */
+/* Makes a picture of this colour, whose timestamp is `number` in milliseconds. */
 GstBuffer *scene_buffer(Color color, int number);
 
 /* Each of the named appsrc elements `c0`, `c1` and so on gets so many pictures of its colour, and ends. */
 void feed_cameras(GstElement *pipeline, const Color *colors, guint num_cameras, int frames);
 
-/* The buffer's objects and classes, in the order of their ids, are those of a text such as
- * "person 0.90 24,16 16x16 (cat 0.84 dog 0.11); (fox 0.91)". Classes follow the object that relates to them. */
+/* Checks the buffer's objects and classes, in the order of their ids, against a text such as
+ * "person 0.90 24,16 16x16 (cat 0.84 dog 0.11); (fox 0.91)". Classes follow the object that relates
+ * to them. */
 void assert_analytics(GstBuffer *buffer, const char *expected);
 
 /* The structure for a row of an attached array in the buffer's TfcapMeta. */
 const GstStructure *tensor_item(GstBuffer *buffer, const char *id, guint row);
-/* Its `id` is this one, or absent for -1. */
+/* Checks that the item has this `id`, or none if `id` is -1. */
 void assert_item_id(const GstStructure *item, int id);
-/* The buffer that its field `metas` holds. */
+/* Gives the buffer in the item's field `metas`. */
 GstBuffer *metas_in(const GstStructure *item);

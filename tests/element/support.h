@@ -8,7 +8,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
 
-/* Only there so that a hang fails. */
+/* How long a test waits. It is generous, because its only purpose is to make a hang fail. */
 #define PATIENCE (120 * GST_SECOND)
 
 void element_test_init(int *argc, char ***argv);
@@ -17,12 +17,12 @@ void element_test_init(int *argc, char ***argv);
 GstHarness *harness_new(tfcap_device *device, const char *description, const char *input_caps);
 GstElement *pipeline_new(tfcap_device *device, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Sets it to NULL, which must succeed, and unrefs it. */
+/* With g_autoptr, a Pipeline is set to the NULL state, which must succeed, and is then unreffed. */
 typedef GstElement Pipeline;
 void pipeline_free(Pipeline *pipeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pipeline, pipeline_free)
 
-/* Neither is counted. */
+/* These two give borrowed references, which the caller does not unref. */
 GstElement *child(GstElement *bin, const char *name);
 GstElement *tfcap_in(GstElement *bin);
 
@@ -30,11 +30,11 @@ void run_to_end(GstElement *pipeline);
 /* Plays until the first error, stops, and checks that there was just that one. */
 void assert_one_error(GstElement *pipeline, const char *pattern);
 void assert_warning(GstElement *pipeline, const char *pattern);
-/* There has been no warning and no error. */
+/* Checks that there has been no warning and no error. */
 void assert_no_complaint(GstElement *pipeline);
-/* Of a warning or an error. */
+/* Gives the text of a warning or an error. */
 char *text_of(GstMessage *message);
-/* So that the harness's element can stand for a pipeline in the calls above. */
+/* Gives the harness's element a bus, so that the calls above can take it in place of a pipeline. */
 void give_bus(GstHarness *harness);
 /* Waits for the end of a state change, which must succeed. */
 void settle(GstElement *pipeline);

@@ -69,7 +69,7 @@ static void lay_over(image *under, const tfcap_overlay *over) {
   }
 }
 
-/* They come, stay, move, change and go, with and without a graph after them. */
+/* The overlays come, stay, move, change and go, with and without a graph after them. */
 static void overlays_are_drawn_before_the_graph(tfcap_device *device) {
   const frame *first = frame_new(media_of("BGRA", 9, 4), 4, 2),
               *second = frame_new(media_of("BGRA", 9, 4), 0, 3);
@@ -110,7 +110,8 @@ static void overlays_are_drawn_before_the_graph(tfcap_device *device) {
 }
 
 /* White is 203 nits in HDR, and the samples around it stay as they are. */
-/* They overlap and cross the edges of blocks, and most blocks have none. Some have more than they can list. */
+/* The overlays overlap and cross the edges of blocks. Most blocks have none, and some have more
+ * than they can list. */
 static void many_overlays_keep_their_order(tfcap_device *device) {
   enum { COUNT = 150 };
   g_autoptr(GRand) random = g_rand_new_with_seed(1);

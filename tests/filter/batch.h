@@ -34,9 +34,10 @@ batch_frame *batch_frame_new(batch_config config, const char *kinds, guint seed)
 /* What a filter of its own gives for one picture. */
 const frame *run_alone(tfcap_device *device, const char *text, const frame *in, tfcap_media like);
 
-/* `actual` has the codes of `expected`, each within 1, with its corner at this pixel. */
+/* Checks that `actual` has the codes of `expected`, each within 1, with the top left corner at this
+ * pixel. */
 void assert_same_at(const frame *actual, int left, int top, const frame *expected);
 
-/* One item of a float32 tensor in NHWC layout is within `tolerance` of `expected`. */
+/* Checks that one item of a float32 tensor in NHWC layout is within `tolerance` of `expected`. */
 void assert_tensor_item(const frame *tensor, size_t item, const image *expected, int channels,
                         double tolerance);

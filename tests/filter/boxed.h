@@ -6,9 +6,9 @@
 /* Formats text that lasts until the end of the test. */
 const char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Of float32, for the `extra` with this label. */
+/* Makes an array of float32 for the `extra` with this label. */
 tfcap_array floats(const char *name, const float *values, size_t count);
-/* Rows of x, y, width, height, score and id. */
+/* Makes an array of regions from rows of x, y, width, height, score and id. */
 tfcap_array regions_of(const char *name, const float (*rows)[6], size_t count);
 
 /* One frame's outcome. It lasts until the end of the test. */

@@ -12,7 +12,7 @@ static const char *graph_of(const char *before, const char *arguments) {
   return text;
 }
 
-/* Since the last time that it was asked for. */
+/* Gives the count since the last call. */
 static int count_of(const char *name) {
   GModule *library = g_module_open(g_getenv("TFCAP_TEST_LIBRARY"), G_MODULE_BIND_LOCAL);
   void *counter = NULL;

@@ -49,7 +49,7 @@ static void any_size_and_alignment(tfcap_device *device) {
   }
 }
 
-/* A kernel would fault on it, and take the GPU from the whole process. */
+/* A copy kernel would fault on such memory, and the whole process would lose the GPU. */
 static void memory_that_is_not_pinned_after_all(tfcap_device *device) {
   tfcap_media media = media_of("NV12", 64, 32);
   g_autoptr(tfcap_filter) filter = filter_between(device, NULL, media, media, true);
@@ -62,7 +62,8 @@ static void memory_that_is_not_pinned_after_all(tfcap_device *device) {
   }
 }
 
-/* It has set copy nodes up by then, which must not stay behind and overwrite later frames. */
+/* The filter has set up its copy nodes before it refuses the frame. They must not stay behind and
+ * overwrite later frames. */
 static void a_refused_first_frame(tfcap_device *device) {
   tfcap_media media = media_of("I420", 64, 32);
   g_autoptr(tfcap_filter) filter = filter_between(device, NULL, media, media, true);
@@ -79,7 +80,8 @@ static void a_refused_first_frame(tfcap_device *device) {
   g_assert_cmpmem(out->data, out->bytes, in->data, in->bytes);
 }
 
-/* Cut planes share the work between both ways. The crop moves, and the memory changes its kind. */
+/* When only some rows are uploaded, copy nodes and the copy kernel share the work. The crop moves,
+ * and the memory changes its kind. */
 static void a_crop_by_both(tfcap_device *device) {
   enum { WIDTH = 512, HEIGHT = 512, ROWS = 64 };
   tfcap_media from = media_of("Y444", WIDTH, HEIGHT), to = media_of("Y444", WIDTH, ROWS);

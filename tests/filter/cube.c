@@ -20,8 +20,9 @@ static char *graph_for(const char *head, const char *line_end, const char *metho
   return g_strdup_printf("lut3d('%s', %s)", test_file("my gräde.cube", text->str), method);
 }
 
-/* A corner's weight. Tetrahedral: the length of the levels t for which it is the corner that has 1
- * on just the axes whose share is above t. */
+/* Gives the weight of a corner of the cell. For tetrahedral interpolation, each threshold t from 0
+ * to 1 picks the corner that has 1 on exactly the axes whose share is above t. A corner's weight is
+ * the length of the thresholds that pick it. */
 static double weight(const double share[3], int corner, bool trilinear) {
   double product = 1, low = 0, high = 1;
   for (int axis = 0; axis < 3; axis++) {
@@ -148,7 +149,8 @@ static void tint(const double color[3], bool grey, double out[3]) {
     out[c] = grey ? 0.2 * color[0] + 0.8 * color[2] : 0.6 * color[(c + 1) % 3] + 0.2 * c;
 }
 
-/* Of level 2. Its entries are whole codes, since 255 and 65535 are multiples of 15. */
+/* Writes a Hald picture of level 2. Its entries are whole codes, since 255 and 65535 are multiples
+ * of 15. */
 static char *graph_with_hald(png_uint_32 format, png_uint_32 height) {
   png_image picture = {.version = PNG_IMAGE_VERSION, .width = 8, height, format};
   const size_t channels = PNG_IMAGE_SAMPLE_CHANNELS(format);

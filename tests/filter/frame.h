@@ -34,14 +34,15 @@ int frame_code(const frame *self, int component, int x, int y);
 
 /* A component's code values, as the first value of each pixel. */
 image *frame_component(const frame *self, int component);
-/* R'G'B'A. */
+/* Decodes the frame to R'G'B'A. */
 image *frame_decode(const frame *self);
 /* The component of a frame like `self` that holds `picture`, not yet rounded. */
 image *frame_encode(const frame *self, const image *picture, int component);
 /* A component's code values, moved to the chroma grid and bit depth of `to`. */
 image *frame_regrid(const frame *from, const image *codes, const frame *to, int component);
 
-/* Each code value is at most `tolerance` from the exact one. Rounding alone takes 0.5. */
+/* Checks that each code value is at most `tolerance` from the exact one. Rounding alone accounts
+ * for 0.5. */
 void assert_component(const frame *actual, int component, const image *expected, double tolerance);
 void assert_picture(const frame *actual, const image *expected, double tolerance);
 
@@ -50,7 +51,7 @@ tfcap_status try_filter(tfcap_device *device, const char *text, tfcap_filter_con
                         tfcap_filter **out);
 /* Copies the plane to memory of this kind, which lasts until the end of the test. */
 void move_plane(tfcap_device *device, tfcap_plane *plane, tfcap_memory kind);
-/* With one frame in flight, and tuned or plain on either device. */
+/* Makes a filter with one frame in flight, whose kernels are tuned or plain on either device. */
 tfcap_filter *filter_between(tfcap_device *device, const char *text, tfcap_media from,
                              tfcap_media to, bool tuned);
 void run_frame(tfcap_filter *filter, const tfcap_frame *pair);
@@ -59,7 +60,8 @@ frame *run_graph(tfcap_device *device, const char *text, const frame *in, tfcap_
                  tfcap_filter_config config);
 tfcap_filter_stats stats_of(tfcap_filter *filter);
 
-/* Code as people first type it, which both compilers have to take. Together they give the grey 0.5. */
+/* Stage code in the loose style that people first type, which both compilers have to accept. Its
+ * parts add up to the grey 0.5. */
 #define EVERYDAY_STAGE                                                                        \
   "// A licence.\n//!tfcap 1\n//!stage mine\n#include <math.h>\n#include <stdint.h>\n#ifdef " \
   "ABSENT\n"                                                                                  \

@@ -110,7 +110,7 @@ static void previous_is_the_frame_before(tfcap_device *device) {
   }
 }
 
-/* Their downloads wait for each other. */
+/* The downloads of large outputs wait for each other. */
 static void large_outputs_come_whole(tfcap_device *device) {
   const frame *ins[FRAMES];
   frame *outs[FRAMES];

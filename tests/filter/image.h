@@ -8,7 +8,7 @@ typedef struct {
   double values[]; /* Four a pixel. */
 } image;
 
-/* Zeroed. It lasts until the end of the test. */
+/* Makes a picture of zeros, which lasts until the end of the test. */
 image *image_new(int width, int height);
 
 /* The pixel's four values; outside the picture, the nearest pixel's. */
@@ -19,7 +19,7 @@ double *image_at(const image *self, int x, int y);
     for (int x = 0; x < (picture)->width; x++)
 
 image *image_transposed(const image *self);
-/* Every other row, from `first`; and the reverse. */
+/* The first of these takes every other row, starting at `first`. The second does the reverse. */
 image *image_field(const image *self, int first);
 image *image_weave(const image *top, const image *bottom);
 

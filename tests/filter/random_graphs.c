@@ -21,7 +21,8 @@ static int height_up_to(graph *self, int most) {
   return self->unit * between(self, 1, MAX(most / self->unit, 1));
 }
 
-/* None of them has a step, at which another rounding could give another picture. */
+/* All of these stages are continuous. At a jump, a different rounding could give a different
+ * picture. */
 static void add_stage_in_place(graph *self) {
   static const char *const stages[] = {
       "blur(0.7)",

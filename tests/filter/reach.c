@@ -12,7 +12,7 @@ static uint64_t count_modules(tfcap_device *device) {
   return counters.compiles + counters.cache_hits;
 }
 
-/* It goes from one kernel to two and back, whichever it starts with. */
+/* The filter goes from one kernel to two and back, whichever it starts with. */
 static void live_reach_needs_no_rebuild(tfcap_device *device) {
   static const double sigmas[] = {1, 0, 5, 30, 2, 256, 13, 0.4};
   const frame *in = frame_new(media_of("NV12", 530, 140), 0, 1), *out = frame_new(in->media, 0, 2);
@@ -90,7 +90,7 @@ static void infinity_stays_within_it(tfcap_device *device) {
   assert_component(run_graph(device, text, in, in->media, DEFAULTS), 0, expected, 0);
 }
 
-/* So few and so long sums are shared among threads. */
+/* These sums are so few and so long that each is shared among threads. */
 static void shrinks_to_a_few_pixels(tfcap_device *device) {
   const frame *in = frame_new(media_of("NV12", 700, 500), 0, 1);
   for (int side = 1; side < 12; side += 5)

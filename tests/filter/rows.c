@@ -93,7 +93,7 @@ static void random_geometry_finds_its_rows(tfcap_device *device) {
   }
 }
 
-/* The spare rows of the result are then a small part of one of the input's. */
+/* At this scale, the result's spare rows cover only a small part of one input row. */
 static void a_great_enlargement_finds_its_taps(tfcap_device *device) {
   check_graph(device, "scale(400, 16000) | crop(0, 0, 8, 4)", media_of("RGB", WIDTH, HEIGHT), 0.1);
   check_graph(device, "scale(400, 16000, bicubic, false) | crop(0, 0, 8, 4)",

@@ -346,7 +346,7 @@ static image *apply(formula *expected, const image *in, int width, int height) {
   return out;
 }
 
-/* Before two stages that undo each other, so that there is something to fuse with. */
+/* Each stage is followed by two that undo each other, so that it has something to fuse with. */
 static void match_their_formulas(tfcap_device *device) {
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     const frame *in =

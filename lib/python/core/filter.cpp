@@ -19,7 +19,7 @@ using Arrays = std::vector<std::tuple<std::string, std::string, Shape, uintptr_t
 using Port = std::tuple<Planes, Planes, Arrays, size_t, double>;
 using Ports = std::vector<std::optional<Port>>;
 
-// It points into what it was made from.
+// A tfcap_filter_config that points into the tuple it was made from, which has to outlive it.
 class Config {
 public:
   explicit Config(const GivenConfig &given) {
@@ -99,8 +99,8 @@ private:
   std::deque<std::vector<const tfcap_frame *>> lists;
 };
 
-// It lists the frames in flight in a deque of the caller's. Doing that here leaves no moment at
-// which a KeyboardInterrupt could set the list and the library apart.
+// The filter also keeps the caller's deque of frames in flight. If Python did that, a
+// KeyboardInterrupt between the two steps could leave the deque and the library disagreeing.
 class Filter {
 public:
   Filter(const Device &device, const Program &program, const GivenConfig &given) {

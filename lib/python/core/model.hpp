@@ -8,7 +8,7 @@ public:
   // `methods` has the describe, open, run, close and fail of `Model` in _torch.py.
   Model(std::string given_name, nb::object given_methods)
       : name(std::move(given_name)), methods(std::move(given_methods)) {}
-  // It points to this object, which has to outlive the program and its filters.
+  // The result points to this object, which has to outlive the program and its filters.
   tfcap_model calls();
 
 private:

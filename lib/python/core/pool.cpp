@@ -25,7 +25,7 @@ public:
   uintptr_t address() const { return address_of(data); }
 
 private:
-  tfcap_device *device; // The memory keeps it alive.
+  tfcap_device *device; // The memory keeps the device alive.
   tfcap_memory kind;
   void *data = nullptr;
 };
@@ -51,10 +51,10 @@ private:
   std::deque<Spare> spares;
 };
 
-// A block that a frame, its result and the arrays made from that keep to themselves.
+// Reserves a block for one frame, for as long as its result or any array made from that lives.
 class Lease {
 public:
-  // `stream` waits for those who last used the block.
+  // Makes `stream` wait for the work that last used the block.
   Lease(std::shared_ptr<Pool> from, uintptr_t stream) : pool(std::move(from)) {
     if (pool->spares.empty()) {
       const tfcap_memory kind = pool->on_device ? TFCAP_MEMORY_DEVICE : TFCAP_MEMORY_PINNED;
