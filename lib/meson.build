@@ -38,7 +38,7 @@ sources = files(
   'device/loans.c',
   'device/memory.c',
   'device/module.c',
-  'device/registry.c',
+  'device/registry/registry.c',
   'files/array_file.c',
   'files/cube.c',
   'files/hald.c',

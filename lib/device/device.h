@@ -171,7 +171,7 @@ struct tfcap_device {
   size_t shared_bytes;   /* The shared memory of one multiprocessor; 0 on the CPU. */
   size_t argument_bytes; /* The most that a kernel can take. */
 
-  /* registry.c fills in the rest. */
+  /* registry/registry.c fills in the rest. */
   int refs;
   bool opened;      /* It was made by tfcap_device_open, and not by tfcap_device_wrap. */
   GArray *releases; /* Of owned: the release callbacks that tfcap_device_wrap was given. */
