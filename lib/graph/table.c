@@ -134,7 +134,7 @@ bool table_set(table *self, uint32_t position, const tfcap_task *task) {
  * blocks, which spread over more of the GPU. */
 static void size_blocks(table *self) {
   enum { FEW_TASKS = 64 };
-  const unsigned limit = widest_block(self->node.kernel.function);
+  const unsigned limit = MAX(widest_block(self->node.kernel.function), 1);
   unsigned block = 1;
   for (uint32_t i = 0; i < self->count; i++) block = MAX(block, self->members[i].threads);
   if (block > limit || (self->waits->len == 0 && self->count < FEW_TASKS))
