@@ -116,13 +116,14 @@ static void parallel_tasks_keep_each_others_fields(tfcap_device *device) {
 }
 
 static void a_body_that_only_reads_stores_nothing(tfcap_device *device) {
-  static const guint8 read_only[WIDE_COUNT] = {1, [500] = 20, [WIDE_COUNT - 1] = 21};
+  /* Clang's analyzer takes many minutes if the initializer reaches the end of so long an array. */
+  static const guint8 read_only[WIDE_COUNT] = {1, [500] = 20, [1000] = 21};
   int *sum = shared_ints(device, 1);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
   assert_ok(tfcap_for_each(tfcap_add(graph, NULL), "uint8_t", (void *)read_only, sizeof read_only,
-                           BODY("atomicAdd(sum, x);", TFCAP_ARG(int *, sum, sum))));
+                           BODY("atomicAdd(sum, x + 1);", TFCAP_ARG(int *, sum, sum))));
   run_and_wait(graph);
-  g_assert_cmpint(*sum, ==, 42);
+  g_assert_cmpint(*sum, ==, 42 + WIDE_COUNT);
 }
 
 static void narrow_elements_may_change_in_part(tfcap_device *device) {
