@@ -106,7 +106,7 @@ static void add_member(const emitter *self, GString *members, int index) {
   if (each->computed && made->kind == OP_MERGE) add_plain(self, members, ARGUMENT_MATRIX, index);
   for (int k = 0; k < count_factors(self, index); k++) add_factor(self, members, index, k);
   if (each->has_tables) add_plain(self, members, ARGUMENT_FILTER, index);
-  if (each->has_tables && source_rows_of(self->plan, made).stored)
+  if (each->has_tables && source_rows_of(self->plan, made).kind == ROWS_STORED)
     add_plain(self, members, ARGUMENT_PLANES, index);
 }
 

@@ -60,10 +60,12 @@ static void emit_filter_types(const emitter *self, int index) {
   const int first = channels_of(self->plan, filter).first;
   unsigned offsets = 0;
   for (int c = 0; c < rows.channels; c++) offsets |= (unsigned)rows.offsets[c] << 4 * c;
-  const bool premultiplies = rows.stored && op_weighs_alpha(filter);
+  const bool premultiplies = rows.kind == ROWS_STORED && op_weighs_alpha(filter);
   EMIT(self, "typedef %s", premultiplies ? "PremultipliedRows<" : "");
-  if (rows.stored)
+  if (rows.kind == ROWS_STORED)
     EMIT(self, "StoredRows<%d, 0x%x, ", rows.sample_bytes, MAX(rows.mask, 1));
+  else if (rows.kind == ROWS_UNPACKED)
+    EMIT(self, "PremultipliedPlanes<Args::Format%d, ", *member_of(self, *each->inputs)->inputs);
   else
     EMIT(self, "ComputedRows<taps%d, Channels<%d, %d>, ", index, first, rows.channels);
   EMIT(self, "Rows<%d, %d, 0x%x>>%s rows%d;\n", rows.num_planes, rows.step, offsets,

@@ -29,8 +29,12 @@ static void emit_condition(const emitter *self, int index) {
 }
 
 static void emit_rows(const emitter *self, int index) {
-  if (source_rows_of(self->plan, op_at(self, index)).stored)
+  const rows_kind kind = source_rows_of(self->plan, op_at(self, index)).kind;
+  const member *input = member_of(self, *member_of(self, index)->inputs);
+  if (kind == ROWS_STORED)
     EMIT(self, "rows%d(a.planes%d)", index, index);
+  else if (kind == ROWS_UNPACKED)
+    EMIT(self, "rows%d(a.surface%d)", index, *input->inputs);
   else
     EMIT(self, "rows%d(a)", index);
 }

@@ -30,7 +30,8 @@ static void emit_filtered(const emitter *self, int index) {
          index, index, index, index);
   EMIT(self, "filter%d::read<%d>(a.filter%d, at, [&](Color c) { return ", index,
        !filter_is_total(filter), index);
-  const bool reads_codes = input->computed && source_rows_of(self->plan, filter).stored;
+  const bool reads_codes =
+      input->computed && source_rows_of(self->plan, filter).kind != ROWS_COMPUTED;
   if (reads_codes) EMIT(self, "unpack%d::decode(a.surface%d, ", *each->inputs, *input->inputs);
   if (reads_codes && op_weighs_alpha(filter)) EMIT(self, "rows%d::", index);
   EMIT(self, "%s(c)%s; })", op_weighs_alpha(filter) ? "straight" : "", reads_codes ? ")" : "");

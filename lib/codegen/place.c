@@ -12,8 +12,8 @@ enum { WIDEST_HALO = 8, USUAL_HALO = 4 };
 
 /* Rough counts of instructions for one pixel that is computed by itself. The two STORE costs are
  * the time to store a pixel and read it back, in the same unit, with fast and with slow device
- * memory. */
-enum { COST_READ = 10, COST_STAGE = 10, COST_UPSAMPLE = 100 };
+ * memory. Upsampling is cheaper for a filter that reads whole patches. */
+enum { COST_READ = 10, COST_STAGE = 10, COST_UPSAMPLE = 100, COST_UPSAMPLE_IN_PATCHES = 30 };
 enum { COST_FAST_STORE = 150, COST_SLOW_STORE = 450 };
 
 /* What an op costs, together with all the ops that are fused into it. */
@@ -73,11 +73,12 @@ static int choose_halo(const plan *self, const op *sampler, const weight *weight
 
 /* Whether a filter would spend more on computing its input again and again than on storing it. */
 static bool repeats_too_much(const plan *self, const op *filter, weight input) {
-  if (!self->options.tunes || filter_direct_taps(&self->ir, filter) ||
-      source_rows_of(self, filter).stored)
+  const rows_kind kind = source_rows_of(self, filter).kind;
+  if (!self->options.tunes || filter_direct_taps(&self->ir, filter) || kind == ROWS_STORED)
     return false;
   /* These are planes whose samples lie across bytes, which take long to read and to compile. */
   if (filter->channels != CHANNELS_RGBA && input.stages == 0) return true;
+  if (kind == ROWS_UNPACKED) input.cost = COST_UPSAMPLE_IN_PATCHES;
   if (input.cost <= COST_READ) return false;
   const footprint span = filter_footprint(&self->ir, filter);
   const double repeats = (2 * span.reach[1] + 3 * span.ratio[1] + 1) / (4 * span.ratio[1]);

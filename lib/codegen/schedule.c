@@ -171,7 +171,8 @@ static void pass_on_needs(const scheduling *self, int index) {
       its->storage = STORAGE_TILE;
       if (user->anywhere || halo_is_checked(made)) need_anywhere(self, input);
     } else if (kind == EDGE_SAMPLED || kind == EDGE_TAPS) {
-      if (!user->has_tables || user->anywhere || !source_rows_of(self->plan, made).stored)
+      if (!user->has_tables || user->anywhere ||
+          source_rows_of(self->plan, made).kind == ROWS_COMPUTED)
         need_anywhere(self, input);
     }
   }

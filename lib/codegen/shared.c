@@ -199,7 +199,8 @@ static int resident_threads(const plan *self, const dispatch *which) {
     const op *made = plan_op(self, each->op);
     if (made->data && made->data->format && format_is_grouped(made->data->format)) return 512;
     const source_rows rows = each->has_tables ? source_rows_of(self, made) : (source_rows){0};
-    const bool filters_floats = each->has_tables && (!rows.stored || rows.sample_bytes == 4);
+    const bool filters_floats =
+        each->has_tables && (rows.kind != ROWS_STORED || rows.sample_bytes == 4);
     if (each->gate != NONE || filters_floats) most = 768;
   }
   return most;

@@ -4,8 +4,14 @@
 
 #include "codegen/plan.h"
 
+typedef enum {
+  ROWS_COMPUTED, /* Each pixel is computed by itself as it is read. */
+  ROWS_STORED,   /* They lie in memory as they are needed. */
+  ROWS_UNPACKED, /* They are a frame's components, each at full size and weighed by alpha. */
+} rows_kind;
+
 typedef struct {
-  bool stored; /* The rows lie in memory, and are not computed as they are read. */
+  rows_kind kind;
   int channels;
   int num_planes; /* 1, or one for each channel. */
   int planes[4];  /* For a frame, the indices of those planes in it. */

@@ -47,6 +47,24 @@ static void weighing_can_be_turned_off(tfcap_device *device) {
                  reference_blur(plain, 1), 0.51);
 }
 
+/* Filters read these formats in patches that start at even rows, but many pixels have an odd row as
+ * their first tap. The last two sizes go down the columns in a kernel of their own. */
+static void subsampled_chroma_is_weighed(tfcap_device *device) {
+  static const char *const formats[] = {"A420", "A422_10BE", "AV12", "A420_10LE"};
+  static const int sizes[][2] = {{75, 41}, {100, 60}, {13, 7}, {3, 1}};
+  const tfcap_media to = media_of("RGBA", 0, 0);
+  for (int i = 0; i < (int)G_N_ELEMENTS(formats); i++) {
+    const frame *in = frame_new(media_of(formats[i], 149 + i, 83 + i / 2), i % 2 ? 4 : 3, 1);
+    const image *colors = frame_decode(in);
+    assert_picture(run_graph(device, "blur(1.5)", in, to, DEFAULTS), reference_blur(colors, 1.5),
+                   0.51);
+    for (size_t k = (size_t)i % 2; k < G_N_ELEMENTS(sizes); k += 2)
+      assert_picture(
+          run_graph(device, "scale", in, media_of("RGBA", sizes[k][0], sizes[k][1]), DEFAULTS),
+          reference_resize(colors, sizes[k][0], sizes[k][1], "bilinear", true), 0.51);
+  }
+}
+
 static tfcap_overlay overlay_of(const frame *picture, int x, int y, uint64_t id) {
   return (tfcap_overlay){sizeof(tfcap_overlay),
                          picture->data,
@@ -109,7 +127,6 @@ static void overlays_are_drawn_before_the_graph(tfcap_device *device) {
   }
 }
 
-/* White is 203 nits in HDR, and the samples around it stay as they are. */
 /* The overlays overlap and cross the edges of blocks. Most blocks have none, and some have more
  * than they can list. */
 static void many_overlays_keep_their_order(tfcap_device *device) {
@@ -134,6 +151,7 @@ static void many_overlays_keep_their_order(tfcap_device *device) {
   }
 }
 
+/* White is 203 nits in HDR, and the samples around it stay as they are. */
 static void an_overlay_on_hdr_is_as_bright_as_in_sdr(tfcap_device *device) {
   tfcap_media input = media_of("P010_10LE", 16, 8);
   input.transfer = TFCAP_TRANSFER_PQ, input.primaries = TFCAP_PRIMARIES_BT2020;
@@ -161,6 +179,7 @@ int main(int argc, char **argv) {
   add_test("a-logo-has-no-fringe", a_logo_has_no_fringe);
   add_test("a-constant-alpha-gives-the-plain-mean", a_constant_alpha_gives_the_plain_mean);
   add_test("weighing-can-be-turned-off", weighing_can_be_turned_off);
+  add_long_test("subsampled-chroma-is-weighed", subsampled_chroma_is_weighed);
   add_test("overlays-are-drawn-before-the-graph", overlays_are_drawn_before_the_graph);
   add_test("many-overlays-keep-their-order", many_overlays_keep_their_order);
   add_test("an-overlay-on-hdr-is-as-bright-as-in-sdr", an_overlay_on_hdr_is_as_bright_as_in_sdr);

@@ -135,6 +135,8 @@ static void stages(const void *target) {
   check_for(target, "mask(in, blur(12), regions)", "P010_10LE", NULL);
   check_for(target, "scale(80, 45, bicubic) | sobel | median(7)", "RGBA", "NV12");
   check_for(target, "scale(16, 9, lanczos)", "NV12", "RGB");
+  check_for(target, "blur(2)", "A420_10LE", NULL);
+  check_for(target, "scale(80, 45)", "A420", NULL);
 }
 
 static void boxes(const void *target) {

@@ -75,6 +75,7 @@ static void windows_share_their_taps(tfcap_device *device) {
       {"median", "RGBA", "RGBA"},
       {"sharpen", "v210", "v210"},
       {"blur(1.5)", "RGBA", "RGBA"},
+      {"blur(1.5)", "A420", "A420"},
       {"g = gamma(2); mix(g, g | invert, 0.2)", "NV12", "NV12"},
       {"sobel(0.2)", "RGBP", "RGBP"},
       {"sobel(0.2) | gray", "BGRx", "NV12"},

@@ -1,5 +1,6 @@
-// A separable filter in two steps: down the columns, and then across the rows of that result. // In
-// both steps a thread combines a band of taps into four results, for four lanes at once. Going
+// A separable filter in two steps: down the columns, and then across the rows of that result.
+//
+// In both steps a thread combines a band of taps into four results, for four lanes at once. Going
 // down, the lanes are four samples that lie side by side, as in one word of a frame. Going across,
 // they are four rows of one channel.
 namespace tfcap {
@@ -132,6 +133,7 @@ TFCAP_INLINE float4 *parts_of_sums() {
 // from a pixel to the next, and hexadecimal digit c of `Offsets` says which of them is channel c.
 template <int Planes, int Step, unsigned Offsets> struct Rows {
   static constexpr int planes = Planes, step = Step;
+  static constexpr int row_unit = 1; // A read has to start at a multiple of this many rows.
   static TFCAP_INLINE int plane_of(int channel) { return Planes > 1 ? channel : 0; }
   static TFCAP_INLINE int offset_of(int channel) { return Offsets >> 4 * channel & 15; }
 };
@@ -238,7 +240,8 @@ template <class Source, class Combine, class Tile, int Offset, int Columns> stru
   static TFCAP_INLINE void make_table(const FilterLayout &f, const Frame &frame,
                                       const Factors &factors) {
     const int axis = blockIdx.y;
-    weigh<Tile>(f, axis, frame, factors, axis ? Source::down_scale : Source::across_scale);
+    weigh<Tile>(f, axis, frame, factors, axis ? Source::down_scale : Source::across_scale,
+                axis ? Source::row_unit : 1);
   }
 
   static TFCAP_INLINE Square combine_down(const FilterLayout &f, const Source &source, Table table,

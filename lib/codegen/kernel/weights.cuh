@@ -56,11 +56,12 @@ TFCAP_INLINE Band band_of(const Reach *four) {
           short(max(all.greatest - all.least + 1, 0)), covered};
 }
 
-// A block makes the table of one tile along one axis. The weights carry the factor `scale`. Outside
-// the picture the edge repeats, as far as the tile's margin goes.
+// A block makes the table of one tile along one axis. The weights carry the factor `scale`. Bands
+// start at multiples of `unit`, which is a power of two. Outside the picture the edge repeats, as
+// far as the tile's margin goes.
 template <class Area, class Factors>
 TFCAP_INLINE void weigh(const FilterLayout &filter, int axis, const Frame &frame,
-                        const Factors &factors, float scale) {
+                        const Factors &factors, float scale, int unit) {
   TFCAP_SHARED Reach reaches[Area::width > Area::height ? Area::width : Area::height];
   if (int(blockIdx.x) >= filter.tiles[axis]) return;
   const int count = axis ? Area::height : Area::width, size = axis ? frame.height : frame.width;
@@ -75,7 +76,7 @@ TFCAP_INLINE void weigh(const FilterLayout &filter, int axis, const Frame &frame
       factors.each_tap(axis, clamp(start + i, 0, size - 1), 1, [&](int tap, float) {
         own = {min(own.least, tap), max(own.greatest, tap)};
       });
-    reaches[i] = own;
+    reaches[i] = {own.least & -unit, own.greatest};
   });
   barrier();
 
