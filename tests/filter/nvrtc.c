@@ -140,6 +140,7 @@ static void stages(const void *target) {
 }
 
 static void boxes(const void *target) {
+  if (skips_as_long()) return;
   static const char *const graphs[] = {
       "extra(float16[1, 84, 8400]) | detections(yolo) | regions",
       "extra(float32[1, 300, 6]) | detections(rows) | crops(128, 256) | tensor",
@@ -154,6 +155,7 @@ static void boxes(const void *target) {
 
 /* Their arguments are in a table, which could tempt the compiler to keep more of them in registers. */
 static void batches(const void *target) {
+  if (skips_as_long()) return;
   const tfcap_media camera = media_of("NV12", 1920, 1080);
   check_batch(target, "scale(960, 540) | grid", camera, NULL, 16);
   check_batch(target, "scale(960, 540, antialias=false) | grid", camera, NULL, 16);
