@@ -48,18 +48,17 @@ static void reductions_keep_the_order(tfcap_device *device) {
 
 /* Elements of one and of three bytes, at an aligned address and at an odd one. */
 static void reductions_take_narrow_and_odd_elements(tfcap_device *device) {
-  enum { COUNT = 5003 };
+  enum { COUNT = 5003, BYTES = 3 * COUNT };
   const tfcap_body sum_first_last = {sizeof sum_first_last,
                                      "return {{uint8_t(x.v[0] + y.v[0]), x.v[1], y.v[2]}};",
                                      .declarations = "struct ends { uint8_t v[3]; };"};
   const uint8_t *noise = (const uint8_t *)random_maps();
-  uint8_t *bytes = test_alloc(device, TFCAP_MEMORY_PINNED, 3 * COUNT + 8),
-          *totals = bytes + 3 * COUNT + 2;
+  uint8_t *bytes = test_alloc(device, TFCAP_MEMORY_PINNED, BYTES + 8), *totals = bytes + BYTES + 2;
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
   tfcap_task *narrow = tfcap_add(graph, NULL), *odd = tfcap_add(graph, NULL);
-  memcpy(bytes, noise, 3 * COUNT + 1);
+  memcpy(bytes, noise, BYTES + 1);
   for (size_t skip = 0; skip < 2; skip++) {
-    uint8_t expected[4] = {0, 0, bytes[skip + 1], bytes[skip + 3 * COUNT - 1]};
+    uint8_t expected[4] = {0, 0, bytes[skip + 1], bytes[skip + BYTES - 1]};
     assert_ok(tfcap_reduce(narrow, "uint8_t", totals, bytes + skip, COUNT, NULL, NULL));
     assert_ok(tfcap_reduce(odd, "ends", totals + 1, bytes + skip, COUNT, NULL, &sum_first_last));
     run_and_wait(graph);
