@@ -187,11 +187,13 @@ static bool find_span(const Feed *self, GstBuffer *buffer, Span *out) {
   return true;
 }
 
-/* A buffer without a duration counts as one frame long. */
+/* A buffer without a duration counts as one frame long. The tick's margin can hold several pictures
+ * of a much faster input, so a picture's own margin counts if that is smaller. */
 static bool ends_before(Span span, const Tick *tick) {
   if (!GST_CLOCK_TIME_IS_VALID(span.start)) return false;
-  return (GST_CLOCK_TIME_IS_VALID(span.end) ? span.end : span.start + tick->timing.duration) <=
-         tick->start;
+  if (!GST_CLOCK_TIME_IS_VALID(span.end)) return span.start + tick->timing.duration <= tick->start;
+  return span.end <=
+         MIN(tick->start, tick->timing.times.running_time + margin_of(span.end - span.start));
 }
 
 static void take(Feed *self, Span span) {

@@ -30,7 +30,7 @@ bool ticks_peek(const Ticks *self, Tick *out) {
   const GstClockTime stop = MIN(next, segment->stop),
                      start = gst_segment_to_running_time(segment, GST_FORMAT_TIME, pts),
                      end = gst_segment_to_running_time(segment, GST_FORMAT_TIME, stop),
-                     margin = (end - start) / 8;
+                     margin = margin_of(end - start);
   const Times times = {gst_segment_to_stream_time(segment, GST_FORMAT_TIME, pts), start,
                        segment->rate};
   *out = (Tick){{0, pts, stop - pts, times}, start + margin, end - margin};

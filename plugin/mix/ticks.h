@@ -23,6 +23,9 @@ typedef struct {
   guint64 count;
 } Ticks;
 
+/* How far the timestamps of a frame or a picture that lasts this long may be off. */
+static inline GstClockTime margin_of(GstClockTime duration) { return duration / 8; }
+
 GstClockTime rate_period(Rate rate);
 bool rates_are_equal(Rate a, Rate b);
 

@@ -54,6 +54,17 @@ static void downstream_may_set_the_rate(tfcap_device *device) {
   for (guint i = 0; i < 2 * out->len; i++) assert_item(out, i / 2, i % 2, (int)i / 2 * 40, true);
 }
 
+static void a_slow_output_takes_the_picture_of_its_start(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, MIXER " ! other/tensors,framerate=2/1 ! fakesink name=out "
+                    "videotestsrc name=in0 num-buffers=75 " AT(
+                        50) "! m. videotestsrc name=in1 num-buffers=150 " AT(100) "! m.");
+  const GPtrArray *out = stamp_and_collect(pipeline);
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 3);
+  for (guint i = 0; i < 2 * out->len; i++) assert_item(out, i / 2, i % 2, (int)i / 2 * 500, true);
+}
+
 static void an_input_is_missing_before_its_start_and_after_its_end(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, MIXER " ! fakesink name=out "
@@ -390,6 +401,8 @@ int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("the-fastest-input-sets-the-rate", the_fastest_input_sets_the_rate);
   add_test("downstream-may-set-the-rate", downstream_may_set_the_rate);
+  add_test("a-slow-output-takes-the-picture-of-its-start",
+           a_slow_output_takes_the_picture_of_its_start);
   add_test("an-input-is-missing-before-its-start-and-after-its-end",
            an_input_is_missing_before_its_start_and_after_its_end);
   add_test("item-pads-have-each-picture-once", item_pads_have_each_picture_once);
