@@ -38,7 +38,8 @@ static int describe(void *data, tfcap_model_job *job) {
   const onnx_file *self = data;
   const onnx_port *matched[MAX_MODEL_INPUTS];
   tfcap_status status = onnx_ports_match(&self->ports, job, matched);
-  if (status == TFCAP_OK && !onnx_ports_describe(&self->ports, matched, job))
+  if (status == TFCAP_OK) onnx_ports_describe(&self->ports, matched, job);
+  if (status == TFCAP_OK && !onnx_ports_tell_shapes(&self->ports, matched, job))
     status = onnx_session_measure(self->on_cpu, &self->ports, job);
   return answer(job, status);
 }

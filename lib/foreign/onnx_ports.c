@@ -63,11 +63,31 @@ static tfcap_status read_ports(const OrtSession *session, bool are_inputs, GArra
   return TFCAP_OK;
 }
 
+static bool has_port(const GArray *ports, size_t count, const char *name) {
+  for (size_t i = 0; i < count; i++)
+    if (g_str_equal(onnx_port_at(ports, i)->name, name)) return true;
+  return false;
+}
+
+/* The runtime gives each tensor one place in memory, so it would leave a second one unwritten. */
+static tfcap_status check_distinct(const onnx_ports *self) {
+  for (size_t i = 0; i < self->outputs->len; i++) {
+    const char *name = onnx_port_at(self->outputs, i)->name;
+    const bool is_input = has_port(self->inputs, self->inputs->len, name);
+    if (is_input || has_port(self->outputs, i, name))
+      return FAIL(TFCAP_ERROR_UNSUPPORTED,
+                  "its output '%s' is %s; remove it, or pass it through an Identity node", name,
+                  is_input ? "also an input" : "listed twice");
+  }
+  return TFCAP_OK;
+}
+
 tfcap_status onnx_ports_read(onnx_ports *self, const OrtSession *session) {
   self->inputs = g_array_new(FALSE, TRUE, sizeof(onnx_port));
   self->outputs = g_array_new(FALSE, TRUE, sizeof(onnx_port));
   TRY(read_ports(session, true, self->inputs));
-  return read_ports(session, false, self->outputs);
+  TRY(read_ports(session, false, self->outputs));
+  return check_distinct(self);
 }
 
 void onnx_ports_clear(onnx_ports *self) {
@@ -98,6 +118,15 @@ static tfcap_status check_fit(const onnx_port *port, const tfcap_tensor *given) 
   return FAIL(TFCAP_ERROR_INVALID, "its input '%s' takes %s, and gets %s", port->name, taken, got);
 }
 
+/* An input's name as graph text spells it. Exporters give names such as "input.1" and "0", and
+ * `model` has two parameters of its own. */
+static char *spell_name(const char *name) {
+  const bool needs_prefix =
+      g_ascii_isdigit(*name) || g_str_equal(name, "file") || g_str_equal(name, "capture");
+  return g_strcanon(g_strconcat(needs_prefix ? "_" : "", name, NULL),
+                    G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
+}
+
 /* The index of the job's input that has this name, or 0 for none. */
 static size_t find_named(const tfcap_model_job *job, const char *name) {
   size_t index = job->num_inputs - 1;
@@ -113,8 +142,9 @@ tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job
   for (size_t i = 0; i < job->num_inputs; i++) out[i] = NULL;
   for (guint p = 0; p < self->inputs->len; p++) {
     const onnx_port *port = onnx_port_at(self->inputs, p);
-    const size_t index = find_named(job, port->name);
-    g_string_append_printf(names, p ? ", '%s'" : "'%s'", port->name);
+    g_autofree char *name = spell_name(port->name);
+    const size_t index = find_named(job, name);
+    g_string_append_printf(names, p ? ", '%s'" : "'%s'", name);
     if (!out[index])
       out[index] = port;
     else if (!unfed)
@@ -128,9 +158,8 @@ tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job
     return FAIL(TFCAP_ERROR_INVALID,
                 "all of its inputs are given by name, so none is left for the first");
   if (unfed) {
-    g_autofree char *taken = port_to_text(unfed);
-    return FAIL(TFCAP_ERROR_INVALID, "it also needs its input '%s', which takes %s", unfed->name,
-                taken);
+    g_autofree char *name = spell_name(unfed->name), *taken = port_to_text(unfed);
+    return FAIL(TFCAP_ERROR_INVALID, "it also needs its input '%s', which takes %s", name, taken);
   }
   for (size_t i = 0; i < job->num_inputs; i++) TRY(check_fit(out[i], job->inputs[i]));
   return TFCAP_OK;
@@ -147,19 +176,26 @@ static size_t find_length(const onnx_port *output, size_t axis, const onnx_port 
   return 0;
 }
 
-bool onnx_ports_describe(const onnx_ports *self, const onnx_port *const *matched,
-                         tfcap_model_job *job) {
+bool onnx_ports_tell_shapes(const onnx_ports *self, const onnx_port *const *matched,
+                            const tfcap_model_job *job) {
   bool known = true;
+  for (size_t i = 0; i < self->outputs->len; i++) {
+    const onnx_port *port = onnx_port_at(self->outputs, i);
+    known = known && port->rank > 0;
+    for (size_t axis = 0; axis < port->rank; axis++)
+      known = known && find_length(port, axis, matched, job) > 0;
+  }
+  return known;
+}
+
+void onnx_ports_describe(const onnx_ports *self, const onnx_port *const *matched,
+                         tfcap_model_job *job) {
   job->num_outputs = self->outputs->len;
   for (size_t i = 0; i < job->num_outputs; i++) {
     const onnx_port *port = onnx_port_at(self->outputs, i);
     tfcap_tensor *made = job->outputs[i];
     made->name = port->name, made->type = port->type, made->rank = (int)port->rank;
-    known = known && port->rank > 0;
-    for (size_t axis = 0; axis < port->rank; axis++) {
+    for (size_t axis = 0; axis < port->rank; axis++)
       made->shape[axis] = find_length(port, axis, matched, job);
-      known = known && made->shape[axis] > 0;
-    }
   }
-  return known;
 }

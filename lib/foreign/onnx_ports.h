@@ -31,7 +31,10 @@ void onnx_ports_clear(onnx_ports *self);
 tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job,
                               const onnx_port **out);
 
-/* Fills in the job's outputs. False if the file leaves their shapes open, so that only a run can
- * tell. */
-bool onnx_ports_describe(const onnx_ports *self, const onnx_port *const *matched,
+/* Whether the file tells the shapes of the outputs for this job. If not, only a run can. */
+bool onnx_ports_tell_shapes(const onnx_ports *self, const onnx_port *const *matched,
+                            const tfcap_model_job *job);
+
+/* Fills in the job's outputs, with 0 for each length that the file does not tell. */
+void onnx_ports_describe(const onnx_ports *self, const onnx_port *const *matched,
                          tfcap_model_job *job);

@@ -79,6 +79,7 @@ void onnx_session_free(onnx_session *self) {
 
 /* The arguments of one run. */
 typedef struct {
+  const onnx_port *matched[MAX_MODEL_INPUTS]; /* The port of each input. */
   const char *input_names[MAX_MODEL_INPUTS], *output_names[TFCAP_MAX_TENSORS];
   /* The runtime allocates an output that is NULL. */
   OrtValue *inputs[MAX_MODEL_INPUTS], *outputs[TFCAP_MAX_TENSORS];
@@ -104,15 +105,14 @@ static tfcap_status wrap(const onnx_session *self, const onnx_port *port, const 
 
 static tfcap_status wrap_inputs(const onnx_session *self, const onnx_ports *ports,
                                 const tfcap_model_job *job, run_values *values) {
-  const onnx_port *matched[MAX_MODEL_INPUTS];
-  TRY(onnx_ports_match(ports, job, matched));
+  TRY(onnx_ports_match(ports, job, values->matched));
   for (size_t i = 0; i < job->num_inputs; i++) {
     const tfcap_tensor *given = job->inputs[i];
     void *data = given->data;
     if (!data) data = values->zeros[i] = g_try_malloc0(tensor_bytes(given));
     if (!data) return FAIL(TFCAP_ERROR_OUT_OF_MEMORY, "there is no memory for a trial run");
-    values->input_names[i] = matched[i]->name;
-    TRY(wrap(self, matched[i], given, data, &values->inputs[i]));
+    values->input_names[i] = values->matched[i]->name;
+    TRY(wrap(self, values->matched[i], given, data, &values->inputs[i]));
   }
   return TFCAP_OK;
 }
@@ -148,7 +148,13 @@ tfcap_status onnx_session_run(const onnx_session *self, const onnx_ports *ports,
   g_autofree char *why = status == TFCAP_OK ? NULL : g_strdup(tfcap_last_error());
   /* The streams are joined even after an error, so that a capture can end. */
   const tfcap_status joined = tie_streams(self, self->stream, job->stream);
-  return why ? FAIL(status, "%s", why) : joined;
+  if (!why) return joined;
+  /* During a capture, the likelier cause is that the model cannot be captured. */
+  if (job->is_capturing || onnx_ports_tell_shapes(ports, values.matched, job))
+    return FAIL(TFCAP_ERROR_CALLBACK, "%s", why);
+  return FAIL(TFCAP_ERROR_CALLBACK,
+              "the run failed, perhaps because the shape of an output depends on the data: %s",
+              why);
 }
 
 static tfcap_status measure(const OrtValue *made, tfcap_tensor *out) {

@@ -53,6 +53,37 @@ static void has_several_inputs_and_outputs(tfcap_device *device) {
   g_assert_cmpmem(attached->array->data, made.out->bytes, made.out->data, made.out->bytes);
 }
 
+static void takes_inputs_of_any_name(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
+  const char *path = onnx_file(
+      "names.onnx", "input onnx::Sub_1 float32 1; input 0 float32 1; input file float32 1;"
+                    "input input.1 float32 1; output y float32 1;"
+                    "Sub input.1 onnx::Sub_1 > a; Mul a 0 > b; Add b file > y");
+  const tfcap_array given[] = {floats("a", (float[]){9}, 1), floats("b", (float[]){2}, 1),
+                               floats("c", (float[]){3}, 1), floats("d", (float[]){0.5F}, 1)};
+  const char *text = text_of("extra@a(float32[1]) | model('%s', onnx__Sub_1=extra@b(float32[1]), "
+                             "_0=extra@c(float32[1]), _file=extra@d(float32[1]))",
+                             path);
+  const frame *in = frame_new(media_of("RGB", 2, 2), 0, 1);
+  const frame *out = run_with(device, text, in, NULL, given, G_N_ELEMENTS(given)).out;
+  g_assert_cmpfloat(*(const float *)out->data, ==, 21.5F);
+}
+
+/* On zeros the output has one element, so the mistake shows only with a picture. */
+static void a_shape_that_depends_on_the_data_fails_its_frame(tfcap_device *device) {
+  if (!needs_onnx(device)) return;
+  const char *path =
+      onnx_file("unique.onnx", "input x float32 1 3 4 4; output y float32 n; Unique x > y");
+  const tfcap_media media = media_of("RGB", 4, 4), made = {sizeof made, "float32", .rank = 1, {1}};
+  const tfcap_frame pair = frame_pair(frame_new(media, 0, 1), frame_new(made, 0, 0));
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(try_filter(device, text_of("tensor | model('%s')", path),
+                       (tfcap_filter_config){.input = &media}, &filter));
+  assert_ok(tfcap_filter_submit(filter, &pair));
+  assert_fails(tfcap_filter_receive(filter, true, NULL), TFCAP_ERROR_CALLBACK,
+               "*the shape of an output depends on the data*");
+}
+
 /* The file gives the output the name of the input's height, though it is half as high. */
 static void finds_open_dimensions(tfcap_device *device) {
   if (!needs_onnx(device)) return;
@@ -164,6 +195,10 @@ static void mistakes_are_named(tfcap_device *device) {
       onnx_file("found.onnx", "input x float32 1 3 4 4; output y int64 4 n; NonZero x > y");
   const char *words =
       onnx_file("words.onnx", "input x string 1; output y string 1; Identity x > y");
+  const char *through = onnx_file(
+      "through.onnx", "input x float32 1; output y float32 1; output x float32 1; Neg x > y");
+  const char *twice = onnx_file(
+      "twice.onnx", "input x float32 1; output y float32 1; output y float32 1; Neg x > y");
   const struct {
     const char *text;
     tfcap_status status;
@@ -194,6 +229,10 @@ static void mistakes_are_named(tfcap_device *device) {
        "*'y': its size depends on what the model finds*"},
       {text_of("tensor | model('%s')", words), TFCAP_ERROR_UNSUPPORTED,
        "*its input 'x': no array has its element type*"},
+      {text_of("tensor | model('%s')", through), TFCAP_ERROR_UNSUPPORTED,
+       "*its output 'x' is also an input*"},
+      {text_of("tensor | model('%s')", twice), TFCAP_ERROR_UNSUPPORTED,
+       "*its output 'y' is listed twice*"},
       {"tensor | model(net)", TFCAP_ERROR_INVALID, "*has given no model 'net'*"},
       {"tensor | model", TFCAP_ERROR_INVALID, "*needs its parameter 'file'"}};
   const tfcap_media media = media_of("RGB", 4, 4);
@@ -302,6 +341,9 @@ static void a_model_is_released_after_an_error(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("has-several-inputs-and-outputs", has_several_inputs_and_outputs);
+  add_test("takes-inputs-of-any-name", takes_inputs_of_any_name);
+  add_cpu_test("a-shape-that-depends-on-the-data-fails-its-frame",
+               a_shape_that_depends_on_the_data_fails_its_frame);
   add_test("finds-open-dimensions", finds_open_dimensions);
   add_test("takes-a-batch-of-cameras", takes_a_batch_of_cameras);
   add_test("frames-in-flight-share-one-session", frames_in_flight_share_one_session);
