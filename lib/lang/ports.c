@@ -47,6 +47,7 @@ static bool describe_node(const tfcap_program *program, int index, tfcap_port *o
                       : stage_is(def, STAGE_REPORT) ? TFCAP_PORT_REPORT
                                                     : TFCAP_PORT_REGIONS,
                       each->input_name ? each->input_name : each->label};
+  if (out->kind == TFCAP_PORT_EXTRA) out->array = &each->array;
   if (stage_attaches(def)) {
     out->kind =
         program_gives_boxes(program, index) ? TFCAP_PORT_ATTACHED_BOXES : TFCAP_PORT_ATTACHED_ARRAY;

@@ -179,6 +179,15 @@ def test_a_wrong_module(noise, net, error, words):
         tfcap.Filter(RUN, models={"net": net}, device="cpu")(noise(6, 8, 3))
 
 
+def test_outputs_must_keep_their_order(noise):
+    def net(x):
+        return {"b": -x, "a": x} if x.any() else {"a": x, "b": -x}
+
+    f = tfcap.Filter("m = tensor | model(net); m.a", models={"net": net}, device="cpu")
+    with pytest.raises(tfcap.InvalidError, match=r"'b', .* 'a', and for zeros"):
+        f(noise(4, 4, 3))
+
+
 def test_a_module_cannot_use_a_filter(noise):
     def net(x):
         return f(picture) if x.any() else x

@@ -54,6 +54,19 @@ def test_extra_arrays(device, noise):
         f(noise(6, 8, 3), tint=[1, 2])
 
 
+def test_an_extra_array_needs_its_shape_and_type(device, noise):
+    f = tfcap.Filter("extra@x(uint8[1, 2, 3]) | report@y; in", device=device)
+    numbers = numpy.arange(6, dtype=numpy.uint8)
+    for given in numbers, numbers.reshape(2, 3), [[0, 1, 2], [3, 4, 5]]:
+        assert_array_equal(f(noise(2, 2, 3), x=given).reports["y"], numbers.reshape(1, 2, 3))
+    with pytest.raises(tfcap.InvalidError, match=r"is uint8\[3, 2\].* be uint8\[1, 2, 3\]"):
+        f(noise(2, 2, 3), x=numbers.reshape(3, 2))
+    with pytest.raises(tfcap.InvalidError, match="is float64"):
+        f(noise(2, 2, 3), x=[0.5] * 6)
+    with pytest.raises(OverflowError):
+        f(noise(2, 2, 3), x=[256] * 6)
+
+
 def test_regions_by_label(device, noise):
     f = tfcap.Filter("mask(in, invert, regions(label='face'))", device=device)
     picture = noise(12, 16, 3)

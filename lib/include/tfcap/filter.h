@@ -333,6 +333,8 @@ typedef struct tfcap_port {
   size_t follows_item;
   bool is_unread; /* For `in`: no stage reads it, so it needs neither media nor frames. */
   const char *id; /* For an `attach`: its parameter `id`, or else its label. */
+  /* For an `extra`: the type and the shape that it declares. This lives as long as the program. */
+  const tfcap_media *array;
 } tfcap_port;
 
 /* Lists the program's ports: describes port number `index`, or returns false past the last. Port 0

@@ -1,5 +1,7 @@
 #include "program.hpp"
 
+#include "media.hpp"
+
 #include <memory>
 
 Program::Program(const std::string &text, const std::optional<std::string> &path,
@@ -28,7 +30,8 @@ nb::list list_ports(const Program &self) {
   nb::list all;
   tfcap_port port = {sizeof port};
   for (size_t i = 0; tfcap_program_port(self.get(), i, &port); i++)
-    all.append(nb::make_tuple(static_cast<int>(port.kind), text_of(port.name), port.is_unread));
+    all.append(nb::make_tuple(static_cast<int>(port.kind), text_of(port.name), port.is_unread,
+                              port.array ? from_library(*port.array) : Media{}));
   return all;
 }
 

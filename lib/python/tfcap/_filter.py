@@ -97,10 +97,13 @@ class Filter:
 
         ports = self._program.ports()
         self._reads_in = not ports[0][2]
-        self._inputs, all_outputs, self._extras = (
-            [name for kind, name, _ in ports if kind == wanted and name]
-            for wanted in (_INPUT, _OUTPUT, _EXTRA)
+        self._inputs, all_outputs = (
+            [name for kind, name, *_ in ports if kind == wanted and name]
+            for wanted in (_INPUT, _OUTPUT)
         )
+        self._extras = {
+            name: Media(*array) for kind, name, _, array in ports if kind == _EXTRA and name
+        }
         wishes = dict.fromkeys(all_outputs) if outputs is None else outputs
         named = tuple((name, wish_for(wish)) for name, wish in wishes.items())
         self._config = Config(
@@ -133,7 +136,9 @@ class Filter:
                 raise InvalidError("the filter is closed")
             main = self._read_main(frame)
             inputs = [self._read(named[name], f"the input {name!r}") for name in self._inputs]
-            extras = {name: read_extra(name, named[name]) for name in self._extras}
+            extras = {
+                name: read_extra(name, named[name], array) for name, array in self._extras.items()
+            }
             try:
                 setup = self._set_up(main, inputs)
                 if len(self._in_flight) == self._depth:
@@ -220,7 +225,7 @@ class Filter:
             return self._device.new_stream()
 
     def _check_names(self, frame: Given, named: Mapping[str, Any]) -> None:
-        expected = self._inputs + self._extras
+        expected = [*self._inputs, *self._extras]
         if unknown := [name for name in named if name not in expected]:
             raise TypeError(f"the graph has no input {unknown[0]!r}; it has {expected}")
         if missing := [name for name in expected if name not in named]:

@@ -146,9 +146,18 @@ def _read_regions(given: ArrayLike | Mapping[str, ArrayLike] | None) -> dict[str
     return {name: array for name, array in arrays.items() if array.size}
 
 
-def read_extra(name: str, given: Any) -> NDArray[Any]:
-    """An array keeps its type, and Python's numbers become float32."""
-    array = numpy.asarray(given, None if hasattr(given, "dtype") else numpy.float32, "C")
+def read_extra(name: str, given: Any, declared: Media) -> NDArray[Any]:
+    """An array keeps its type. Python's numbers get the declared one, unless it would cut them."""
+    array = numpy.asarray(given, order="C")
+    if not hasattr(given, "dtype") and not (array.dtype.kind == "f" and "int" in declared.format):
+        array = numpy.asarray(given, declared.format)
+    # The library only counts the elements, so it would take a transposed array too.
+    axes, wanted = ([n for n in shape if n != 1] for shape in (array.shape, declared.shape))
+    if len(axes) > 1 and axes != wanted:
+        raise InvalidError(
+            f"the array {name!r} is {array.dtype}{list(array.shape)}, "
+            f"and has to be {declared.format}{list(declared.shape)}"
+        )
     if not array.dtype.isnative:
         raise InvalidError(f"the array {name!r} is not in this machine's byte order")
     return numpy.atleast_1d(array)

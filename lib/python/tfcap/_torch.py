@@ -162,12 +162,12 @@ class Model:
             self._device.copy(tensor.data_ptr(), address, tensor.nbytes, stream)
 
     def _store(self, tensors: Named, specs: list[Spec], stream: int) -> None:
-        made = [f"{_type_of(tensor)}{list(tensor.shape)}" for _, tensor in tensors]
-        promised = [f"{dtype}{shape}" for _, dtype, shape, _ in specs]
+        made = [_as_text(name, _type_of(tensor), list(tensor.shape)) for name, tensor in tensors]
+        promised = [_as_text(name, dtype, shape) for name, dtype, shape, _ in specs]
         if made != promised:
             raise InvalidError(
                 f"the model gave {', '.join(made)}, and for zeros it gave {', '.join(promised)}; "
-                "its outputs must not change their types or shapes"
+                "its outputs must not change their order, types or shapes"
             )
         for (_, tensor), (*_, address) in zip(tensors, specs, strict=True):
             self._device.copy(address, tensor.data_ptr(), tensor.nbytes, stream)
@@ -188,6 +188,10 @@ def _noting_waits() -> Iterator[list[warnings.WarningMessage]]:
 
 def _type_of(tensor: torch.Tensor) -> str:
     return str(tensor.dtype).removeprefix("torch.")
+
+
+def _as_text(name: str | None, dtype: str, shape: list[int]) -> str:
+    return f"{dtype}{shape} {name!r}" if name else f"{dtype}{shape}"
 
 
 def _tensors_in(value: Any, name: str | None) -> Iterator[tuple[str | None, torch.Tensor]]:
