@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <linux/capability.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -229,6 +230,17 @@ static void cpu_refuses_barriers(tfcap_device *device) {
                "*__syncthreads needs a GPU*");
 }
 
+static int forks;
+static void count_fork(void) { forks++; }
+
+static void compiles_without_forking(tfcap_device *device) {
+  use_cache("forks");
+  test_file("value.h", "#define VALUE 40");
+  g_assert_cmpint(pthread_atfork(count_fork, NULL, NULL), ==, 0);
+  g_assert_cmpint(compile_and_run(device, "-DEXTRA=2"), ==, 42);
+  g_assert_cmpint(forks, ==, 0);
+}
+
 static void loads_cubins(tfcap_device *device) {
   const char *none[] = {NULL};
   tfcap_source source = {sizeof source, "extern \"C\" __global__ void k(int) {}", "k.cu", none,
@@ -271,6 +283,7 @@ int main(int argc, char **argv) {
   add_test("threads-share-one-module", threads_share_one_module);
   add_test("errors-point-at-the-line", errors_point_at_the_line);
   add_cpu_test("refuses-barriers", cpu_refuses_barriers);
+  add_cpu_test("compiles-without-forking", compiles_without_forking);
   add_gpu_test("loads-cubins", loads_cubins);
   add_test("devices-are-shared", devices_are_shared);
   return g_test_run();

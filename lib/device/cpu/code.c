@@ -3,10 +3,14 @@
 #include "device/cpu/kernel.h"
 #include "options.h"
 
-#include <gio/gio.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <gmodule.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* As under NVRTC, there are no system headers. That also makes a compile five times quicker. */
 #define COMPILER_OPTIONS                                                               \
@@ -45,28 +49,42 @@ static GPtrArray *compiler_command(void) {
   return command;
 }
 
+/* GLib's calls may fork, which runs the application's fork handlers, and OpenBLAS's can wait for
+ * ever. So this uses posix_spawn. It gives errno's code, or 0. */
+static int run_to_file(char *const *command, const char *path, int *status) {
+  posix_spawn_file_actions_t files;
+  pid_t child = 0;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, path, O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  const int error = posix_spawnp(&child, *command, &files, NULL, command, environ);
+  posix_spawn_file_actions_destroy(&files);
+  while (!error && waitpid(child, status, 0) < 0 && errno == EINTR) continue;
+  return error;
+}
+
 static tfcap_status run_compiler(GPtrArray *command, char **output) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) log = NULL;
-  g_ptr_array_add(command, NULL);
-  g_autoptr(GSubprocess) process =
-      g_subprocess_newv((const char *const *)command->pdata,
-                        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &error);
-  if (!process || !g_subprocess_communicate(process, NULL, NULL, &log, NULL, &error))
-    return FAIL(TFCAP_ERROR_COMPILE,
-                "the CPU device needs a C++ compiler, as c++ or in TFCAP_CXX: %s", error->message);
-  gsize bytes = 0;
-  const char *text = g_bytes_get_data(log, &bytes);
-  *output = g_strchomp(g_strndup(bytes ? text : "", bytes));
-  if (g_subprocess_get_successful(process)) return TFCAP_OK;
   const char *compiler = command->pdata[0];
-  if (g_subprocess_get_if_signaled(process))
+  g_auto(temp_file) log = {0};
+  g_autoptr(GError) error = NULL;
+  int status = 0;
+  g_ptr_array_add(command, NULL);
+  TRY(temp_file_init(&log));
+  const int code = run_to_file((char *const *)command->pdata, log.path, &status);
+  if (code)
+    return FAIL(TFCAP_ERROR_COMPILE,
+                "the CPU device needs a C++ compiler, as c++ or in TFCAP_CXX: '%s': %s", compiler,
+                g_strerror(code));
+  if (!g_file_get_contents(log.path, output, NULL, &error))
+    return FAIL(TFCAP_ERROR_FILE, "%s", error->message);
+  g_strchomp(*output);
+  if (status == 0) return TFCAP_OK;
+  if (WIFSIGNALED(status))
     return FAIL(TFCAP_ERROR_COMPILE, "the compiler '%s' was ended by signal %d (%s)%s%s", compiler,
-                g_subprocess_get_term_sig(process), g_strsignal(g_subprocess_get_term_sig(process)),
-                **output ? ":\n" : "", *output);
+                WTERMSIG(status), g_strsignal(WTERMSIG(status)), **output ? ":\n" : "", *output);
   if (!**output)
     return FAIL(TFCAP_ERROR_COMPILE, "the compiler '%s' failed with status %d and no message",
-                compiler, g_subprocess_get_exit_status(process));
+                compiler, WEXITSTATUS(status));
   return FAIL(TFCAP_ERROR_COMPILE, "the kernel does not compile:\n%s", *output);
 }
 
