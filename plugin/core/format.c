@@ -46,6 +46,9 @@ static char *find_obstacle(const GstCaps *caps) {
   g_autoptr(GstCaps) plain = caps_plain(caps), taken = format_picture_caps(true);
   for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
     if (!gst_structure_has_field(fields, needed[i])) return g_strconcat("no ", needed[i], NULL);
+  if (field_is(fields, "interlace-mode", "alternate") &&
+      !caps_have_feature(caps, 0, FEATURE_FIELDS))
+    return g_strdup("interlace-mode=alternate without the feature " FEATURE_FIELDS);
   return caps_find_conflict(plain, taken);
 }
 
@@ -106,8 +109,7 @@ bool format_check_size(const Format *self, const tfcap_media *made, Error *error
   return !self->video_bytes || tfcap_media_bytes(made) >= self->video_bytes ||
          FAIL(error, STREAM, FORMAT,
               "the graph gives an array of %zu bytes, and the output's caps are video of %zu; say "
-              "what "
-              "it is with output-caps",
+              "what it is with output-caps",
               tfcap_media_bytes(made), self->video_bytes);
 }
 

@@ -21,6 +21,14 @@ static void from_the_description(tfcap_device *device) {
   }
 }
 
+static void single_fields_need_their_feature(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "appsrc name=in caps=video/x-raw,format=GRAY8,width=8,height=8,"
+                           "interlace-mode=alternate ! tfcap graph=invert ! fakesink");
+  gst_app_src_push_buffer(GST_APP_SRC(child(pipeline, "in")), numbered_buffer(64, 0));
+  assert_one_error(pipeline, "*interlace-mode=alternate without the feature format:Interlaced*");
+}
+
 static void parameters_that_would_share_a_property(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, "videotestsrc ! %s ! fakesink",
@@ -126,6 +134,7 @@ static void without_a_gpu(void) {
 int main(int argc, char **argv) {
   element_test_init(&argc, &argv);
   add_test("from-the-description", from_the_description);
+  add_test("single-fields-need-their-feature", single_fields_need_their_feature);
   add_cpu_test("parameters-that-would-share-a-property", parameters_that_would_share_a_property);
   add_test("a-failed-start-can-be-mended", a_failed_start_can_be_mended);
   add_test("a-buffer-that-is-too-small", a_buffer_that_is_too_small);
