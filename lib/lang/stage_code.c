@@ -16,8 +16,8 @@ static bool may_read_clock(const char *code) {
                               G_REGEX_MULTILINE, 0);
 }
 
-/* Guesses from the code's text whether it sets alpha. The answer only decides what format an output
- * prefers. */
+/* Guesses from the code's text whether it sets alpha. The answer decides what format an output
+ * prefers, and whether later filters weigh by alpha. */
 static bool may_make_alpha(const char *code) {
   return g_regex_match_simple(
       "^(?!\\s*//).*\\.a\\s*[-*/]?=(?!=|\\s*(1(\\.0*f?)?|\\w+\\.a)\\s*[;,])", code,
