@@ -2,6 +2,7 @@
  * sides are symbols, and nothing is checked, so the answer holds for any input that is accepted. */
 #include "ir/ir.h"
 #include "ir/symbol.h"
+#include "lang/builtins.h"
 #include "lang/ports.h"
 #include "lang/size_names.h"
 #include "lang/stage_names.h"
@@ -263,6 +264,15 @@ static tfcap_side describe_side(const symbol *size, int input, int wanted) {
   return side;
 }
 
+/* Follows the first inputs from node `last` back to `input`. */
+static bool only_scales(const tfcap_program *program, int last, int input) {
+  for (; last != input; last = *program_node(program, last)->inputs) {
+    const stage *def = program_node(program, last)->stage;
+    if (!def || def->num_inputs == 0 || (def->moves && def != builtin_stage("scale"))) return false;
+  }
+  return true;
+}
+
 tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output, tfcap_sizing *out) {
   REQUIRE(program);
   int index = 0;
@@ -283,6 +293,7 @@ tfcap_status tfcap_program_sizing(tfcap_program *program, const char *output, tf
       is_array,
       describe_side(&sides[0], INPUT_WIDTH, WANTED_WIDTH),
       describe_side(&sides[1], INPUT_HEIGHT, WANTED_HEIGHT),
-      {is_array ? last->wanted_axes[0] - 1 : -1, is_array ? last->wanted_axes[1] - 1 : -1}};
+      {is_array ? last->wanted_axes[0] - 1 : -1, is_array ? last->wanted_axes[1] - 1 : -1},
+      only_scales(program, program_output(program, index)->node, input.node)};
   return sized_write(out, &sizing, sizeof sizing, "tfcap_sizing");
 }

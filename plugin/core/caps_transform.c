@@ -105,9 +105,9 @@ static GstCaps *outputs_for_pictures(const CapsRules *rules, const GstCaps *give
   const tfcap_sizing sizing = route_sizing(&rules->route);
   g_autoptr(GstCaps) all =
       gst_caps_is_any(given) ? format_picture_caps(true) : gst_caps_copy(given);
-  /* An overlay's metadata cannot turn with the picture, which stages that set a size may do. */
-  const bool keeps_overlays =
-      both_sides_are(&sizing, TFCAP_SIDE_INPUT) || both_sides_are(&sizing, TFCAP_SIDE_WANTED);
+  /* An overlay's metadata can be scaled with the picture, but it cannot turn or bend with it. */
+  const bool keeps_overlays = sizing.only_scales && (both_sides_are(&sizing, TFCAP_SIDE_INPUT) ||
+                                                     both_sides_are(&sizing, TFCAP_SIDE_WANTED));
   const unsigned frames = rules->route.frames;
   if (gst_caps_is_any(given)) {
     gst_caps_append(all, caps_with_overlay(all));

@@ -129,6 +129,21 @@ static void apply_crop(const GstVideoCropMeta *crop, const GstVideoFormatInfo *l
   }
 }
 
+/* At a height such as 486, each field of 4:2:0 has an odd number of rows, and the two need one more
+ * row of chroma than a progressive frame. Buffers have room for that row, but decoders do not fill it.
+ * If the plane ends before it, the filter repeats the field's last row instead. */
+static void hide_unfilled_row(const Format *format, tfcap_plane *planes) {
+  const GstVideoInfo *info = &format->info;
+  if (!format->is_raw || !format->media.interlaced || format->media.alternate ||
+      info->height % 4 != 2)
+    return;
+  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS(info); c++) {
+    tfcap_plane *plane = &planes[GST_VIDEO_INFO_COMP_PLANE(info, c)];
+    if (info->finfo->h_sub[c])
+      plane->bytes = MIN(plane->bytes, plane->stride * (size_t)(info->height / 2));
+  }
+}
+
 bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const Format *format,
                   const Target *target, tfcap_plane *planes, Error *error) {
   GstVideoMeta *meta = format->media.rank ? NULL : gst_buffer_get_video_meta(buffer);
@@ -156,6 +171,7 @@ bool mapping_open(Mapping *self, GstBuffer *buffer, GstMapFlags flags, const For
                   meta->stride[i]);
   if (target && !reversed) classify(self, target, planes);
   if (crop) apply_crop(crop, format->info.finfo, planes);
+  if (flags == GST_MAP_READ) hide_unfilled_row(format, planes);
   return true;
 }
 

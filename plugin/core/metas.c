@@ -37,6 +37,24 @@ static void move_region(const Derivation *how, const GstVideoRegionOfInterestMet
   moved->params = g_list_copy_deep(region->params, copy_param, NULL);
 }
 
+/* GStreamer before 1.28 can only stretch overlays over the whole picture, which is wrong with bars
+ * or a crop. */
+static void move_overlays(const Derivation *how, const GstVideoOverlayCompositionMeta *meta,
+                          const double *to_source) {
+  g_autoptr(GstVideoOverlayComposition) moved = gst_video_overlay_composition_copy(meta->overlay);
+  for (guint i = 0; i < gst_video_overlay_composition_n_rectangles(moved); i++) {
+    GstVideoOverlayRectangle *each = gst_video_overlay_composition_get_rectangle(moved, i);
+    int x = 0, y = 0;
+    guint width = 0, height = 0;
+    gst_video_overlay_rectangle_get_render_rectangle(each, &x, &y, &width, &height);
+    double box[] = {x, y, width, height};
+    if (!tfcap_map_box(to_source, true, box)) return;
+    gst_video_overlay_rectangle_set_render_rectangle(each, (int)lround(box[0]), (int)lround(box[1]),
+                                                     (guint)lround(box[2]), (guint)lround(box[3]));
+  }
+  gst_buffer_add_video_overlay_composition_meta(how->out, moved);
+}
+
 static bool only_scales(const double *m, double across, double down) {
   const double scale[] = {across, 0, 0, 0, down, 0, 0, 0, 1};
   for (size_t i = 0; i < G_N_ELEMENTS(scale); i++)
@@ -88,6 +106,8 @@ static void move_meta(const Derivation *how, GstMeta *meta, const double *to_sou
     copy_meta(how->out, meta, how->in);
   else if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
     move_region(how, (const GstVideoRegionOfInterestMeta *)meta, to_source);
+  else if (meta->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)
+    move_overlays(how, (const GstVideoOverlayCompositionMeta *)meta, to_source);
   else if (scales)
     meta->info->transform_func(how->out, meta, how->in, gst_video_meta_transform_scale_get_quark(),
                                &sizes);

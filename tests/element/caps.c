@@ -222,6 +222,19 @@ static void interlaced_frames_of_any_height_run(tfcap_device *device) {
   }
 }
 
+/* A frame of 8x6 has room for four rows of chroma, and a decoder leaves the last one as it was. */
+static void an_unfilled_row_of_chroma_is_not_read(tfcap_device *device) {
+  g_autoptr(GstHarness) harness = harness_new(
+      device, "tfcap ! video/x-raw,format=RGBx ! identity",
+      "video/x-raw,format=NV12,width=8,height=6,framerate=1/1,interlace-mode=interleaved");
+  GstBuffer *grey = numbered_buffer((gsize)8 * (6 + 4), 128);
+  gst_buffer_memset(grey, (gsize)8 * (6 + 3), 0, 8);
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, grey);
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+  const frame result = frame_of(out, caps);
+  for (int i = 0; i < 3 * 6; i++) g_assert_cmpint(frame_code(&result, i % 3, 4, i / 3), ==, 130);
+}
+
 #define OVERLAID "video/x-raw(meta:GstVideoOverlayComposition)"
 
 /* Makes a buffer with an overlay, which is a white square of 2x2 at (2, 4). */
@@ -252,15 +265,46 @@ static void an_overlay_is_passed_on_or_drawn(tfcap_device *device) {
   }
 }
 
+/* The second element would take the metadata. Each graph moves the square to (2, 2). */
 static void an_overlay_turns_with_the_picture(tfcap_device *device) {
-  g_autoptr(GstHarness) harness =
-      harness_new(device, "tfcap graph=rotate(90) ! tfcap ! identity",
-                  OVERLAID ",format=RGBx,width=8,height=8,framerate=1/1");
+  static const char *const graphs[] = {"rotate(90)", "flip(vertical)", "rotate(90) | scale",
+                                       "warp([0, 1, -2, 1, 0, 0, 0, 0, 1])"};
+  for (size_t i = 0; i < G_N_ELEMENTS(graphs); i++) {
+    g_autofree char *text = g_strdup_printf("tfcap graph=\"%s\" ! tfcap ! identity", graphs[i]);
+    g_autoptr(GstHarness) harness =
+        harness_new(device, text, OVERLAID ",format=RGBx,width=8,height=8,framerate=1/1");
+    g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, overlaid_buffer());
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+    const frame result = frame_of(out, caps);
+    g_assert_cmpint(frame_code(&result, 0, 2, 2), ==, 255);
+    g_assert_null(gst_buffer_get_video_overlay_composition_meta(out));
+  }
+}
+
+/* The first element has to draw it, because the second would not know where it belongs. */
+static void an_overlay_is_drawn_before_a_lens_is_corrected(tfcap_device *device) {
+  g_autoptr(GstHarness) harness = harness_new(
+      device,
+      "tfcap graph=\"undistort([8, 0, 4, 0, 8, 4, 0, 0, 1], [0, 0, 0, 0])\" ! tfcap ! identity",
+      OVERLAID ",format=RGBx,width=8,height=8,framerate=1/1");
   g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, overlaid_buffer());
   g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
   const frame result = frame_of(out, caps);
-  g_assert_cmpint(frame_code(&result, 0, 2, 2), ==, 255);
-  g_assert_null(gst_buffer_get_video_overlay_composition_meta(out));
+  g_assert_cmpint(frame_code(&result, 0, 3, 5), ==, 255);
+}
+
+static void an_overlay_moves_between_the_bars(tfcap_device *device) {
+  g_autoptr(GstHarness) harness = harness_new(
+      device, "tfcap graph=scale(fit=letterbox) ! " OVERLAID ",width=32,height=16 ! identity",
+      OVERLAID ",format=RGBx,width=8,height=8,framerate=1/1");
+  g_autoptr(GstBuffer) out = gst_harness_push_and_pull(harness, overlaid_buffer());
+  const GstVideoOverlayCompositionMeta *meta = gst_buffer_get_video_overlay_composition_meta(out);
+  int x = 0, y = 0;
+  guint width = 0, height = 0;
+  g_assert_nonnull(meta);
+  gst_video_overlay_rectangle_get_render_rectangle(
+      gst_video_overlay_composition_get_rectangle(meta->overlay, 0), &x, &y, &width, &height);
+  g_assert_true(x == 12 && y == 8 && width == 4 && height == 4);
 }
 
 static void a_format_that_it_lacks_is_named(tfcap_device *device) {
@@ -295,6 +339,10 @@ int main(int argc, char **argv) {
   add_test("interlaced-frames-of-any-height-run", interlaced_frames_of_any_height_run);
   add_test("an-overlay-is-passed-on-or-drawn", an_overlay_is_passed_on_or_drawn);
   add_test("an-overlay-turns-with-the-picture", an_overlay_turns_with_the_picture);
+  add_test("an-overlay-is-drawn-before-a-lens-is-corrected",
+           an_overlay_is_drawn_before_a_lens_is_corrected);
+  add_test("an-overlay-moves-between-the-bars", an_overlay_moves_between_the_bars);
+  add_test("an-unfilled-row-of-chroma-is-not-read", an_unfilled_row_of_chroma_is_not_read);
   add_cpu_test("a-format-that-it-lacks-is-named", a_format_that_it_lacks_is_named);
   return g_test_run();
 }

@@ -289,6 +289,9 @@ typedef struct tfcap_sizing {
   /* For an array, which dimension equals the wanted width, and which the wanted height. Each is an
    * index into the shape, or -1 if there is no such dimension. */
   int64_t wanted_axes[2];
+  /* Whether the output shows the input with no stage but `scale` moving its pixels. True is always
+   * right, but false may be set without need. */
+  bool only_scales;
 } tfcap_sizing;
 
 /* Says how an output's size depends on the input's size and on the size that you want, for when you
