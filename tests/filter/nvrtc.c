@@ -202,13 +202,14 @@ static void shader_helpers(void) {
   check_compiles(all, "RGBA", NULL);
 }
 
-static void other_methods(void) {
-  check_compiles("demosaic(method=malvar)", "rggb", "NV12");
-  check_compiles("bilateral(8)", "NV12", NULL);
-  check_compiles("blur | blur | blur | blur", "NV12", NULL); /* A product of six factors. */
-  check_compiles("acc = mix(in, previous(acc), 0.8)", "NV12", NULL);
-  check_compiles("undistort(1, [1, 1, 1, 1], fisheye)", "NV12", NULL);
-  check_compiles("undistort(1, [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1])", "NV12", NULL);
+static void other_methods(const void *target) {
+  if (skips_as_long()) return;
+  check_for(target, "demosaic(method=malvar)", "rggb", "NV12");
+  check_for(target, "bilateral(8)", "NV12", NULL);
+  check_for(target, "blur | blur | blur | blur", "NV12", NULL); /* A product of six factors. */
+  check_for(target, "acc = mix(in, previous(acc), 0.8)", "NV12", NULL);
+  check_for(target, "undistort(1, [1, 1, 1, 1], fisheye)", "NV12", NULL);
+  check_for(target, "undistort(1, [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1])", "NV12", NULL);
 }
 
 /* These stages are left out unless the stream has something for them to do. */
@@ -227,6 +228,13 @@ static void streams(void) {
   }
 }
 
+static void add_for_each_gpu(const char *name, GTestDataFunc test) {
+  for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
+    g_autofree char *path = g_strdup_printf("/nvrtc/%s/sm_%d", name, gpus[i].architecture);
+    g_test_add_data_func(path, &gpus[i], test);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/nvrtc/formats", formats);
@@ -234,14 +242,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/nvrtc/array-inputs", array_inputs);
   g_test_add_func("/nvrtc/shader-helpers", shader_helpers);
   g_test_add_func("/nvrtc/streams", streams);
-  g_test_add_func("/nvrtc/other-methods", other_methods);
-  for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
-    g_autofree char *name = g_strdup_printf("/nvrtc/stages-for-sm-%d", gpus[i].architecture);
-    g_autofree char *batch_name = g_strdup_printf("/nvrtc/batches/sm_%d", gpus[i].architecture);
-    g_test_add_data_func(name, &gpus[i], stages);
-    g_test_add_data_func(batch_name, &gpus[i], batches);
-    g_autofree char *boxes_name = g_strdup_printf("/nvrtc/boxes/sm_%d", gpus[i].architecture);
-    g_test_add_data_func(boxes_name, &gpus[i], boxes);
-  }
+  add_for_each_gpu("stages", stages);
+  add_for_each_gpu("other-methods", other_methods);
+  add_for_each_gpu("batches", batches);
+  add_for_each_gpu("boxes", boxes);
   return g_test_run();
 }
