@@ -253,6 +253,13 @@ static bool has_filter(const emitter *self) {
   return false;
 }
 
+static bool moves_pixels(const emitter *self) {
+  for (int i = 0; i < count_members(self->dispatch); i++)
+    if (op_at(self, i)->kind == OP_SAMPLE && called_stage(self, i) && called_stage(self, i)->moves)
+      return true;
+  return false;
+}
+
 /* Gives the number of blocks for __launch_bounds__, which makes the compiler use few enough
  * registers for them to fit. A user's code might spill under that limit, so it gets 0, which leaves
  * the choice to the compiler. */
@@ -275,8 +282,9 @@ static void emit_kernel(const emitter *self, entry which, const char *name,
   const emitter own = {self->plan, self->dispatch, text};
   EMIT(&own, "namespace tfcap { TFCAP_INLINE void run(const Args &a) {\n");
   emit_body(&own);
-  EMIT(&own, "} }\n__global__ void __launch_bounds__(%d, tfcap::least_blocks(%d, %d)) %s",
-       entry_threads(self->dispatch, which), least_blocks(self, which), has_filter(self), name);
+  EMIT(&own, "} }\n__global__ void __launch_bounds__(%d, tfcap::least_blocks(%d, %d, %d)) %s",
+       entry_threads(self->dispatch, which), least_blocks(self, which), has_filter(self),
+       moves_pixels(self), name);
   emit_entry_point(&own, count_layers(self, which), "a");
   self->dispatch->kernels[which] = (kernel_source){g_strdup(text->str), g_strdup(name)};
 }

@@ -18,7 +18,7 @@
 //!require coefficients.count <= (model == fisheye ? 4 : 14), 'a pinhole lens has at most 14 coefficients, and a fisheye lens 4'
 //!size width ? width : in.width, height ? height : in.height
 //!weigh_alpha weigh_alpha
-//!heavy model == fisheye || coefficients.count > 12
+//!heavy coefficients.count > 12
 
 constexpr int count = Params::coefficients_count;
 

@@ -3,12 +3,15 @@ namespace tfcap {
 
 struct Args; // The generated code defines Args.
 
-// The blocks to ask for in the launch bounds. From sm_120 on, a filter takes a few more registers.
-constexpr int least_blocks(int planned, bool has_filter) {
+// The blocks to ask for in the launch bounds, where fewer blocks give each thread more registers.
+// From sm_120 on, a filter needs a few more. A sampling stage that moves pixels needs them there
+// too, and on any GPU if the rows are unaligned.
+constexpr int least_blocks(int planned, bool has_filter, bool moves_pixels) {
+  if (planned <= 2) return planned;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1200
-  return has_filter && planned > 2 ? 2 : planned;
+  return has_filter ? 2 : planned - moves_pixels;
 #else
-  return planned;
+  return planned - (moves_pixels && !TFCAP_ALIGNED);
 #endif
 }
 
