@@ -8,9 +8,9 @@ constexpr float LEAST_WEIGHT = 0x1p-40f;
 TFCAP_INLINE Color premultiplied(Color c) { return with_alpha(c * (c.a + LEAST_WEIGHT), c); }
 
 // Turns a mean of premultiplied colours back into a straight colour. Negative taps can make its
-// weight 0.
-TFCAP_INLINE Color straight(Color mean) {
-  const float weight = mean.a + LEAST_WEIGHT;
+// weight 0. `least` is LEAST_WEIGHT on the scale of the mean's alpha.
+TFCAP_INLINE Color straight(Color mean, float least = LEAST_WEIGHT) {
+  const float weight = mean.a + least;
   return with_alpha(mean * (weight != 0 ? quick_inverse(weight) : 0), mean);
 }
 
@@ -106,10 +106,7 @@ template <class F, class Layout> struct PremultipliedPlanes : Layout {
   }
 
   // Turns a mean of such pixels back into straight codes.
-  static TFCAP_INLINE Color straight(Color mean) {
-    const float weight = mean.a + least;
-    return with_alpha(mean * (weight != 0 ? quick_inverse(weight) : 0), mean);
-  }
+  static TFCAP_INLINE Color straight(Color mean) { return tfcap::straight(mean, least); }
 };
 
 // The source of a stage that samples, which gets straight colours from each read.
