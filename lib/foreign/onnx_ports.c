@@ -33,6 +33,15 @@ static tfcap_status read_type(const OrtTypeInfo *type, onnx_port *out) {
   return TFCAP_OK;
 }
 
+/* Makes an identifier of a name such as "input.1" or "0". "file" and "capture" get a prefix too,
+ * because they are the names of `model`'s own parameters. */
+static const char *spell_name(const char *name) {
+  const bool needs_prefix =
+      g_ascii_isdigit(*name) || g_str_equal(name, "file") || g_str_equal(name, "capture");
+  g_autofree char *spelling = g_strconcat(needs_prefix ? "_" : "", name, NULL);
+  return g_intern_string(g_strcanon(spelling, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_'));
+}
+
 static tfcap_status read_port(const OrtSession *session, bool is_input, size_t index,
                               onnx_port *out) {
   OrtAllocator *allocator = NULL;
@@ -42,6 +51,7 @@ static tfcap_status read_port(const OrtSession *session, bool is_input, size_t i
   TRY(is_input ? ORT(SessionGetInputName(session, index, allocator, &name))
                : ORT(SessionGetOutputName(session, index, allocator, &name)));
   out->name = g_intern_string(name);
+  if (is_input) out->spelling = spell_name(name);
   TRY(ORT(AllocatorFree(allocator, name)));
   TRY(is_input ? ORT(SessionGetInputTypeInfo(session, index, &type))
                : ORT(SessionGetOutputTypeInfo(session, index, &type)));
@@ -118,15 +128,6 @@ static tfcap_status check_fit(const onnx_port *port, const tfcap_tensor *given) 
   return FAIL(TFCAP_ERROR_INVALID, "its input '%s' takes %s, and gets %s", port->name, taken, got);
 }
 
-/* An input's name as graph text spells it. Exporters give names such as "input.1" and "0", and
- * `model` has two parameters of its own. */
-static char *spell_name(const char *name) {
-  const bool needs_prefix =
-      g_ascii_isdigit(*name) || g_str_equal(name, "file") || g_str_equal(name, "capture");
-  return g_strcanon(g_strconcat(needs_prefix ? "_" : "", name, NULL),
-                    G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
-}
-
 /* The index of the job's input that has this name, or 0 for none. */
 static size_t find_named(const tfcap_model_job *job, const char *name) {
   size_t index = job->num_inputs - 1;
@@ -142,9 +143,8 @@ tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job
   for (size_t i = 0; i < job->num_inputs; i++) out[i] = NULL;
   for (guint p = 0; p < self->inputs->len; p++) {
     const onnx_port *port = onnx_port_at(self->inputs, p);
-    g_autofree char *name = spell_name(port->name);
-    const size_t index = find_named(job, name);
-    g_string_append_printf(names, p ? ", '%s'" : "'%s'", name);
+    const size_t index = find_named(job, port->spelling);
+    g_string_append_printf(names, p ? ", '%s'" : "'%s'", port->spelling);
     if (!out[index])
       out[index] = port;
     else if (!unfed)
@@ -158,8 +158,9 @@ tfcap_status onnx_ports_match(const onnx_ports *self, const tfcap_model_job *job
     return FAIL(TFCAP_ERROR_INVALID,
                 "all of its inputs are given by name, so none is left for the first");
   if (unfed) {
-    g_autofree char *name = spell_name(unfed->name), *taken = port_to_text(unfed);
-    return FAIL(TFCAP_ERROR_INVALID, "it also needs its input '%s', which takes %s", name, taken);
+    g_autofree char *taken = port_to_text(unfed);
+    return FAIL(TFCAP_ERROR_INVALID, "it also needs its input '%s', which takes %s",
+                unfed->spelling, taken);
   }
   for (size_t i = 0; i < job->num_inputs; i++) TRY(check_fit(out[i], job->inputs[i]));
   return TFCAP_OK;

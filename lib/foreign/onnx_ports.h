@@ -6,8 +6,9 @@
 #include <tfcap/model.h>
 
 typedef struct {
-  const char *name; /* All strings in this struct live as long as the process. */
-  const char *type; /* As graph text spells it. */
+  const char *name;     /* All strings in this struct live as long as the process. */
+  const char *spelling; /* For an input, its name in graph text. */
+  const char *type;     /* As graph text spells it. */
   ONNXTensorElementDataType element;
   /* The rank is 0 for a single number, and also where the file does not tell it. */
   size_t rank;
