@@ -149,7 +149,8 @@ tfcap_status onnx_session_run(const onnx_session *self, const onnx_ports *ports,
   /* The streams are joined even after an error, so that a capture can end. */
   const tfcap_status joined = tie_streams(self, self->stream, job->stream);
   if (!why) return joined;
-  /* During a capture, the likelier cause is that the model cannot be captured. */
+  /* A shape that was measured on zeros may not fit other data, so the error suggests that cause.
+   * During a capture it does not, because the likelier cause is then the capture itself. */
   if (job->is_capturing || onnx_ports_tell_shapes(ports, values.matched, job))
     return FAIL(TFCAP_ERROR_CALLBACK, "%s", why);
   return FAIL(TFCAP_ERROR_CALLBACK,

@@ -187,8 +187,9 @@ static bool find_span(const Feed *self, GstBuffer *buffer, Span *out) {
   return true;
 }
 
-/* A buffer without a duration counts as one frame long. The tick's margin can hold several pictures
- * of a much faster input, so a picture's own margin counts if that is smaller. */
+/* A buffer without a duration counts as one frame long. The tick's start includes a margin for
+ * rounded timestamps. That would skip whole pictures of a much faster input, so the picture's own
+ * margin is used where it is smaller. */
 static bool ends_before(Span span, const Tick *tick) {
   if (!GST_CLOCK_TIME_IS_VALID(span.start)) return false;
   if (!GST_CLOCK_TIME_IS_VALID(span.end)) return span.start + tick->timing.duration <= tick->start;

@@ -281,7 +281,7 @@ static void an_overlay_turns_with_the_picture(tfcap_device *device) {
   }
 }
 
-/* The first element has to draw it, because the second would not know where it belongs. */
+/* Metadata cannot follow `undistort`, so the first element has to draw the overlay. */
 static void an_overlay_is_drawn_before_a_lens_is_corrected(tfcap_device *device) {
   g_autoptr(GstHarness) harness = harness_new(
       device,

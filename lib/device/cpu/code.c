@@ -49,8 +49,9 @@ static GPtrArray *compiler_command(void) {
   return command;
 }
 
-/* GLib's calls may fork, which runs the application's fork handlers, and OpenBLAS's can wait for
- * ever. So this uses posix_spawn. It gives errno's code, or 0. */
+/* Runs a command with its output in a file. Returns 0, or the errno for which it could not start.
+ * This uses posix_spawn because GLib may fork. A fork runs the application's fork handlers, and the
+ * one in OpenBLAS can hang. */
 static int run_to_file(char *const *command, const char *path, int *status) {
   posix_spawn_file_actions_t files;
   pid_t child = 0;

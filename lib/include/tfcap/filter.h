@@ -289,8 +289,8 @@ typedef struct tfcap_sizing {
   /* For an array, which dimension equals the wanted width, and which the wanted height. Each is an
    * index into the shape, or -1 if there is no such dimension. */
   int64_t wanted_axes[2];
-  /* Whether the output shows the input with no stage but `scale` moving its pixels. True is always
-   * right, but false may be set without need. */
+  /* Whether the output shows the input with no stage but `scale` moving its pixels. You can rely on
+   * true, but some such graphs give false. */
   bool only_scales;
 } tfcap_sizing;
 
