@@ -16,7 +16,9 @@
 
 __device__ Color pad(Input in, Place at, const Params &p) {
   int x = at.x * at.step_x - p.left, y = at.row() * at.step_y - p.top;
-  if (x <= -at.step_x || y <= -at.step_y || x >= p.inner_width || y >= p.inner_height)
+  // The bottom field can have a row of chroma below the last one, which is border only if that is.
+  const int within = at.fields == 1 ? y : min(y, (at.rows - 1) * at.step_y - p.top);
+  if (x <= -at.step_x || y <= -at.step_y || x >= p.inner_width || within >= p.inner_height)
     return p.fill;
   if (at.fields == 1 && p.left % at.step_x == 0 && p.top % at.step_y == 0)
     return in.fetch(unsigned(x) / at.step_x, unsigned(y) / at.step_y);

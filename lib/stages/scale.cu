@@ -59,18 +59,19 @@ __device__ float filter(float x) {
 }
 
 // Where a pixel lies in the scaled picture, along one axis. In a subsampled plane, that picture
-// covers each sample that it touches.
+// covers each sample that it touches. The bottom field can have a row of chroma below the last one,
+// which is in a bar only if the last one is.
 struct Position {
   int index, count;
+  bool is_inside;
 
   __device__ Position(int axis, Place at, const Params &p) {
     int start = axis ? p.top : p.left, length = axis ? p.inner_height : p.inner_width;
     int halved = (axis ? at.step_y : at.step_x) / 2, begin = start >> halved;
     index = (axis ? at.row() : at.x) - begin;
     count = ((start + length + halved) >> halved) - begin;
+    is_inside = index >= 0 && (axis ? min(index, at.rows - 1 - begin) : index) < count;
   }
-
-  __device__ bool inside() const { return index >= 0 && index < count; }
 };
 
 // The source pixel under a pixel's centre, and the taps around that.
@@ -101,7 +102,7 @@ struct Taps {
     // nearest pixel is taken.
     if (Params::method == method_nearest || (antialias && (center < 0 || center >= size)))
       first = last = center, offset = 0;
-    if (!position.inside()) last = first - 1;
+    if (!position.is_inside) last = first - 1;
   }
 
   __device__ float weight(int tap) const {
@@ -111,5 +112,5 @@ struct Taps {
 };
 
 __device__ Color scale(Color c, Place at, const Params &p) {
-  return Position(0, at, p).inside() && Position(1, at, p).inside() ? c : p.fill;
+  return Position(0, at, p).is_inside && Position(1, at, p).is_inside ? c : p.fill;
 }

@@ -76,9 +76,12 @@ static GstVideoInfo padded_layout(const tfcap_media *media, int padding) {
   info.size = 0;
   for (guint i = 0; i < info.finfo->n_planes; i++) {
     gsize end = i + 1 < info.finfo->n_planes ? tight.offset[i + 1] : tight.size;
+    gsize rows = (end - tight.offset[i]) / (gsize)tight.stride[i];
+    /* Each field has chroma rows of its own. GStreamer leaves room for them only in some formats. */
+    if (media->interlaced && rows < (gsize)media->height) rows = GST_ROUND_UP_2(rows);
     info.offset[i] = info.size;
     info.stride[i] += padding;
-    info.size += (end - tight.offset[i]) / (gsize)tight.stride[i] * (gsize)info.stride[i];
+    info.size += rows * (gsize)info.stride[i];
   }
   return info;
 }

@@ -8,7 +8,7 @@ typedef struct {
   GString *text;     /* Statements that end with the picture `v<count>`. */
   int count;         /* Of those. */
   int width, height; /* Of that picture. */
-  int unit;          /* Heights are multiples of it. */
+  bool interlaced;
 } graph;
 
 static int between(graph *self, int least, int most) {
@@ -16,10 +16,6 @@ static int between(graph *self, int least, int most) {
 }
 
 #define ONE_OF(self, list) ((list)[between(self, 0, (int)G_N_ELEMENTS(list) - 1)])
-
-static int height_up_to(graph *self, int most) {
-  return self->unit * between(self, 1, MAX(most / self->unit, 1));
-}
 
 /* All of these stages are continuous. At a jump, a different rounding could give a different
  * picture. */
@@ -52,19 +48,19 @@ static void add_resize(graph *self) {
   static const char *const fits[] = {"stretch", "stretch", "letterbox", "cover"};
   const int way = between(self, 0, 4);
   if (way == 0) {
-    const int width = between(self, 1, self->width), height = height_up_to(self, self->height);
+    const int width = between(self, 1, self->width), height = between(self, 1, self->height);
     const int x = between(self, 0, self->width - width),
               y = between(self, 0, self->height - height);
     g_string_append_printf(self->text, "crop(%d, %d, %d, %d)", x, y, width, height);
     self->width = width, self->height = height;
   } else if (way == 1) {
-    const int left = between(self, 0, 9), top = height_up_to(self, 9);
+    const int left = between(self, 0, 9), top = between(self, 1, 9);
     g_string_append_printf(self->text, "pad(%d, %d, 1, 4, 0x406080)", left, top);
     self->width += left + 1, self->height += top + 4;
   } else {
     const int most = between(self, 0, 2) ? 300 : 20;
     const char *method = ONE_OF(self, methods), *fit = ONE_OF(self, fits);
-    self->width = between(self, 1, most), self->height = height_up_to(self, most / 2);
+    self->width = between(self, 1, most), self->height = between(self, 1, most / 2);
     g_string_append_printf(self->text, "scale(%d, %d, %s, %s, %s)", self->width, self->height,
                            method, between(self, 0, 2) ? "true" : "false", fit);
   }
@@ -96,7 +92,7 @@ static void add_statement(graph *self) {
 static tfcap_media random_media(graph *self, const char *format) {
   tfcap_media media = media_of(format, self->width, self->height);
   media.siting = (tfcap_siting)between(self, TFCAP_SITING_CENTER, TFCAP_SITING_TOP_LEFT);
-  media.interlaced = self->unit > 1;
+  media.interlaced = self->interlaced;
   return media;
 }
 
@@ -106,8 +102,8 @@ static const char *const formats[] = {"NV12", "NV12", "NV12", "I420", "P010_10LE
 static void check_graph(tfcap_device *device, guint seed) {
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   g_autoptr(GString) text = g_string_new("v0 = in");
-  graph made = {random, text, .unit = seed % 6 == 5 ? 4 : 1};
-  made.width = between(&made, 1, 400), made.height = height_up_to(&made, 150);
+  graph made = {random, text, .interlaced = seed % 4 == 3};
+  made.width = between(&made, 1, 400), made.height = between(&made, 1, 150);
   const tfcap_media from = random_media(&made, ONE_OF(&made, formats));
   for (int left = between(&made, 1, 4); left > 0; left--) add_statement(&made);
   g_string_append_printf(text, "; v%d", made.count);
@@ -136,8 +132,8 @@ static void tuned_is_plain(tfcap_device *device) {
 static void check_batch(tfcap_device *device, guint seed) {
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   g_autoptr(GString) text = g_string_new("v0 = in");
-  graph made = {random, text, .unit = seed % 6 == 5 ? 4 : 1};
-  made.width = between(&made, 1, 200), made.height = height_up_to(&made, 80);
+  graph made = {random, text, .interlaced = seed % 4 == 3};
+  made.width = between(&made, 1, 200), made.height = between(&made, 1, 80);
   tfcap_media kinds[] = {random_media(&made, ONE_OF(&made, formats)),
                          random_media(&made, ONE_OF(&made, formats))};
   kinds[1].width += between(&made, 0, 50);

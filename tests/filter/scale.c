@@ -101,6 +101,30 @@ static void fields_keep_their_places(tfcap_device *device) {
   g_assert_cmpmem(tensor->data, tensor->bytes, in->data, in->bytes);
 }
 
+/* Where the height is 2 more than a multiple of 4, the bottom field has a row of chroma more than a
+ * progressive frame would give it. */
+static void fields_of_any_height_keep_a_flat_color(tfcap_device *device) {
+  static const char *const texts[] = {
+      "scale(6, H)", "scale(6, H, nearest, fit=cover) | flip(vertical)", "pad(fill=0x00ff00)"};
+  static const guint8 luma = 90, chroma = 200;
+  for (size_t i = 0; i < 4 * G_N_ELEMENTS(texts); i++) {
+    tfcap_media media = media_of("NV12", 8, 13 + (int)(i + i / 4) % 4);
+    media.interlaced = true;
+    const frame *in = frame_new(media, 0, 1);
+    memset(in->data, luma, in->bytes);
+    memset(in->planes[1].data, chroma, in->planes[1].bytes);
+    g_autoptr(GString) text = g_string_new(texts[i / 4]);
+    g_string_replace(text, "H", (const char *[]){"21", "22", "23", "24"}[i % 4], 0);
+    g_test_message("%d rows: %s", media.height, text->str);
+    const frame *out = run_graph(device, text->str, in, (tfcap_media){0}, DEFAULTS);
+    for (int c = 0; c < 3; c++) {
+      image *expected = frame_component(out, c);
+      FOR_PIXELS(expected, x, y) { *image_at(expected, x, y) = c ? chroma : luma; }
+      assert_component(out, c, expected, 0);
+    }
+  }
+}
+
 static void between_blur_and_pixel(tfcap_device *device) {
   const frame *in = frame_new(media_of("NV12", 128, 72), 5, 1);
   image *expected = reference_blur(frame_decode(in), 2);
@@ -119,6 +143,7 @@ int main(int argc, char **argv) {
   add_test("letterboxed-1080p-has-140-rows-of-fill", letterboxed_1080p_has_140_rows_of_fill);
   add_test("yuv-is-scaled-on-its-planes", yuv_is_scaled_on_its_planes);
   add_test("fields-keep-their-places", fields_keep_their_places);
+  add_test("fields-of-any-height-keep-a-flat-color", fields_of_any_height_keep_a_flat_color);
   add_test("between-blur-and-pixel", between_blur_and_pixel);
   return g_test_run();
 }

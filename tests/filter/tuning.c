@@ -88,7 +88,7 @@ static void windows_share_their_taps(tfcap_device *device) {
     for (int round = 0; round < rounds(device, 6, 30); round++) {
       tfcap_media from = random_media(random, cases[i][1]),
                   to = media_of(cases[i][2], from.width, from.height);
-      from.interlaced = to.interlaced = round % 4 == 3 && from.height % 4 == 0;
+      from.interlaced = to.interlaced = round % 4 == 3;
       compare(device, random, cases[i][0], random_frame(random, from), to);
     }
   }
@@ -133,7 +133,7 @@ static void tiles_join_their_neighbours(tfcap_device *device) {
     for (int round = 0; round < rounds(device, 6, 30); round++) {
       tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
       to.siting = from.siting;
-      from.interlaced = to.interlaced = round % 4 == 3 && (from.height | to.height) % 4 == 0;
+      from.interlaced = to.interlaced = round % 4 == 3;
       compare(device, random, cases[i][0], random_frame(random, from), to);
     }
   }
@@ -154,7 +154,7 @@ static void pairs_scale(tfcap_device *device) {
       tfcap_media from = random_media(random, cases[i][1]), to = random_media(random, cases[i][2]);
       from.height += round % 2 * 2 * to.height;
       to.siting = from.siting;
-      from.interlaced = to.interlaced = i && round % 4 == 3 && (from.height | to.height) % 4 == 0;
+      from.interlaced = to.interlaced = i && round % 4 == 3;
       const frame *in = random_frame(random, from),
                   *out = compare(device, random, cases[i][0], in, to);
       if (i == 0)
