@@ -193,6 +193,22 @@ static void algorithms_take_lambdas(tfcap_device *device) {
   g_assert_cmpint(*most, ==, 1008);
 }
 
+static void a_scope_chooses_the_gpu(tfcap_device *) {
+  const int first = tf::cuda_get_device(), last = static_cast<int>(tf::cuda_get_num_devices()) - 1;
+  {
+    const tf::cudaScopedDevice scope(last);
+    g_assert_cmpint(tf::cuda_get_device(), ==, last);
+  }
+  int *memory = tf::cuda_malloc_device<int>(4, last);
+  cudaPointerAttributes found{};
+  TF_CHECK_CUDA(cudaPointerGetAttributes(&found, memory), "attributes");
+  g_assert_true(found.type == cudaMemoryTypeDevice && found.device == last);
+  tf::cuda_free(memory, last);
+  assert_throws("*cudaSetDevice*", [&] { tf::cuda_malloc_device<int>(4, last + 1); });
+  g_assert_cmpint(tf::cuda_get_device(), ==, first);
+  cudaGetLastError(); // Clears the error above, which later tests would see.
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("tasks-know-their-neighbours", tasks_know_their_neighbours);
@@ -204,5 +220,6 @@ int main(int argc, char **argv) {
                callbacks_see_what_they_hold_by_reference);
   add_gpu_test("stream-zero-is-the-threads-own", stream_zero_is_the_threads_own);
   add_gpu_test("algorithms-take-lambdas", algorithms_take_lambdas);
+  add_gpu_test("a-scope-chooses-the-gpu", a_scope_chooses_the_gpu);
   return g_test_run();
 }

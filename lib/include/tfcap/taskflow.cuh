@@ -42,10 +42,43 @@ using cudaStream = tfcap::stream;
 using cudaEvent = tfcap::event;
 using tfcap::to_string;
 
+inline size_t cuda_get_num_devices() {
+  int count = 0;
+  tfcap::detail::check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+  return static_cast<size_t>(count);
+}
+
+inline int cuda_get_device() {
+  int device = 0;
+  tfcap::detail::check(cudaGetDevice(&device), "cudaGetDevice");
+  return device;
+}
+
+inline void cuda_set_device(int device) {
+  tfcap::detail::check(cudaSetDevice(device), "cudaSetDevice");
+}
+
+// Makes a GPU the thread's current one until the end of the scope.
+class cudaScopedDevice {
+public:
+  explicit cudaScopedDevice(int device) { cuda_set_device(device); }
+  cudaScopedDevice(const cudaScopedDevice &) = delete;
+  cudaScopedDevice &operator=(const cudaScopedDevice &) = delete;
+  ~cudaScopedDevice() { cudaSetDevice(earlier_); }
+
+private:
+  int earlier_ = cuda_get_device();
+};
+
 template <class T> T *cuda_malloc_device(size_t count) {
   T *memory = nullptr;
   tfcap::detail::check(cudaMalloc(&memory, count * sizeof(T)), "cudaMalloc");
   return memory;
+}
+
+template <class T> T *cuda_malloc_device(size_t count, int device) {
+  const cudaScopedDevice scope(device);
+  return cuda_malloc_device<T>(count);
 }
 
 template <class T> T *cuda_malloc_shared(size_t count) {
@@ -55,6 +88,11 @@ template <class T> T *cuda_malloc_shared(size_t count) {
 }
 
 template <class T> void cuda_free(T *memory) { tfcap::detail::check(cudaFree(memory), "cudaFree"); }
+
+template <class T> void cuda_free(T *memory, int device) {
+  const cudaScopedDevice scope(device);
+  cuda_free(memory);
+}
 
 } // namespace tf
 
