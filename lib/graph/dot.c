@@ -75,7 +75,7 @@ tfcap_status tfcap_dump(const tfcap_graph *graph, char **out) {
   return TFCAP_OK;
 }
 
-/* Maps the table of each merged launch to the list of its tasks. */
+/* Maps the table of each merged launch to the list of its items. */
 static GHashTable *list_members(const native *built) {
   GHashTable *lists = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   for (uint32_t i = 0; i < built->items.all->len; i++) {
@@ -83,7 +83,7 @@ static GHashTable *list_members(const native *built) {
     if (!shared) continue;
     if (!g_hash_table_contains(lists, shared))
       g_hash_table_insert(lists, shared, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(lists, shared), item_at(&built->items, i)->task);
+    g_ptr_array_add(g_hash_table_lookup(lists, shared), GUINT_TO_POINTER(i));
   }
   return lists;
 }
@@ -103,8 +103,10 @@ static void describe_node(GString *label, const native *built, guint node, node_
   const placement *place = &built->placed[index];
   const GPtrArray *merged = g_hash_table_lookup(members, place->table);
   for (guint i = 0; merged && i < merged->len; i++) {
+    const uint32_t member = GPOINTER_TO_UINT(merged->pdata[i]);
     g_string_append(label, i == 0 ? "" : i % 8 ? ", " : ",\n");
-    append_task_name(label, merged->pdata[i]);
+    append_task_name(label, item_at(&built->items, member)->task);
+    if (!item_is_on(&built->items, member)) g_string_append(label, " (off)");
   }
   if (!merged) append_task_name(label, item_shown_task(&built->items, index));
   if (place->starts_early) kind = NODE_KERNEL;

@@ -10,8 +10,8 @@ tfcap_status optimize_linear(dag *graph, unsigned streams G_GNUC_UNUSED, schedul
   for (uint32_t task = 0; task < graph->num_tasks; task++) {
     uint32_t before = degree(&graph->before, task), after = degree(&graph->after, task);
     *culprit = task;
-    if (after > 1) return FAIL(TFCAP_ERROR_INVALID, NEEDS_CHAIN "it has %u successors", after);
-    if (before > 1) return FAIL(TFCAP_ERROR_INVALID, NEEDS_CHAIN "it has %u predecessors", before);
+    if (after > 1) return FAIL(TFCAP_ERROR_INVALID, NEEDS_CHAIN "%u branches start here", after);
+    if (before > 1) return FAIL(TFCAP_ERROR_INVALID, NEEDS_CHAIN "%u branches end here", before);
     if (before == 0 && head != NO_INDEX)
       return FAIL(TFCAP_ERROR_INVALID, NEEDS_CHAIN "it starts a second one");
     if (before == 0) head = task;

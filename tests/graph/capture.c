@@ -317,10 +317,11 @@ static void native_edges_match_the_schedule(tfcap_device *device) {
     for (guint e = 0; e < edges->len; e++)
       assert_ok(
           tfcap_precede(tfcap_get_task(graph, all[e].from), tfcap_get_task(graph, all[e].to)));
-    assert_ok(tfcap_set_optimizer(graph, optimizers[seed % 4], streams));
-    assert_ok(tfcap_native_graph(graph, &native));
     assert_ok(
-        schedule_make(optimizers[seed % 4], streams, count, all, edges->len, &plan, &culprit));
+        tfcap_set_optimizer(graph, optimizers[(size_t)seed % G_N_ELEMENTS(optimizers)], streams));
+    assert_ok(tfcap_native_graph(graph, &native));
+    assert_ok(schedule_make(optimizers[(size_t)seed % G_N_ELEMENTS(optimizers)], streams, count,
+                            all, edges->len, &plan, &culprit));
     check_native_edges(native, &plan);
   }
 }

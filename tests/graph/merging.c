@@ -166,6 +166,7 @@ static void updating_a_member_sets_one_node(tfcap_device *device) {
     run_and_wait(graph);
     for (size_t i = 0; i < (size_t)TASKS * ROOM; i++)
       g_assert_cmpint(cells[i], ==, i < ROOM ? is_on && i < counts[round / 2] : i % ROOM < 10);
+    g_assert_cmpuint(count_in_native(graph, "0 (off), 1, "), ==, !is_on);
     assert_steps(graph, round + 1, 0, 0, 1);
   }
 }

@@ -44,7 +44,8 @@ static void random_graphs_keep_their_edges(tfcap_device *device) {
     for (guint e = 0; e < edges->len; e++)
       assert_ok(
           tfcap_precede(tfcap_get_task(graph, all[e].from), tfcap_get_task(graph, all[e].to)));
-    assert_ok(tfcap_set_optimizer(graph, optimizers[seed % 4], seed % 7));
+    assert_ok(
+        tfcap_set_optimizer(graph, optimizers[(size_t)seed % G_N_ELEMENTS(optimizers)], seed % 7));
     run_and_wait(graph);
     copy_now(device, when, stamps, sizeof when);
     for (guint e = 0; e < edges->len; e++) g_assert_cmpint(when[all[e].from], <, when[all[e].to]);
@@ -170,7 +171,8 @@ static void errors_name_the_task(tfcap_device *device) {
   assert_fails(tfcap_noop(NULL), TFCAP_ERROR_INVALID, "tfcap_noop: task is NULL");
   assert_fails(tfcap_set_optimizer(graph, 9, 0), TFCAP_ERROR_INVALID, "*no optimizer 9");
   assert_ok(tfcap_set_optimizer(graph, TFCAP_OPTIMIZER_LINEAR, 0));
-  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_INVALID, "task 'top': *chain*2 successors");
+  assert_fails(tfcap_run(graph, NULL), TFCAP_ERROR_INVALID,
+               "task 'top': *chain*2 branches start here");
   assert_ok(tfcap_set_optimizer(graph, TFCAP_OPTIMIZER_AUTO, 0));
   run_and_wait(graph);
   g_assert_cmpint(*cell, ==, 1);
