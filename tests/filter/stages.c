@@ -371,8 +371,9 @@ static void none_is_left_out(void) {
   const tfcap_stage *stage = NULL;
   for (size_t s = 0; (stage = tfcap_builtin_stage(s)); s++) {
     bool tested = g_strv_contains(elsewhere, stage->name);
+    g_autofree char *word = g_strdup_printf("\\b%s\\b", stage->name);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-      tested = tested || strstr(cases[i].text, stage->name);
+      tested = tested || g_regex_match_simple(word, cases[i].text, 0, 0);
     if (!tested) g_error("%s has no case", stage->name);
   }
 }
