@@ -1,5 +1,7 @@
 #include "ir/fields.h"
 
+#include "lang/ports.h"
+
 /* These bits say whether a step's pictures are interlaced or progressive. A picture that is not
  * made from an input has neither bit, and is made as its users need it. */
 enum { FIELDS = 1, FRAMES = 2 };
@@ -87,29 +89,47 @@ static bool has_named_input(const tfcap_program *program) {
   return false;
 }
 
-unsigned tfcap_program_deinterlaces(tfcap_program *program) {
-  if (!program) return 0;
+/* The frames that a step of `deinterlace` makes of each interlaced frame. */
+static unsigned own_rate(const step *each) {
+  const stage *def = step_stage(each);
+  const int rate = stage_find_param(def, "rate");
+  return 1U + ((int)*each->values[rate].numbers ==
+               param_find_choice(stage_param(def, (guint)rate), "field"));
+}
+
+/* Gives the highest rate of the deinterlacers that the output comes from, or 0 if it stays
+ * interlaced. */
+static unsigned output_rate(tfcap_program *program, int index) {
   g_auto(ir) steps = {0};
   ir_init_as_written(&steps, program);
   ir_step(&steps, 0)->type.interlaced = true;
-  g_autofree unsigned *scans = trace_forwards(&steps);
-  unsigned frames = 0;
-  bool gives_frames = false;
-  for (int i = 0; i < (int)program->outputs->len; i++) {
-    const int output = program_output(program, i)->node;
-    /* A deinterlaced picture may be combined with another input, which then has to be
-     * progressive. */
-    gives_frames = gives_frames || scans[output] == FRAMES ||
-                   (scans[output] & FRAMES && has_named_input(program));
-  }
-  for (int i = 1; gives_frames && i < (int)steps.steps->len; i++) {
+  g_autofree unsigned *scans = trace_forwards(&steps), *rates = g_new0(unsigned, steps.steps->len);
+  for (int i = 1; i < (int)steps.steps->len; i++) {
     const step *each = ir_step(&steps, i);
-    const stage *def = step_stage(each);
-    if (!def->deinterlaces || scans[each->node->inputs[0]] != FIELDS) continue;
-    const int rate = stage_find_param(def, "rate");
-    const bool by_field = (int)*each->values[rate].numbers ==
-                          param_find_choice(stage_param(def, (guint)rate), "field");
-    frames = MAX(frames, 1U + by_field);
+    const node *own = each->node;
+    for (int k = 0; k < own->stage->num_inputs; k++)
+      rates[i] = MAX(rates[i], rates[own->inputs[k]]);
+    if (own->stage->deinterlaces && scans[own->inputs[0]] == FIELDS) rates[i] = own_rate(each);
   }
-  return frames;
+  const int output = program_output(program, index)->node;
+  /* A deinterlaced picture may be combined with another input, which then has to be progressive. */
+  const bool gives_frames =
+      scans[output] == FRAMES || (scans[output] & FRAMES && has_named_input(program));
+  return gives_frames ? rates[output] : 0;
+}
+
+unsigned tfcap_program_deinterlaces(tfcap_program *program) {
+  unsigned most = 0;
+  for (int i = 0; program && i < (int)program->outputs->len; i++) {
+    const unsigned own = output_rate(program, i);
+    most = MAX(most, own);
+  }
+  return most;
+}
+
+unsigned tfcap_program_deinterlaces_output(tfcap_program *program, const char *output) {
+  int index = 0;
+  return program && program_find_output(program, output, &index) == TFCAP_OK
+             ? output_rate(program, index)
+             : 0;
 }

@@ -10,6 +10,12 @@ cadence cadence_next(const cadence *last, const media *input, unsigned flags) {
   const bool is_second = next.by_field && flags & TFCAP_FRAME_SECOND_FIELD;
   const bool is_bottom =
       info->bottom_field_first ^ !!(flags & TFCAP_FRAME_OTHER_FIELD_FIRST) ^ is_second;
+  if (flags & TFCAP_FRAME_REPEAT && !next.afresh && last->phase.is_second == is_second) {
+    cadence again = *last;
+    again.launches = next.launches, again.age = next.age;
+    again.afresh = false, again.repeats = true;
+    return again;
+  }
   /* A second field whose first is missing counts as a new frame, with no history. */
   const bool continues = is_second && last->awaits_second && !next.afresh;
 

@@ -2,7 +2,7 @@
 
 enum {
   KNOWN_FLAGS = TFCAP_FRAME_PROGRESSIVE | TFCAP_FRAME_DISCONT | TFCAP_FRAME_PROFILE |
-                TFCAP_FRAME_SECOND_FIELD | TFCAP_FRAME_OTHER_FIELD_FIRST
+                TFCAP_FRAME_SECOND_FIELD | TFCAP_FRAME_OTHER_FIELD_FIRST | TFCAP_FRAME_REPEAT
 };
 
 static bool is_item_of_input(const endpoints *self, int index) {

@@ -50,11 +50,15 @@ __device__ float adaptive(const Column &c, bool has_next) {
 
 __device__ Color deinterlace(Input now, Input before, Place at, const Params &p) {
   if (p.kept < 0 || (at.y & 1) == p.kept || at.height < 2) return now.fetch(at.x, at.y);
-  // Past an edge, the nearest row of the same field stands in.
+  // Past an edge, the nearest row of the kept field stands in. For the other field that could be
+  // this very row, and a thin line would look like a comb, so the row on the opposite side is taken.
   auto row = [=](int distance) {
     const int first = distance % 2 ? p.kept : 1 - p.kept;
     const int last = at.height - 1 - ((at.height - 1 - first) & 1), y = at.y + distance;
-    return distance < 0 ? max(y, first) : distance > 0 ? min(y, last) : y;
+    if (distance == 0) return y;
+    if (distance % 2) return distance < 0 ? max(y, first) : min(y, last);
+    if (distance < 0) return y >= 0 ? y : min(at.y - distance, last);
+    return y <= last ? y : max(at.y - distance, first);
   };
   const Color above = now.fetch(at.x, row(-1)), below = now.fetch(at.x, row(1));
   if (Params::method == method_bob) return 0.5f * (above + below);

@@ -51,16 +51,16 @@ static guint plan_single_field(const GstVideoInfo *info, unsigned frames_out, Gs
     out->is_repeat = false;
   }
   if (is_second) out->flags |= TFCAP_FRAME_SECOND_FIELD;
-  if (frames_out != 1) return 1;
-  out->is_silent = is_second;
-  out->duration = later_by(out->duration, out->duration);
+  out->is_silent = frames_out == 1 && is_second;
+  out->frame_pts = out->pts, out->frame_duration = later_by(out->duration, out->duration);
   return 1;
 }
 
 guint fields_plan(const Format *format, unsigned frames_out, GstBuffer *buffer, Times times,
                   FieldLaunch out[2], Error *error) {
   const GstVideoInfo *info = &format->info;
-  *out = (FieldLaunch){0, buffer->pts, buffer->duration, times};
+  *out = (FieldLaunch){
+      0, buffer->pts, buffer->duration, times, .frame_pts = buffer->pts, buffer->duration};
   if (!format->media.interlaced) return 1;
   if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
       !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)) {
@@ -83,12 +83,18 @@ guint fields_plan(const Format *format, unsigned frames_out, GstBuffer *buffer, 
   return 2;
 }
 
+bool fields_are_pushed(const FieldLaunch *self, unsigned frames_out) {
+  if (frames_out == 0) return !self->is_repeat;
+  return frames_out == 2 || !(self->flags & TFCAP_FRAME_SECOND_FIELD);
+}
+
 void fields_stamp(const FieldLaunch *self, const Format *in, unsigned frames_out, GstBuffer *out) {
   if (!frames_out) return;
   GST_BUFFER_FLAG_UNSET(out, (guint)(GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF |
                                      GST_VIDEO_BUFFER_FLAG_RFF | GST_VIDEO_BUFFER_FLAG_ONEFIELD));
   if (self->is_repeat) GST_BUFFER_FLAG_UNSET(out, (guint)GST_BUFFER_FLAG_DISCONT);
-  out->pts = self->pts, out->duration = self->duration;
+  out->pts = frames_out == 1 ? self->frame_pts : self->pts;
+  out->duration = frames_out == 1 ? self->frame_duration : self->duration;
   out->dts = GST_CLOCK_TIME_NONE;
   /* The offsets count the input's buffers, which no longer match the output's. */
   if (frames_out == 2 || in->media.alternate)

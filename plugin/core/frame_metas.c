@@ -102,11 +102,9 @@ static void complete(Frame *self, const SetupOutput *output, FrameOutput *own,
   set_to_input(own, source, to_source);
 }
 
-/* An output with fewer frames than the launches skips the later field. */
 static bool is_pushed(const Frame *self, const SetupOutput *output) {
-  if (!output->own_input) return true;
-  const FieldLaunch *field = &frame_input(self, output->own_input)->field;
-  return output->frames_out ? !field->is_silent : !field->is_repeat;
+  return !output->own_input ||
+         fields_are_pushed(&frame_input(self, output->own_input)->field, output->frames_out);
 }
 
 static const tfcap_results *results_of(const Setup *setup, const SetupOutput *output,

@@ -28,16 +28,9 @@ bool program_check_pad(const tfcap_program *program, tfcap_port_kind kind, const
               word, name);
 }
 
-/* Of several outputs, some may be deinterlaced and others not. */
-Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config,
-               const tfcap_media *in) {
-  static const tfcap_media any = {sizeof any, "RGBA", 4096, 4096, .interlaced = true};
-  Route self = {program, output, config, .frames = tfcap_program_deinterlaces(program)};
-  tfcap_media out = {sizeof out};
-  if (self.frames && program_find_port(program, TFCAP_PORT_OUTPUT) &&
-      route_output(&self, in ? in : &any, &out) == TFCAP_OK && out.interlaced)
-    self.frames = 0;
-  return self;
+Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config) {
+  return (Route){program, output, config,
+                 .frames = tfcap_program_deinterlaces_output(program, output)};
 }
 
 tfcap_status route_output(const Route *self, const tfcap_media *in, tfcap_media *out) {

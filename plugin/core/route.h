@@ -17,9 +17,8 @@ typedef struct {
   unsigned frames;
 } Route;
 
-/* Makes a route, and fills in its `frames`. `in` is NULL if the input is not known yet. */
-Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config,
-               const tfcap_media *in);
+/* Makes a route, and fills in its `frames`. */
+Route route_to(tfcap_program *program, const char *output, const tfcap_filter_config *config);
 
 /* Works like tfcap_program_output. Where the config has several inputs, their media count instead
  * of `in`. */

@@ -280,6 +280,7 @@ FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, cons
   const bool is_fresh = held->fields_shown <= later_is_due;
   held->fields_shown += is_fresh;
   self->shown += is_fresh;
+  if (frames_out && !is_fresh) fields[later_is_due].flags |= TFCAP_FRAME_REPEAT;
   const FrameInput shown = {gst_buffer_ref(held->buffer),        self->port, fields[later_is_due],
                             (int)((self->shown - 1) & G_MAXINT), is_fresh,   self->starts_afresh};
   self->starts_afresh = false;

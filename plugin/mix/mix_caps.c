@@ -129,10 +129,8 @@ static bool add_item_output(const Attempt *self, OutputPort *port, Error *error)
   if (unchanged || !input) return true;
   FilterConfig chosen;
   setup_describe(setup, &chosen);
-  Route route = {setup->program, NULL, &chosen.config, true, input->kind};
-  tfcap_media made = {sizeof made};
-  if (route_output(&route, &input->config.format.media, &made) != TFCAP_OK || !made.interlaced)
-    route.frames = setup->frames_out;
+  Route route = route_to(setup->program, NULL, &chosen.config);
+  route.is_item = true, route.kind = input->kind;
   return add_output(self, port, route, input->config.caps, &input->config.format, input, error);
 }
 

@@ -20,8 +20,8 @@ static bool add_output(Engine *engine, const Settings *settings, Setup *setup, O
   const char *name = output_port_role(port).name;
   FilterConfig chosen;
   setup_describe(setup, &chosen);
-  CapsRules rules = engine_rules(
-      engine, settings, route_to(setup->program, name, name ? &chosen.config : NULL, &in->media));
+  CapsRules rules =
+      engine_rules(engine, settings, route_to(setup->program, name, name ? &chosen.config : NULL));
   rules.orientation = input->source.orientation;
   if (!route_check_single(&rules.route, in, output_port_pad(port), false, error)) return false;
   g_autoptr(GstCaps) caps =
@@ -76,7 +76,7 @@ static CapsRules rules_for(Engine *engine, InputPort *input, const Settings *set
                            tfcap_program *program, const OutputPort *port) {
   const char *name = output_port_role(port).name;
   if (name && !program_get_port(program, TFCAP_PORT_OUTPUT, name, NULL)) program = NULL;
-  CapsRules rules = engine_rules(engine, settings, route_to(program, name, NULL, NULL));
+  CapsRules rules = engine_rules(engine, settings, route_to(program, name, NULL));
   if (tfcap_program_orients(program))
     rules.may_turn = !input_port_orientation(input, &rules.orientation);
   return rules;

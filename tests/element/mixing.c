@@ -215,6 +215,26 @@ static void fields_follow_the_time_of_the_frame(tfcap_device *device) {
   assert_same_stream(own, lone);
 }
 
+static void repeated_fields_are_not_combed(tfcap_device *device) {
+  const char *camera =
+      "videotestsrc num-buffers=4 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
+      "framerate=25/1,interlace-mode=interleaved";
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "tfcapmix name=m graph=\"deinterlace | grid(1)\" ! video/x-raw,framerate=100/1 "
+                   "! fakesink name=wall %s ! m.",
+                   camera);
+  const GPtrArray *wall = collect(pipeline, "wall"),
+                  *lone = run_alone(device, "%s ! tfcap graph=deinterlace", camera);
+  run_to_end(pipeline);
+  g_assert_cmpuint(wall->len, ==, 16);
+  for (guint i = 0; i < wall->len; i++) {
+    guint8 expected[32 * 32];
+    gst_buffer_extract(buffer_at(lone, i / 2), 0, expected, sizeof expected);
+    g_assert_cmpint(gst_buffer_memcmp(buffer_at(wall, i), 0, expected, sizeof expected), ==, 0);
+  }
+}
+
 static void push_grey(GstElement *source, int side, int number) {
   g_autoptr(GstCaps) caps = gst_caps_from_string(GREY);
   g_autoptr(GstBuffer) buffer = numbered_buffer((gsize)side * (gsize)side, number);
@@ -285,6 +305,7 @@ int main(int argc, char **argv) {
   add_test("each-item-pad-equals-a-lone-element", each_item_pad_equals_a_lone_element);
   add_test("each-camera-keeps-its-times-and-metas", each_camera_keeps_its_times_and_metas);
   add_test("a-missing-input-is-black-or-transparent", a_missing_input_is_black_or_transparent);
+  add_test("repeated-fields-are-not-combed", repeated_fields_are_not_combed);
   add_test("fields-follow-the-time-of-the-frame", fields_follow_the_time_of_the_frame);
   add_test("the-graph-its-values-and-the-size-change-while-it-plays",
            the_graph_its_values_and_the_size_change_while_it_plays);

@@ -121,6 +121,24 @@ static void each_output_has_its_own_scan(tfcap_device *device) {
   }
 }
 
+static void each_output_has_its_own_rate(tfcap_device *device) {
+  const char *camera =
+      "videotestsrc num-buffers=3 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
+      "framerate=25/1,interlace-mode=interleaved";
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "%s ! tfcap name=t graph=\"output half = deinterlace(rate=frame); deinterlace\" "
+                   "t.src ! queue ! fakesink name=full t.output_half ! queue ! fakesink name=half",
+                   camera);
+  const GPtrArray *full = collect(pipeline, "full"), *half = collect(pipeline, "half");
+  run_to_end(pipeline);
+  assert_sample_caps(full, 0, "video/x-raw,framerate=50/1");
+  assert_sample_caps(half, 0, "video/x-raw,framerate=25/1,interlace-mode=progressive");
+  g_assert_cmpuint(full->len, ==, 6);
+  g_assert_cmpuint(buffer_at(half, 2)->duration, ==, 40 * GST_MSECOND);
+  assert_same_stream(half, run_alone(device, "%s ! tfcap graph=deinterlace(rate=frame)", camera));
+}
+
 static void tiles_are_listed_as_items(tfcap_device *device) {
   const GPtrArray *out = run_alone(device, CAMERA " ! tfcap graph=\"tiles(32, 24) | tensor\"");
   GstBuffer *last = buffer_at(out, 4);
@@ -174,6 +192,7 @@ int main(int argc, char **argv) {
   add_test("the-input-passes-while-its-other-output-is-unlinked",
            the_input_passes_while_its_other_output_is_unlinked);
   add_test("each-output-has-its-own-scan", each_output_has_its_own_scan);
+  add_test("each-output-has-its-own-rate", each_output_has_its_own_rate);
   add_test("tiles-are-listed-as-items", tiles_are_listed_as_items);
   add_test("each-fault-gets-one-error", each_fault_gets_one_error);
   add_test("a-seventeenth-output-is-refused", a_seventeenth_output_is_refused);

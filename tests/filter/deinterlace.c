@@ -22,7 +22,10 @@ static double sample(const image *picture, int x, int y, int c) {
   return image_at(picture, x, y)[c];
 }
 
-static double around(const moment *m, int x, int y, int c) {
+/* The other field's row at a distance from `row`, or at the opposite distance if that lies outside. */
+static double around(const moment *m, int x, int row, int distance, int c) {
+  const int y =
+      row + distance < 0 || row + distance >= m->now->height ? row - distance : row + distance;
   return (sample(m->last, x, y, c) + sample(m->next ? m->next : m->last, x, y, c)) / 2;
 }
 
@@ -33,9 +36,9 @@ static double missing_value(const moment *m, int x, int y, int c) {
   if (!m->earlier) return value;
   static const double high_pass[] = {1, -3, 4, -3, 1};
   for (int i = 0; i < 5; i++)
-    value += high_pass[i] * around(m, x, y + 2 * i - 4, c) / (m->next ? 16 : 32);
-  const double woven = around(m, x, y, c), up = around(m, x, y - 2, c) - above,
-               down = around(m, x, y + 2, c) - below;
+    value += high_pass[i] * around(m, x, y, 2 * i - 4, c) / (m->next ? 16 : 32);
+  const double woven = around(m, x, y, 0, c), up = around(m, x, y, -2, c) - above,
+               down = around(m, x, y, 2, c) - below;
   double limit = fmax(fabs(sample(m->earlier, x, y - 1, c) - above) +
                           fabs(sample(m->earlier, x, y + 1, c) - below),
                       2 * fabs(sample(m->last, x, y, c) - woven));
@@ -155,6 +158,44 @@ static void a_still_picture_converts_as_a_progressive_one(tfcap_device *device) 
   }
 }
 
+/* The picture is light, with dark lines in its first, a middle and its last row, and a little noise. */
+static void thin_lines_stand_still_at_the_edges(tfcap_device *device) {
+  const tfcap_media input = interlaced("GRAY8", 8, 16), output = media_of("GRAY8", 8, 16);
+  const frame *out = frame_new(output, 0, 0);
+  image *still = image_new(8, 16);
+  FOR_PIXELS(still, x, y) { *image_at(still, x, y) = y % 8 == 0 || y == 15 ? 40 : 140; }
+  g_autoptr(tfcap_filter) filter = filter_for(device, "deinterlace", &input, &output, 1);
+  for (int t = 0; t < FIELDS; t++) {
+    const frame *in = frame_new(input, 0, (guint)t / 2);
+    FOR_PIXELS(still, x, y) {
+      guint8 *code = &in->data[8 * y + x];
+      *code = (guint8)(*image_at(still, x, y) + *code % 3 - 1);
+    }
+    launch(filter, in, out, t % 2 ? TFCAP_FRAME_SECOND_FIELD : 0);
+    receive_all(filter, 1);
+    if (t >= 2) assert_component(out, 0, still, 5);
+  }
+}
+
+static void a_repeated_field_gives_the_same_picture(tfcap_device *device) {
+  enum { SHOWINGS = 3 };
+  const tfcap_media input = interlaced("GRAY8", 12, 10), output = media_of("GRAY8", 12, 10);
+  frame *in[FRAMES], *out = frame_new(output, 0, 0);
+  make_frames(input, in);
+  g_autoptr(tfcap_filter) filter = filter_for(device, "deinterlace", &input, &output, 2);
+  for (int i = 0; i < SHOWINGS * FIELDS; i++) {
+    const int t = i / SHOWINGS;
+    const image *now = frame_component(in[t / 2], 0),
+                *before = t > 1 ? frame_component(in[t / 2 - 1], 0) : NULL;
+    launch(filter, in[t / 2], out,
+           (t % 2 ? TFCAP_FRAME_SECOND_FIELD : 0) | (i % SHOWINGS ? TFCAP_FRAME_REPEAT : 0));
+    receive_all(filter, 1);
+    assert_component(
+        out, 0, reference(&(moment){now, before, t % 2 ? now : before, t % 2 ? NULL : now, t % 2}),
+        0.51);
+  }
+}
+
 static void bob_takes_the_mean(tfcap_device *device) {
   const frame *in = frame_new(interlaced("GRAY8", 5, 6), 0, 1);
   const frame *out = run_graph(device, "deinterlace(bob)", in, (tfcap_media){0}, DEFAULTS);
@@ -247,6 +288,8 @@ int main(int argc, char **argv) {
   add_test("works-between-other-stages", works_between_other_stages);
   add_test("a-still-picture-converts-as-a-progressive-one",
            a_still_picture_converts_as_a_progressive_one);
+  add_test("thin-lines-stand-still-at-the-edges", thin_lines_stand_still_at_the_edges);
+  add_test("a-repeated-field-gives-the-same-picture", a_repeated_field_gives_the_same_picture);
   add_test("bob-takes-the-mean", bob_takes_the_mean);
   add_test("single-fields-give-the-rows-of-whole-frames",
            single_fields_give_the_rows_of_whole_frames);

@@ -359,6 +359,9 @@ TFCAP_API bool tfcap_program_orients(const tfcap_program *program);
  * or 0 if no output is deinterlaced. With 2, submit each input twice, the second time with
  * TFCAP_FRAME_SECOND_FIELD. */
 TFCAP_API unsigned tfcap_program_deinterlaces(tfcap_program *program);
+/* The same for one output, which may have a lower rate than another. `output` is its name, or NULL
+ * for the main one. Gives 0 if there is no such output. */
+TFCAP_API unsigned tfcap_program_deinterlaces_output(tfcap_program *program, const char *output);
 
 /* Whether the text's last statement is a bare `in`. If the graph also gives results, you can then
  * set `reports_only` in the config and pass the input on as it is. */
@@ -494,6 +497,9 @@ typedef enum tfcap_frame_flags {
    * `alternate` media, its planes hold that field. */
   TFCAP_FRAME_SECOND_FIELD = 8,
   TFCAP_FRAME_OTHER_FIELD_FIRST = 16, /* Its fields have the opposite order to the media's. */
+  /* This submission has the same pictures and field flags as the last one, as when a slower input is
+   * shown again. `deinterlace` then gives the same result, and does not take it for a still scene. */
+  TFCAP_FRAME_REPEAT = 32,
 } tfcap_frame_flags;
 
 /* One frame for tfcap_filter_submit. Most frames need only `in` and `out`. This struct, and the
