@@ -139,14 +139,13 @@ void lower_gathering(const lowering *self, const step *lowered) {
  * `out->cell` is set, and the items are packed straight into the output with no picture of floats
  * between. */
 static bool find_cell(const ir *self, port *out) {
-  if (out->step->role != ROLE_WHOLE || !out->output.format || format_is_grouped(out->output.format))
-    return false;
+  if (out->step->role != ROLE_WHOLE || !out->output.format) return false;
   const value_type *item = &ir_step(self, out->step->partner)->type;
   const size_t columns = (size_t)(out->step->type.width / item->width),
                rows = (size_t)(out->step->type.height / item->height);
   tfcap_media cell = out->output.info;
   cell.width = item->width, cell.height = item->height;
-  bool fits = item->width % out->output.format->sub_x == 0 &&
+  bool fits = item->width % format_group_width(out->output.format) == 0 &&
               item->height % out->output.format->sub_y == 0 &&
               media_init(&out->cell, &cell) == TFCAP_OK;
   for (int i = 0; fits && i < out->output.num_planes; i++)

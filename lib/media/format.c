@@ -161,6 +161,10 @@ bool tfcap_format_in_gst_cuda(const char *name, unsigned minor) {
 
 bool format_is_grouped(const pixel_format *format) { return format->packing == PACKING_GROUPS; }
 
+int format_group_width(const pixel_format *format) {
+  return format_is_grouped(format) ? 6 : format->sub_x;
+}
+
 int format_component_bits(const pixel_format *format, int component) {
   const int own = format->components[component].bits;
   return own ? own : format->bits;

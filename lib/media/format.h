@@ -32,6 +32,8 @@ typedef struct {
 
 const pixel_format *format_find(const char *name);
 bool format_is_grouped(const pixel_format *format);
+/* The fewest pixels side by side that share no sample or byte with others. */
+int format_group_width(const pixel_format *format);
 int format_component_bits(const pixel_format *format, int component);
 /* How many rows of the picture share one row of the plane. */
 int format_plane_sub_y(const pixel_format *format, int plane);
