@@ -53,14 +53,16 @@ static bool is_gray(const value_type *type) {
 }
 
 /* The adapter is skipped unless the lights differ. It is also skipped for grey pictures, which are
- * mostly masks and maps whose values are not light. */
+ * mostly masks and maps whose values are not light, unless they are one kind of camera in a grid. */
 static tfcap_status infer_adapter(const ir *self, step *made) {
   const step *input = step_input(self, made, 0);
   const value_type *like = &ir_step(self, ir_step(self, made->partner)->result)->type;
+  const int kind = input->batch.kind, other = ir_step(self, made->partner)->batch.kind;
+  const bool is_camera = kind >= 0 && other >= 0 && kind != other;
   made->result = input->result;
-  if (type_is_array(&input->type) || !input->type.color.format || is_gray(&input->type) ||
-      !like->light.transfer || !input->type.light.transfer ||
-      light_matches(input->type.light, like->light))
+  if (type_is_array(&input->type) || !input->type.color.format ||
+      (is_gray(&input->type) && !is_camera) || !like->light.transfer ||
+      !input->type.light.transfer || light_matches(input->type.light, like->light))
     return TFCAP_OK;
   made->result = (int)(made - ir_step(self, 0));
   return infer_tonemap(self, made, like->light);
@@ -89,6 +91,7 @@ static tfcap_status infer_grid(const ir *self, step *whole) {
                   own->width, own->height, part->type.width, part->type.height);
     /* One grey camera must not turn the whole grid grey. */
     if (is_gray(own) && !is_gray(&part->type)) own->color = part->type.color;
+    light_include(&own->light, part->type.light);
     own->makes_alpha |= part->type.makes_alpha;
     own->has_alpha |= part->type.has_alpha || own->makes_alpha;
   }

@@ -24,6 +24,7 @@ void inherit_properties(const ir *self, step *made) {
       own->pixel_aspect = input->pixel_aspect;
       own->orientation = input->orientation;
     }
+    light_include(&own->light, input->light);
     if (i > 0 && !stage_is(def, STAGE_PIXEL)) continue;
     own->has_alpha |= input->has_alpha;
     own->makes_alpha |= input->makes_alpha;

@@ -34,3 +34,7 @@ bool light_matches(light a, light b) {
   return (a.transfer == b.transfer || (is_sdr_curve(a.transfer) && is_sdr_curve(b.transfer))) &&
          (a.primaries == b.primaries || (is_narrow(a.primaries) && is_narrow(b.primaries)));
 }
+
+void light_include(light *self, light other) {
+  if (self->transfer == other.transfer) self->peak = MAX(self->peak, other.peak);
+}

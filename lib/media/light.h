@@ -25,3 +25,5 @@ light light_complete(light self, bool is_yuv);
 bool light_matches(light a, light b);
 /* The most nits that values with this transfer function are meant to stand for. */
 double transfer_peak(tfcap_transfer transfer);
+/* Raises the peak of a picture that also shows pixels of the `other` light. */
+void light_include(light *self, light other);

@@ -129,8 +129,9 @@ void colorimetry_carry_hdr(const GstStructure *input, const tfcap_media *in,
   const tfcap_transfer stated = ours(transfers, stated_in(out).transfer);
   const tfcap_media before = {sizeof before, .transfer = in->transfer},
                     after = {sizeof after, .transfer = stated ? stated : made->transfer};
-  const bool is_dimmed = in->transfer == TFCAP_TRANSFER_PQ && made->peak < in->peak;
-  const bool holds = tfcap_media_colors_match(&before, &after) && !is_dimmed;
+  const bool has_other_peak =
+      in->transfer == TFCAP_TRANSFER_PQ && in->peak > 0 && made->peak != in->peak;
+  const bool holds = tfcap_media_colors_match(&before, &after) && !has_other_peak;
   for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
     /* A value that differs from the input's was asked for by downstream, so it stays. */
     const char *now = gst_structure_get_string(out, fields[i]);

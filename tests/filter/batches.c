@@ -88,7 +88,7 @@ static void test_wall(tfcap_device *device) {
 
 /* No chroma crosses from one cell into the next. */
 static void test_wall_of_subsampled_cells(tfcap_device *device) {
-  static const char *const formats[] = {"NV12", "I420", "YUY2"};
+  static const char *const formats[] = {"NV12", "I420", "YUY2", "v210"};
   for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
     const batch_config config = {"scale(18, 10) | grid", formats[i], .num_kinds = 2};
     const batch_frame *launch = run_once(device, config, "010");
@@ -97,8 +97,9 @@ static void test_wall_of_subsampled_cells(tfcap_device *device) {
     for (int item = 0; item < 3; item++)
       assert_same_at(wall, item % 2 * 18, item / 2 * 10,
                      run_alone(device, "scale(18, 10)", launch->in[item], wall->media));
-    g_assert_cmpint(frame_code(wall, 0, 18, 10), ==, 16);
-    g_assert_cmpint(frame_code(wall, 1, 9, 10 >> wall->layout->h_sub[1]), ==, 128);
+    g_assert_cmpint(frame_code(wall, 0, 18, 10), ==, 16 << (wall->bits - 8));
+    g_assert_cmpint(frame_code(wall, 1, 9, 10 >> wall->layout->h_sub[1]), ==,
+                    128 << (wall->bits - 8));
   }
 }
 
@@ -287,6 +288,27 @@ static void test_wall_has_one_light(tfcap_device *device) {
                  run_alone(device, "tonemap", launch->in[1], launch->out[0]->media));
 }
 
+/* 10-bit PQ has code 573 for the 203 nits of SDR white. */
+static void test_grey_camera_gets_the_light_of_the_wall(tfcap_device *device) {
+  tfcap_media kinds[] = {media_of("P010_10LE", 16, 8), media_of("GRAY8", 16, 8)};
+  kinds[0].transfer = TFCAP_TRANSFER_PQ, kinds[0].primaries = TFCAP_PRIMARIES_BT2020;
+  const batch_config config = {"grid", .size = 2, .num_kinds = 2, .kinds = kinds};
+  g_autoptr(tfcap_filter) filter = NULL;
+  assert_ok(try_batch_filter(device, config, &filter));
+  const batch_frame *launch = batch_frame_new(config, "01", 1);
+  memset(launch->in[1]->data, 255, launch->in[1]->bytes);
+  run_frame(filter, &launch->frame);
+  g_assert_cmpint(frame_code(launch->out[0], 0, 20, 4), ==, 573);
+}
+
+static void test_wall_has_the_highest_peak(tfcap_device *device) {
+  tfcap_media kinds[] = {media_of("P010_10LE", 16, 8), media_of("P010_10LE", 16, 8)};
+  for (int i = 0; i < 2; i++) kinds[i].transfer = TFCAP_TRANSFER_PQ, kinds[i].peak = i ? 4000 : 400;
+  const batch_frame *launch =
+      run_once(device, (batch_config){"grid", .num_kinds = 2, .kinds = kinds}, "01");
+  g_assert_cmpfloat(launch->out[0]->media.peak, ==, 4000);
+}
+
 static void test_grey_camera_leaves_the_wall_in_colour(tfcap_device *device) {
   const tfcap_media kinds[] = {media_of("GRAY8", 16, 8), media_of("I420", 16, 8)};
   const batch_frame *launch =
@@ -347,6 +369,8 @@ int main(int argc, char **argv) {
   add_long_test("wall-of-subsampled-cells", test_wall_of_subsampled_cells);
   add_test("wall-has-one-light", test_wall_has_one_light);
   add_test("grey-camera-leaves-the-wall-in-colour", test_grey_camera_leaves_the_wall_in_colour);
+  add_test("grey-camera-gets-the-light-of-the-wall", test_grey_camera_gets_the_light_of_the_wall);
+  add_test("wall-has-the-highest-peak", test_wall_has_the_highest_peak);
   add_test("full-batch", test_full_batch);
   add_test("items-come-and-go", test_items_come_and_go);
   add_test("joining-instantiates-nothing", test_joining_instantiates_nothing);

@@ -61,6 +61,13 @@ static void test_inputs_get_one_light(tfcap_device *device) {
   const frame *in = frame_new(*camera_kind(0), 0, 1), *other = frame_new(hdr, 0, 2);
   const frame *out = run_with(device, "input other; overlay(in, other)", in, other, "RGBA");
   assert_same_at(out, 0, 0, run_alone(device, "tonemap", other, out->media));
+
+  tfcap_media dim = hdr, bright = hdr;
+  dim.peak = 400, bright.peak = 4000;
+  const frame *brighter = frame_new(bright, 0, 2);
+  out = run_with(device, "input other; overlay(in, other) | tonemap", frame_new(dim, 0, 1),
+                 brighter, "RGBA");
+  assert_same_at(out, 0, 0, run_alone(device, "tonemap", brighter, out->media));
 }
 
 static void test_items_over_one_background(tfcap_device *device) {
