@@ -4,7 +4,7 @@
 //!about OpenCV's resize (INTER_NEAREST_EXACT, INTER_LINEAR, INTER_CUBIC, INTER_LANCZOS4). A side
 //!about left at 0 keeps the picture's shape. With both at 0, the size is what the output asks for.
 //!about Pixels that are not square get an aspect that keeps the shape on screen; `letterbox` and
-//!about `cover` make them square, or as the output asks.
+//!about `cover` make them square, or with both sides at 0 as the output asks.
 //!about Where `nearest` falls exactly between two pixels, it takes the later one.
 //!example scale(90, 90, fit=letterbox, fill=0x727272)
 //!kind separable

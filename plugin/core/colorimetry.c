@@ -125,6 +125,7 @@ void colorimetry_follow(GstVideoColorimetry *color, const tfcap_media *in,
 
 void colorimetry_carry_hdr(const GstStructure *input, const tfcap_media *in,
                            const tfcap_media *made, GstStructure *out) {
+  enum { ASSUMED_NITS = 1000 }; /* The peak of PQ whose caps state none. */
   static const char *const fields[] = {HDR_FIELDS};
   const tfcap_transfer stated = ours(transfers, stated_in(out).transfer);
   const tfcap_media before = {sizeof before, .transfer = in->transfer},
@@ -138,5 +139,13 @@ void colorimetry_carry_hdr(const GstStructure *input, const tfcap_media *in,
     if (holds && !now) copy_field(out, input, fields[i]);
     if (!holds && now && field_is(input, fields[i], now))
       gst_structure_remove_field(out, fields[i]);
+  }
+  /* A brighter input has joined this one. Without its peak, downstream would clip it. */
+  if (in->transfer == TFCAP_TRANSFER_PQ && after.transfer == TFCAP_TRANSFER_PQ &&
+      made->peak > (in->peak > 0 ? in->peak : ASSUMED_NITS) &&
+      !gst_structure_has_field(out, "content-light-level")) {
+    g_autofree char *level =
+        gst_video_content_light_level_to_string(&(GstVideoContentLightLevel){(guint16)made->peak});
+    gst_structure_set(out, "content-light-level", G_TYPE_STRING, level, NULL);
   }
 }
