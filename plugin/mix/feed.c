@@ -18,6 +18,7 @@ typedef struct {
   Span span;
   guint64 ticks; /* For how many ticks it has been the latest picture. */
   guint fields_shown;
+  bool has_field_left; /* The last tick showed its earlier field. */
 } Picture;
 
 struct _GstTfcapMixPad {
@@ -44,6 +45,7 @@ static void picture_clear(Picture *self) {
   gst_clear_buffer(&self->buffer);
   gst_clear_caps(&self->caps);
   g_clear_pointer(&self->sticky, g_ptr_array_unref);
+  self->has_field_left = false;
 }
 
 /* Returns the previous still picture, for the caller to free without the lock. */
@@ -225,18 +227,21 @@ bool feed_skip_old(Feed *self, const Tick *tick) {
   }
 }
 
-/* A gap stays in the queue for as long as it lasts, so that the aggregator does not wait for the pad. */
+/* A gap stays in the queue for as long as it lasts, so that the aggregator does not wait for the pad. A
+ * picture that is a little early waits for the later field of the one before. */
 void feed_take_due(Feed *self, const Tick *tick) {
   g_autoptr(GstBuffer) next = bundle_peek_buffer(&self->parent);
   Span span;
   if (next && find_span(self, next, &span)) {
+    const bool field_comes_first = self->held.has_field_left && !ends_before(self->held.span, tick);
     const GstClockTime due =
         buffer_is_gap(next) && GST_CLOCK_TIME_IS_VALID(span.end) ? span.end : span.start;
-    if (!GST_CLOCK_TIME_IS_VALID(due) || due < tick->end) take(self, span);
+    if (!field_comes_first && (!GST_CLOCK_TIME_IS_VALID(due) || due < tick->end)) take(self, span);
   } else if (self->held.span.end <= tick->start && gst_aggregator_pad_is_eos(&self->parent)) {
     feed_reset(self, false);
   }
   self->held.ticks++;
+  self->held.has_field_left = false;
 }
 
 bool feed_has_picture(const Feed *self) { return self->held.buffer; }
@@ -268,17 +273,26 @@ GPtrArray *feed_sticky(const Feed *self) {
   return self->held.buffer ? self->held.sticky : input_port_sticky(self->port);
 }
 
+/* Whether the field ends before the segment starts, as after a seek into its frame. */
+static bool has_passed(const Feed *self, const FieldLaunch *field) {
+  return GST_CLOCK_TIME_IS_VALID(field->pts) && GST_CLOCK_TIME_IS_VALID(field->duration) &&
+         field->pts + field->duration <= input_port_segment(self->port)->start;
+}
+
 /* The later field needs the earlier one before it, so each picture is first shown as its earlier
- * field. */
+ * field, unless that has passed. */
 FrameInput feed_show(Feed *self, const Format *format, unsigned frames_out, const Tick *tick) {
   Picture *held = &self->held;
   FieldLaunch fields[2];
   const guint count = fields_plan(format, frames_out, held->buffer, held->times, fields, NULL);
-  const bool later_is_due = count == 2 && held->fields_shown &&
-                            (!GST_CLOCK_TIME_IS_VALID(fields[1].times.running_time) ||
-                             fields[1].times.running_time < tick->end);
+  const GstClockTime later_start = fields[count == 2].times.running_time;
+  const bool later_is_due =
+      count == 2 &&
+      (held->fields_shown == 2 || has_passed(self, fields) ||
+       (held->fields_shown && (!GST_CLOCK_TIME_IS_VALID(later_start) || later_start < tick->end)));
   const bool is_fresh = held->fields_shown <= later_is_due;
-  held->fields_shown += is_fresh;
+  if (is_fresh) held->fields_shown = 1 + later_is_due;
+  held->has_field_left = held->fields_shown < count;
   self->shown += is_fresh;
   if (frames_out && !is_fresh) fields[later_is_due].flags |= TFCAP_FRAME_REPEAT;
   const FrameInput shown = {gst_buffer_ref(held->buffer),        self->port, fields[later_is_due],

@@ -3,6 +3,7 @@
 #include "core/output_caps.h"
 #include "core/setup_filter.h"
 #include "core/tensor_groups.h"
+#include "rate.h"
 
 /* One try at a setup. */
 typedef struct {
@@ -230,7 +231,7 @@ static Setup *attempt(const MixRequest *request, const GPtrArray *ports, guint b
   const Attempt self = {request, ports, kept, setup};
   setup->mixes = true;
   setup->batch_size = batch_size;
-  setup->frames_out = tfcap_program_deinterlaces(request->program);
+  setup->frames_out = rate_frames_out(request->engine->outputs, request->program);
   return add_inputs(&self, error) && add_outputs(&self, error) && check_graph(setup, error) &&
                  tensor_groups_announce(setup, error)
              ? g_steal_pointer(&setup)

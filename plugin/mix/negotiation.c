@@ -5,8 +5,9 @@
 
 static Rate wanted_rate(Rate fastest) { return fastest.frames ? fastest : (Rate){30, 1}; }
 
-static Rate fastest_of(const GPtrArray *feeds, tfcap_program *program, Rate fastest) {
-  const unsigned frames_out = tfcap_program_deinterlaces(program);
+static Rate fastest_of(const GPtrArray *feeds, Outputs *outputs, tfcap_program *program,
+                       Rate fastest) {
+  const unsigned frames_out = rate_frames_out(outputs, program);
   for (guint i = 0; i < feeds->len; i++) {
     g_autoptr(GstCaps) caps = input_port_ref_caps(feed_port(feeds->pdata[i]));
     if (caps) rate_follow_input(&fastest, caps, frames_out);
@@ -27,6 +28,21 @@ static void warn_of_new_inputs(GstElement *element, const Setup *setup, const Se
   }
 }
 
+static void warn_of_lost_pictures(Negotiation *self, const Setup *setup) {
+  const Rate own = self->rate, fastest = self->fastest;
+  const bool loses =
+      setup->makes_items && own.frames &&
+      gst_util_fraction_compare(own.frames, own.seconds, fastest.frames, fastest.seconds) < 0;
+  if (loses && !self->loses_pictures)
+    GST_ELEMENT_WARNING(
+        self->roster->engine->element, CORE, NEGOTIATION,
+        ("An output holds the mixer to %d/%d frames a second, so the pads src_%%u of faster "
+         "cameras lose pictures too; put a videorate after that output",
+         own.frames, own.seconds),
+        (NULL));
+  self->loses_pictures = loses;
+}
+
 /* Before the first frame, pads may yet come, so there is nothing to try a graph on. */
 bool negotiation_try_program(void *negotiation, tfcap_program *program, Error *error) {
   const Roster *roster = ((Negotiation *)negotiation)->roster;
@@ -41,8 +57,8 @@ bool negotiation_try_program(void *negotiation, tfcap_program *program, Error *e
     const Source source = feed_ref_latest_source(feeds->pdata[i]);
     if (source.caps) g_array_append_val(sources, source);
   }
-  const Rate rate =
-      rate_choose(engine->outputs, wanted_rate(fastest_of(feeds, program, (Rate){0, 1})));
+  const Rate rate = rate_choose(
+      engine->outputs, wanted_rate(fastest_of(feeds, engine->outputs, program, (Rate){0, 1})));
   MixRequest request = {engine,       &settings, program, 0, rate, (Source *)sources->data,
                         sources->len, previous};
   if (!roster_check(roster, program, &request.batch_size, error)) return false;
@@ -57,6 +73,7 @@ bool negotiation_try_program(void *negotiation, tfcap_program *program, Error *e
 void negotiation_start(Negotiation *self) {
   self->fastest = self->rate = (Rate){0, 1};
   self->is_needed = true;
+  self->loses_pictures = false;
 }
 
 void negotiation_choose_rate(Negotiation *self) {
@@ -64,7 +81,7 @@ void negotiation_choose_rate(Negotiation *self) {
   g_autoptr(GPtrArray) feeds = roster_ref_feeds(self->roster);
   g_autoptr(tfcap_program) program = graph_ref_program(engine->graph);
   const Rate before = self->rate;
-  self->fastest = fastest_of(feeds, program, self->fastest);
+  self->fastest = fastest_of(feeds, engine->outputs, program, self->fastest);
   self->rate = rate_choose(engine->outputs, wanted_rate(self->fastest));
   self->is_needed |= !rates_are_equal(before, self->rate);
 }
@@ -113,6 +130,7 @@ static bool negotiate(Negotiation *self, const GPtrArray *feeds, Events *events,
   if (!setup) return false;
   if (!setup->num_outputs) return true;
   if (!setups_switch(engine->setups, setup, &settings, error)) return false;
+  warn_of_lost_pictures(self, setup);
   self->is_needed = false;
   engine->has_new_setup = true;
   for (const SetupOutput *each = setup->outputs; each < setup->outputs + setup->num_outputs;

@@ -1,5 +1,16 @@
 #include "rate.h"
 
+unsigned rate_frames_out(Outputs *outputs, tfcap_program *program) {
+  g_autoptr(GPtrArray) ports = outputs_ref_linked(outputs, program);
+  unsigned most = 0;
+  for (guint i = 0; i < ports->len; i++) {
+    const unsigned own =
+        tfcap_program_deinterlaces_output(program, output_port_role(ports->pdata[i]).name);
+    most = MAX(most, own);
+  }
+  return most;
+}
+
 /* Some streams state their clock's rate, such as 90,000, for want of a frame rate. */
 void rate_follow_input(Rate *fastest, const GstCaps *caps, unsigned frames_out) {
   enum { MOST_FRAMES_A_SECOND = 1000 };

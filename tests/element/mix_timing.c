@@ -160,6 +160,24 @@ static void a_seek_moves_every_input(tfcap_device *device) {
   g_assert_cmpuint(stat_of(child(pipeline, "m"), "rebuilds"), ==, 1);
 }
 
+static void a_seek_starts_with_the_field_that_it_lands_in(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device,
+      "tfcapmix name=m graph=deinterlace frames-in-flight=1 m.src_0 ! fakesink name=out "
+      "videotestsrc ! "
+      "video/x-raw,format=GRAY8,width=32,height=32,framerate=25/1,interlace-mode=interleaved ! m.");
+  const GPtrArray *out = collect(pipeline, "out");
+  gst_element_set_state(pipeline, GST_STATE_PAUSED);
+  settle(pipeline);
+  for (int start = 90; start < 120; start += 15) {
+    g_assert_true(seek(pipeline, 1, GST_SEEK_FLAG_FLUSH, start));
+    run_to_end(pipeline);
+    g_assert_cmpuint(out->len, >=, 10);
+    for (guint i = 0; i < out->len; i++)
+      g_assert_cmpuint(buffer_at(out, i)->pts, ==, (start / 20 + i) * (20 * GST_MSECOND));
+  }
+}
+
 static void a_seek_is_refused_if_one_input_cannot_follow(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device, MIXER " ! fakesink name=out videotestsrc name=in0 num-buffers=5 " AT(
@@ -410,6 +428,8 @@ int main(int argc, char **argv) {
            a_still_picture_lasts_as_long_as_the_others);
   add_test("a-gap-repeats-the-last-picture", a_gap_repeats_the_last_picture);
   add_test("a-seek-moves-every-input", a_seek_moves_every_input);
+  add_test("a-seek-starts-with-the-field-that-it-lands-in",
+           a_seek_starts_with_the_field_that_it_lands_in);
   add_test("a-seek-is-refused-if-one-input-cannot-follow",
            a_seek_is_refused_if_one_input_cannot_follow);
   add_test("a-still-picture-stays-through-seeks", a_still_picture_stays_through_seeks);

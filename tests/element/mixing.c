@@ -197,10 +197,13 @@ static void a_missing_input_is_black_or_transparent(tfcap_device *device) {
   }
 }
 
+#define INTERLACED(frames)                                       \
+  "videotestsrc name=in num-buffers=" #frames                    \
+  " pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32," \
+  "framerate=25/1,interlace-mode=interleaved"
+
 static void fields_follow_the_time_of_the_frame(tfcap_device *device) {
-  const char *camera =
-      "videotestsrc num-buffers=4 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
-      "framerate=25/1,interlace-mode=interleaved";
+  const char *camera = INTERLACED(4);
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device,
       "tfcapmix name=m graph=\"whole = deinterlace; output wall = whole | grid(1); whole\" "
@@ -216,9 +219,7 @@ static void fields_follow_the_time_of_the_frame(tfcap_device *device) {
 }
 
 static void repeated_fields_are_not_combed(tfcap_device *device) {
-  const char *camera =
-      "videotestsrc num-buffers=4 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
-      "framerate=25/1,interlace-mode=interleaved";
+  const char *camera = INTERLACED(4);
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device,
                    "tfcapmix name=m graph=\"deinterlace | grid(1)\" ! video/x-raw,framerate=100/1 "
@@ -233,6 +234,56 @@ static void repeated_fields_are_not_combed(tfcap_device *device) {
     gst_buffer_extract(buffer_at(lone, i / 2), 0, expected, sizeof expected);
     g_assert_cmpint(gst_buffer_memcmp(buffer_at(wall, i), 0, expected, sizeof expected), ==, 0);
   }
+}
+
+static void an_unlinked_output_leaves_the_rate(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "tfcapmix name=m graph=\"output unused = deinterlace | grid(1); "
+                           "deinterlace(rate=frame) | grid(1)\" "
+                           "! fakesink name=wall " INTERLACED(3) " ! m.");
+  const GPtrArray *wall = collect(pipeline, "wall");
+  run_to_end(pipeline);
+  assert_same_stream(wall,
+                     run_alone(device, INTERLACED(3) " ! tfcap graph=deinterlace(rate=frame)"));
+}
+
+static GstPadProbeReturn hasten_third_frame(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                            void *unused G_GNUC_UNUSED) {
+  GstBuffer *buffer = info->data;
+  if (buffer->pts == 80 * GST_MSECOND) buffer->pts -= 5 * GST_MSECOND;
+  return GST_PAD_PROBE_OK;
+}
+
+static void an_early_frame_waits_for_the_field_before_it(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device,
+      "tfcapmix name=m graph=deinterlace m.src_0 ! fakesink name=own " INTERLACED(4) " ! m.");
+  const GPtrArray *own = collect(pipeline, "own");
+  watch_pad(pipeline, "in", "src", hasten_third_frame, NULL);
+  run_to_end(pipeline);
+  g_assert_cmpuint(own->len, ==, 8);
+  g_assert_cmpuint(buffer_at(own, 3)->pts, ==, 60 * GST_MSECOND);
+}
+
+static void a_slow_wall_warns_that_cameras_lose_pictures(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "tfcapmix name=m graph=\"whole = deinterlace; output wall = whole | grid(1); whole\" "
+              "m.output_wall ! video/x-raw,framerate=25/1 ! queue ! fakesink m.src_0 ! queue ! "
+              "fakesink " INTERLACED(2) " ! m.");
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  assert_warning(pipeline, "*25/1 frames a second*lose pictures*");
+}
+
+static void a_wall_states_its_highest_peak(tfcap_device *device) {
+  const char *camera =
+      "videotestsrc num-buffers=1 ! video/x-raw,format=P010_10LE,width=16,height=8,"
+      "colorimetry=bt2100-pq,content-light-level=(string)";
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      device, "tfcapmix name=m graph=grid ! fakesink name=wall %s600:200 ! m. %s4000:400 ! m.",
+      camera, camera);
+  const GPtrArray *wall = collect(pipeline, "wall");
+  run_to_end(pipeline);
+  assert_sample_caps(wall, 0, "video/x-raw,content-light-level=(string)4000:0");
 }
 
 static void push_grey(GstElement *source, int side, int number) {
@@ -306,6 +357,12 @@ int main(int argc, char **argv) {
   add_test("each-camera-keeps-its-times-and-metas", each_camera_keeps_its_times_and_metas);
   add_test("a-missing-input-is-black-or-transparent", a_missing_input_is_black_or_transparent);
   add_test("repeated-fields-are-not-combed", repeated_fields_are_not_combed);
+  add_test("an-unlinked-output-leaves-the-rate", an_unlinked_output_leaves_the_rate);
+  add_test("an-early-frame-waits-for-the-field-before-it",
+           an_early_frame_waits_for_the_field_before_it);
+  add_test("a-slow-wall-warns-that-cameras-lose-pictures",
+           a_slow_wall_warns_that_cameras_lose_pictures);
+  add_test("a-wall-states-its-highest-peak", a_wall_states_its_highest_peak);
   add_test("fields-follow-the-time-of-the-frame", fields_follow_the_time_of_the_frame);
   add_test("the-graph-its-values-and-the-size-change-while-it-plays",
            the_graph_its_values_and_the_size_change_while_it_plays);
