@@ -1,5 +1,6 @@
 #include "files/lettering.h"
 
+#include "log.h"
 #include "media/box_layout.h"
 
 #include <pango/pangoft2.h>
@@ -75,6 +76,9 @@ GBytes *lettering_render(const char *font, int size, bool shows_names, const cha
   g_autoptr(GByteArray) pixels = g_byte_array_new();
   lettering self = {layout, .header = {.padding = (size + 3) / 4, shows_names}, strips, pixels};
   pango_layout_set_text(layout, "0", -1);
+  if (pango_layout_get_unknown_glyphs_count(layout) > 0)
+    LOG(WARNING, "filter",
+        "draw finds no font, so its text cannot be read; install one, such as DejaVu");
   pango_layout_get_pixel_size(layout, NULL, &self.header.height);
   self.baseline = PANGO_PIXELS(pango_layout_get_baseline(layout));
   add_numbers(&self, 9, "");

@@ -232,6 +232,20 @@ static void plates_show_the_label_and_the_score(tfcap_device *device) {
   g_assert_cmpint(plate_width(device, endless, ", text=label", &ink), <, 500);
 }
 
+static void count_font_warnings(const tfcap_log_entry *entry, void *count) {
+  *(int *)count += strstr(entry->text, "no font") != NULL;
+}
+
+static void a_machine_without_fonts_gets_a_warning(tfcap_device *device) {
+  if (in_parent_of_subprocess()) return;
+  int warnings = 0;
+  g_setenv("FONTCONFIG_FILE", test_file("fonts.conf", "<fontconfig/>"), TRUE);
+  assert_ok(tfcap_add_logger(TFCAP_LOG_WARNING, count_font_warnings, &warnings));
+  run_with(device, "draw(boxes)", frame_new(media_of("NV12", 400, 200), 0, 1), NULL, NULL, 0);
+  tfcap_remove_logger(count_font_warnings, &warnings);
+  g_assert_cmpint(warnings, >, 0);
+}
+
 static void the_rest_keeps_its_samples(tfcap_device *device) {
   static const float rows[][6] = {{100, 60, 200, 100, 0.5F}};
   const frame *in = frame_new(media_of("NV12", 400, 200), 0, 1);
@@ -297,5 +311,6 @@ int main(int argc, char **argv) {
   add_test("the-rest-keeps-its-samples", the_rest_keeps_its_samples);
   add_test("regions-take-boxes", regions_take_boxes);
   add_test("each-camera-gets-its-own-boxes", each_camera_gets_its_own_boxes);
+  add_cpu_test("a-machine-without-fonts-gets-a-warning", a_machine_without_fonts_gets_a_warning);
   return g_test_run();
 }
