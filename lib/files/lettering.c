@@ -15,6 +15,7 @@ typedef struct {
   TextLayout header;
   GArray *strips;
   GByteArray *pixels;
+  bool has_font; /* Without one, Pango would draw empty squares, and leak each of them. */
 } lettering;
 
 /* Renders one strip. The text is never read as markup, and glyphs from fallback fonts share the
@@ -31,8 +32,9 @@ static void add_strip(lettering *self, const char *text) {
                       coverage,
                       .num_grays = 256,
                       .pixel_mode = FT_PIXEL_MODE_GRAY};
-  pango_ft2_render_layout_line(&bitmap, pango_layout_get_line_readonly(self->layout, 0), 0,
-                               self->baseline);
+  if (self->has_font)
+    pango_ft2_render_layout_line(&bitmap, pango_layout_get_line_readonly(self->layout, 0), 0,
+                                 self->baseline);
   g_byte_array_append(self->pixels, coverage, (guint)bytes);
   g_array_append_val(self->strips, strip);
 }
@@ -76,9 +78,10 @@ GBytes *lettering_render(const char *font, int size, bool shows_names, const cha
   g_autoptr(GByteArray) pixels = g_byte_array_new();
   lettering self = {layout, .header = {.padding = (size + 3) / 4, shows_names}, strips, pixels};
   pango_layout_set_text(layout, "0", -1);
-  if (pango_layout_get_unknown_glyphs_count(layout) > 0)
+  self.has_font = pango_layout_get_unknown_glyphs_count(layout) == 0;
+  if (!self.has_font)
     LOG(WARNING, "filter",
-        "draw finds no font, so its text cannot be read; install one, such as DejaVu");
+        "draw finds no font, so its labels are blank; install one, such as DejaVu");
   pango_layout_get_pixel_size(layout, NULL, &self.header.height);
   self.baseline = PANGO_PIXELS(pango_layout_get_baseline(layout));
   add_numbers(&self, 9, "");
