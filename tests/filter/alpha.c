@@ -178,7 +178,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("a-logo-has-no-fringe", a_logo_has_no_fringe);
   add_test("a-constant-alpha-gives-the-plain-mean", a_constant_alpha_gives_the_plain_mean);
-  add_test("weighing-can-be-turned-off", weighing_can_be_turned_off);
+  add_long_test("weighing-can-be-turned-off", weighing_can_be_turned_off);
   add_long_test("subsampled-chroma-is-weighed", subsampled_chroma_is_weighed);
   add_test("overlays-are-drawn-before-the-graph", overlays_are_drawn_before_the_graph);
   add_test("many-overlays-keep-their-order", many_overlays_keep_their_order);

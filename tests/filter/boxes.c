@@ -302,7 +302,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_test("crops-equal-the-reference", crops_equal_the_reference);
   add_test("crops-take-any-reduction", crops_take_any_reduction);
-  add_test("fused-crops-equal-plain-ones", fused_crops_equal_plain_ones);
+  add_long_test("fused-crops-equal-plain-ones", fused_crops_equal_plain_ones);
   add_test("infinity-stays-under-its-taps", infinity_stays_under_its_taps);
   add_test("crops-choose-by-label-and-keep-the-order", crops_choose_by_label_and_keep_the_order);
   add_test("one-crop-can-be-picked", one_crop_can_be_picked);

@@ -203,7 +203,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/formats/layouts-are-gstreamers", layouts_are_gstreamers);
   add_long_test("between-yuv-formats", between_yuv_formats);
   add_test("between-families", between_families);
-  add_test("chroma-of-411-has-both-sitings", chroma_of_411_has_both_sitings);
+  add_long_test("chroma-of-411-has-both-sitings", chroma_of_411_has_both_sitings);
   add_test("stages-see-no-step-of-four", stages_see_no_step_of_four);
   add_long_test("alpha-goes-through-stages", alpha_goes_through_stages);
   add_test("matrices-ranges-and-sitings", matrices_ranges_and_sitings);

@@ -411,7 +411,7 @@ int main(int argc, char **argv) {
   add_test("yolo-boxes-leave-the-letterbox", yolo_boxes_leave_the_letterbox);
   add_test("detr-takes-a-softmax", detr_takes_a_softmax);
   add_test("tiles-share-one-list", tiles_share_one_list);
-  add_test("each-camera-has-a-list", each_camera_has_a_list);
+  add_long_test("each-camera-has-a-list", each_camera_has_a_list);
   add_test("boxes-of-a-grid-go-to-their-cameras", boxes_of_a_grid_go_to_their_cameras);
   add_test("crops-of-a-grid-go-to-their-cameras", crops_of_a_grid_go_to_their_cameras);
   add_test("top-ranks-the-classes", top_ranks_the_classes);

@@ -190,7 +190,7 @@ static void mistakes_are_refused_before_any_frame(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("mirrors-in-any-layout", mirrors_in_any_layout);
+  add_long_test("mirrors-in-any-layout", mirrors_in_any_layout);
   add_test("changes-format-and-size", changes_format_and_size);
   add_test("finds-its-output-zeroed", finds_its_output_zeroed);
   add_test("named-arguments-are-live", named_arguments_are_live);
