@@ -365,7 +365,7 @@ static void test_bad_frames(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_long_test("items-are-as-alone", test_items_are_as_alone);
-  add_test("wall", test_wall);
+  add_long_test("wall", test_wall);
   add_long_test("wall-of-subsampled-cells", test_wall_of_subsampled_cells);
   add_test("wall-has-one-light", test_wall_has_one_light);
   add_test("grey-camera-leaves-the-wall-in-colour", test_grey_camera_leaves_the_wall_in_colour);

@@ -139,7 +139,7 @@ static void between_blur_and_pixel(tfcap_device *device) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   add_long_test("every-method", every_method);
-  add_test("fits", fits);
+  add_long_test("fits", fits);
   add_test("letterboxed-1080p-has-140-rows-of-fill", letterboxed_1080p_has_140_rows_of_fill);
   add_test("yuv-is-scaled-on-its-planes", yuv_is_scaled_on_its_planes);
   add_test("fields-keep-their-places", fields_keep_their_places);

@@ -474,7 +474,7 @@ static void sizes_are_checked(tfcap_device *device) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  add_test("match-their-formulas", match_their_formulas);
+  add_long_test("match-their-formulas", match_their_formulas);
   g_test_add_func("/stages/none-is-left-out", none_is_left_out);
   add_test("geometry-moves-yuv-planes-exactly", geometry_moves_yuv_planes_exactly);
   add_test("the-default-key-takes-a-real-screen", the_default_key_takes_a_real_screen);
