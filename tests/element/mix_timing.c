@@ -161,11 +161,9 @@ static void a_seek_moves_every_input(tfcap_device *device) {
 }
 
 static void a_seek_starts_with_the_field_that_it_lands_in(tfcap_device *device) {
-  g_autoptr(Pipeline) pipeline = pipeline_new(
-      device,
-      "tfcapmix name=m graph=deinterlace frames-in-flight=1 m.src_0 ! fakesink name=out "
-      "videotestsrc ! "
-      "video/x-raw,format=GRAY8,width=32,height=32,framerate=25/1,interlace-mode=interleaved ! m.");
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device, "tfcapmix name=m graph=deinterlace frames-in-flight=1 m.src_0 ! "
+                           "fakesink name=out " INTERLACED_BALL(-1) " ! m.");
   const GPtrArray *out = collect(pipeline, "out");
   gst_element_set_state(pipeline, GST_STATE_PAUSED);
   settle(pipeline);

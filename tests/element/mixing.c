@@ -197,13 +197,8 @@ static void a_missing_input_is_black_or_transparent(tfcap_device *device) {
   }
 }
 
-#define INTERLACED(frames)                                       \
-  "videotestsrc name=in num-buffers=" #frames                    \
-  " pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32," \
-  "framerate=25/1,interlace-mode=interleaved"
-
 static void fields_follow_the_time_of_the_frame(tfcap_device *device) {
-  const char *camera = INTERLACED(4);
+  const char *camera = INTERLACED_BALL(4);
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device,
       "tfcapmix name=m graph=\"whole = deinterlace; output wall = whole | grid(1); whole\" "
@@ -219,7 +214,7 @@ static void fields_follow_the_time_of_the_frame(tfcap_device *device) {
 }
 
 static void repeated_fields_are_not_combed(tfcap_device *device) {
-  const char *camera = INTERLACED(4);
+  const char *camera = INTERLACED_BALL(4);
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device,
                    "tfcapmix name=m graph=\"deinterlace | grid(1)\" ! video/x-raw,framerate=100/1 "
@@ -240,11 +235,11 @@ static void an_unlinked_output_leaves_the_rate(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device, "tfcapmix name=m graph=\"output unused = deinterlace | grid(1); "
                            "deinterlace(rate=frame) | grid(1)\" "
-                           "! fakesink name=wall " INTERLACED(3) " ! m.");
+                           "! fakesink name=wall " INTERLACED_BALL(3) " ! m.");
   const GPtrArray *wall = collect(pipeline, "wall");
   run_to_end(pipeline);
-  assert_same_stream(wall,
-                     run_alone(device, INTERLACED(3) " ! tfcap graph=deinterlace(rate=frame)"));
+  assert_same_stream(
+      wall, run_alone(device, INTERLACED_BALL(3) " ! tfcap graph=deinterlace(rate=frame)"));
 }
 
 static GstPadProbeReturn hasten_third_frame(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
@@ -257,7 +252,7 @@ static GstPadProbeReturn hasten_third_frame(GstPad *pad G_GNUC_UNUSED, GstPadPro
 static void an_early_frame_waits_for_the_field_before_it(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device,
-      "tfcapmix name=m graph=deinterlace m.src_0 ! fakesink name=own " INTERLACED(4) " ! m.");
+      "tfcapmix name=m graph=deinterlace m.src_0 ! fakesink name=own " INTERLACED_BALL(4) " ! m.");
   const GPtrArray *own = collect(pipeline, "own");
   watch_pad(pipeline, "in", "src", hasten_third_frame, NULL);
   run_to_end(pipeline);
@@ -269,7 +264,7 @@ static void a_slow_wall_warns_that_cameras_lose_pictures(tfcap_device *device) {
   g_autoptr(Pipeline) pipeline = pipeline_new(
       device, "tfcapmix name=m graph=\"whole = deinterlace; output wall = whole | grid(1); whole\" "
               "m.output_wall ! video/x-raw,framerate=25/1 ! queue ! fakesink m.src_0 ! queue ! "
-              "fakesink " INTERLACED(2) " ! m.");
+              "fakesink " INTERLACED_BALL(2) " ! m.");
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
   assert_warning(pipeline, "*25/1 frames a second*lose pictures*");
 }

@@ -102,9 +102,7 @@ static void the_input_passes_while_its_other_output_is_unlinked(tfcap_device *de
 }
 
 static void each_output_has_its_own_scan(tfcap_device *device) {
-  const char *camera =
-      "videotestsrc num-buffers=3 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
-      "framerate=25/1,interlace-mode=interleaved";
+  const char *camera = INTERLACED_BALL(3);
   for (int main_is_whole = 0; main_is_whole < 2; main_is_whole++) {
     g_autoptr(Pipeline) pipeline = pipeline_new(
         device,
@@ -122,9 +120,7 @@ static void each_output_has_its_own_scan(tfcap_device *device) {
 }
 
 static void each_output_has_its_own_rate(tfcap_device *device) {
-  const char *camera =
-      "videotestsrc num-buffers=3 pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32,"
-      "framerate=25/1,interlace-mode=interleaved";
+  const char *camera = INTERLACED_BALL(3);
   g_autoptr(Pipeline) pipeline =
       pipeline_new(device,
                    "%s ! tfcap name=t graph=\"output half = deinterlace(rate=frame); deinterlace\" "

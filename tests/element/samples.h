@@ -3,6 +3,12 @@
 
 #include "element/support.h"
 
+/* A source called `in` of so many interlaced frames, or of endless ones for -1. */
+#define INTERLACED_BALL(frames)                                  \
+  "videotestsrc name=in num-buffers=" #frames                    \
+  " pattern=ball ! video/x-raw,format=GRAY8,width=32,height=32," \
+  "framerate=25/1,interlace-mode=interleaved"
+
 /* An array of GstSample that grows as the named sink gets buffers, and is emptied by a flush. Read it once
  * the stream has ended. It lasts until the end of the test. */
 GPtrArray *collect(GstElement *pipeline, const char *sink);
