@@ -7,8 +7,8 @@ typedef struct {
   char *path;
   onnx_session *on_cpu; /* All filters on the CPU device share it. */
   onnx_ports ports;
-  /* A captured run keeps using its session's workspace, so on a GPU each filter has its own
-   * session. This session has been loaded ahead, for the next filter to take. */
+  /* A captured run keeps using its session's workspace, so on a GPU each filter needs an ONNX
+   * Runtime session of its own. `preloaded` is a spare one, which the next filter takes. */
   onnx_session *preloaded;
   GMutex lock; /* Guards `preloaded`. */
 } onnx_file;

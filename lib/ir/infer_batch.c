@@ -53,7 +53,8 @@ static bool is_gray(const value_type *type) {
 }
 
 /* The adapter is skipped unless the lights differ. It is also skipped for grey pictures, which are
- * mostly masks and maps whose values are not light, unless they are one kind of camera in a grid. */
+ * mostly masks and maps whose values are not light. A grey camera in a grid is converted,
+ * though. Only a grid adapts one kind of item to another. */
 static tfcap_status infer_adapter(const ir *self, step *made) {
   const step *input = step_input(self, made, 0);
   const value_type *like = &ir_step(self, ir_step(self, made->partner)->result)->type;

@@ -22,7 +22,8 @@ static void lay_out_picture(media *self) {
     self->rows[c->plane] =
         self->info.interlaced && !self->info.alternate && sub_y > 1 ? rows + rows % 2 : rows;
   }
-  if (format_is_grouped(format)) self->row_bytes[0] = divide_up(self->info.width, 6) * 16;
+  if (format_is_grouped(format))
+    self->row_bytes[0] = divide_up(self->info.width, format_group_width(format)) * 16;
 }
 
 static tfcap_status init_picture(media *self) {

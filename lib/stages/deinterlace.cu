@@ -50,8 +50,8 @@ __device__ float adaptive(const Column &c, bool has_next) {
 
 __device__ Color deinterlace(Input now, Input before, Place at, const Params &p) {
   if (p.kept < 0 || (at.y & 1) == p.kept || at.height < 2) return now.fetch(at.x, at.y);
-  // Past an edge, the nearest row of the kept field stands in. For the other field that could be
-  // this very row, and a thin line would look like a comb, so the row on the opposite side is taken.
+  // Past an edge, the kept field repeats its nearest row. The other field is mirrored instead:
+  // repeating could give the row that is being made, and a thin line would then look like a comb.
   auto row = [=](int distance) {
     const int first = distance % 2 ? p.kept : 1 - p.kept;
     const int last = at.height - 1 - ((at.height - 1 - first) & 1), y = at.y + distance;

@@ -16,7 +16,8 @@
 
 __device__ Color pad(Input in, Place at, const Params &p) {
   int x = at.x * at.step_x - p.left, y = at.row() * at.step_y - p.top;
-  // The bottom field can have a row of chroma below the last one, which is border only if that is.
+  // At a height such as 486, the bottom field has an extra row of chroma. That row counts as
+  // border only if the row above it does.
   const int within = at.fields == 1 ? y : min(y, (at.rows - 1) * at.step_y - p.top);
   if (x <= -at.step_x || y <= -at.step_y || x >= p.inner_width || within >= p.inner_height)
     return p.fill;

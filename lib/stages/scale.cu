@@ -59,8 +59,8 @@ __device__ float filter(float x) {
 }
 
 // Where a pixel lies in the scaled picture, along one axis. In a subsampled plane, that picture
-// covers each sample that it touches. The bottom field can have a row of chroma below the last one,
-// which is in a bar only if the last one is.
+// covers each sample that it touches. At a height such as 486, the bottom field has an extra row
+// of chroma. That row counts as part of a bar only if the row above it does.
 struct Position {
   int index, count;
   bool is_inside;

@@ -140,7 +140,7 @@ void colorimetry_carry_hdr(const GstStructure *input, const tfcap_media *in,
     if (!holds && now && field_is(input, fields[i], now))
       gst_structure_remove_field(out, fields[i]);
   }
-  /* A brighter input has joined this one. Without its peak, downstream would clip it. */
+  /* The output also shows a brighter input. Downstream would clip that unless it is told the peak. */
   if (in->transfer == TFCAP_TRANSFER_PQ && after.transfer == TFCAP_TRANSFER_PQ &&
       made->peak > (in->peak > 0 ? in->peak : ASSUMED_NITS) &&
       !gst_structure_has_field(out, "content-light-level")) {

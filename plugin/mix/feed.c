@@ -18,7 +18,7 @@ typedef struct {
   Span span;
   guint64 ticks; /* For how many ticks it has been the latest picture. */
   guint fields_shown;
-  bool has_field_left; /* The last tick showed its earlier field. */
+  bool has_field_left; /* The last tick showed the earlier field, so the later one comes next. */
 } Picture;
 
 struct _GstTfcapMixPad {

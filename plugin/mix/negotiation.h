@@ -9,7 +9,7 @@ typedef struct {
   Rate fastest; /* The fastest rate of any input so far. */
   Rate rate;    /* The rate in the output caps. */
   bool is_needed;
-  bool loses_pictures; /* The rate is too low for the items' pads, and that has been posted. */
+  bool loses_pictures; /* The warning that `src_%u` pads lose pictures has been posted. */
 } Negotiation;
 
 /* A GraphTrial, for any thread. */
