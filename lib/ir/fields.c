@@ -77,6 +77,16 @@ tfcap_status ir_find_fields(ir *self) {
   return TFCAP_OK;
 }
 
+tfcap_status check_field_rows(const ir *self, const step *made) {
+  enum { LEAST_ROWS = 3 };
+  if (!step_stage(made)->deinterlaces) return TFCAP_OK;
+  const value_type *input = input_type(self, made, 0);
+  if (!input->alternate || input->height >= LEAST_ROWS) return TFCAP_OK;
+  return FAIL(TFCAP_ERROR_INVALID,
+              "with single fields it needs a picture of at least %d rows, and gets %d", LEAST_ROWS,
+              input->height);
+}
+
 void step_set_phase(step *self, field_phase phase) {
   if (!step_stage(self)->deinterlaces) return;
   self->lets[0] = phase.kept, self->lets[1] = phase.is_second;

@@ -7,6 +7,10 @@
  * inferred. */
 tfcap_status ir_find_fields(ir *self);
 
+/* Refuses to deinterlace single fields of a picture so low that a field may have no row of
+ * chroma. */
+tfcap_status check_field_rows(const ir *self, const step *made);
+
 /* What a deinterlacing stage is told of one launch. deinterlace.cu describes the members. */
 typedef struct {
   int kept;

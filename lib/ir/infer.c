@@ -22,6 +22,7 @@ static tfcap_status infer_step(const ir *self, step *made) {
   if (made->role != ROLE_STAGE) return infer_role(self, made);
   if (step_stage(made)->takes_boxes) TRY(infer_box_taker(self, made));
   if (class->has_code) {
+    TRY(check_field_rows(self, made));
     TRY(infer_stage(self, made));
     return step_stage(made)->batch ? infer_items(self, made) : TFCAP_OK;
   }

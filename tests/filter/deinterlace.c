@@ -265,6 +265,8 @@ static void programs_say_what_they_do_with_fields(void) {
                {"overlay(deinterlace(rate=frame), extra(uint8[2, 2]) | scale(4))", 1},
                {"deinterlace | mean | report; in", 0},
                {"mix(in, deinterlace)", 0, "*mix*both interlaced and deinterlaced*"},
+               {"scale(8, 3) | deinterlace", 2},
+               {"scale(8, 2) | deinterlace", 2, "*deinterlace*at least 3 rows, and gets 2*"},
                {"tensor", 0, "*tensor*whole frames*"}};
   tfcap_media in = interlaced("NV12", 8, 8);
   in.alternate = true;
