@@ -97,18 +97,20 @@ static void write_kernels(const body_call *self, const tfcap_body *body, GString
                           "tfcap::ranges::run_merged<tfcap_work>(table); }\n");
 }
 
-static bool mentions(const tfcap_body *body, const char *const *words) {
-  for (; *words; words++)
-    if (strstr(body->text, *words) || (body->declarations && strstr(body->declarations, *words)))
-      return true;
-  return false;
+static bool mentions(const tfcap_body *body, const char *word) {
+  return strstr(body->text, word) || (body->declarations && strstr(body->declarations, word));
 }
 
 /* Whether the body asks where it runs, works with its block, or promises that memory stays as it is
- * for the whole launch. */
-static bool needs_own_launch(const tfcap_body *body) {
-  return mentions(body, (const char *[]){"blockIdx", "threadIdx", "gridDim", "blockDim", "_sync",
-                                         "__shared__", "__ldg", "__restrict", NULL});
+ * for the whole launch. An included file or inline PTX may do any of that unseen. */
+static bool needs_own_launch(const body_call *self, const tfcap_body *body) {
+  static const char *const words[] = {"blockIdx",   "threadIdx", "gridDim",    "blockDim", "_sync",
+                                      "__shared__", "__ldg",     "__restrict", "include",  "asm"};
+  for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+    if (mentions(body, words[i])) return true;
+  for (size_t i = self->num_passed; i < self->num_args; i++)
+    if (strstr(self->args[i].type, "__restrict")) return true;
+  return false;
 }
 
 static tfcap_status compile(const body_call *self, tfcap_device *device, const tfcap_body *body,
@@ -118,7 +120,7 @@ static tfcap_status compile(const body_call *self, tfcap_device *device, const t
   g_string_append(text, embedded_text("include/tfcap/ranges.cuh"));
   g_string_append(text, embedded_text(self->header));
   write_kernels(self, body, text);
-  out->needs_own_launch = needs_own_launch(body);
+  out->needs_own_launch = needs_own_launch(self, body);
   TRY(tfcap_compile(device, &(tfcap_source){sizeof(tfcap_source), text->str, "tfcap", kernels},
                     &out->module));
   TRY(tfcap_module_function(out->module, kernels[0], &out->alone));
@@ -152,8 +154,7 @@ tfcap_status body_call_compile(body_call *self, const tfcap_task *task, const tf
   TRY(compile(self, task->graph->device, body, made));
   /* A body that includes a file is not shared, because the file may change before the next task is
    * set. */
-  if (!mentions(body, (const char *[]){"include", NULL}))
-    g_hash_table_insert(made->list = list, made->key, made);
+  if (!mentions(body, "include")) g_hash_table_insert(made->list = list, made->key, made);
   *out = g_steal_pointer(&made);
   return TFCAP_OK;
 }

@@ -18,6 +18,7 @@ static uint64_t count_of(const body_call *self) { return *(const uint64_t *)self
 static tfcap_status pass_array(body_call *self, const char *type, const void *const *array,
                                const char *element) {
   if (!type) return FAIL(TFCAP_ERROR_INVALID, "an array's type is NULL");
+  TRY(check_count(count_of(self), "elements"));
   if (count_of(self) && !*array) return FAIL(TFCAP_ERROR_INVALID, "an array is NULL");
   body_call_pass(self, type, "*", array);
   if (element)

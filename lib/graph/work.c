@@ -66,6 +66,11 @@ tfcap_status tfcap_own(tfcap_task *task, void *data, tfcap_release_fn release) {
   return TFCAP_OK;
 }
 
+tfcap_status check_count(uint64_t count, const char *unit) {
+  if (count <= INT64_MAX) return TFCAP_OK;
+  return FAIL(TFCAP_ERROR_INVALID, "the count of %s is %" G_GINT64_FORMAT, unit, (int64_t)count);
+}
+
 tfcap_status tfcap_noop(tfcap_task *task) {
   REQUIRE(task);
   task_replace_work(task, TFCAP_KIND_NOOP);
@@ -74,6 +79,7 @@ tfcap_status tfcap_noop(tfcap_task *task) {
 
 tfcap_status tfcap_memcpy(tfcap_task *task, void *dst, const void *src, size_t bytes) {
   REQUIRE(task);
+  TRY(task_blame(task, check_count(bytes, "bytes")));
   if (bytes && (!dst || !src))
     return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the copy's %s is NULL",
                      dst ? "source" : "destination");
@@ -94,6 +100,7 @@ tfcap_status tfcap_copy(tfcap_task *task, void *dst, const void *src, size_t cou
 
 tfcap_status tfcap_memset(tfcap_task *task, void *dst, int value, size_t bytes) {
   REQUIRE(task);
+  TRY(task_blame(task, check_count(bytes, "bytes")));
   if (bytes && !dst) return TASK_FAIL(task, TFCAP_ERROR_INVALID, "the memory to set is NULL");
   task_replace_work(task, TFCAP_KIND_MEMSET);
   if (bytes) task->node = (node_params){NODE_FILL, .fill = {dst, (unsigned char)value, bytes}};

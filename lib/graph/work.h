@@ -13,3 +13,6 @@ void task_release_scratch(tfcap_task *task);
 /* Does what tfcap_ranged_kernel does, or tfcap_kernel if `merged` is NULL. An error does not name
  * the task. */
 tfcap_status task_set_kernel(tfcap_task *task, const tfcap_launch *launch, tfcap_function *merged);
+
+/* Refuses a count that was negative before it was converted to an unsigned type. */
+tfcap_status check_count(uint64_t count, const char *unit);

@@ -41,14 +41,22 @@ static void kernels_and_large_tasks_stay_alone(tfcap_device *device) {
 
 static void bodies_that_depend_on_their_launch_stay_alone(tfcap_device *device) {
   enum { TASKS = 4 };
-  static const char *const texts[] = {"*cell = gridDim.x + blockIdx.x;",
-                                      "const int *__restrict__ from = cell; *cell = *from | 1;"};
-  for (size_t round = 0; round < G_N_ELEMENTS(texts); round++) {
+  g_autofree char *include = g_strdup_printf(
+      "#include \"%s\"", test_file("place.h", "__device__ int place() { return blockIdx.x; }"));
+  const struct {
+    const char *text, *type, *declarations;
+  } cases[] = {{"*cell = gridDim.x + blockIdx.x;", "int *"},
+               {"const int *__restrict__ from = cell; *cell = *from | 1;", "int *"},
+               {"*cell |= 1;", "int *__restrict__"},
+               {"*cell = place() + 1;", "int *", include}};
+  for (size_t round = 0; round < G_N_ELEMENTS(cases); round++) {
     int *cells = shared_ints(device, TASKS);
     g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
-    for (int i = 0; i < TASKS; i++)
-      assert_ok(tfcap_single_task(tfcap_add(graph, NULL),
-                                  BODY(texts[round], TFCAP_ARG(int *, cell, &cells[i]))));
+    for (int *cell = cells; cell < cells + TASKS; cell++) {
+      const tfcap_arg arg = {sizeof arg, cases[round].type, "cell", &cell, sizeof cell};
+      const tfcap_body body = {sizeof body, cases[round].text, &arg, 1, cases[round].declarations};
+      assert_ok(tfcap_single_task(tfcap_add(graph, NULL), &body));
+    }
     run_and_wait(graph);
     g_assert_cmpuint(count_in_native(graph, "merged"), ==, 0);
     for (int i = 0; i < TASKS; i++) g_assert_cmpint(cells[i], ==, 1);

@@ -140,6 +140,17 @@ static void narrow_elements_may_change_in_part(tfcap_device *device) {
   }
 }
 
+/* NVRTC has no 16-bit float that is not a class. */
+static void a_zero_keeps_its_new_sign(tfcap_device *device) {
+  uint16_t *items = test_alloc(device, TFCAP_MEMORY_PINNED, WIDE_COUNT * sizeof *items);
+  g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
+  memset(items, 0, WIDE_COUNT * sizeof *items);
+  assert_ok(
+      tfcap_for_each(tfcap_add(graph, NULL), "_Float16", items, WIDE_COUNT, PLAIN_BODY("x = -x;")));
+  run_and_wait(graph);
+  for (int i = 0; i < WIDE_COUNT; i++) g_assert_cmphex(items[i], ==, 0x8000);
+}
+
 static void a_new_task_reads_included_files_again(tfcap_device *device) {
   int *cells = shared_ints(device, 2);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
@@ -167,6 +178,12 @@ static void bad_bodies_change_nothing(tfcap_device *device) {
                TFCAP_ERROR_INVALID, "task 't': *called 'x'*");
   assert_fails(tfcap_for_each(task, "int", NULL, 1, BODY("x = n;", seven)), TFCAP_ERROR_INVALID,
                "task 't': an array is NULL");
+  assert_fails(tfcap_for_each(task, "int", cell, (uint64_t)-1, PLAIN_BODY("x++;")),
+               TFCAP_ERROR_INVALID, "task 't': the count of elements is -1");
+  assert_fails(tfcap_memset(task, cell, 0, (size_t)-4), TFCAP_ERROR_INVALID,
+               "task 't': the count of bytes is -4");
+  assert_fails(tfcap_memcpy(task, cell, cell, (size_t)-4), TFCAP_ERROR_INVALID,
+               "task 't': the count of bytes is -4");
   run_and_wait(graph);
   g_assert_cmpint(*cell, ==, 7);
 }
@@ -180,6 +197,7 @@ int main(int argc, char **argv) {
   add_test("parallel-tasks-keep-each-others-fields", parallel_tasks_keep_each_others_fields);
   add_cpu_test("a-body-that-only-reads-stores-nothing", a_body_that_only_reads_stores_nothing);
   add_test("narrow-elements-may-change-in-part", narrow_elements_may_change_in_part);
+  add_cpu_test("a-zero-keeps-its-new-sign", a_zero_keeps_its_new_sign);
   add_test("a-new-task-reads-included-files-again", a_new_task_reads_included_files_again);
   add_test("bad-bodies-change-nothing", bad_bodies_change_nothing);
   return g_test_run();

@@ -161,6 +161,14 @@ constexpr bool is_narrow_number = sizeof(T) < 4 && !__is_class(T) && !__is_union
 template <class T> constexpr bool is_narrow_number<const T> = false;
 template <class T> constexpr bool is_narrow_number<volatile T> = false;
 
+// Compares the bits, because a 16-bit float's zero equals its negative.
+template <class T> __device__ bool differs(T a, T b) {
+  unsigned short bits[2] = {};
+  memcpy(&bits[0], &a, sizeof(T));
+  memcpy(&bits[1], &b, sizeof(T));
+  return bits[0] != bits[1];
+}
+
 // As for_each, for a body that never takes its element's address, and so can work on a copy. Only
 // the elements that changed are stored, because the memory may be read-only, and other tasks may
 // write the other elements.
@@ -178,13 +186,13 @@ __device__ void for_each_copy(Blocks blocks, Count count, T *items, Body &body) 
       for (int k = 0; k < n; k++) {
         after[k] = before[k];
         body(after[k]);
-        all_changed &= after[k] != before[k];
+        all_changed &= differs(after[k], before[k]);
       }
       memcpy(&word, after, 8);
       if (all_changed) return void(*(Count *)&items[i] = word);
 #pragma unroll
       for (int k = 0; k < n; k++)
-        if (after[k] != before[k]) items[i + k] = after[k];
+        if (differs(after[k], before[k])) items[i + k] = after[k];
     });
   } else {
     for_each(blocks, count, items, body);

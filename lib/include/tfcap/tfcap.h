@@ -92,7 +92,8 @@ TFCAP_API tfcap_status tfcap_on(tfcap_task *task, tfcap_stream_fn fn, void *data
 /* A callback that ends in `return tfcap_callback_error("why")` fails with that message. */
 TFCAP_API int tfcap_callback_error(const char *message);
 
-/* One argument of a kernel. In C, TFCAP_ARG(float, gain, 0.5f) makes one. */
+/* One argument of a kernel. In C, TFCAP_ARG(float, gain, 0.5f) makes one of a number or a pointer.
+ * For a struct, fill in the fields: {sizeof(tfcap_arg), "point", "origin", &origin, sizeof origin}. */
 typedef struct tfcap_arg {
   size_t size;
   const char *type, *name; /* Needed only by bodies given as source text. */
@@ -118,7 +119,7 @@ TFCAP_API tfcap_status tfcap_kernel(tfcap_task *task, const tfcap_launch *launch
 /* Ranged tasks run a body for each index or element of a range. C has no device lambdas, so the
  * body is CUDA C++ text. It is compiled when it or a type changes; new counts, pointers and
  * argument values are a node update. <tfcap/tfcap.cuh> has the same tasks for lambdas. Types are
- * spelt as in C, those of <stdint.h> included. */
+ * spelt as in C++, and include int8_t to uint64_t, intptr_t and uintptr_t. */
 typedef struct tfcap_body {
   size_t size;
   const char *text;      /* Statements. */
@@ -141,7 +142,8 @@ TFCAP_API tfcap_status tfcap_for_each(tfcap_task *task, const char *type, void *
                                       uint64_t count, const tfcap_body *body);
 
 /* These store at `out[i]` what the body returns for element i, which it gets as `x`, or from two
- * arrays as `x` and `y`. `out` may be one of the inputs. */
+ * arrays as `x` and `y`. `out` may be one of the inputs if their elements have the same size. It
+ * must not overlap them in any other way, and that is not checked. */
 TFCAP_API tfcap_status tfcap_transform(tfcap_task *task, const char *out_type, void *out,
                                        const char *x_type, const void *x, uint64_t count,
                                        const tfcap_body *body);
