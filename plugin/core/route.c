@@ -20,6 +20,13 @@ const char *program_find_port(const tfcap_program *program, tfcap_port_kind kind
   return NULL;
 }
 
+bool program_has_grid(const tfcap_program *program) {
+  const char *label = NULL;
+  for (size_t i = 0; (label = tfcap_program_label(program, i)); i++)
+    if (g_str_equal(tfcap_program_stage(program, label)->name, "grid")) return true;
+  return false;
+}
+
 bool program_check_pad(const tfcap_program *program, tfcap_port_kind kind, const char *name,
                        Error *error) {
   const char *word = kind == TFCAP_PORT_INPUT ? "input" : "output";

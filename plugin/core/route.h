@@ -37,6 +37,7 @@ bool program_get_port(const tfcap_program *program, tfcap_port_kind kind, const 
                       tfcap_port *out);
 /* The name of the program's first port of this kind that has a name, or NULL. */
 const char *program_find_port(const tfcap_program *program, tfcap_port_kind kind);
+bool program_has_grid(const tfcap_program *program);
 /* Fails if there is a pad for the `input` or `output` of this name, which may be NULL, and the program has
  * none. */
 bool program_check_pad(const tfcap_program *program, tfcap_port_kind kind, const char *name,

@@ -14,6 +14,7 @@ Setup *setup_new(tfcap_program *program, const Target *target, guint inputs, gui
                   g_new(SetupOutput, outputs),
                   .takes_regions = program_find_port(program, TFCAP_PORT_REGIONS),
                   .has_reports = program_find_port(program, TFCAP_PORT_REPORT),
+                  .has_grid = program_has_grid(program),
                   .attaches = program_find_port(program, TFCAP_PORT_ATTACHED_ARRAY) ||
                               program_find_port(program, TFCAP_PORT_ATTACHED_BOXES),
                   .orients = tfcap_program_orients(program)};

@@ -53,7 +53,7 @@ typedef struct {
   GArray *kinds;    /* Of Kind, for a batch. */
   bool makes_items; /* The main output is a batch of pictures. */
 
-  bool takes_regions, has_reports, attaches;
+  bool takes_regions, has_reports, has_grid, attaches;
   /* The labels of the attached arrays that have a row for each item of `in`. It may be NULL. */
   GPtrArray *batched_arrays;
   bool orients;         /* The program reads the orientation. */

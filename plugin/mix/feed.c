@@ -37,6 +37,8 @@ struct _GstTfcapMixPad {
   Picture held;
   guint shown;        /* How many pictures and fields have been shown. */
   bool starts_afresh; /* The next picture does not follow on from the last. */
+  /* A picture has been replaced before any frame showed it, and feed_report_loss has said so. */
+  bool has_lost_picture, has_reported_loss;
 };
 
 G_DEFINE_TYPE(GstTfcapMixPad, gst_tfcap_mix_pad, GST_TYPE_AGGREGATOR_PAD)
@@ -64,6 +66,7 @@ void feed_reset(Feed *self, bool stream_too) {
   if (!stream_too) return;
   G_GNUC_UNUSED g_autoptr(GstBuffer) still = swap_still(self, NULL, false);
   self->shown = 0;
+  self->has_lost_picture = self->has_reported_loss = false;
   gst_clear_caps(&self->caps);
   input_port_reset(self->port);
 }
@@ -203,6 +206,7 @@ static void take(Feed *self, Span span) {
   g_autoptr(GstBuffer) buffer = bundle_pop_buffer(&self->parent);
   if (!buffer || buffer_is_gap(buffer)) return;
   self->starts_afresh |= GST_BUFFER_IS_DISCONT(buffer) || self->held.caps != self->caps;
+  self->has_lost_picture |= self->shown && self->held.buffer && !self->held.fields_shown;
   picture_clear(&self->held);
   self->held = (Picture){gst_buffer_ref(buffer), self->caps ? gst_caps_ref(self->caps) : NULL,
                          g_ptr_array_ref(input_port_sticky(self->port)),
@@ -245,6 +249,12 @@ void feed_take_due(Feed *self, const Tick *tick) {
 }
 
 bool feed_has_picture(const Feed *self) { return self->held.buffer; }
+
+bool feed_report_loss(Feed *self) {
+  const bool is_news = self->has_lost_picture && !self->has_reported_loss;
+  self->has_reported_loss |= is_news;
+  return is_news;
+}
 
 /* A still picture lasts for as long as the other streams do. */
 bool feed_is_over(Feed *self) {

@@ -124,19 +124,36 @@ static bool fill_blanks(Mixer *self, Frame *frame, Error *error) {
   return true;
 }
 
-/* Whether any result needs a picture that has been shown before. Only the items' own pads do
- * not. */
+/* Whether any result needs a picture that has been shown before. The items' own pads do not,
+ * unless a grid lets them show other items. */
 static bool needs_repeats(const Setup *setup) {
-  return !setup->outputs[setup->num_outputs - 1].own_input || setup->has_reports;
+  return !setup->outputs[setup->num_outputs - 1].own_input || setup->has_reports || setup->has_grid;
+}
+
+/* A camera that states its rate sets the mixer's, so only one that does not can outrun it. */
+static void warn_if_outrun(const Mixer *self, Feed *feed, const Setup *setup,
+                           const SetupInput *input) {
+  if (input->config.format.info.fps_n > 0 || !feed_report_loss(feed)) return;
+  for (guint i = 0; i < setup->num_outputs; i++)
+    if (setup->outputs[i].own_input == input)
+      GST_ELEMENT_WARNING(self->element, CORE, NEGOTIATION,
+                          ("%s states no frame rate, and src_%u loses those of its pictures that "
+                           "come faster than the mixer's %d/%d a second; give it a rate with "
+                           "capssetter",
+                           input->source.pad_name, input->source.item, self->ticks.rate.frames,
+                           self->ticks.rate.seconds),
+                          (NULL));
 }
 
 /* A feed has no input in the setup if its pad has just been released. */
-static void fill_pictures(const GPtrArray *feeds, const Tick *tick, Frame *frame) {
+static void fill_pictures(const Mixer *self, const GPtrArray *feeds, const Tick *tick,
+                          Frame *frame) {
   const Setup *setup = frame->setup;
   for (guint i = 0; i < feeds->len; i++) {
     const Source source = feed_identity(feeds->pdata[i]);
     const SetupInput *input = setup_find_input(setup, source.name, source.item);
     if (!input || !feed_has_picture(feeds->pdata[i])) continue;
+    warn_if_outrun(self, feeds->pdata[i], setup, input);
     const FrameInput shown =
         feed_show(feeds->pdata[i], &input->config.format, setup->frames_out, tick);
     if (shown.is_fresh || input->is_required || needs_repeats(setup))
@@ -157,7 +174,7 @@ static GstFlowReturn launch(Mixer *self, const GPtrArray *feeds, const Tick *tic
   Frame *frame = engine_begin_frame(&self->engine, &tick->timing);
   frame->starts_afresh = self->discont;
   frame->follows_drop = self->dropped;
-  fill_pictures(feeds, tick, frame);
+  fill_pictures(self, feeds, tick, frame);
   if (!makes_anything(frame) || !fill_blanks(self, frame, &error)) {
     frame_clear(frame);
     return error.cause ? flight_fail(self->engine.flight, &error) : GST_FLOW_OK;

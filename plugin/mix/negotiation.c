@@ -43,6 +43,20 @@ static void warn_of_lost_pictures(Negotiation *self, const Setup *setup) {
   self->loses_pictures = loses;
 }
 
+/* Without `batch-size` no camera is expected later, so such a pad is most likely misnumbered. */
+static void warn_of_unfed_items(const Roster *roster, tfcap_program *program) {
+  g_autoptr(GPtrArray) ports = outputs_ref_linked(roster->engine->outputs, program);
+  for (guint i = 0; i < ports->len; i++) {
+    const OutputRole role = output_port_role(ports->pdata[i]);
+    if (role.is_item && !roster_has_pad(roster, "sink", role.item))
+      GST_ELEMENT_WARNING(roster->engine->element, CORE, PAD,
+                          ("src_%u is linked and there is no sink_%u, so a sink after it keeps the "
+                           "pipeline from starting, unless it has async=false",
+                           role.item, role.item),
+                          (NULL));
+  }
+}
+
 /* Before the first frame, pads may yet come, so there is nothing to try a graph on. */
 bool negotiation_try_program(void *negotiation, tfcap_program *program, Error *error) {
   const Roster *roster = ((Negotiation *)negotiation)->roster;
@@ -131,6 +145,7 @@ static bool negotiate(Negotiation *self, const GPtrArray *feeds, Events *events,
   if (!setup->num_outputs) return true;
   if (!setups_switch(engine->setups, setup, &settings, error)) return false;
   warn_of_lost_pictures(self, setup);
+  if (!previous && !settings.batch_size) warn_of_unfed_items(self->roster, program);
   self->is_needed = false;
   engine->has_new_setup = true;
   for (const SetupOutput *each = setup->outputs; each < setup->outputs + setup->num_outputs;

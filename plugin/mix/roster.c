@@ -17,7 +17,7 @@ GPtrArray *roster_ref_feeds(const Roster *self) {
   return feeds;
 }
 
-static bool has_pad(const Roster *self, const char *prefix, guint item) {
+bool roster_has_pad(const Roster *self, const char *prefix, guint item) {
   g_autofree char *name = g_strdup_printf("%s_%u", prefix, item);
   g_autoptr(GstPad) pad = gst_element_get_static_pad(self->engine->element, name);
   return pad;
@@ -42,9 +42,9 @@ bool roster_choose_item(const Roster *self, GstPadTemplate *template, const char
   guint64 item = 0;
   if (number && !g_ascii_string_to_unsigned(number, 10, 0, G_MAXUINT, &item, NULL))
     return FAIL(error, CORE, PAD, "%s is no name for a pad of an item", pad_name);
-  while (!number && has_pad(self, prefix, (guint)item)) item++;
+  while (!number && roster_has_pad(self, prefix, (guint)item)) item++;
   *out = (guint)item;
-  if (has_pad(self, prefix, *out))
+  if (roster_has_pad(self, prefix, *out))
     return FAIL(error, CORE, PAD, "there is a pad %s already", pad_name);
   return check_item(prefix, *out, settled < 0 ? TFCAP_MAX_INPUTS : (guint)settled, error);
 }

@@ -33,3 +33,6 @@ void roster_unsettle(Roster *self);
  * Fails for a pad that the program has no use for. */
 bool roster_check(const Roster *self, const tfcap_program *program, guint *batch_size,
                   Error *error);
+
+/* Whether the element has the pad PREFIX_ITEM. */
+bool roster_has_pad(const Roster *self, const char *prefix, guint item);

@@ -269,6 +269,42 @@ static void a_slow_wall_warns_that_cameras_lose_pictures(tfcap_device *device) {
   assert_warning(pipeline, "*25/1 frames a second*lose pictures*");
 }
 
+#define WHITE(frames, rate)                         \
+  "videotestsrc pattern=white num-buffers=" #frames \
+  " ! video/x-raw,format=RGBA,width=16,height=16,framerate=" #rate "/1"
+
+static void a_camera_without_a_rate_warns_that_it_loses_pictures(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "tfcapmix name=m graph=invert m.src_0 ! queue ! fakesink %s ! capssetter "
+                   "caps=video/x-raw,framerate=0/1 ! m. %s ! m.",
+                   WHITE(30, 30), WHITE(5, 5));
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  assert_warning(pipeline, "sink_0 states no frame rate*src_0 loses*5/1*");
+}
+
+static void an_item_pad_without_a_camera_gets_a_warning(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "tfcapmix name=m graph=invert m.src_0 ! queue ! fakesink m.src_1 ! queue ! "
+                   "fakesink %s ! m.sink_0 %s ! m.sink_2",
+                   WHITE(2, 25), WHITE(2, 25));
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  assert_warning(pipeline, "src_1 is linked and there is no sink_1*");
+}
+
+static void a_slower_camera_stays_in_a_grid_on_an_item_pad(tfcap_device *device) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new(device,
+                   "tfcapmix name=m graph=\"overlay(invert, scale(8, 16) | grid(2))\" m.src_0 ! "
+                   "fakesink name=out %s ! m. %s ! m.",
+                   WHITE(10, 25), WHITE(4, 10));
+  const GPtrArray *out = collect(pipeline, "out");
+  run_to_end(pipeline);
+  g_assert_cmpuint(out->len, ==, 10);
+  for (guint i = 0; i < out->len; i++) assert_pixel(buffer_at(out, i), 8 * 16 + 12, 0xffffffff);
+}
+
 static void a_wall_states_its_highest_peak(tfcap_device *device) {
   const char *camera =
       "videotestsrc num-buffers=1 ! video/x-raw,format=P010_10LE,width=16,height=8,"
@@ -357,6 +393,12 @@ int main(int argc, char **argv) {
            an_early_frame_waits_for_the_field_before_it);
   add_test("a-slow-wall-warns-that-cameras-lose-pictures",
            a_slow_wall_warns_that_cameras_lose_pictures);
+  add_test("a-camera-without-a-rate-warns-that-it-loses-pictures",
+           a_camera_without_a_rate_warns_that_it_loses_pictures);
+  add_test("an-item-pad-without-a-camera-gets-a-warning",
+           an_item_pad_without_a_camera_gets_a_warning);
+  add_test("a-slower-camera-stays-in-a-grid-on-an-item-pad",
+           a_slower_camera_stays_in_a_grid_on_an_item_pad);
   add_test("a-wall-states-its-highest-peak", a_wall_states_its_highest_peak);
   add_test("fields-follow-the-time-of-the-frame", fields_follow_the_time_of_the_frame);
   add_test("the-graph-its-values-and-the-size-change-while-it-plays",
