@@ -140,7 +140,7 @@ static void narrow_elements_may_change_in_part(tfcap_device *device) {
   }
 }
 
-/* NVRTC has no 16-bit float that is not a class. */
+/* This runs only on the CPU device, because NVRTC does not know _Float16. */
 static void a_zero_keeps_its_new_sign(tfcap_device *device) {
   uint16_t *items = test_alloc(device, TFCAP_MEMORY_PINNED, WIDE_COUNT * sizeof *items);
   g_autoptr(tfcap_graph) graph = tfcap_graph_new(device);
