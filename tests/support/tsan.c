@@ -1,7 +1,7 @@
-/* GLib's locks are futexes in code that ThreadSanitizer has not instrumented, so it would take
- * every hand-over for a race. These wrappers tell it of them. */
+/* GLib's locks and reference counts are in code that ThreadSanitizer has not instrumented, so it
+ * would take every hand-over for a race. These wrappers tell it of them. */
 #include <dlfcn.h>
-#include <glib.h>
+#include <glib-object.h>
 
 void __tsan_acquire(void *address);
 void __tsan_release(void *address);
@@ -103,6 +103,22 @@ void g_atomic_rc_box_release_full(gpointer box, GDestroyNotify clear) {
   __tsan_release(box);
   box_clear = clear;
   real(box, clear ? clear_box : NULL);
+}
+
+static void acquire_object(gpointer unused G_GNUC_UNUSED, GObject *object) {
+  __tsan_acquire(object);
+}
+
+/* An object is finalized after all that its other owners did. A weak reference marks that moment. */
+void g_object_unref(gpointer object) {
+  static const char key[] = "has-tsan-weak-ref";
+  REAL(g_object_unref);
+  if (!g_object_get_data(object, key)) {
+    g_object_set_data(object, key, object);
+    g_object_weak_ref(object, acquire_object, NULL);
+  }
+  __tsan_release(object);
+  real(object);
 }
 
 typedef struct {
