@@ -161,12 +161,13 @@ constexpr bool is_narrow_number = sizeof(T) < 4 && !__is_class(T) && !__is_union
 template <class T> constexpr bool is_narrow_number<const T> = false;
 template <class T> constexpr bool is_narrow_number<volatile T> = false;
 
-// Compares the bits, because a 16-bit float's zero equals its negative.
+// The CPU device compares the bits, because it also has _Float16, whose zero equals its negative.
 template <class T> __device__ bool differs(T a, T b) {
-  unsigned short bits[2] = {};
-  memcpy(&bits[0], &a, sizeof(T));
-  memcpy(&bits[1], &b, sizeof(T));
-  return bits[0] != bits[1];
+#ifdef __CUDACC__
+  return a != b;
+#else
+  return __builtin_memcmp(&a, &b, sizeof(T)) != 0;
+#endif
 }
 
 // As for_each, for a body that never takes its element's address, and so can work on a copy. Only
