@@ -7,8 +7,8 @@
  * inferred. */
 tfcap_status ir_find_fields(ir *self);
 
-/* Refuses to deinterlace single fields of a picture so low that a field may have no row of
- * chroma. */
+/* Fails if the step deinterlaces single fields of a picture with fewer than three rows. One of
+ * those fields may have no row of chroma. */
 tfcap_status check_field_rows(const ir *self, const step *made);
 
 /* What a deinterlacing stage is told of one launch. deinterlace.cu describes the members. */

@@ -35,10 +35,10 @@ struct _GstTfcapMixPad {
 
   GstCaps *caps;
   Picture held;
-  guint shown;        /* How many pictures and fields have been shown. */
-  bool starts_afresh; /* The next picture does not follow on from the last. */
-  /* A picture has been replaced before any frame showed it, and feed_report_loss has said so. */
-  bool has_lost_picture, has_reported_loss;
+  guint shown;            /* How many pictures and fields have been shown. */
+  bool starts_afresh;     /* The next picture does not follow on from the last. */
+  bool has_lost_picture;  /* A picture was replaced before any frame had shown it. */
+  bool has_reported_loss; /* feed_report_loss has returned true. */
 };
 
 G_DEFINE_TYPE(GstTfcapMixPad, gst_tfcap_mix_pad, GST_TYPE_AGGREGATOR_PAD)

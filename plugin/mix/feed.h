@@ -42,7 +42,8 @@ bool feed_skip_old(Feed *self, const Tick *tick);
 /* Takes the next picture if that is due, and lets go of a last one that has ended. */
 void feed_take_due(Feed *self, const Tick *tick);
 bool feed_has_picture(const Feed *self);
-/* Returns true once for a stream, after the first time that no frame has shown one of its pictures. */
+/* Whether a picture was dropped before any frame had shown it. It returns true only once for each
+ * stream. */
 bool feed_report_loss(Feed *self);
 /* Whether the stream has ended, and no frame has to be made for it any more. */
 bool feed_is_over(Feed *self);

@@ -130,7 +130,7 @@ static bool needs_repeats(const Setup *setup) {
   return !setup->outputs[setup->num_outputs - 1].own_input || setup->has_reports || setup->has_grid;
 }
 
-/* A camera that states its rate sets the mixer's, so only one that does not can outrun it. */
+/* The mixer's rate follows the fastest camera, but it cannot follow one that states no rate. */
 static void warn_if_outrun(const Mixer *self, Feed *feed, const Setup *setup,
                            const SetupInput *input) {
   if (input->config.format.info.fps_n > 0 || !feed_report_loss(feed)) return;

@@ -43,7 +43,8 @@ static void warn_of_lost_pictures(Negotiation *self, const Setup *setup) {
   self->loses_pictures = loses;
 }
 
-/* Without `batch-size` no camera is expected later, so such a pad is most likely misnumbered. */
+/* Warns of each linked `src_N` that has no `sink_N`. Unless `batch-size` makes room for a later
+ * camera, that is most likely a wrong number. */
 static void warn_of_unfed_items(const Roster *roster, tfcap_program *program) {
   g_autoptr(GPtrArray) ports = outputs_ref_linked(roster->engine->outputs, program);
   for (guint i = 0; i < ports->len; i++) {

@@ -109,7 +109,8 @@ static void acquire_object(gpointer unused G_GNUC_UNUSED, GObject *object) {
   __tsan_acquire(object);
 }
 
-/* An object is finalized after all that its other owners did. A weak reference marks that moment. */
+/* Tells ThreadSanitizer that an object is finalized only after each owner has let go of it. The weak
+ * reference is notified just before the finalizer runs. */
 void g_object_unref(gpointer object) {
   static const char key[] = "has-tsan-weak-ref";
   REAL(g_object_unref);
